@@ -1,0 +1,12 @@
+// Lead carries a SPEC to a branch on which every acceptance criterion is shown to hold.
+package main
+
+import (
+	"os"
+
+	"lead/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}

@@ -1,0 +1,81 @@
+// Package cli is the command line. It parses flags, calls the run or the
+// board, and prints; it decides nothing.
+package cli
+
+import (
+	"context"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"lead/internal/problem"
+)
+
+// The groups in which the help lists commands.
+const (
+	groupRun     = "run"
+	groupInspect = "inspect"
+	groupBoard   = "board"
+	groupSetup   = "setup"
+)
+
+// Main runs one command line and returns its exit status.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	root := a.rootCommand()
+	root.SetArgs(args)
+	return a.exitStatus(ctx, root.ExecuteContext(ctx))
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "lead",
+		Short: "Carry a SPEC to a branch on which every criterion is shown to hold",
+		Long: `lead gives each milestone of a SPEC to a fresh coding agent, reruns every check
+itself on a clean checkout, and keeps the evidence.
+
+Exit status:
+  0    done: every criterion asked for is PASS or accepted debt
+  1    the lead could not do its job
+  2    bad usage or input; nothing was changed
+  3    blocked: a verdict, a limit or a decision
+  130  interrupted; the same command resumes`,
+		Example: `  lead demo
+  lead plan "Cap the cart at ten items"
+  lead run SPEC-CART-001`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		// Cobra calls this once the command line has been accepted.
+		PersistentPreRun: func(*cobra.Command, []string) { a.parsed = true },
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return problem.Input("%w", err).Fix("%s --help", cmd.CommandPath())
+	})
+	root.AddGroup(
+		&cobra.Group{ID: groupRun, Title: "Carry a SPEC:"},
+		&cobra.Group{ID: groupInspect, Title: "Look and check:"},
+		&cobra.Group{ID: groupBoard, Title: "Work from a board:"},
+		&cobra.Group{ID: groupSetup, Title: "Set up:"},
+	)
+	addCommands(root, groupRun)
+	addCommands(root, groupInspect)
+	addCommands(root, groupBoard)
+	addCommands(root, groupSetup)
+	return root
+}
+
+func addCommands(root *cobra.Command, group string, commands ...*cobra.Command) {
+	for _, cmd := range commands {
+		cmd.GroupID = group
+		root.AddCommand(cmd)
+	}
+}

@@ -1,0 +1,121 @@
+// Package config reads lead.yaml, the optional settings of a project.
+package config
+
+import (
+	"time"
+
+	"lead/internal/event"
+)
+
+// FileName is the settings file in a project's root.
+const FileName = "lead.yaml"
+
+// Config is lead.yaml with the defaults filled in and the flags laid over it.
+type Config struct {
+	// Agent is the choice for every role that Roles does not name.
+	Agent Agent                `yaml:",inline"`
+	Roles map[event.Role]Agent `yaml:"roles"`
+
+	Mode Mode `yaml:"mode"`
+	// Attempts is the number of author calls for one milestone.
+	Attempts int `yaml:"attempts"`
+	// Parallel is the number of writers at once. Zero leaves it to the mode.
+	Parallel int `yaml:"parallel"`
+	// Recon allows scouts before the first milestone.
+	Recon bool `yaml:"recon"`
+
+	AgentTimeout time.Duration `yaml:"agent_timeout"`
+	// CheckTimeout limits one check. Zero derives it from what the base took.
+	CheckTimeout time.Duration `yaml:"check_timeout"`
+	// StallTimeout ends an agent that shows no sign of work for this long.
+	StallTimeout time.Duration `yaml:"stall_timeout"`
+	// MaxWait is the longest wait for a rate limit to reset.
+	MaxWait time.Duration `yaml:"max_wait"`
+	// Budget is a run's spending limit in USD. Zero means DefaultBudget.
+	Budget float64 `yaml:"budget"`
+	// TokenBudget limits the tokens of agents that report no cost. Zero means
+	// DefaultTokenBudget.
+	TokenBudget int64 `yaml:"token_budget"`
+
+	// Setup replaces the install step that lock files suggest.
+	Setup    string    `yaml:"setup"`
+	Services []Service `yaml:"services"`
+	// Gates must pass at every milestone.
+	Gates []string `yaml:"gates"`
+	// Format runs in the author's worktree before each snapshot.
+	Format string `yaml:"format"`
+	// Slow marks the checks that hold one of these texts: they run only on the
+	// base and on the final commit.
+	Slow               []string `yaml:"slow"`
+	AllowKnownFailures bool     `yaml:"allow_known_failures"`
+
+	Sandbox Sandbox `yaml:"sandbox"`
+	// Notify runs when a run is done or blocked.
+	Notify string `yaml:"notify"`
+	// Store is the URL of a Postgres database. Empty means SQLite.
+	Store string `yaml:"store"`
+	// Remote is the git remote through which lanes on other machines share work.
+	Remote string `yaml:"remote"`
+}
+
+// Agent chooses an agent program.
+type Agent struct {
+	// Name is claude, codex, opencode, gemini, glm or acp. Empty means the
+	// first that is found on PATH.
+	Name string `yaml:"agent"`
+	// Command is a shell line: the agent itself, or with acp its server.
+	Command string `yaml:"agent_command"`
+	Model   string `yaml:"model"`
+}
+
+// Service is a server of which each worktree gets its own.
+type Service struct {
+	Name  string            `yaml:"name"`
+	Start string            `yaml:"start"`
+	Ready string            `yaml:"ready"`
+	Stop  string            `yaml:"stop"`
+	Env   map[string]string `yaml:"env"`
+}
+
+// Sandbox widens or narrows what agents and checks may do.
+type Sandbox struct {
+	// Use is bubblewrap, landlock, sandbox-exec or none. Empty means the best
+	// that works here.
+	Use     string `yaml:"use"`
+	Network bool   `yaml:"network"`
+	// Env names variables that pass although they look like credentials.
+	Env   []string `yaml:"env"`
+	Read  []string `yaml:"read"`
+	Write []string `yaml:"write"`
+}
+
+// Mode is how a run treats failure and independent milestones.
+type Mode string
+
+// The modes that a run accepts.
+const (
+	Autopilot Mode = "autopilot"
+	Loop      Mode = "loop"
+	Team      Mode = "team"
+)
+
+// Limits that hold whatever the settings say, and defaults that zero stands for.
+const (
+	MaxParallel        = 5
+	DefaultBudget      = 50.0
+	DefaultTokenBudget = 100_000_000
+)
+
+// Default returns the settings of a project without lead.yaml.
+func Default() Config {
+	return Config{
+		Mode:         Autopilot,
+		Attempts:     3,
+		Recon:        true,
+		AgentTimeout: time.Hour,
+		StallTimeout: 15 * time.Minute,
+		MaxWait:      6 * time.Hour,
+		Sandbox:      Sandbox{Network: true},
+		Remote:       "origin",
+	}
+}

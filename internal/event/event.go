@@ -1,0 +1,74 @@
+// Package event is the vocabulary of the event log, which the run and the
+// board write and every surface reads. Kinds and JSON names are a stored
+// format: add to them, but never rename one.
+package event
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+)
+
+// Event is one thing that happened.
+type Event struct {
+	// Seq orders the log. The store assigns it.
+	Seq       int64     `json:"seq"`
+	Time      time.Time `json:"time"`
+	Spec      string    `json:"spec,omitempty"`
+	Milestone string    `json:"milestone,omitempty"`
+	Card      string    `json:"card,omitempty"`
+	Body      Body      `json:"data"`
+}
+
+// Kind names a type of Body in the log.
+type Kind string
+
+// Body is what happened. Bodies are values, not pointers.
+type Body interface {
+	Kind() Kind
+	// Line says it in words, or is empty when it is too small to tell.
+	Line() string
+}
+
+// MarshalJSON adds the body's kind and line.
+func (e Event) MarshalJSON() ([]byte, error) {
+	type fields Event
+	return json.Marshal(struct {
+		Kind Kind   `json:"kind"`
+		Text string `json:"text"`
+		fields
+	}{e.Body.Kind(), e.Body.Line(), fields(e)})
+}
+
+// Decode reads a stored body.
+func Decode(kind Kind, data []byte) (Body, error) {
+	switch kind {
+	case KindRunStarted:
+		return decode[RunStarted](data)
+	case KindFolded:
+		return decode[Folded](data)
+	case KindFinalChecked:
+		return decode[FinalChecked](data)
+	case KindNotice:
+		return decode[Notice](data)
+	default:
+		return nil, fmt.Errorf("the log holds an event of kind %q, which a newer lead wrote", kind)
+	}
+}
+
+func decode[T Body](data []byte) (Body, error) {
+	var body T
+	err := json.Unmarshal(data, &body)
+	return body, err
+}
+
+// KindNotice is the kind of Notice.
+const KindNotice Kind = "notice"
+
+// Notice tells the user something that changes no state.
+type Notice struct {
+	Text string `json:"text"`
+}
+
+func (Notice) Kind() Kind     { return KindNotice }
+func (n Notice) Line() string { return n.Text }

@@ -1,0 +1,48 @@
+package event
+
+import "lead/internal/check"
+
+// Method is the way in which a criterion was decided.
+type Method string
+
+const (
+	// ByCommand is a command from the SPEC or the user's checks file.
+	ByCommand Method = "command"
+	// ByProposedCommand is a command that a model proposed.
+	ByProposedCommand Method = "proposed-command"
+	// ByPeerReading is the peer reading a command's output against prose.
+	ByPeerReading Method = "peer-reading"
+	// ByPeerInspection is the peer citing lines that the lead confirmed.
+	ByPeerInspection Method = "peer-inspection"
+	// ByUser is a sign-off or an accepted debt.
+	ByUser Method = "user"
+)
+
+// Result is the verdict on one criterion at one commit.
+type Result struct {
+	Criterion string        `json:"criterion"`
+	Milestone string        `json:"milestone"`
+	Verdict   check.Verdict `json:"verdict"`
+	Reason    string        `json:"reason,omitempty"`
+	Method    Method        `json:"method,omitempty"`
+	// Fingerprint identifies the criterion as it read when it was judged.
+	Fingerprint string `json:"fingerprint,omitempty"`
+	// Gate marks a command from lead.yaml, which is no criterion of the SPEC.
+	Gate bool `json:"gate,omitempty"`
+	// Claimed is what the author said of it.
+	Claimed string `json:"claimed,omitempty"`
+	// Seen is a few KB of the real output, kept when the verdict is not PASS.
+	Seen string `json:"seen,omitempty"`
+	// OutputDigest is the same for outputs that differ only in timings,
+	// temporary paths and white space.
+	OutputDigest string `json:"output_digest,omitempty"`
+	// Peer is the peer's verdict, and empty when none was asked for.
+	Peer  check.Verdict `json:"peer,omitempty"`
+	Cites []string      `json:"cites,omitempty"`
+	// Notes are what a reviewer should know although it lowers no verdict.
+	Notes []string `json:"notes,omitempty"`
+	// Suspects are the changed files that judge, on which a pass depends.
+	Suspects []string `json:"suspects,omitempty"`
+	// Evidence is the path of the .log file, from the project's root.
+	Evidence string `json:"evidence,omitempty"`
+}

@@ -1,0 +1,37 @@
+package event
+
+// Usage is what model calls consumed, counted alike for every agent program.
+type Usage struct {
+	// Input excludes the tokens that were read from or written to a cache.
+	Input      int64 `json:"input_tokens"`
+	CacheRead  int64 `json:"cache_read_tokens"`
+	CacheWrite int64 `json:"cache_write_tokens"`
+	// Output includes reasoning.
+	Output int64 `json:"output_tokens"`
+	// USD is zero when the program reports no cost.
+	USD float64 `json:"cost_usd"`
+}
+
+// Tokens is the sum of all four counts.
+func (u Usage) Tokens() int64 { return u.Input + u.CacheRead + u.CacheWrite + u.Output }
+
+// Plus returns the sum of u and v.
+func (u Usage) Plus(v Usage) Usage {
+	return Usage{u.Input + v.Input, u.CacheRead + v.CacheRead, u.CacheWrite + v.CacheWrite, u.Output + v.Output, u.USD + v.USD}
+}
+
+// Role is the job that an agent was started for.
+type Role string
+
+// The roles, as agents read them in LEAD_ROLE.
+const (
+	Author  Role = "author"
+	Peer    Role = "peer"
+	Scout   Role = "scout"
+	Binder  Role = "binder"
+	Planner Role = "planner"
+	Auditor Role = "auditor"
+)
+
+// Writes reports whether the role may change its worktree.
+func (r Role) Writes() bool { return r == Author || r == Planner }
