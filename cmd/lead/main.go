@@ -5,8 +5,10 @@ import (
 	"os"
 
 	"lead/internal/cli"
+	"lead/internal/sandbox"
 )
 
 func main() {
+	sandbox.Init()
 	os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
