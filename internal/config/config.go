@@ -2,6 +2,7 @@
 package config
 
 import (
+	"cmp"
 	"time"
 
 	"lead/internal/event"
@@ -118,4 +119,16 @@ func Default() Config {
 		Sandbox:      Sandbox{Network: true},
 		Remote:       "origin",
 	}
+}
+
+// AgentFor returns the agent that plays role. A role that names another
+// program inherits nothing, because a model's name means nothing to it.
+func (c Config) AgentFor(role event.Role) Agent {
+	own := c.Roles[role]
+	if own.Command != "" || own.Name != "" && own.Name != c.Agent.Name {
+		return own
+	}
+	inherited := c.Agent
+	inherited.Model = cmp.Or(own.Model, inherited.Model)
+	return inherited
 }
