@@ -1,0 +1,88 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+
+	"lead/internal/problem"
+)
+
+// The keys of the advisory locks: "lead" in ASCII, and a number.
+const (
+	writerLock    = 0x6c656164_01
+	migrationLock = 0x6c656164_02
+)
+
+type postgres struct{ config *pgx.ConnConfig }
+
+func openPostgres(ctx context.Context, o Options) (*Store, error) {
+	const example = "--store postgres://USER@HOST/DATABASE"
+	if !strings.HasPrefix(o.URL, "postgres://") && !strings.HasPrefix(o.URL, "postgresql://") {
+		return nil, problem.Input("the store must be a postgres:// URL; leave it out to use SQLite").Fix(example)
+	}
+	config, err := pgx.ParseConfig(o.URL)
+	if err != nil {
+		// The parser's message quotes the URL, in which it cannot always find the password.
+		return nil, problem.Input("the store's URL cannot be read; percent-encode any special characters in it").Fix(example)
+	}
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 5*time.Second)
+	engine := postgres{config}
+	db := stdlib.OpenDB(*config)
+	db.SetMaxOpenConns(4)
+	db.SetMaxIdleConns(1)
+	if err := db.PingContext(ctx); err != nil {
+		_ = db.Close()
+		return nil, problem.Failure("cannot reach the store %s: %w", engine, err).Fix("check the server, and --store or LEAD_STORE")
+	}
+	return &Store{db: db, engine: engine}, nil
+}
+
+func (p postgres) String() string {
+	return fmt.Sprintf("%s on %s:%d", p.config.Database, p.config.Host, p.config.Port)
+}
+
+// exclude makes events commit in the order of their numbers, which is what
+// lets a follower trust its cursor. The server ends a writer that freezes or
+// is cut off while it holds the lock.
+func (postgres) exclude(ctx context.Context, tx *sql.Tx) error {
+	_, err := tx.ExecContext(ctx, "SELECT set_config('idle_in_transaction_session_timeout', '5s', true), pg_advisory_xact_lock($1)", writerLock)
+	return err
+}
+
+func (postgres) transient(err error) bool {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		const connection, shutdown, idleTooLong, crowded = "08", "57P", "25P03", "53300"
+		code := refusal.Code
+		return strings.HasPrefix(code, connection) || strings.HasPrefix(code, shutdown) || code == idleTooLong || code == crowded
+	}
+	_, network := errors.AsType[net.Error](err)
+	return network || pgconn.SafeToRetry(err) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, driver.ErrBadConn)
+}
+
+func (postgres) dialect() goose.Dialect { return goose.DialectPostgres }
+
+func (p postgres) alone(ctx context.Context, _ *sql.DB, migrate func() error) error {
+	// The lock goes with the connection, however this process ends.
+	holder, err := pgx.ConnectConfig(ctx, p.config)
+	if err != nil {
+		return err
+	}
+	defer holder.Close(ctx)
+	if _, err := holder.Exec(ctx, "SELECT pg_advisory_lock($1)", migrationLock); err != nil {
+		return err
+	}
+	return migrate()
+}

@@ -1,0 +1,135 @@
+// Package store keeps the event log and the board in SQL: SQLite by default,
+// Postgres across machines. Both run the same statements, and on both one
+// writer works at a time, so a transaction may read, decide and write without
+// further locks.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"time"
+)
+
+// Options says where the database is.
+type Options struct {
+	// Dir is the folder of the SQLite file. It is created if need be.
+	Dir string
+	// URL names a Postgres database, to be used instead.
+	URL string
+}
+
+// Store is an open database. It is safe for concurrent use.
+type Store struct {
+	db     *sql.DB
+	engine engine
+}
+
+// engine is all that differs between SQLite and Postgres.
+type engine interface {
+	// String names the database in messages, without credentials.
+	String() string
+	// exclude keeps other writers out until tx ends.
+	exclude(ctx context.Context, tx *sql.Tx) error
+	// transient reports whether the same call may succeed a moment later.
+	transient(err error) bool
+	migrator
+}
+
+// Open opens the database and brings its schema up to date. Any number of
+// processes may do so at once.
+func Open(ctx context.Context, o Options) (*Store, error) {
+	open := openSQLite
+	if o.URL != "" {
+		open = openPostgres
+	}
+	s, err := open(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.migrate(ctx); err != nil {
+		_ = s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Close ends the connections.
+func (s *Store) Close() error { return s.db.Close() }
+
+// Querier is the reading half of a database or a transaction.
+type Querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+// Tx is a transaction that has the database to itself.
+type Tx struct{ *sql.Tx }
+
+// Read calls read, and calls it again if the server is briefly away.
+func (s *Store) Read(ctx context.Context, read func(Querier) error) error {
+	return s.patiently(ctx, func() error { return read(s.db) })
+}
+
+// Write calls write in a transaction, which commits if write returns nil. It
+// starts over if the server goes away before the commit, so write must change
+// nothing but the database. It must also be brief, and must not use the Store:
+// every other writer is waiting.
+func (s *Store) Write(ctx context.Context, write func(Tx) error) error {
+	var tx *sql.Tx
+	err := s.patiently(ctx, func() (err error) {
+		if tx, err = s.db.BeginTx(ctx, nil); err != nil {
+			return err
+		}
+		if err = s.engine.exclude(ctx, tx); err == nil {
+			err = write(Tx{tx})
+		}
+		if err != nil {
+			_ = tx.Rollback()
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	// A commit that fails may yet have happened, so it is never repeated.
+	return tx.Commit()
+}
+
+const (
+	// patience outlasts the restart of a server.
+	patience   = 30 * time.Second
+	retryPause = 200 * time.Millisecond
+)
+
+func (s *Store) patiently(ctx context.Context, try func() error) error {
+	giveUp := time.Now().Add(patience)
+	for {
+		err := try()
+		if err == nil || !s.engine.transient(err) || time.Now().After(giveUp) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(retryPause):
+		}
+	}
+}
+
+// Rows runs a query and returns what scan makes of each row.
+func Rows[T any](ctx context.Context, q Querier, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+	rows, err := q.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	all := []T{}
+	for rows.Next() {
+		one, err := scan(rows)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, one)
+	}
+	return all, rows.Err()
+}
