@@ -45,6 +45,42 @@ func Decode(kind Kind, data []byte) (Body, error) {
 	switch kind {
 	case KindRunStarted:
 		return decode[RunStarted](data)
+	case KindLaunched:
+		return decode[Launched](data)
+	case KindPinned:
+		return decode[Pinned](data)
+	case KindBound:
+		return decode[Bound](data)
+	case KindExtended:
+		return decode[Extended](data)
+	case KindAdopted:
+		return decode[Adopted](data)
+	case KindStopped:
+		return decode[Stopped](data)
+	case KindBlocked:
+		return decode[Blocked](data)
+	case KindResolved:
+		return decode[Resolved](data)
+	case KindAttempted:
+		return decode[Attempted](data)
+	case KindSubmitted:
+		return decode[Submitted](data)
+	case KindChecked:
+		return decode[Checked](data)
+	case KindRejected:
+		return decode[Rejected](data)
+	case KindConflicted:
+		return decode[Conflicted](data)
+	case KindReopened:
+		return decode[Reopened](data)
+	case KindAgentStarted:
+		return decode[AgentStarted](data)
+	case KindAgentWorked:
+		return decode[AgentWorked](data)
+	case KindAgentWaiting:
+		return decode[AgentWaiting](data)
+	case KindAgentFinished:
+		return decode[AgentFinished](data)
 	case KindFolded:
 		return decode[Folded](data)
 	case KindFinalChecked:
