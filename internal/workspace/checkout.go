@@ -1,0 +1,144 @@
+package workspace
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// checkout is a folder that git fills from commits, through an index that
+// only the lead can reach. A tree is one, and so is each submodule in it.
+type checkout struct {
+	repo *Repo
+	git  git
+	top  string
+	// index is the index file; those of submodules are named after it.
+	index string
+	// source is the same folder in the user's checkout.
+	source string
+	kept   pathSet
+}
+
+func (c checkout) manifest() (*manifest, error) {
+	return readManifest(c.index, len(c.repo.zeroID())/2)
+}
+
+// moveTo makes the folder exactly commit. from is the commit that the index
+// holds, or empty if that is not known.
+func (c checkout) moveTo(ctx context.Context, from, commit string) error {
+	before, lacking, err := c.removeDrift()
+	if err != nil {
+		return err
+	}
+	after := before
+	if lacking || from != commit {
+		args := []string{"--reset", commit}
+		if !lacking && from != "" {
+			// Told what is there, git looks only at the files that differ.
+			args = []string{"-m", from, commit}
+		}
+		if after, err = c.readTree(ctx, args...); err != nil {
+			return err
+		}
+	}
+	// Git leaves a file alone when only its attributes change, and leaves the
+	// content of a submodule that is gone.
+	if len(before.entries) > 0 && (before.attributes() != after.attributes() || lostSubmodule(before, after)) {
+		return c.refill(ctx, commit)
+	}
+	return c.fillSubmodules(ctx, after)
+}
+
+// refill writes every file of commit anew.
+func (c checkout) refill(ctx context.Context, commit string) error {
+	if err := os.RemoveAll(c.index); err != nil {
+		return err
+	}
+	return c.moveTo(ctx, "", commit)
+}
+
+// removeDrift deletes all that git did not write, and reports whether
+// tracked files are then lacking.
+func (c checkout) removeDrift() (m *manifest, lacking bool, err error) {
+	if info, err := os.Lstat(c.top); err != nil || !info.IsDir() {
+		if err := errors.Join(os.RemoveAll(c.top), os.MkdirAll(c.top, 0o777)); err != nil {
+			return nil, false, err
+		}
+	}
+	if m, err = c.manifest(); err != nil {
+		return nil, false, err
+	}
+	d, err := scan(c.top, m, c.kept)
+	if err != nil {
+		return nil, false, err
+	}
+	for _, f := range append(d.strays, d.changed...) {
+		if err := RemoveAll(filepath.Join(c.top, f.path)); err != nil {
+			return nil, false, err
+		}
+	}
+	return m, len(d.changed)+len(d.missing) > 0, nil
+}
+
+func (c checkout) readTree(ctx context.Context, args ...string) (*manifest, error) {
+	// The slot's lock is held, so a lock on its index is a dead process's.
+	if err := os.RemoveAll(c.index + ".lock"); err != nil {
+		return nil, err
+	}
+	if err := c.git.at(c.top).index(c.index).do(ctx, append([]string{"read-tree", "-u"}, args...)...); err != nil {
+		return nil, err
+	}
+	return c.manifest()
+}
+
+func lostSubmodule(before, after *manifest) bool {
+	for _, link := range before.submodules() {
+		if i, ok := after.byPath[link.path]; !ok || after.entries[i].mode != gitlinkMode {
+			return true
+		}
+	}
+	return false
+}
+
+// fillSubmodules checks out each submodule from the user's clone of it. One
+// that the user has not initialised stays empty, as it is for them: no URL in
+// a .gitmodules is ever fetched.
+func (c checkout) fillSubmodules(ctx context.Context, m *manifest) error {
+	for _, link := range m.submodules() {
+		sub := c.submodule(link.path)
+		if !exists(filepath.Join(sub.source, ".git")) {
+			if err := errors.Join(os.RemoveAll(sub.index), RemoveAll(sub.top), os.Mkdir(sub.top, 0o777)); err != nil {
+				return err
+			}
+			continue
+		}
+		objects, err := c.repo.modules.get(sub.source, func() (string, error) {
+			return git{dir: sub.source, env: userEnv()}.run(ctx, "rev-parse", "--path-format=absolute", "--git-path", "objects")
+		})
+		if err != nil {
+			return err
+		}
+		sub.git = c.git.with("GIT_OBJECT_DIRECTORY=" + objects)
+		if err := sub.moveTo(ctx, "", link.object()); err != nil {
+			return fmt.Errorf("submodule %s at %.7s (git submodule update --init --recursive fetches it): %w", link.path, link.object(), err)
+		}
+	}
+	return nil
+}
+
+func (c checkout) submodule(name string) checkout {
+	key := sha256.Sum256([]byte(name))
+	sub := checkout{
+		repo: c.repo, top: filepath.Join(c.top, name), source: filepath.Join(c.source, name),
+		index: fmt.Sprintf("%s-%x", c.index, key[:6]),
+	}
+	for _, kept := range c.kept {
+		if within(kept, name) {
+			sub.kept = append(sub.kept, kept[len(name)+1:])
+		}
+	}
+	return sub
+}

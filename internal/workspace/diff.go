@@ -1,0 +1,146 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// Status is what happened to a path.
+type Status string
+
+// The statuses of a Change. A file that became a link, or the reverse, is Modified.
+const (
+	Added    Status = "added"
+	Modified Status = "modified"
+	Deleted  Status = "deleted"
+	Renamed  Status = "renamed"
+)
+
+// Mode is git's mode of a path.
+type Mode string
+
+// The modes that git knows.
+const (
+	Regular    Mode = "100644"
+	Executable Mode = "100755"
+	Symlink    Mode = "120000"
+	Submodule  Mode = "160000"
+)
+
+// Change is one path that differs between two commits.
+type Change struct {
+	Path string `json:"path"`
+	// OldPath is set when the file was renamed.
+	OldPath string `json:"old_path,omitempty"`
+	Status  Status `json:"status"`
+	// OldBlob is empty for an added file; Blob and Mode are for a deleted one.
+	OldBlob string `json:"old_blob,omitempty"`
+	Blob    string `json:"blob,omitempty"`
+	Mode    Mode   `json:"mode,omitempty"`
+}
+
+// Changes lists what differs between two commits.
+func (r *Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
+	from, to, err := r.commitIDs(ctx, from, to)
+	if err != nil || from == to {
+		return nil, err
+	}
+	changes, err := r.changes.get([2]string{from, to}, func() ([]Change, error) {
+		records, err := r.user().list(ctx, "diff-tree", "-r", "-z", "--find-renames", "--ignore-submodules=none", from, to)
+		if err != nil {
+			return nil, err
+		}
+		return r.parseChanges(records), nil
+	})
+	return slices.Clone(changes), err
+}
+
+func (r *Repo) commitIDs(ctx context.Context, a, b string) (string, string, error) {
+	a, err := r.commitID(ctx, a)
+	if err != nil {
+		return "", "", err
+	}
+	b, err = r.commitID(ctx, b)
+	return a, b, err
+}
+
+// parseChanges reads records of ":oldmode mode oldblob blob status", each
+// followed by its path, or by two for a rename.
+func (r *Repo) parseChanges(records []string) []Change {
+	var changes []Change
+	for i := 0; i+1 < len(records); i += 2 {
+		fields := strings.Fields(records[i])
+		c := Change{Path: r.toRoot(records[i+1]), Status: Modified, Mode: Mode(fields[1]), OldBlob: fields[2], Blob: fields[3]}
+		switch fields[4][0] {
+		case 'A':
+			c.Status, c.OldBlob = Added, ""
+		case 'D':
+			c.Status, c.Blob, c.Mode = Deleted, "", ""
+		case 'R':
+			i++
+			c.Status, c.OldPath, c.Path = Renamed, c.Path, r.toRoot(records[i+1])
+		}
+		changes = append(changes, c)
+	}
+	return changes
+}
+
+// diffLimit caps what Diff returns.
+const diffLimit = 1 << 20
+
+// Diff returns the patch between two commits, for the given paths or for all.
+// Past 1 MB it is cut off, and says so.
+func (r *Repo) Diff(ctx context.Context, from, to string, paths ...string) (string, error) {
+	head := &headWriter{room: diffLimit}
+	if err := r.WriteDiff(ctx, head, Patch, from, to, paths...); err != nil {
+		return "", err
+	}
+	if head.dropped > 0 {
+		fmt.Fprintf(&head.kept, "\n[… %d more bytes of the diff left out …]\n", head.dropped)
+	}
+	return head.kept.String(), nil
+}
+
+// DiffFormat is how much of a diff is shown.
+type DiffFormat string
+
+// The formats of WriteDiff.
+const (
+	Patch DiffFormat = "--patch"
+	Stat  DiffFormat = "--stat=100"
+)
+
+// WriteDiff writes a whole diff, with paths from the top of the repository as
+// git apply takes them. No attribute can hide a file from it.
+func (r *Repo) WriteDiff(ctx context.Context, w io.Writer, format DiffFormat, from, to string, paths ...string) error {
+	from, to, err := r.commitIDs(ctx, from, to)
+	if err != nil {
+		return err
+	}
+	g, err := r.sealedGit(ctx)
+	if err != nil {
+		return err
+	}
+	if err := r.fetchMissing(ctx, from, to); err != nil {
+		return err
+	}
+	args := []string{"diff-tree", "-r", "--find-renames", string(format), from, to, "--"}
+	return g.literalPaths().stream(ctx, w, append(args, r.allFromRoot(paths)...)...)
+}
+
+// headWriter keeps the start of what it is given, and counts the rest.
+type headWriter struct {
+	kept          strings.Builder
+	room, dropped int
+}
+
+func (h *headWriter) Write(p []byte) (int, error) {
+	n := min(len(p), h.room)
+	h.kept.Write(p[:n])
+	h.room -= n
+	h.dropped += len(p) - n
+	return len(p), nil
+}

@@ -1,0 +1,109 @@
+package workspace
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+const gitlinkMode = 0o160000
+
+// manifest is what git wrote into a tree, read from the lead's own index.
+// Comparing it with the disk here finds in one walk what would take git two,
+// and also what git overlooks: nested repositories, pipes and permissions.
+type manifest struct {
+	entries []entry
+	byPath  map[string]int
+	dirs    map[string]bool
+}
+
+type entry struct {
+	path string
+	// id is the object's name as raw bytes.
+	id    string
+	mode  uint32
+	stamp stamp
+}
+
+// stamp changes whenever a file does, since no program can set a ctime. The
+// index keeps the low 32 bits of each number.
+type stamp struct{ ctime, ctimeNanos, mtime, mtimeNanos, inode, size uint32 }
+
+func stampOf(st *unix.Stat_t) stamp {
+	return stamp{uint32(st.Ctim.Sec), uint32(st.Ctim.Nsec), uint32(st.Mtim.Sec), uint32(st.Mtim.Nsec), uint32(st.Ino), uint32(st.Size)}
+}
+
+func (e entry) object() string { return hex.EncodeToString([]byte(e.id)) }
+
+var errBadIndex = errors.New("the worktree's index is damaged")
+
+// readManifest parses an index of version 2, as gitformat-index(5) gives it.
+// An absent index is an empty one.
+func readManifest(file string, idSize int) (*manifest, error) {
+	data, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return &manifest{}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	const headerSize, statSize, flagsSize = 12, 40, 2
+	content := string(data)
+	if len(data) < headerSize || !strings.HasPrefix(content, "DIRC\x00\x00\x00\x02") {
+		return nil, errBadIndex
+	}
+	count := int(binary.BigEndian.Uint32(data[8:]))
+	if count > len(data)/statSize {
+		return nil, errBadIndex
+	}
+	m := &manifest{entries: make([]entry, count), byPath: make(map[string]int, count), dirs: map[string]bool{}}
+	at := headerSize
+	for i := range m.entries {
+		nameAt := at + statSize + idSize + flagsSize
+		name, _, ok := strings.Cut(content[min(nameAt, len(content)):], "\x00")
+		if !ok {
+			return nil, errBadIndex
+		}
+		word := func(n int) uint32 { return binary.BigEndian.Uint32(data[at+4*n:]) }
+		m.entries[i] = entry{
+			path: name, id: content[at+statSize : at+statSize+idSize], mode: word(6),
+			stamp: stamp{word(0), word(1), word(2), word(3), word(5), word(9)},
+		}
+		m.byPath[name] = i
+		for dir := parentOf(name); dir != "" && !m.dirs[dir]; dir = parentOf(dir) {
+			m.dirs[dir] = true
+		}
+		// One to eight NULs pad an entry to a multiple of eight bytes.
+		at += (nameAt - at + len(name) + 8) &^ 7
+	}
+	return m, nil
+}
+
+func parentOf(name string) string { return name[:max(strings.LastIndexByte(name, '/'), 0)] }
+
+// attributes identifies the tree's .gitattributes files and their content.
+func (m *manifest) attributes() string {
+	var all strings.Builder
+	for _, e := range m.entries {
+		if path.Base(e.path) == ".gitattributes" {
+			all.WriteString(e.path + "\x00" + e.id)
+		}
+	}
+	return all.String()
+}
+
+func (m *manifest) submodules() []entry {
+	var links []entry
+	for _, e := range m.entries {
+		if e.mode == gitlinkMode {
+			links = append(links, e)
+		}
+	}
+	return links
+}

@@ -1,0 +1,138 @@
+package workspace
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io/fs"
+	"strconv"
+	"strings"
+)
+
+type treeEntry struct{ mode, kind, id, path string }
+
+// listTree lists a commit's tree recursively, with paths from its top.
+func (r *Repo) listTree(ctx context.Context, commit, option string, paths ...string) ([]treeEntry, error) {
+	commit, err := r.commitID(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	records, err := r.user().literalPaths().list(ctx, append([]string{"ls-tree", "-z", "-r", option, commit, "--"}, paths...)...)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]treeEntry, len(records))
+	for i, record := range records {
+		about, name, _ := strings.Cut(record, "\t")
+		fields := strings.Fields(about)
+		entries[i] = treeEntry{fields[0], fields[1], fields[2], name}
+	}
+	return entries, nil
+}
+
+// ListFiles returns the files and links of a commit, without submodules.
+func (r *Repo) ListFiles(ctx context.Context, commit string) ([]string, error) {
+	entries, err := r.listTree(ctx, commit, "--full-tree")
+	names := make([]string, 0, len(entries))
+	for _, e := range entries {
+		if e.kind == "blob" {
+			names = append(names, r.toRoot(e.path))
+		}
+	}
+	return names, err
+}
+
+// ReadFile returns a file of a commit, or an error that is fs.ErrNotExist.
+func (r *Repo) ReadFile(ctx context.Context, commit, name string) ([]byte, error) {
+	absent := &fs.PathError{Op: "read", Path: fmt.Sprintf("%.7s:%s", commit, name), Err: fs.ErrNotExist}
+	if !validPath(r.fromRoot(name)) {
+		return nil, absent
+	}
+	blobs, err := r.ReadBlobs(ctx, commit+":"+r.fromRoot(name))
+	if err != nil {
+		return nil, err
+	}
+	if blobs[0] == nil {
+		return nil, absent
+	}
+	return blobs[0], nil
+}
+
+// ReadFiles returns the files at or below dir, or all if it is empty. Like
+// those of CommitFiles, dir and the files' paths are from the top of the tree.
+func (r *Repo) ReadFiles(ctx context.Context, commit, dir string) ([]File, error) {
+	var paths []string
+	if dir != "" {
+		paths = []string{dir}
+	}
+	entries, err := r.listTree(ctx, commit, "--full-tree", paths...)
+	if err != nil {
+		return nil, err
+	}
+	var files []File
+	var ids []string
+	for _, e := range entries {
+		if e.kind == "blob" {
+			files, ids = append(files, File{Path: e.path}), append(ids, e.id)
+		}
+	}
+	blobs, err := r.ReadBlobs(ctx, ids...)
+	if err != nil {
+		return nil, err
+	}
+	for i, blob := range blobs {
+		if blob == nil {
+			return nil, fmt.Errorf("the content of %s in %.7s is missing from the repository", files[i].Path, commit)
+		}
+		files[i].Data = blob
+	}
+	return files, nil
+}
+
+// ReadBlobs returns the content of each object in one batch, and nil for one
+// that is absent or no file.
+func (r *Repo) ReadBlobs(ctx context.Context, objects ...string) ([][]byte, error) {
+	if len(objects) == 0 {
+		return nil, nil
+	}
+	var out bytes.Buffer
+	if err := r.user().inputList(objects).stream(ctx, &out, "cat-file", "-z", "--buffer", "--batch=%(objecttype) %(objectsize)"); err != nil {
+		return nil, err
+	}
+	rest := out.Bytes()
+	blobs := make([][]byte, len(objects))
+	for i, object := range objects {
+		if after, missing := bytes.CutPrefix(rest, []byte(object+" missing\n")); missing {
+			rest = after
+			continue
+		}
+		header, after, _ := bytes.Cut(rest, []byte("\n"))
+		kind, number, _ := strings.Cut(string(header), " ")
+		size, err := strconv.Atoi(number)
+		if err != nil || size >= len(after) {
+			return nil, fmt.Errorf("git cat-file answered %q for %s", header, object)
+		}
+		if kind == "blob" {
+			blobs[i] = after[:size:size]
+		}
+		rest = after[size+1:]
+	}
+	return blobs, nil
+}
+
+// fetchMissing has the user's git, which alone can reach their remote, fetch
+// the files of commits that a partial clone lacks.
+func (r *Repo) fetchMissing(ctx context.Context, commits ...string) error {
+	s, err := r.userSettings(ctx)
+	if err != nil || !s.partialClone {
+		return err
+	}
+	empty, err := r.user().run(ctx, "hash-object", "-t", "tree", "--stdin")
+	for _, commit := range commits {
+		if err == nil {
+			// Counting lines needs every file, and git fetches them in one go.
+			err = r.user().do(ctx, "diff-tree", "-r", "--shortstat", "--no-textconv", empty, commit)
+		}
+	}
+	return err
+}

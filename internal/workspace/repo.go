@@ -1,0 +1,164 @@
+// Package workspace is everything git: a pool of worktrees, snapshots of what
+// agents wrote, merges, refs and landing.
+//
+// Commits are hex strings. Paths are slash-separated and relative to the
+// project's root, which may be a subfolder of the repository; those outside it
+// start with "../".
+package workspace
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"lead/internal/problem"
+	"lead/internal/text"
+)
+
+// Repo is the user's repository. It is safe for concurrent use, also by
+// several processes.
+type Repo struct {
+	// Root is the project's root, and Top that of the checkout which holds it.
+	Root, Top string
+	// CommonDir is the git directory that all of the user's worktrees share.
+	CommonDir string
+	// StateDir is the lead's folder in CommonDir. It may not exist yet.
+	StateDir string
+	// CacheDir lies outside the repository. It may not exist yet.
+	CacheDir string
+
+	gitDir string
+	// prefix is Root as seen from Top: empty, or ending in a slash.
+	prefix       string
+	objectFormat string
+
+	settings lazy[settings]
+	sealed   lazy[string]
+	commits  memo[string, commitInfo]
+	changes  memo[[2]string, []Change]
+	modules  memo[string, string]
+
+	mu         sync.Mutex
+	pinnedRefs []byte
+}
+
+// Open finds the repository that holds projectRoot. It writes nothing.
+func Open(ctx context.Context, projectRoot string) (*Repo, error) {
+	out, err := git{dir: projectRoot, env: userEnv()}.run(ctx, "rev-parse", "--path-format=absolute",
+		"--show-toplevel", "--git-dir", "--git-common-dir", "--show-prefix", "--show-object-format")
+	if errors.Is(err, exec.ErrNotFound) {
+		return nil, problem.Input("git is not on PATH").Fix("install git 2.38 or later")
+	}
+	if failed, ok := errors.AsType[*gitError](err); ok {
+		if strings.Contains(failed.stderr, "not a git repository") {
+			return nil, problem.Input("%s is not in a git repository", projectRoot).
+				Fix("git init && git add -A && git commit -m 'Start the project'")
+		}
+		return nil, problem.Input("git cannot work in %s: %s", projectRoot, failed.stderr)
+	}
+	if err != nil {
+		return nil, err
+	}
+	lines := strings.Split(out, "\n")
+	if len(lines) != 5 {
+		return nil, problem.Input("git gave no usable paths for %s", text.ShellWord(projectRoot)).
+			Fix("use git 2.38 or later, and a path with no line break in it")
+	}
+	r := &Repo{Top: lines[0], gitDir: lines[1], CommonDir: lines[2], prefix: lines[3], objectFormat: lines[4]}
+	r.Root = filepath.Join(r.Top, r.prefix)
+	r.StateDir = filepath.Join(r.CommonDir, "lead")
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return nil, problem.Input("no folder for worktrees: %w", err).Fix("export XDG_CACHE_HOME=/some/folder")
+	}
+	key := sha256.Sum256([]byte(r.CommonDir))
+	r.CacheDir = filepath.Join(realPath(cache), "lead", fmt.Sprintf("%x", key[:5]))
+	return r, nil
+}
+
+// realPath resolves the links in as much of name as exists. Sandboxes and
+// tools compare real paths.
+func realPath(name string) string {
+	if real, err := filepath.EvalSymlinks(name); err == nil {
+		return real
+	}
+	if parent := filepath.Dir(name); parent != name {
+		return filepath.Join(realPath(parent), filepath.Base(name))
+	}
+	return name
+}
+
+// fromRoot turns a path of the API into one from the top of the repository.
+func (r *Repo) fromRoot(name string) string { return path.Join(r.prefix, name) }
+
+func (r *Repo) allFromRoot(names []string) []string {
+	paths := make([]string, len(names))
+	for i, name := range names {
+		paths[i] = r.fromRoot(name)
+	}
+	return paths
+}
+
+// toRoot is the inverse of fromRoot.
+func (r *Repo) toRoot(name string) string {
+	if inside, ok := strings.CutPrefix(name, r.prefix); ok {
+		return inside
+	}
+	// Rel fails only when one of the two is absolute.
+	outside, _ := filepath.Rel(r.prefix, name)
+	return outside
+}
+
+func (r *Repo) allToRoot(paths []string) []string {
+	names := make([]string, len(paths))
+	for i, name := range paths {
+		names[i] = r.toRoot(name)
+	}
+	return names
+}
+
+// settings is the little that the lead takes from the user's git config.
+type settings struct {
+	hasName, hasEmail bool
+	sign              bool
+	lfs               bool
+	partialClone      bool
+}
+
+func (r *Repo) userSettings(ctx context.Context) (settings, error) {
+	return r.settings.get(func() (settings, error) {
+		entries, err := r.user().list(ctx, "config", "-z", "--list")
+		var s settings
+		for _, entry := range entries {
+			key, value, hasValue := strings.Cut(entry, "\n")
+			switch key {
+			case "user.name":
+				s.hasName = value != ""
+			case "user.email":
+				s.hasEmail = value != ""
+			case "commit.gpgsign":
+				s.sign = !hasValue || isTrue(value)
+			case "filter.lfs.clean", "filter.lfs.process":
+				s.lfs = value != ""
+			default:
+				s.partialClone = s.partialClone || strings.HasSuffix(key, ".promisor")
+			}
+		}
+		return s, err
+	})
+}
+
+func isTrue(value string) bool {
+	switch strings.ToLower(value) {
+	case "", "false", "no", "off", "0":
+		return false
+	}
+	return true
+}

@@ -1,0 +1,116 @@
+package workspace
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// slot is one place in the pool: a numbered folder with a worktree and what
+// the lead knows of it. Its lock is the kernel's, so it ends with its holder.
+type slot struct {
+	number int
+	dir    string
+	state  slotState
+	lock   *flock.Flock
+}
+
+// slotState outlives processes. Paths are from the top of the tree.
+type slotState struct {
+	// Class is empty for a slot that is not in use as anything yet.
+	Class string `json:"class"`
+	// Name is the worktree's folder, called after the user's.
+	Name string `json:"name"`
+	// Commit is what the index holds. It is empty while a reset is under way.
+	Commit  string    `json:"commit"`
+	UsedAt  time.Time `json:"used_at"`
+	Kept    pathSet   `json:"kept,omitempty"`
+	Omitted pathSet   `json:"omitted,omitempty"`
+	Guard   *guard    `json:"guard,omitempty"`
+	// Loan names the loan under which a person works in the tree.
+	Loan string `json:"loan,omitempty"`
+}
+
+// guard says where a tree's unsaved work belongs.
+type guard struct {
+	Ref    string `json:"ref"`
+	Parent string `json:"parent"`
+}
+
+func (r *Repo) poolDir() string { return filepath.Join(r.CacheDir, "pool") }
+
+// slot returns a slot as it was last saved. Without its lock that is a hint.
+func (r *Repo) slot(number int) *slot {
+	s := &slot{number: number, dir: filepath.Join(r.poolDir(), strconv.Itoa(number))}
+	s.load()
+	return s
+}
+
+// slots returns the pool, the most recently used first.
+func (r *Repo) slots() ([]*slot, error) {
+	entries, err := os.ReadDir(r.poolDir())
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var all []*slot
+	for _, entry := range entries {
+		if number, err := strconv.Atoi(entry.Name()); err == nil {
+			all = append(all, r.slot(number))
+		}
+	}
+	slices.SortFunc(all, func(a, b *slot) int { return b.state.UsedAt.Compare(a.state.UsedAt) })
+	return all, nil
+}
+
+func (s *slot) file(name string) string { return filepath.Join(s.dir, name) }
+
+// load takes a state that is absent or unreadable for that of a new slot.
+func (s *slot) load() {
+	s.state = slotState{}
+	if data, err := os.ReadFile(s.file("state.json")); err == nil && json.Unmarshal(data, &s.state) != nil {
+		s.state = slotState{}
+	}
+}
+
+func (s *slot) save() error {
+	data, err := json.Marshal(s.state)
+	if err != nil {
+		return err
+	}
+	return replaceFile(s.file("state.json"), data)
+}
+
+// claim takes the slot if it is free and its state suits.
+func (s *slot) claim(suits func(slotState) bool) (bool, error) {
+	if !suits(s.state) {
+		return false, nil
+	}
+	if err := os.MkdirAll(filepath.Dir(s.dir), 0o700); err != nil {
+		return false, explainFullDisk(err)
+	}
+	// The lock lies beside the folder, which may be removed while it is held.
+	s.lock = flock.New(s.dir + ".lock")
+	if locked, err := s.lock.TryLock(); !locked {
+		return false, explainFullDisk(err)
+	}
+	if s.load(); !suits(s.state) {
+		return false, s.lock.Unlock()
+	}
+	return true, nil
+}
+
+// wipe removes the slot's folder, the state first so that what an
+// interruption leaves is not trusted.
+func (s *slot) wipe() error {
+	if err := os.RemoveAll(s.file("state.json")); err != nil {
+		return err
+	}
+	return RemoveAll(s.dir)
+}

@@ -1,0 +1,246 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// Snapshot says how a tree's files are to be saved.
+type Snapshot struct {
+	Parent, Message string
+	// Ref is set to the commit, unless it is empty.
+	Ref string
+}
+
+// LeftOut is something that may be an author's work and is not in a snapshot.
+type LeftOut struct{ Path, Reason string }
+
+// Snapshot saves the tree's files as one commit on s.Parent, or returns
+// s.Parent if they are the same as there, and lifts the guard. It leaves out
+// ignored files, what tools drop, the record, kept and omitted paths, and
+// links that lead out of the tree. Nothing that an agent did with git counts.
+func (t *Tree) Snapshot(ctx context.Context, s Snapshot) (string, error) {
+	commit, err := t.commitWork(ctx, s.Parent, s.Message)
+	if err != nil {
+		return "", explainFullDisk(fmt.Errorf("saving the work in %s: %w", t.Top, err))
+	}
+	if s.Ref != "" {
+		if err := t.repo.UpdateRefs(ctx, RefUpdate{Name: s.Ref, Old: Any, New: commit}); err != nil {
+			return "", err
+		}
+	}
+	t.slot.state.Guard = nil
+	return commit, t.slot.save()
+}
+
+// LeftOut lists what the last snapshot did not take although its author may
+// have meant it to: ignored files, links out of the tree, edits in submodules.
+func (t *Tree) LeftOut() []LeftOut { return t.leftOut }
+
+func (t *Tree) commitWork(ctx context.Context, parent, message string) (string, error) {
+	c, err := t.checkout(ctx)
+	if err != nil {
+		return "", err
+	}
+	w := &work{checkout: c, omitted: slices.Concat(t.slot.state.Omitted, t.repo.recordPaths())}
+	if err := w.gather(ctx); err != nil {
+		return "", err
+	}
+	slices.SortFunc(w.leftOut, func(a, b LeftOut) int { return strings.Compare(a.Path, b.Path) })
+	t.leftOut = w.leftOut
+	tree, err := w.writeTree(ctx)
+	if err != nil {
+		return "", err
+	}
+	return t.repo.commitIfChanged(ctx, commitInfo{tree: tree, parents: []string{parent}, message: message})
+}
+
+// work is what an author changed in a checkout.
+type work struct {
+	checkout
+	omitted pathSet
+
+	written, removed []string
+	leftOut          []LeftOut
+}
+
+func (w *work) gather(ctx context.Context) error {
+	m, err := w.manifest()
+	if err != nil {
+		return err
+	}
+	d, err := scan(w.top, m, w.kept)
+	if err != nil {
+		return err
+	}
+	w.removed = slices.DeleteFunc(d.missing, w.omitted.covers)
+	added, err := w.newFiles(ctx, d.strays)
+	if err != nil {
+		return err
+	}
+	for _, f := range append(d.changed, added...) {
+		if err := w.take(f); err != nil {
+			return err
+		}
+	}
+	for _, link := range m.submodules() {
+		if w.submodule(link.path).edited() {
+			w.leaveOut(link.path, "changes inside a submodule belong to its own repository")
+		}
+	}
+	return nil
+}
+
+func (c checkout) edited() bool {
+	m, err := c.manifest()
+	if err != nil {
+		return false
+	}
+	d, err := scan(c.top, m, c.kept)
+	return err == nil && len(d.changed)+len(d.missing)+len(d.strays) > 0
+}
+
+func (w *work) leaveOut(name, reason string) {
+	w.leftOut = append(w.leftOut, LeftOut{w.repo.toRoot(name), reason})
+}
+
+func (w *work) take(f found) error {
+	switch {
+	case w.omitted.covers(f.path):
+		return nil
+	case f.is(unix.S_IFLNK) && leavesTree(w.top, f.path):
+		w.leaveOut(f.path, "a link that leads out of the worktree")
+		return nil
+	}
+	w.written = append(w.written, f.path)
+	return makeReadable(w.top, f)
+}
+
+func makeReadable(top string, f found) error {
+	if !f.is(unix.S_IFREG) || f.mode&0o400 != 0 {
+		return nil
+	}
+	return os.Chmod(filepath.Join(top, f.path), fs.FileMode(f.mode&0o777|0o400))
+}
+
+// leavesTree reports whether a link leads out of the tree, by its own text or
+// by way of other links.
+func leavesTree(top, link string) bool {
+	target, err := os.Readlink(filepath.Join(top, link))
+	if err != nil || filepath.IsAbs(target) || !filepath.IsLocal(path.Join(path.Dir(link), target)) {
+		return true
+	}
+	root, err := os.OpenRoot(top)
+	if err != nil {
+		return true
+	}
+	defer root.Close()
+	// Root's refusal to leave is its only error that is not the system's.
+	_, err = root.Stat(link)
+	_, fromSystem := errors.AsType[syscall.Errno](err)
+	return err != nil && !fromSystem
+}
+
+// newFiles returns the files among and below strays that are not ignored.
+// Folders are asked about before they are entered, as build output is large.
+func (w *work) newFiles(ctx context.Context, strays []found) ([]found, error) {
+	strays, err := w.withoutIgnored(ctx, slices.DeleteFunc(strays, w.isNoWork))
+	if err != nil {
+		return nil, err
+	}
+	var files, below []found
+	for _, f := range strays {
+		if f.is(unix.S_IFDIR) {
+			below = w.appendFiles(below, f.path)
+		} else {
+			files = append(files, f)
+		}
+	}
+	below, err = w.withoutIgnored(ctx, below)
+	return append(files, below...), err
+}
+
+// isNoWork also makes f safe for git to meet: it would wait for ever on a pipe
+// named .gitignore, and pass over one that it cannot read.
+func (w *work) isNoWork(f found) bool {
+	base := path.Base(f.path)
+	if f.is(unix.S_IFIFO) && strings.HasPrefix(base, ".git") {
+		_ = os.Remove(filepath.Join(w.top, f.path))
+	}
+	isDir := f.is(unix.S_IFDIR)
+	return !isDir && !f.storable() || strings.EqualFold(base, ".git") ||
+		w.omitted.covers(f.path) || w.kept.covers(f.path) || isDropping(w.top, f.path, isDir)
+}
+
+// appendFiles adds the files below dir. A nested repository is a folder like any other.
+func (w *work) appendFiles(files []found, dir string) []found {
+	var inside []found
+	if err := eachIn(w.top, dir, func(f found, _ *unix.Stat_t) { inside = append(inside, f) }); err != nil {
+		w.leaveOut(dir, err.Error())
+	}
+	for _, f := range slices.DeleteFunc(inside, w.isNoWork) {
+		if f.is(unix.S_IFDIR) {
+			files = w.appendFiles(files, f.path)
+		} else {
+			files = append(files, f)
+		}
+	}
+	return files
+}
+
+// withoutIgnored asks the user's git, so that their own exclude files count.
+func (w *work) withoutIgnored(ctx context.Context, candidates []found) ([]found, error) {
+	if len(candidates) == 0 {
+		return nil, nil
+	}
+	names := make([]string, len(candidates))
+	for i, f := range candidates {
+		// Without the prefix, a name that starts with a colon is pathspec magic.
+		names[i] = "./" + f.path
+	}
+	matches, err := w.repo.user().at(w.top).inputList(names).list(ctx, "check-ignore", "--no-index", "-z", "--stdin")
+	if err != nil && !answeredNo(err) {
+		return nil, err
+	}
+	ignored := map[string]bool{}
+	for _, match := range matches {
+		name := strings.TrimPrefix(match, "./")
+		ignored[name] = true
+		w.leaveOut(name, "ignored by git")
+	}
+	return slices.DeleteFunc(candidates, func(f found) bool { return ignored[f.path] }), nil
+}
+
+// writeTree works on a second name of the index. Git replaces that name and
+// leaves the first, so the next reset still knows what it wrote.
+func (w *work) writeTree(ctx context.Context) (string, error) {
+	scratch := w.index + ".snapshot"
+	if err := errors.Join(os.RemoveAll(scratch), os.RemoveAll(scratch+".lock"), os.Link(w.index, scratch)); err != nil {
+		return "", err
+	}
+	defer os.Remove(scratch)
+	g := w.git.at(w.top).index(scratch)
+	if len(w.removed) > 0 {
+		if err := g.inputList(w.removed).do(ctx, "update-index", "--force-remove", "-z", "--stdin"); err != nil {
+			return "", err
+		}
+	}
+	if len(w.written) > 0 {
+		// In order, each new entry goes at the end of those before it.
+		slices.Sort(w.written)
+		if err := g.inputList(w.written).do(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
+			return "", err
+		}
+	}
+	return g.run(ctx, "write-tree")
+}

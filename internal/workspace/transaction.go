@@ -1,0 +1,208 @@
+package workspace
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// Any, as the Old of a RefUpdate, accepts whatever the ref holds.
+const Any = "*"
+
+// ErrRefMoved means that a ref did not hold what an update expected.
+var ErrRefMoved = errors.New("a ref has moved")
+
+// RefUpdate moves one ref.
+type RefUpdate struct {
+	// Name is the full name, such as refs/heads/lead/SPEC-1.
+	Name string
+	// Old is what the ref must hold: a commit, "" for nothing, or Any.
+	Old string
+	// New is a commit, or "" to delete the ref.
+	New string
+}
+
+// UpdateRefs makes all of the updates or none, even if it is killed. It does
+// not move a branch that the user has checked out.
+func (r *Repo) UpdateRefs(ctx context.Context, updates ...RefUpdate) error {
+	for _, u := range updates {
+		if !strings.HasPrefix(u.Name, "refs/") || !validPath(u.Name) {
+			return fmt.Errorf("%q is not the full name of a ref", u.Name)
+		}
+		if u.Old != u.New {
+			if err := r.Movable(ctx, u.Name); err != nil {
+				return err
+			}
+		}
+	}
+	return r.withLock(ctx, "refs.lock", func() error {
+		// Once begun, a transaction is quicker to finish than to recover.
+		ctx := context.WithoutCancel(ctx)
+		if err := r.finishJournal(ctx); err != nil {
+			return err
+		}
+		return r.transact(ctx, updates)
+	})
+}
+
+// withLock runs do while no other of the lead's processes holds the named lock.
+func (r *Repo) withLock(ctx context.Context, name string, do func() error) error {
+	if err := os.MkdirAll(r.StateDir, 0o777); err != nil {
+		return explainFullDisk(err)
+	}
+	lock := flock.New(filepath.Join(r.StateDir, name))
+	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
+		return explainFullDisk(err)
+	}
+	defer lock.Close()
+	return do()
+}
+
+// journalFile exists while a transaction is under way. Git checks all refs
+// first but then moves them one by one, so a kill can fall between two.
+func (r *Repo) journalFile() string { return filepath.Join(r.StateDir, "refs.journal") }
+
+func (r *Repo) transact(ctx context.Context, updates []RefUpdate) error {
+	journal, err := json.Marshal(updates)
+	if err != nil {
+		return err
+	}
+	if err := replaceFile(r.journalFile(), journal); err != nil {
+		return err
+	}
+	err = r.applyUpdates(ctx, updates)
+	if failed, ok := errors.AsType[*gitError](err); ok && failed.status < 0 {
+		return err // Git alone was killed; the journal stays for the next reader.
+	}
+	if err := os.Remove(r.journalFile()); err != nil {
+		return err
+	}
+	if err == nil {
+		return nil
+	}
+	held, readErr := r.heldBy(ctx, updates)
+	for _, u := range updates {
+		if readErr == nil && u.Old != Any && held[u.Name] != u.Old {
+			return fmt.Errorf("%w: %s is at %s, not %s", ErrRefMoved, u.Name, describe(held[u.Name]), describe(u.Old))
+		}
+	}
+	return err
+}
+
+func describe(commit string) string {
+	if commit == "" {
+		return "nothing"
+	}
+	return fmt.Sprintf("%.7s", commit)
+}
+
+func (r *Repo) applyUpdates(ctx context.Context, updates []RefUpdate) error {
+	orZero := func(commit string) string {
+		switch commit {
+		case "":
+			return r.zeroID()
+		case Any:
+			return ""
+		}
+		return commit
+	}
+	// Without the closing "commit", input that was cut short changes nothing.
+	script := []string{"start"}
+	for _, u := range updates {
+		if err := removeStaleLock(filepath.Join(r.CommonDir, u.Name+".lock")); err != nil {
+			return err
+		}
+		script = append(script, "update "+u.Name, orZero(u.New), orZero(u.Old))
+	}
+	// The reflog keeps work that a later snapshot replaces on its ref.
+	return r.user().inputList(append(script, "commit")).do(ctx, "update-ref", "--create-reflog", "-m", "lead", "-z", "--stdin")
+}
+
+// staleAfter is far longer than a live git holds the lock of a ref.
+const staleAfter = 2 * time.Second
+
+// removeStaleLock waits for a lock to go, and removes it if it grows stale instead.
+func removeStaleLock(file string) error {
+	for start := time.Now(); ; time.Sleep(10 * time.Millisecond) {
+		info, err := os.Lstat(file)
+		if err != nil {
+			return nil
+		}
+		if max(time.Since(info.ModTime()), time.Since(start)) > staleAfter {
+			return os.RemoveAll(file)
+		}
+	}
+}
+
+func (r *Repo) heldBy(ctx context.Context, updates []RefUpdate) (map[string]string, error) {
+	names := make([]string, len(updates))
+	for i, u := range updates {
+		names[i] = u.Name
+	}
+	refs, err := r.listRefs(ctx, names...)
+	held := map[string]string{}
+	for _, ref := range refs {
+		held[ref.Name] = ref.Commit
+	}
+	return held, err
+}
+
+// recoverRefs keeps readers from seeing half a transaction that was killed.
+func (r *Repo) recoverRefs(ctx context.Context) error {
+	if !exists(r.journalFile()) {
+		return nil
+	}
+	return r.withLock(ctx, "refs.lock", func() error { return r.finishJournal(ctx) })
+}
+
+// finishJournal completes a killed transaction that had moved a ref, and
+// forgets one that had not.
+func (r *Repo) finishJournal(ctx context.Context) error {
+	journal, err := os.ReadFile(r.journalFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	var updates []RefUpdate
+	if json.Unmarshal(journal, &updates) != nil {
+		return os.Remove(r.journalFile())
+	}
+	held, err := r.heldBy(ctx, updates)
+	if err != nil {
+		return err
+	}
+	var begun, overtaken bool
+	var rest []RefUpdate
+	for _, u := range updates {
+		err = errors.Join(err, removeStaleLock(filepath.Join(r.CommonDir, u.Name+".lock")))
+		switch now := held[u.Name]; {
+		case now == u.New:
+			begun = begun || u.Old != u.New
+		case now == u.Old || u.Old == Any:
+			rest = append(rest, u)
+		default:
+			overtaken = true
+		}
+	}
+	if slices.ContainsFunc(updates, func(u RefUpdate) bool { return u.New == "" }) {
+		err = errors.Join(err, removeStaleLock(filepath.Join(r.CommonDir, "packed-refs.lock")))
+	}
+	if err == nil && begun && !overtaken {
+		err = r.applyUpdates(ctx, rest)
+	}
+	if err != nil {
+		return err
+	}
+	return os.Remove(r.journalFile())
+}
