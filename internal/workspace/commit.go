@@ -139,9 +139,17 @@ type File struct {
 }
 
 // CommitFiles returns a commit that has the files of parent, which may be
-// empty, with files laid over them. It moves no ref.
-func (r *Repo) CommitFiles(ctx context.Context, parent, message string, files []File) (string, error) {
+// empty, with files laid over them. It moves no ref. The commits in
+// alsoParents stay reachable from it, and add nothing to its files.
+func (r *Repo) CommitFiles(ctx context.Context, parent, message string, files []File, alsoParents ...string) (string, error) {
 	var edits bytes.Buffer
+	for _, also := range alsoParents {
+		id, err := r.commitID(ctx, also)
+		if err != nil {
+			return "", err
+		}
+		fmt.Fprintf(&edits, "merge %s\n", id)
+	}
 	for _, file := range files {
 		if !validPath(file.Path) {
 			return "", fmt.Errorf("%q cannot be a path in a commit", file.Path)
