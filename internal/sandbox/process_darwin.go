@@ -2,5 +2,16 @@ package sandbox
 
 import "syscall"
 
-// macOS has no signal for a parent's death.
+// macOS has no subreaper and no signal for a parent's death, so the process
+// group is all that the warden can end.
+const adoptsOrphans = false
+
+func mechanisms() []mechanism { return []mechanism{seatbelt{}} }
+
 func diesWithParent() *syscall.SysProcAttr { return nil }
+
+func becomeWarden() error { return nil }
+
+func confineThread(job) error { return nil }
+
+func killDescendants(group int) { _ = syscall.Kill(-group, syscall.SIGKILL) }

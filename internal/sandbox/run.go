@@ -1,0 +1,169 @@
+package sandbox
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"lead/internal/text"
+)
+
+// grace is how long a cancelled command has between SIGTERM and SIGKILL.
+const grace = time.Second
+
+// Command is a program to run under a policy.
+type Command struct {
+	// Args[0] is looked up on the PATH in Env.
+	Args []string
+	Dir  string
+	// Env is the whole environment. Of two entries with one name the later counts.
+	Env            []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Policy         Policy
+}
+
+// Run runs the command and returns its exit status, which is 128+n after signal
+// n. It fails only if the command could not start or ctx ended. Either way,
+// nothing that the command started is alive when it returns.
+func (s *Sandbox) Run(ctx context.Context, c Command) (exit int, err error) {
+	if len(c.Args) == 0 {
+		return 0, errors.New("no program to run")
+	}
+	program, err := lookPath(c.Args[0], c.Env)
+	if err != nil {
+		return 0, err
+	}
+	return s.run(ctx, job{Program: program, Args: c.Args, Dir: c.Dir, Env: c.Env}, c)
+}
+
+func (s *Sandbox) run(ctx context.Context, j job, c Command) (int, error) {
+	if err := ctx.Err(); err != nil {
+		return 0, err
+	}
+	c.Policy.Read = append([]string{s.self}, c.Policy.Read...)
+	prefix, err := s.mechanism.confine(c.Policy, &j)
+	if err != nil {
+		return 0, err
+	}
+	line, wardensEnd, err := socketPair()
+	if err != nil {
+		return 0, err
+	}
+	defer line.Close()
+
+	args := append(prefix, s.self, wardenArg)
+	warden := exec.Command(args[0], args[1:]...) //nolint:noctx // Cancelling goes through the line.
+	warden.Env = []string{"GOMAXPROCS=1"}
+	warden.Dir = "/"
+	warden.Stdout, warden.Stderr = c.Stdout, c.Stderr
+	warden.ExtraFiles = []*os.File{wardensEnd}
+	// A session of its own keeps the terminal and its signals away.
+	warden.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	// Bounds the wait for output where a daemon can outlive the warden.
+	warden.WaitDelay = grace / 2
+	complaint := &head{}
+	if c.Stderr == nil {
+		warden.Stderr = complaint
+	}
+	err = startWithInput(warden, c.Stdin)
+	wardensEnd.Close()
+	if err != nil {
+		return 0, err
+	}
+
+	// A warden that cannot take the job also sends no answer, which is handled below.
+	_ = gob.NewEncoder(line).Encode(j)
+	defer context.AfterFunc(ctx, func() { _, _ = line.Write([]byte{stopRequest}) })()
+	answer, _ := io.ReadAll(io.LimitReader(line, 4096))
+	waitErr := warden.Wait()
+
+	switch fault, answered := strings.CutPrefix(string(answer), answerMark); {
+	case ctx.Err() != nil:
+		return 0, ctx.Err()
+	case !answered && len(*complaint) > 0:
+		return 0, errors.New(text.Line(string(*complaint), 300))
+	case !answered:
+		return 0, fmt.Errorf("the %s sandbox did not start: %w", s.Name(), waitErr)
+	case fault != "":
+		return 0, errors.New(fault)
+	}
+	return exitStatus(warden.ProcessState.Sys().(syscall.WaitStatus)), nil
+}
+
+// startWithInput starts cmd so that Wait does not wait for input to end: a
+// caller that talks to the command keeps its reader open until Run returns.
+func startWithInput(cmd *exec.Cmd, input io.Reader) error {
+	if file, ok := input.(*os.File); ok {
+		cmd.Stdin = file
+	} else if input != nil {
+		pipe, err := cmd.StdinPipe()
+		if err != nil {
+			return err
+		}
+		go func() {
+			// A command is free not to read its input.
+			_, _ = io.Copy(pipe, input)
+			pipe.Close()
+		}()
+	}
+	return cmd.Start()
+}
+
+func socketPair() (ours, theirs *os.File, err error) {
+	// A process forked before the flags are set would hold the line open after the lead's death.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		return nil, nil, os.NewSyscallError("socketpair", err)
+	}
+	syscall.CloseOnExec(fds[0])
+	syscall.CloseOnExec(fds[1])
+	return os.NewFile(uintptr(fds[0]), "warden"), os.NewFile(uintptr(fds[1]), "lead"), nil
+}
+
+// lookPath finds a program on the PATH that the command will have.
+func lookPath(name string, env []string) (string, error) {
+	if strings.Contains(name, "/") {
+		return name, nil
+	}
+	var path string
+	for _, entry := range env {
+		if value, ok := strings.CutPrefix(entry, "PATH="); ok {
+			path = value
+		}
+	}
+	for _, dir := range filepath.SplitList(path) {
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		if program, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
+			return program, nil
+		}
+	}
+	return "", &exec.Error{Name: name, Err: exec.ErrNotFound}
+}
+
+func exitStatus(status syscall.WaitStatus) int {
+	if status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return status.ExitStatus()
+}
+
+// head keeps the start of what is written to it.
+type head []byte
+
+func (h *head) Write(p []byte) (int, error) {
+	*h = append(*h, p[:min(len(p), 1024-len(*h))]...)
+	return len(p), nil
+}

@@ -1,0 +1,129 @@
+package sandbox
+
+import (
+	"bufio"
+	"encoding/gob"
+	"errors"
+	"os"
+	"os/exec"
+	"os/signal"
+	"runtime"
+	"syscall"
+	"time"
+)
+
+// The lead sends the warden a job and, to cancel it, stopRequest. The warden
+// sends answerMark, followed by the reason if the job could not start.
+const (
+	wardenArg   = "__warden"
+	lineFD      = 3
+	stopRequest = 0
+	answerMark  = "."
+)
+
+// job is what the warden runs. One without a program only tries the confinement.
+type job struct {
+	Program  string
+	Args     []string
+	Dir      string
+	Env      []string
+	Landlock *landlockJob
+}
+
+// landlockJob is the policy that the warden itself puts on the command.
+type landlockJob struct {
+	Rules   []rule
+	Offline bool
+}
+
+// Init must be the first call of main, and of any TestMain that runs commands.
+// In a process that was started as a warden it does not return.
+func Init() {
+	if len(os.Args) == 2 && os.Args[1] == wardenArg {
+		os.Exit(ward())
+	}
+}
+
+// ward runs one job, outlives all that it starts, and returns its exit status.
+func ward() int {
+	// This keeps start's throw-away thread from being the main one.
+	runtime.LockOSThread()
+	syscall.CloseOnExec(lineFD)
+	line := os.NewFile(lineFD, "lead")
+	orders := bufio.NewReader(line)
+
+	var j job
+	if err := gob.NewDecoder(orders).Decode(&j); err != nil {
+		return 1
+	}
+	// Only the lead ends a warden. Ignoring the signals would pass on to the command.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT)
+	pid, err := j.start()
+	if err != nil {
+		_, _ = line.WriteString(answerMark + err.Error())
+		return 1
+	}
+	// If the lead is gone, the next read tells.
+	_, _ = line.WriteString(answerMark)
+	if pid == 0 {
+		return 0
+	}
+
+	go obey(orders, pid)
+	status := reapUntil(pid)
+	killDescendants(pid)
+	return status
+}
+
+// start forks the command from a thread of its own, which alone is confined and
+// ends straight afterwards. The warden so stays out of the command's reach.
+func (j job) start() (pid int, err error) {
+	if err := becomeWarden(); err != nil {
+		return 0, err
+	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		runtime.LockOSThread()
+		if err = confineThread(j); err != nil || j.Program == "" {
+			return
+		}
+		cmd := &exec.Cmd{
+			Path: j.Program, Args: j.Args, Dir: j.Dir, Env: append([]string{}, j.Env...),
+			Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+			SysProcAttr: &syscall.SysProcAttr{Setsid: true},
+		}
+		if err = cmd.Start(); err == nil {
+			pid = cmd.Process.Pid
+		}
+	}()
+	<-done
+	return pid, err
+}
+
+// obey ends the command when the lead asks for it, and at once when the lead dies.
+func obey(orders *bufio.Reader, pid int) {
+	kill := func() { _ = syscall.Kill(-pid, syscall.SIGKILL) }
+	for {
+		if _, err := orders.ReadByte(); err != nil {
+			kill()
+			return
+		}
+		_ = syscall.Kill(-pid, syscall.SIGTERM)
+		time.AfterFunc(grace, kill)
+	}
+}
+
+// reapUntil collects orphans until the command itself has exited.
+func reapUntil(pid int) int {
+	for {
+		var status syscall.WaitStatus
+		reaped, err := syscall.Wait4(-1, &status, 0, nil)
+		if reaped == pid {
+			return exitStatus(status)
+		}
+		if err != nil && !errors.Is(err, syscall.EINTR) {
+			return 1
+		}
+	}
+}
