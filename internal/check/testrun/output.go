@@ -1,0 +1,80 @@
+package testrun
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// Parse reads a command's own output. It is the weaker witness, for runners
+// that the probes do not reach, such as one in a container: most print only
+// totals.
+func Parse(output string) Report {
+	report := parseGoOutput(output)
+	report.Add(ParseCargo(output))
+	for _, s := range summaries() {
+		for _, line := range s.line.FindAllString(output, -1) {
+			report.Add(Report{Runners: []Runner{s.runner}, Unnamed: s.counts(line)})
+		}
+	}
+	return report
+}
+
+// summary is the text with which a runner closes a run.
+type summary struct {
+	runner Runner
+	line   *regexp.Regexp
+	counts func(string) Counts
+}
+
+var summaries = sync.OnceValue(func() []summary {
+	return []summary{
+		{Pytest, regexp.MustCompile(`(?m)^=* ?(no tests ran|(\d+ (passed|failed|skipped|xfailed|xpassed|deselected|errors?|warnings?)(, )?)+) in \d+\.\d+s`), countWords},
+		{Unittest, regexp.MustCompile(`(?m)^Ran \d+ tests? in \d+\.\d+s\n\n(OK|FAILED|NO TESTS RAN).*`), countUnittest},
+		{Node, regexp.MustCompile(`(?m)^[#ℹ] pass \d+\n([#ℹ] (fail|cancelled|skipped|todo) \d+\n)+`), countNode},
+		{Jest, regexp.MustCompile(`(?m)^Tests: +(\d+ \w+, )*\d+ total$`), countWords},
+		{Vitest, regexp.MustCompile(`(?m)^ +Tests  (no tests|\d+ \w+.* \(\d+\))$`), countWords},
+	}
+})
+
+var wordsAndNumbers = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w+`) })
+
+// tally adds up the numbers that stand beside an outcome's word, at this offset from it.
+func tally(summary string, offset int) Counts {
+	var counts Counts
+	words := wordsAndNumbers().FindAllString(summary, -1)
+	for i, word := range words {
+		if at := i + offset; at >= 0 && at < len(words) {
+			counts.add(outcomeOf(word), number(words[at]))
+		}
+	}
+	return counts
+}
+
+func outcomeOf(word string) Outcome {
+	switch word {
+	case "pass", "passed", "xpassed":
+		return Passed
+	case "fail", "failed", "failures", "error", "errors", "cancelled":
+		return Failed
+	case "skipped", "xfailed", "todo":
+		return Skipped
+	}
+	return ""
+}
+
+func countWords(summary string) Counts { return tally(summary, -1) }
+func countNode(summary string) Counts  { return tally(summary, 1) }
+
+func countUnittest(summary string) Counts {
+	counts := tally(strings.ReplaceAll(summary, "expected failures", "skipped"), 1)
+	counts.Passed = max(0, number(strings.Fields(summary)[1])-counts.Failed-counts.Skipped)
+	return counts
+}
+
+// number reads digits that a pattern matched; anything else is zero.
+func number(digits string) int {
+	n, _ := strconv.ParseInt(digits, 10, 32)
+	return int(n)
+}

@@ -1,0 +1,24 @@
+// Logs what Jest's runCLI returns, whichever reporters the project has chosen.
+'use strict';
+const Module = require('node:module');
+const probe = require('./log.cjs');
+
+const load = Module._load;
+Module._load = function (request, ...rest) {
+  const loaded = load.call(this, request, ...rest);
+  return request === '@jest/core' ? { ...loaded, __esModule: true, runCLI: watched(loaded.runCLI) } : loaded;
+};
+
+const watched = (runCLI) => async (...args) => {
+  probe.start('Jest');
+  const run = await runCLI(...args);
+  for (const file of run.results.testResults) {
+    if (file.testExecError) probe.log('broken');
+    for (const { ancestorTitles, title, status, failing } of file.testResults) {
+      const ran = status === 'failed' || (status === 'passed' && !failing);
+      probe.test(file.testFilePath, [...ancestorTitles, title], ran ? status : 'skipped');
+    }
+  }
+  probe.log('end');
+  return run;
+};

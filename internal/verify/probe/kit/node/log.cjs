@@ -1,0 +1,26 @@
+// The log of one process, in which the probes say which tests ran.
+'use strict';
+const { appendFileSync } = require('node:fs');
+const path = require('node:path');
+
+const { LEAD_TESTS, LEAD_STATEMENT = '0', LEAD_PROJECT = '.' } = process.env;
+const file = `${LEAD_TESTS}/${LEAD_STATEMENT}.${process.pid}-${process.hrtime.bigint()}.events`;
+const seen = new Map();
+
+exports.relative = (suite) => path.relative(LEAD_PROJECT, suite);
+
+exports.log = (event, fields) => appendFileSync(file, JSON.stringify({ event, ...fields }) + '\n');
+
+exports.start = (runner, suite) => {
+  delete process.env.LEAD_TESTS; // the tests may run runners of their own
+  exports.log('start', { runner, suite });
+};
+
+// Tests may share a title, and each must count.
+exports.test = (source, titles, outcome) => {
+  const suite = exports.relative(source);
+  const name = titles.join(' > ') || suite;
+  const count = (seen.get(suite + name) ?? 0) + 1;
+  seen.set(suite + name, count);
+  exports.log('test', count === 1 ? { suite, name, outcome } : { suite, name: `${name} #${count}`, parent: name, outcome });
+};

@@ -1,0 +1,122 @@
+"""Logs which tests pytest and unittest run. PYTEST_DONT_REWRITE"""
+import os
+import sys
+
+LOG = "%s/%s.%d-%s.events" % (os.environ.get("LEAD_TESTS"), os.environ.get("LEAD_STATEMENT", "0"), os.getpid(), os.urandom(4).hex())
+PROJECT = os.environ.get("LEAD_PROJECT", ".")
+OWNER = os.getpid()
+real_open = open  # tests replace the built-in one
+depth = 0  # runs in progress; only the outermost is the check's own
+
+
+def log(event, **fields):
+    import json
+
+    if os.getpid() == OWNER:
+        with real_open(LOG, "a") as file:
+            file.write(json.JSONEncoder().encode(dict(fields, event=event)) + "\n")
+
+
+def relative(path):
+    return os.path.relpath(os.path.realpath(str(path)), PROJECT)
+
+
+def enter(runner):
+    global depth
+    depth += 1
+    if depth == 1:
+        os.environ.pop("LEAD_TESTS", None)  # the tests may run runners of their own
+        log("start", runner=runner)
+    return depth == 1
+
+
+def leave(finished):
+    global depth
+    depth -= 1
+    if depth == 0 and finished:
+        log("end")
+
+
+def watch_pytest(config):
+    config.default_plugins += ("lead_pytest",)
+
+
+def watch_unittest(runner):
+    """Wraps the text runner, which every way of starting unittest ends in."""
+    run = runner.TextTestRunner.run
+
+    def watched_run(self, suite):
+        outermost = enter("unittest")
+        result = None
+        started = []
+        make_result = self._makeResult
+
+        def watched_result():
+            made = make_result()
+            start = made.startTest
+            made.startTest = lambda test: (started.append(test), start(test))[1]
+            return made
+
+        self._makeResult = watched_result
+        try:
+            result = run(self, suite)
+            if outermost:
+                log_unittest(started, result)
+            return result
+        finally:
+            leave(result is not None)
+
+    runner.TextTestRunner.run = watched_run
+
+
+def log_unittest(started, result):
+    outcomes = {test.id(): (test, "passed") for test in started}
+    for test, _ in result.skipped + result.expectedFailures:
+        if not hasattr(test, "test_case"):  # one skipped subtest leaves the rest standing
+            outcomes[test.id()] = (test, "skipped")
+    for test, _ in result.failures + result.errors:
+        test = getattr(test, "test_case", test)
+        outcomes[test.id()] = (test, "failed")
+    for name, (test, outcome) in outcomes.items():
+        kind = type(test)
+        if kind.__module__.startswith("unittest."):  # stands for a module or class that did not load
+            if outcome == "failed":
+                log("broken")
+            else:
+                log("test", name=name, outcome=outcome)
+            continue
+        file = getattr(sys.modules.get(kind.__module__), "__file__", kind.__module__)
+        log("test", suite=relative(file), name=kind.__name__ + "::" + name.split(".")[-1], outcome=outcome)
+
+
+def watch_script():
+    """Notices a module that ends a script of assertions merely by being imported."""
+    words = getattr(sys, "orig_argv", sys.argv)[1:]
+    script = next((word for word in words if not word.startswith("-")), "")
+    if "assert" not in script and not os.path.basename(script).startswith(("test", "check", "unittest")) and "-" not in words:
+        return
+    import builtins
+
+    real_import = builtins.__import__
+    real_exit = os._exit
+    importing = []
+
+    def cut_short(status):
+        if importing and not status:
+            log("start", suite="while importing " + importing[-1])
+
+    def watched_import(name, *args, **kwargs):
+        if name in sys.modules:
+            return real_import(name, *args, **kwargs)
+        importing.append(name)
+        try:
+            return real_import(name, *args, **kwargs)
+        except SystemExit as stop:
+            if depth == 0:
+                cut_short(stop.code)
+            raise
+        finally:
+            importing.pop()
+
+    builtins.__import__ = watched_import
+    os._exit = lambda status: (cut_short(status), real_exit(status))

@@ -1,0 +1,63 @@
+"""The pytest plugin that logs results for the lead. PYTEST_DONT_REWRITE"""
+import pytest
+
+import lead_probe as probe
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config):
+    early_config.pluginmanager.register(Recorder(), "lead-recorder")
+
+
+class Recorder:
+    def __init__(self):
+        self.outermost = probe.enter("pytest")
+        self.root = "."
+        self.outcomes = {}
+        self.raised = set()
+        self.waiting = set()
+        self.status = None
+
+    def pytest_sessionstart(self, session):
+        self.root = getattr(session.config, "rootpath", None) or session.config.rootdir
+
+    def pytest_collection_finish(self, session):
+        if not session.config.option.collectonly:
+            self.waiting = {item.nodeid for item in session.items}
+
+    def pytest_collectreport(self, report):
+        if report.failed and self.outermost:
+            probe.log("broken")
+        elif report.skipped:
+            self.outcomes[report.nodeid] = "skipped"
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, item, call):
+        """Sees what a test raised before any hook can rewrite its report."""
+        if call.when == "setup":
+            self.raised.discard(item.nodeid)
+        if call.excinfo is not None and call.excinfo.errisinstance(AssertionError):
+            self.raised.add(item.nodeid)
+
+    def pytest_runtest_logreport(self, report):
+        test = report.nodeid
+        if report.when == "teardown":
+            self.waiting.discard(test)
+        if report.failed or report.passed and report.when == "call" and test in self.raised:
+            self.outcomes[test] = "failed"
+        elif report.skipped:
+            self.outcomes[test] = "skipped"
+        elif report.when == "call":
+            self.outcomes[test] = "passed"
+
+    def pytest_sessionfinish(self, exitstatus):
+        self.status = exitstatus
+
+    def pytest_unconfigure(self):
+        for test, outcome in self.outcomes.items() if self.outermost else ():
+            file, _, name = test.partition("::")
+            suite = probe.relative("%s/%s" % (self.root, file))
+            parent = name.partition("[")[0] if "[" in name else ""
+            probe.log("test", suite=suite, name=name or suite, parent=parent, outcome=outcome)
+        # Tests that were collected and never run are in order only after a failure.
+        probe.leave(self.status != 0 or not self.waiting)

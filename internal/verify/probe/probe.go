@@ -1,0 +1,143 @@
+// Package probe learns which tests a check ran, however quiet its command is
+// and whatever stands between it and the runner: make, npm or a script.
+//
+// Stand-ins on PATH and hooks in PYTHONPATH and NODE_OPTIONS keep a log beside
+// each runner, and leave what the command prints as it was.
+package probe
+
+import (
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"lead/internal/check/testrun"
+)
+
+//go:embed kit
+var embedded embed.FS
+
+// maxLog bounds what is read of one process's log: some 300,000 tests.
+const maxLog = 32 << 20
+
+// Kit is the folder that holds the probes. Checks must not be able to write it.
+type Kit struct{ Dir string }
+
+// Install unpacks the probes under parent, unless this version of them is there.
+func Install(parent string) (Kit, error) {
+	files, err := kitFiles()
+	if err != nil {
+		return Kit{}, err
+	}
+	// fmt prints a map in the order of its keys.
+	kit := Kit{Dir: filepath.Join(parent, fmt.Sprintf("probes-%.8x", sha256.Sum256(fmt.Append(nil, files))))}
+	if _, err := os.Stat(kit.Dir); err == nil {
+		return kit, nil
+	}
+	if err := os.MkdirAll(parent, 0o755); err != nil {
+		return Kit{}, err
+	}
+	draft, err := os.MkdirTemp(parent, "probes-draft-")
+	if err != nil {
+		return Kit{}, err
+	}
+	defer os.RemoveAll(draft)
+	for name, content := range files {
+		target := filepath.Join(draft, name)
+		if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
+			return Kit{}, err
+		}
+		if err := os.WriteFile(target, []byte(content), 0o755); err != nil {
+			return Kit{}, err
+		}
+	}
+	if err := os.Rename(draft, kit.Dir); err != nil && !os.IsExist(err) {
+		return Kit{}, err
+	}
+	return kit, nil
+}
+
+// kitFiles returns the probes, with a stand-in only for the programs that this
+// machine has, so that `command -v` still tells the truth.
+func kitFiles() (map[string]string, error) {
+	files := map[string]string{}
+	err := fs.WalkDir(embedded, "kit", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := embedded.ReadFile(name)
+		files[strings.TrimPrefix(name, "kit/")] = string(content)
+		return err
+	})
+	files["bin/python3"], files["bin/pytest"] = files["bin/python"], files["bin/python"]
+	for _, program := range []string{"go", "cargo", "python", "python3", "pytest"} {
+		if _, err := exec.LookPath(program); err != nil {
+			delete(files, "bin/"+program)
+		}
+	}
+	return files, err
+}
+
+// Bin is the folder to put first on PATH.
+func (k Kit) Bin() string { return filepath.Join(k.Dir, "bin") }
+
+// Env returns the variables with which the probes log into the folder logs.
+// Suites are named from the folder project.
+func (k Kit) Env(logs, project string) []string {
+	if resolved, err := filepath.EvalSymlinks(project); err == nil {
+		project = resolved
+	}
+	python := filepath.Join(k.Dir, "python")
+	if inherited := os.Getenv("PYTHONPATH"); inherited != "" {
+		python += ":" + inherited
+	}
+	preload := strconv.Quote(filepath.Join(k.Dir, "node", "preload.cjs"))
+	return []string{
+		"LEAD_TESTS=" + logs,
+		"LEAD_PROJECT=" + project,
+		"PYTHONPATH=" + python,
+		"NODE_OPTIONS=" + strings.TrimSpace("--require "+preload+" "+os.Getenv("NODE_OPTIONS")),
+	}
+}
+
+// Collect reads the logs, and returns a report for each of a script's statements.
+func Collect(logs fs.FS, statements int) ([]testrun.Report, error) {
+	parsers := map[string]func(string) testrun.Report{
+		".go": testrun.ParseGoLog, ".cargo": testrun.ParseCargo, ".events": testrun.ParseEvents,
+	}
+	entries, err := fs.ReadDir(logs, ".")
+	if err != nil {
+		return nil, err
+	}
+	reports := make([]testrun.Report, statements)
+	for _, entry := range entries {
+		prefix, _, _ := strings.Cut(entry.Name(), ".")
+		statement, err := strconv.Atoi(prefix)
+		parse := parsers[filepath.Ext(entry.Name())]
+		if err != nil || statement < 0 || statement >= statements || parse == nil || !entry.Type().IsRegular() {
+			continue
+		}
+		log, err := readLog(logs, entry.Name())
+		if err != nil {
+			return nil, err
+		}
+		reports[statement].Add(parse(log))
+	}
+	return reports, nil
+}
+
+func readLog(logs fs.FS, name string) (string, error) {
+	file, err := logs.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxLog))
+	return string(data), err
+}
