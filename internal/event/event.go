@@ -85,6 +85,18 @@ func Decode(kind Kind, data []byte) (Body, error) {
 		return decode[Folded](data)
 	case KindFinalChecked:
 		return decode[FinalChecked](data)
+	case KindCardChanged:
+		return decode[CardChanged](data)
+	case KindCardDispatched:
+		return decode[CardDispatched](data)
+	case KindCardReported:
+		return decode[CardReported](data)
+	case KindCardMoved:
+		return decode[CardMoved](data)
+	case KindCardHeld:
+		return decode[CardHeld](data)
+	case KindSessionChanged:
+		return decode[SessionChanged](data)
 	case KindNotice:
 		return decode[Notice](data)
 	default:

@@ -72,6 +72,10 @@ func (postgres) transient(err error) bool {
 	return network || pgconn.SafeToRetry(err) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, driver.ErrBadConn)
 }
 
+func (postgres) clock() string {
+	return "SELECT CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)"
+}
+
 func (postgres) dialect() goose.Dialect { return goose.DialectPostgres }
 
 func (p postgres) alone(ctx context.Context, _ *sql.DB, migrate func() error) error {

@@ -42,6 +42,8 @@ func (sqlite) exclude(context.Context, *sql.Tx) error { return nil }
 func (sqlite) transient(error) bool                   { return false }
 func (sqlite) dialect() goose.Dialect                 { return goose.DialectSQLite3 }
 
+func (sqlite) clock() string { return "SELECT CAST(unixepoch('subsec') * 1000 AS INTEGER)" }
+
 func (s sqlite) alone(ctx context.Context, db *sql.DB, migrate func() error) error {
 	lock := flock.New(string(s) + ".lock")
 	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {

@@ -32,7 +32,10 @@ type engine interface {
 	exclude(ctx context.Context, tx *sql.Tx) error
 	// transient reports whether the same call may succeed a moment later.
 	transient(err error) bool
+	// clock is a query for the time in Unix milliseconds.
+	clock() string
 	migrator
+	carrier
 }
 
 // Open opens the database and brings its schema up to date. Any number of
@@ -63,7 +66,37 @@ type Querier interface {
 }
 
 // Tx is a transaction that has the database to itself.
-type Tx struct{ *sql.Tx }
+type Tx struct {
+	*sql.Tx
+	engine engine
+}
+
+// Now reads the database's clock, the only one on which all machines agree.
+func (tx Tx) Now(ctx context.Context) (time.Time, error) { return now(ctx, tx, tx.engine) }
+
+// Now is Tx.Now outside a transaction.
+func (s *Store) Now(ctx context.Context) (at time.Time, err error) {
+	err = s.Read(ctx, func(q Querier) (err error) {
+		at, err = now(ctx, q, s.engine)
+		return err
+	})
+	return at, err
+}
+
+func now(ctx context.Context, q Querier, e engine) (time.Time, error) {
+	var milliseconds int64
+	err := q.QueryRowContext(ctx, e.clock()).Scan(&milliseconds)
+	return time.UnixMilli(milliseconds).UTC(), err
+}
+
+type fenceKey struct{}
+
+// Fenced returns a context under which every Write first calls fence, in the
+// same transaction, and fails if that does. It locks out code that knows
+// nothing of leases.
+func Fenced(ctx context.Context, fence func(context.Context, Tx) error) context.Context {
+	return context.WithValue(ctx, fenceKey{}, fence)
+}
 
 // Read calls read, and calls it again if the server is briefly away.
 func (s *Store) Read(ctx context.Context, read func(Querier) error) error {
@@ -80,10 +113,7 @@ func (s *Store) Write(ctx context.Context, write func(Tx) error) error {
 		if tx, err = s.db.BeginTx(ctx, nil); err != nil {
 			return err
 		}
-		if err = s.engine.exclude(ctx, tx); err == nil {
-			err = write(Tx{tx})
-		}
-		if err != nil {
+		if err = (Tx{tx, s.engine}).run(ctx, write); err != nil {
 			_ = tx.Rollback()
 		}
 		return err
@@ -93,6 +123,18 @@ func (s *Store) Write(ctx context.Context, write func(Tx) error) error {
 	}
 	// A commit that fails may yet have happened, so it is never repeated.
 	return tx.Commit()
+}
+
+func (tx Tx) run(ctx context.Context, write func(Tx) error) error {
+	if err := tx.engine.exclude(ctx, tx.Tx); err != nil {
+		return err
+	}
+	if fence, ok := ctx.Value(fenceKey{}).(func(context.Context, Tx) error); ok {
+		if err := fence(ctx, tx); err != nil {
+			return err
+		}
+	}
+	return write(tx)
 }
 
 const (

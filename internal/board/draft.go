@@ -1,0 +1,120 @@
+package board
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"lead/internal/event"
+	"lead/internal/problem"
+	"lead/internal/store"
+	"lead/internal/text"
+)
+
+// maxText is the size in bytes of the longest text or check of a card.
+const maxText = 16 << 10
+
+// Draft is what the operator says of a card. Only a new card's Text is required.
+type Draft struct {
+	Text  string
+	Class Class
+	// Spec is the SPEC that the card comes with.
+	Spec SpecRef
+	// Check decides a card of class A or B. Without one, a binder proposes it.
+	Check string
+}
+
+// SpecRef names a SPEC that exists.
+type SpecRef struct {
+	ID string
+	// Path leads to it from the project's root, and may be left out if ID does.
+	Path string
+}
+
+// applyTo lays the fields that are set over e, and checks the result.
+func (d Draft) applyTo(e *entry) (err error) {
+	if d.Spec.ID != "" {
+		e.Spec, e.source = d.Spec.ID, cmp.Or(d.Spec.Path, d.Spec.ID)
+	}
+	e.Text = strings.TrimSpace(text.Plain(cmp.Or(d.Text, e.Text)))
+	e.Check = strings.TrimSpace(text.Decode([]byte(cmp.Or(d.Check, e.Check))))
+	if e.Class, err = ParseClass(string(cmp.Or(d.Class, e.Class))); err != nil {
+		return err
+	}
+	if d.Check == "" && (e.Class == Design || e.source != "") {
+		e.Check = ""
+	}
+	switch {
+	case e.Text == "":
+		return problem.Input("a card needs a text").Fix(`lead card add "Cap the cart at ten items"`)
+	case max(len(e.Text), len(e.Check)) > maxText:
+		return problem.Input("a card's text and check may each have %d KB", maxText>>10).Fix("write a SPEC, and name it with --spec")
+	case e.Check == "":
+		return nil
+	case e.source != "":
+		return problem.Input("a card that comes with a SPEC is judged by the SPEC's criteria").Fix("leave out --check or --spec")
+	case e.Class == Design:
+		return problem.Input("a card of class C gets its checks from its plan").Fix("add --class A or --class B, or leave out --check")
+	default:
+		return nil
+	}
+}
+
+// Add puts a new card at the end of the backlog.
+func (b *Board) Add(ctx context.Context, d Draft) (Card, error) {
+	e := entry{Card: Card{Column: Backlog, State: Queued}}
+	if err := d.applyTo(&e); err != nil {
+		return Card{}, err
+	}
+	var card Card
+	err := b.store.Write(ctx, func(tx store.Tx) (err error) {
+		card, err = insert(ctx, tx, e, "added")
+		return err
+	})
+	return card, err
+}
+
+// insert gives e the last rank, and the next number unless it has one.
+func insert(ctx context.Context, tx store.Tx, e entry, action string) (_ Card, err error) {
+	if e.number == 0 {
+		if err := tx.QueryRowContext(ctx, "UPDATE card_numbers SET highest = highest + 1 RETURNING highest").Scan(&e.number); err != nil {
+			return Card{}, err
+		}
+	}
+	e.ID = cardID(e.number)
+	if err := tx.QueryRowContext(ctx, "SELECT COALESCE(MAX(rank), 0) + 1 FROM cards").Scan(&e.rank); err != nil {
+		return Card{}, err
+	}
+	if e.Since, err = tx.Now(ctx); err != nil {
+		return Card{}, err
+	}
+	return e.Card, save(ctx, tx, e, event.CardChanged{Action: action, Detail: text.Line(e.Text, 200)})
+}
+
+// Edit changes the fields that d sets. A new class, SPEC or check makes the
+// card start over, and so does a new text before its plan was accepted.
+func (b *Board) Edit(ctx context.Context, id string, d Draft) (Card, error) {
+	return b.update(ctx, id, func(c *change) error {
+		before := *c.entry
+		if err := d.applyTo(c.entry); err != nil {
+			return err
+		}
+		redefined := c.Class != before.Class || c.source != before.source || c.Check != before.Check
+		if !redefined && c.Text == before.Text {
+			return nil
+		}
+		switch {
+		case c.State == Merged:
+			return c.refuse("it cannot be edited")
+		case redefined && (c.State == Working || c.State == InReview):
+			return c.refuse("only its text can be edited").Fix("lead card unpick %s", c.ID)
+		case redefined, !c.planned && (c.Waits() || !c.Picked()):
+			c.startOver()
+		}
+		c.did("edited", text.Line(c.Text, 200))
+		if !c.Picked() {
+			return nil
+		}
+		return c.claimSpec(ctx)
+	})
+}

@@ -1,0 +1,189 @@
+package board
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strings"
+	"time"
+
+	"lead/internal/event"
+	"lead/internal/problem"
+	"lead/internal/store"
+)
+
+// entry is a card with all that the lead keeps about it.
+type entry struct {
+	Card
+	number int
+	// rank orders the backlog.
+	rank int64
+	// origin identifies the item from which the card was imported.
+	origin string
+	// source is how the operator named the SPEC, and empty if the board drafts it.
+	source string
+	// base is the commit of the integration branch that the work starts from.
+	base string
+	// planned is set once the lead has accepted the SPEC.
+	planned bool
+	// routed is set when the operator chose Lane.
+	routed bool
+
+	epoch int64
+	// lease is when the lead may take a Working card back, in Unix milliseconds.
+	lease int64
+	// outcome and note are the report on a card that is InReview.
+	outcome event.Outcome
+	note    string
+	// stumbles counts the failures and lost sessions since the card last moved.
+	stumbles int
+	// outbox is the clone whose work on the card the lead has yet to fetch.
+	outbox string
+	// stamp is what Inspector.Stamp said when the card was held.
+	stamp string
+}
+
+const (
+	cardColumns  = "number, since, text, class, col, state, spec, lane, held, script, approved"
+	entryColumns = cardColumns + ", rank, origin, source, base, planned, routed, epoch, lease, outcome, note, stumbles, outbox, stamp"
+)
+
+// fields points at the values of entryColumns. Scanning into plain strings
+// spares a long list the cost of reflection.
+func (e *entry) fields(since *int64) []any {
+	return []any{
+		&e.number, since, &e.Text, (*string)(&e.Class), (*string)(&e.Column), (*string)(&e.State), &e.Spec, &e.Lane, &e.Held, &e.Check, &e.Approved,
+		&e.rank, &e.origin, &e.source, &e.base, &e.planned, &e.routed, &e.epoch, &e.lease, (*string)(&e.outcome), &e.note, &e.stumbles, &e.outbox, &e.stamp,
+	}
+}
+
+// scanner reads rows of columns, which are entryColumns or the first of them.
+func scanner(columns string) func(*sql.Rows) (entry, error) {
+	var (
+		e     entry
+		since int64
+	)
+	fields := e.fields(&since)[:strings.Count(columns, ",")+1]
+	return func(rows *sql.Rows) (entry, error) {
+		err := rows.Scan(fields...)
+		e.ID, e.Since = cardID(e.number), time.UnixMilli(since).UTC()
+		return e, err
+	}
+}
+
+func entries(ctx context.Context, q store.Querier, where string, args ...any) ([]entry, error) {
+	return store.Rows(ctx, q, scanner(entryColumns), "SELECT "+entryColumns+" FROM cards WHERE "+where+" ORDER BY rank", args...)
+}
+
+const isPicked = "state IN ('ready', 'working', 'review', 'unapproved', 'held')"
+
+func load(ctx context.Context, q store.Querier, id string) (entry, error) {
+	number, err := cardNumber(id)
+	if err != nil {
+		return entry{}, err
+	}
+	found, err := entries(ctx, q, "number = $1", number)
+	if err != nil {
+		return entry{}, err
+	}
+	if len(found) == 0 {
+		return entry{}, problem.Input("there is no card %s", cardID(number)).Fix("lead card list")
+	}
+	return found[0], nil
+}
+
+// save writes e, and logs the news about it.
+func save(ctx context.Context, tx store.Tx, e entry, news ...event.Body) error {
+	var places, updates []string
+	for i, column := range strings.Split(entryColumns, ", ") {
+		places = append(places, fmt.Sprintf("$%d", i+1))
+		updates = append(updates, column+" = excluded."+column)
+	}
+	_, err := tx.ExecContext(ctx,
+		"INSERT INTO cards ("+entryColumns+") VALUES ("+strings.Join(places, ", ")+") ON CONFLICT (number) DO UPDATE SET "+strings.Join(updates[1:], ", "),
+		e.fields(new(e.Since.UnixMilli()))...)
+	if err != nil {
+		return fmt.Errorf("save card %s: %w", e.ID, err)
+	}
+	for _, body := range news {
+		if _, err := tx.Append(ctx, event.Event{Card: e.ID, Body: body}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// change is one transaction on one card.
+type change struct {
+	*entry
+	tx   store.Tx
+	now  time.Time
+	news []event.Body
+}
+
+func (c *change) tell(news event.Body) { c.news = append(c.news, news) }
+
+func (c *change) did(action, detail string) {
+	c.tell(event.CardChanged{Action: action, Detail: detail})
+}
+
+// update applies edit to a card, unless edit fails.
+func (b *Board) update(ctx context.Context, id string, edit func(*change) error) (card Card, err error) {
+	err = b.store.Write(ctx, func(tx store.Tx) (err error) {
+		card, err = updateIn(ctx, tx, id, edit)
+		return err
+	})
+	return card, err
+}
+
+func updateIn(ctx context.Context, tx store.Tx, id string, edit func(*change) error) (Card, error) {
+	e, err := load(ctx, tx, id)
+	if err != nil {
+		return Card{}, err
+	}
+	now, err := tx.Now(ctx)
+	if err != nil {
+		return Card{}, err
+	}
+	before := e.State
+	c := change{entry: &e, tx: tx, now: now}
+	if err := edit(&c); err != nil {
+		return Card{}, err
+	}
+	if e.State != before {
+		e.Since = now
+	}
+	return e.Card, save(ctx, tx, e, c.news...)
+}
+
+// Cards returns every card, dropped and done ones too, in the order of the backlog.
+func (b *Board) Cards(ctx context.Context) (cards Cards, err error) {
+	scanEntry := scanner(cardColumns)
+	scan := func(rows *sql.Rows) (Card, error) {
+		e, err := scanEntry(rows)
+		return e.Card, err
+	}
+	err = b.store.Read(ctx, func(q store.Querier) (err error) {
+		cards, err = store.Rows(ctx, q, scan, "SELECT "+cardColumns+" FROM cards ORDER BY rank")
+		return err
+	})
+	return cards, err
+}
+
+// Card returns the card with this id, which may be written t7 or 7.
+func (b *Board) Card(ctx context.Context, id string) (Card, error) {
+	var e entry
+	err := b.store.Read(ctx, func(q store.Querier) (err error) {
+		e, err = load(ctx, q, id)
+		return err
+	})
+	return e.Card, err
+}
+
+func (b *Board) entries(ctx context.Context, where string, args ...any) (found []entry, err error) {
+	err = b.store.Read(ctx, func(q store.Querier) (err error) {
+		found, err = entries(ctx, q, where, args...)
+		return err
+	})
+	return found, err
+}

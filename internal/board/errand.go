@@ -1,0 +1,175 @@
+package board
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"lead/internal/event"
+	"lead/internal/problem"
+	"lead/internal/store"
+)
+
+// holdInterval is how often the lead looks whether the operator has ended a hold.
+const holdInterval = 2 * time.Second
+
+// settle applies edit to a card, unless that has changed hands since e was read.
+func (d *director) settle(ctx context.Context, e entry, edit func(*change) error) error {
+	_, err := d.board.update(ctx, e.ID, func(c *change) error {
+		if c.epoch != e.epoch || c.State != e.State {
+			return errFenced
+		}
+		return edit(c)
+	})
+	if errors.Is(err, errFenced) {
+		return nil
+	}
+	return err
+}
+
+// dispatch gives a card to a session. The move and the job commit together.
+func (d *director) dispatch(ctx context.Context, e entry, to registration) error {
+	task, err := d.pack(ctx, e, to)
+	if err != nil {
+		return d.setback(ctx, e, nil, err)
+	}
+	return d.settle(ctx, e, func(c *change) error {
+		// The operator has edited or rerouted it meanwhile; the next pass sees how.
+		if c.Card != e.Card {
+			return nil
+		}
+		c.dispatch(to.name, task, d.Lease)
+		_, err := d.queue.InsertTx(ctx, c.tx.Tx, order{Card: c.ID, Epoch: c.epoch, Home: d.me.clone, Lease: d.Lease}, &river.InsertOpts{Queue: to.name})
+		return err
+	})
+}
+
+func (d *director) pack(ctx context.Context, e entry, to registration) (Task, error) {
+	if err := d.collect(ctx, e); err != nil {
+		return Task{}, err
+	}
+	task, err := d.Inspector.Prepare(ctx, e.task())
+	if err != nil || to.clone == d.me.clone {
+		return task, err
+	}
+	return task, d.Courier.Send(ctx, task)
+}
+
+// collect fetches what a lane in another clone has sent.
+func (d *director) collect(ctx context.Context, e entry) error {
+	if e.outbox == "" {
+		return nil
+	}
+	if err := d.Courier.Fetch(ctx, e.task(), e.outbox); err != nil {
+		return err
+	}
+	// From here on the lead's copy is the newer one: the operator may change it.
+	return d.settle(ctx, e, func(c *change) error {
+		c.outbox = ""
+		return nil
+	})
+}
+
+// review decides what becomes of a card that has left its session.
+func (d *director) review(ctx context.Context, e entry) error {
+	if err := d.collect(ctx, e); err != nil {
+		return d.setback(ctx, e, nil, err)
+	}
+	switch e.outcome {
+	case event.Finished:
+		read, err := d.Inspector.Review(ctx, e.task(), func(ctx context.Context) error {
+			return d.board.store.Write(store.Fenced(ctx, d.me.current), func(tx store.Tx) error { return atEpoch(ctx, tx, e.ID, e.epoch) })
+		})
+		if err != nil {
+			return d.setback(ctx, e, read, err)
+		}
+		return d.settle(ctx, e, func(c *change) error {
+			c.accept(read)
+			return nil
+		})
+	case event.Stuck:
+		return d.setback(ctx, e, nil, problem.Blocked("%s", e.note))
+	default:
+		return d.redo(ctx, e)
+	}
+}
+
+// redo has the stage done again, from its last fold, by any lane that is free.
+func (d *director) redo(ctx context.Context, e entry) error {
+	stamp, err := d.Inspector.Stamp(ctx, e.task())
+	if err != nil {
+		return err
+	}
+	cause := e.note
+	if e.outcome == event.Lost {
+		cause = e.Lane + " died or fell silent"
+	}
+	return d.settle(ctx, e, func(c *change) error {
+		if e.outcome == event.Returned || c.stumble(cause, stamp) {
+			c.State = Ready
+			if c.routed = c.routed && e.outcome != event.Lost; !c.routed {
+				c.Lane = ""
+			}
+		}
+		return nil
+	})
+}
+
+// setback holds a card for the cause, unless that is a failure which may pass.
+func (d *director) setback(ctx context.Context, e entry, read []string, cause error) error {
+	stamp, err := d.Inspector.Stamp(ctx, e.task())
+	if err != nil {
+		return err
+	}
+	again := false
+	err = d.settle(ctx, e, func(c *change) error {
+		if problem.KindOf(cause) == problem.KindFailure {
+			again = c.stumble(cause.Error(), stamp)
+		} else {
+			c.hold(cause.Error(), stamp, read)
+		}
+		return nil
+	})
+	if again {
+		pause(ctx, d.Lease/3)
+	}
+	return err
+}
+
+func (d *director) watchHolds(ctx context.Context) error {
+	for {
+		if _, err := d.releaseHolds(ctx); err != nil && ctx.Err() == nil {
+			d.notice("", "the lead will try again: "+err.Error())
+		}
+		if !pause(ctx, holdInterval) {
+			return ctx.Err()
+		}
+	}
+}
+
+// releaseHolds lets the held cards flow whose blocker, SPEC or branch the operator has seen to.
+func (d *director) releaseHolds(ctx context.Context) (released bool, err error) {
+	held, err := d.board.entries(ctx, "state = 'held'")
+	if err != nil {
+		return false, err
+	}
+	for _, e := range held {
+		stamp, err := d.Inspector.Stamp(ctx, e.task())
+		if err != nil {
+			return released, err
+		}
+		if stamp == e.stamp {
+			continue
+		}
+		released = true
+		if err := d.settle(ctx, e, func(c *change) error {
+			c.release("its blocker was answered, or its SPEC or branch has changed")
+			return nil
+		}); err != nil {
+			return released, err
+		}
+	}
+	return released, nil
+}

@@ -1,0 +1,54 @@
+package board
+
+import (
+	"context"
+	"errors"
+
+	"lead/internal/event"
+)
+
+// Task is one stage of one card.
+type Task struct {
+	Card
+	// Stage is Plan, Run or Sync.
+	Stage Column
+	// Source is how the operator named the card's SPEC. It is empty when the
+	// plan stage is to draft one, under the id in Spec.
+	Source string
+	// Base is the commit that the work starts from.
+	Base string
+}
+
+// Fence fails once the caller has lost its right to the card. It is asked
+// before each step that the database cannot guard, such as moving a ref.
+type Fence func(context.Context) error
+
+// errFenced refuses a write on behalf of an epoch that is over.
+var errFenced = errors.New("the card has been taken back")
+
+// Worker does the stages, in a lane.
+type Worker interface {
+	// Work does a stage, or carries on with one that was cut short. A problem of
+	// KindFailure is tried again; any other holds the card. Work calls watch with
+	// each event, after the fact.
+	Work(ctx context.Context, t Task, fence Fence, watch func(event.Event)) error
+}
+
+// Inspector is the lead's eyes and hands in the repository. Its errors are read as Worker's are.
+type Inspector interface {
+	// Prepare fills in a task's Spec and Base where they are empty.
+	Prepare(ctx context.Context, t Task) (Task, error)
+	// Review verifies the evidence for a stage and returns what it read, also
+	// with an error. After the sync it merges the card. It may be called again
+	// for a stage that it has accepted.
+	Review(ctx context.Context, t Task, fence Fence) (read []string, err error)
+	// Stamp changes when the operator does something that may end a hold.
+	Stamp(ctx context.Context, t Task) (string, error)
+}
+
+// Courier carries a card's SPEC, branch and evidence between clones. Each clone
+// sends to an outbox of its own, so a lane that is locked out overwrites nothing.
+type Courier interface {
+	Send(ctx context.Context, t Task) error
+	Fetch(ctx context.Context, t Task, clone string) error
+}
