@@ -14,6 +14,9 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	if repo := os.Getenv(victimRepo); repo != "" {
+		workUntilKilled(repo)
+	}
 	home, err := os.MkdirTemp("", "workspace-test-")
 	if err != nil {
 		panic(err)
@@ -101,7 +104,7 @@ func (f *fixture) user(script string) string {
 // commit has the user commit what script changes.
 func (f *fixture) commit(script string) string {
 	f.Helper()
-	return f.user(script + "\ngit add -A; git commit -qm change; git rev-parse HEAD")
+	return f.user("{ " + script + "\n} >&2; git add -A; git commit -qm change; git rev-parse HEAD")
 }
 
 func (f *fixture) acquire(commit string) *workspace.Tree {

@@ -11,6 +11,16 @@ import (
 // Ref is a full ref name and the commit that it points to.
 type Ref struct{ Name, Commit string }
 
+// CommitOf returns the commit of the named ref, or "" if it is not among refs.
+func CommitOf(refs []Ref, name string) string {
+	for _, ref := range refs {
+		if ref.Name == name {
+			return ref.Commit
+		}
+	}
+	return ""
+}
+
 const branchPrefix = "refs/heads/"
 
 // Head returns the commit that the user has checked out.

@@ -128,7 +128,6 @@ func (r *Repo) allToRoot(paths []string) []string {
 type settings struct {
 	hasName, hasEmail bool
 	sign              bool
-	lfs               bool
 	partialClone      bool
 }
 
@@ -145,8 +144,6 @@ func (r *Repo) userSettings(ctx context.Context) (settings, error) {
 				s.hasEmail = value != ""
 			case "commit.gpgsign":
 				s.sign = !hasValue || isTrue(value)
-			case "filter.lfs.clean", "filter.lfs.process":
-				s.lfs = value != ""
 			default:
 				s.partialClone = s.partialClone || strings.HasSuffix(key, ".promisor")
 			}

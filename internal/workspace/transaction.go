@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,6 +14,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"lead/internal/problem"
 )
 
 // Any, as the Old of a RefUpdate, accepts whatever the ref holds.
@@ -60,7 +63,12 @@ func (r *Repo) withLock(ctx context.Context, name string, do func() error) error
 		return explainFullDisk(err)
 	}
 	lock := flock.New(filepath.Join(r.StateDir, name))
-	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
+	wait, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	if _, err := lock.TryLockContext(wait, 2*time.Millisecond); err != nil {
+		if ctx.Err() == nil && wait.Err() != nil {
+			return problem.Failure("another lead process has held %s for a minute", lock.Path()).Fix("resume or end that process, then run the same command again")
+		}
 		return explainFullDisk(err)
 	}
 	defer lock.Close()
@@ -89,13 +97,20 @@ func (r *Repo) transact(ctx context.Context, updates []RefUpdate) error {
 	if err == nil {
 		return nil
 	}
-	held, readErr := r.heldBy(ctx, updates)
-	for _, u := range updates {
-		if readErr == nil && u.Old != Any && held[u.Name] != u.Old {
-			return fmt.Errorf("%w: %s is at %s, not %s", ErrRefMoved, u.Name, describe(held[u.Name]), describe(u.Old))
-		}
+	if held, listErr := r.listRefs(ctx, refNames(updates)...); listErr == nil {
+		return cmp.Or(firstMoved(updates, held), err)
 	}
 	return err
+}
+
+// firstMoved returns ErrRefMoved for a ref that does not hold what its update expects.
+func firstMoved(updates []RefUpdate, held []Ref) error {
+	for _, u := range updates {
+		if now := CommitOf(held, u.Name); u.Old != Any && now != u.Old {
+			return fmt.Errorf("%w: %s is at %s, not %s", ErrRefMoved, u.Name, describe(now), describe(u.Old))
+		}
+	}
+	return nil
 }
 
 func describe(commit string) string {
@@ -143,17 +158,12 @@ func removeStaleLock(file string) error {
 	}
 }
 
-func (r *Repo) heldBy(ctx context.Context, updates []RefUpdate) (map[string]string, error) {
+func refNames(updates []RefUpdate) []string {
 	names := make([]string, len(updates))
 	for i, u := range updates {
 		names[i] = u.Name
 	}
-	refs, err := r.listRefs(ctx, names...)
-	held := map[string]string{}
-	for _, ref := range refs {
-		held[ref.Name] = ref.Commit
-	}
-	return held, err
+	return names
 }
 
 // recoverRefs keeps readers from seeing half a transaction that was killed.
@@ -178,7 +188,7 @@ func (r *Repo) finishJournal(ctx context.Context) error {
 	if json.Unmarshal(journal, &updates) != nil {
 		return os.Remove(r.journalFile())
 	}
-	held, err := r.heldBy(ctx, updates)
+	held, err := r.listRefs(ctx, refNames(updates)...)
 	if err != nil {
 		return err
 	}
@@ -186,7 +196,7 @@ func (r *Repo) finishJournal(ctx context.Context) error {
 	var rest []RefUpdate
 	for _, u := range updates {
 		err = errors.Join(err, removeStaleLock(filepath.Join(r.CommonDir, u.Name+".lock")))
-		switch now := held[u.Name]; {
+		switch now := CommitOf(held, u.Name); {
 		case now == u.New:
 			begun = begun || u.Old != u.New
 		case now == u.Old || u.Old == Any:

@@ -141,7 +141,7 @@ func (t *Tree) fill(ctx context.Context, from, commit string) error {
 
 func (t *Tree) checkout(ctx context.Context) (checkout, error) {
 	g, err := t.repo.sealedGit(ctx)
-	return checkout{repo: t.repo, git: g, top: t.Top, index: t.slot.file("index"), source: t.repo.Top, kept: t.slot.state.Kept}, err
+	return checkout{repo: t.repo, git: t.repo.withLFS(g), top: t.Top, index: t.slot.file("index"), source: t.repo.Top, kept: t.slot.state.Kept}, err
 }
 
 // settle saves the state once the file system's clock has ticked past the

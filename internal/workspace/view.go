@@ -74,6 +74,9 @@ func (t *Tree) writeView(ctx context.Context, commit string) error {
 		"packed-refs":             refs,
 		"objects/info/alternates": []byte(t.repo.objectsDir() + "\n"),
 	}
+	if t.repo.usesLFS() {
+		files["config"] = append(files["config"], lfsViewConfig...)
+	}
 	for _, name := range []string{"shallow", "info/exclude"} {
 		if data, err := os.ReadFile(filepath.Join(t.repo.CommonDir, name)); err == nil {
 			files[name] = data
