@@ -1,0 +1,318 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A statement's exit status hides most of what happened inside it: the error
+// early in a pipe, in $(...) or behind "|| true", the iteration before the
+// last. So each command is rewritten to report when it fails, as
+//
+//	{ command || __lead_note N; }
+//
+// which leaves its status and output as they were. N indexes a table of probes,
+// which says what a failure at that place means.
+
+// probeKind is what a probe reports.
+type probeKind int
+
+const (
+	onCommand probeKind = iota // a simple command failed
+	onStep                     // something failed, and the statement went on regardless
+	onGate                     // the left of && failed, so the work on its right was not done
+	onRemark                   // an echo announced a verdict
+	onUnset                    // a variable that the script never sets is not in the environment either
+)
+
+// use is what becomes of a command's exit status.
+type use struct {
+	tested   bool // a condition, "!", "||" or "$?" looks at it
+	guard    bool // and only to decide on a remark, as in "grep -q x f && echo found"
+	ignored  bool // by "|| true" or "|| echo"
+	feeds    bool // its output goes into a pipe or a substitution, and its status nowhere
+	cutShort bool // and the reader may stop early
+	// seeker is a grep further down the pipe. If it matches, the command did
+	// print what was looked for, whatever its status.
+	seeker *syntax.Stmt
+}
+
+type probe struct {
+	kind probeKind
+	call call
+	use  use
+	code string // the source text, for messages
+	// stage is the command's place in a statement that is a plain pipeline.
+	// PIPESTATUS reports on those, so they are not rewritten. Otherwise it is -1.
+	stage     int
+	statement int
+}
+
+// plan is a script made ready to run and to judge.
+type plan struct {
+	shapes []shape
+	probes []probe
+	code   []string // each statement, rewritten
+	// needs holds, for each statement, its onUnset probes.
+	needs [][]int
+}
+
+// rewriter places the probes of one statement.
+type rewriter struct {
+	*plan
+	defined    functions
+	statement  int
+	source     string
+	stages     []*syntax.Stmt
+	tracksJobs bool
+	edits      []edit
+}
+
+type edit struct {
+	at   int
+	text string
+}
+
+func (s Script) plan() *plan {
+	p := &plan{}
+	var defined functions
+	p.shapes, defined = shapesOf(s.Statements)
+	assigned := assignedIn(p.shapes)
+	for i, st := range s.Statements {
+		stmt := p.shapes[i].stmt
+		r := rewriter{plan: p, defined: defined, statement: i, source: st.Text, stages: stagesOf(stmt)}
+		// Rewriting a background job would make $! name its subshell.
+		r.tracksJobs = strings.Contains(s.Source, "$!") || strings.Contains(s.Source, "kill")
+		r.walk(stmt, use{tested: st.HandsOn})
+		r.restorePipeStatus(stmt)
+		var needs []int
+		for _, name := range p.shapes[i].borrowed(assigned) {
+			needs = append(needs, r.add(probe{kind: onUnset, code: name, stage: -1}))
+		}
+		p.code, p.needs = append(p.code, r.apply()), append(p.needs, needs)
+	}
+	return p
+}
+
+func (r *rewriter) walk(stmt *syntax.Stmt, u use) {
+	if stmt.Background && r.tracksJobs || stmt.Cmd == nil {
+		return
+	}
+	if stmt.Negated {
+		u.tested = true
+	}
+	switch cmd := stmt.Cmd.(type) {
+	case *syntax.CallExpr:
+		r.command(stmt, u)
+		return
+	case *syntax.BinaryCmd:
+		r.binary(stmt, cmd, u)
+	case *syntax.Block:
+		r.sequence(cmd.Stmts, u, false)
+	case *syntax.Subshell:
+		r.sequence(cmd.Stmts, u, false)
+	case *syntax.TimeClause:
+		if cmd.Stmt != nil {
+			r.walk(cmd.Stmt, u)
+		}
+	case *syntax.FuncDecl:
+		r.walk(cmd.Body, use{tested: true})
+	case *syntax.IfClause:
+		for branch := cmd; branch != nil; branch = branch.Else {
+			r.sequence(branch.Cond, use{tested: true}, false)
+			r.sequence(branch.Then, u, false)
+		}
+	case *syntax.CaseClause:
+		r.substitutions(cmd.Word, use{feeds: true})
+		for _, item := range cmd.Items {
+			r.sequence(item.Stmts, u, false)
+		}
+	case *syntax.WhileClause:
+		r.sequence(cmd.Cond, use{tested: true}, false)
+		r.sequence(cmd.Do, u, true)
+	case *syntax.ForClause:
+		r.substitutions(cmd.Loop, use{feeds: true})
+		r.sequence(cmd.Do, u, true)
+	case *syntax.CoprocClause:
+	default:
+		r.substitutions(cmd, use{feeds: true})
+	}
+	for _, redirect := range stmt.Redirs {
+		r.substitutions(redirect, use{feeds: true})
+	}
+}
+
+func (r *rewriter) binary(stmt *syntax.Stmt, cmd *syntax.BinaryCmd, u use) {
+	switch {
+	case isPipe(cmd):
+		stages := stagesOf(stmt)
+		for i, stage := range stages[:len(stages)-1] {
+			feeding := use{feeds: true, tested: u.tested && strings.Contains(r.source, "PIPESTATUS"), cutShort: u.cutShort}
+			for _, later := range stages[i+1:] {
+				c := callOf(later, r.defined)
+				feeding.cutShort = feeding.cutShort || c.stopsEarly()
+				if feeding.seeker == nil && c.role == searcher && !c.option("v", "--invert-match") {
+					feeding.seeker = later
+				}
+			}
+			r.walk(stage, feeding)
+		}
+		r.walk(stages[len(stages)-1], u)
+	case cmd.Op == syntax.OrStmt:
+		r.walk(cmd.X, use{tested: true, ignored: isAside(cmd.Y) && !aborts(cmd.Y), feeds: u.feeds, cutShort: u.cutShort, seeker: u.seeker})
+		r.walk(cmd.Y, u)
+	case isAside(cmd.Y):
+		r.walk(cmd.X, use{tested: true, guard: true})
+		r.walk(cmd.Y, u)
+	case u.tested:
+		r.walk(cmd.X, u)
+		r.walk(cmd.Y, u)
+	default:
+		r.wrap(cmd.X, offset(cmd.X.Pos()), probe{kind: onGate, use: u}, func() { r.walk(cmd.X, u) })
+		r.walk(cmd.Y, u)
+	}
+}
+
+// sequence walks statements that run one after another. The last one gives the
+// sequence its status, unless it repeats.
+func (r *rewriter) sequence(stmts []*syntax.Stmt, u use, repeats bool) {
+	for i, stmt := range stmts {
+		last := i == len(stmts)-1
+		switch {
+		case last && !repeats:
+			r.walk(stmt, u)
+		case !last && readsStatus(stmts[i+1]):
+			r.walk(stmt, use{tested: true})
+		default:
+			r.step(stmt, use{feeds: u.feeds, cutShort: u.cutShort, seeker: u.seeker})
+		}
+	}
+}
+
+// step probes a statement whose status nothing looks at, if it is a check.
+func (r *rewriter) step(stmt *syntax.Stmt, u use) {
+	sh := shapeOfStmt(stmt, r.defined)
+	isCheck := sh.last().role != setup && sh.last().role != speaker && !sh.last().is("exit return")
+	switch cmd := stmt.Cmd.(type) {
+	case *syntax.ForClause, *syntax.WhileClause:
+		isCheck = false // their own steps are probed
+	case *syntax.BinaryCmd:
+		if cmd.Op == syntax.AndStmt && isAside(cmd.Y) {
+			isCheck = sh.remarksWith(good)
+		}
+	}
+	if !isCheck || stmt.Background || u.feeds && sh.last().role.answers() {
+		r.walk(stmt, u)
+		return
+	}
+	r.wrap(stmt, offset(stmt.Pos()), probe{kind: onStep, call: sh.last(), use: u}, func() { r.walk(stmt, u) })
+}
+
+func (r *rewriter) command(stmt *syntax.Stmt, u use) {
+	c := callOf(stmt, r.defined)
+	inner := use{feeds: true}
+	if c.name == "" {
+		// An assignment takes the status of its substitution.
+		inner.tested, inner.ignored = u.tested, u.ignored
+	}
+	inside := func() { r.substitutions(stmt, inner) }
+	p := probe{kind: onCommand, call: c, use: u, stage: slices.Index(r.stages, stmt)}
+	switch {
+	case c.role == speaker && toneOf(c) != neutral && !u.feeds:
+		p.kind = onRemark
+		r.wrap(stmt, codeStart(stmt), p, inside)
+	case c.name == "" || c.role == speaker || c.through("exec") || c.is("exit return exec eval source . false") || c.role == setup && !c.is("cd pushd"):
+		inside()
+	case p.stage >= 0 && !stmt.Background && len(requiredFiles(c)) == 0:
+		p.code = r.source[codeStart(stmt):codeEnd(stmt)]
+		r.add(p)
+		inside()
+	default:
+		r.wrap(stmt, codeStart(stmt), p, inside)
+	}
+}
+
+// substitutions walks the commands in $(...) and <(...) under node.
+func (r *rewriter) substitutions(node syntax.Node, u use) {
+	syntax.Walk(node, func(n syntax.Node) bool {
+		switch subst := n.(type) {
+		case *syntax.CmdSubst:
+			// Positions inside backquotes are not exact once they hold an escape.
+			if !subst.Backquotes || !strings.Contains(r.source, `\`) {
+				r.sequence(subst.Stmts, u, false)
+			}
+		case *syntax.ProcSubst:
+			r.sequence(subst.Stmts, use{feeds: true, cutShort: true}, false)
+		default:
+			return true
+		}
+		return false
+	})
+}
+
+func (r *rewriter) add(p probe) int {
+	p.statement = r.statement
+	r.probes = append(r.probes, p)
+	return len(r.probes) - 1
+}
+
+// wrap rewrites stmt, from start on, to report to p. inside places the probes within it.
+func (r *rewriter) wrap(stmt *syntax.Stmt, start int, p probe, inside func()) {
+	end := codeEnd(stmt)
+	p.code, p.stage = r.source[start:end], -1
+	report := fmt.Sprintf(" || __lead_note %d", r.add(p))
+	switch p.kind {
+	case onRemark:
+		report = strings.Replace(report, "||", "&&", 1)
+	case onCommand:
+		for _, file := range requiredFiles(p.call) {
+			report += " " + singleQuoted(file)
+		}
+	}
+	r.edits = append(r.edits, edit{start, " { "})
+	inside()
+	r.edits = append(r.edits, edit{end, report + "; }"})
+}
+
+// requiredFiles returns the files without which c fails before it has begun,
+// with a status that could pass for a refusal.
+func requiredFiles(c call) []string {
+	files := []string{c.script()}
+	for _, redirect := range c.stmt.Redirs {
+		if redirect.Op == syntax.RdrIn {
+			files = append(files, unquote(redirect.Word.Parts))
+		}
+	}
+	return slices.DeleteFunc(files, func(file string) bool { return !isLiteral(file) })
+}
+
+func isLiteral(word string) bool { return word != "" && !strings.ContainsAny(word, "$*?[{~\\\n") }
+
+// restorePipeStatus points a statement that asks for the PIPESTATUS of the one
+// before it at the saved copy.
+func (r *rewriter) restorePipeStatus(stmt *syntax.Stmt) {
+	if !readsStatus(stmt) {
+		return
+	}
+	for p := range nodes[*syntax.ParamExp](stmt) {
+		if paramName(p) == "PIPESTATUS" {
+			r.edits = append(r.edits, edit{offset(p.Param.Pos()), "__lead_"})
+		}
+	}
+}
+
+func (r *rewriter) apply() string {
+	slices.SortStableFunc(r.edits, func(a, b edit) int { return cmp.Compare(a.at, b.at) })
+	var b strings.Builder
+	done := 0
+	for _, e := range r.edits {
+		b.WriteString(r.source[done:e.at])
+		b.WriteString(e.text)
+		done = e.at
+	}
+	return b.String() + r.source[done:]
+}

@@ -1,0 +1,180 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// settle decides, once the expectations are bound, which statements commands alone can judge.
+func (b *binder) settle() {
+	assigned := assignedIn(b.shapes)
+	for i := range b.statements {
+		st := &b.statements[i]
+		st.HandsOn = b.handsOn(i)
+		if st.Unread = strings.Join(st.Prose, "; "); st.Unread == "" {
+			st.Unread = b.undecidable(i, assigned)
+		}
+	}
+}
+
+func (b *binder) handsOn(i int) bool { return i+1 < len(b.shapes) && readsStatus(b.shapes[i+1].stmt) }
+
+// undecidable says why running statement i cannot show that it holds.
+func (b *binder) undecidable(i int, assigned map[string]bool) string {
+	st, sh := b.statements[i], b.shapes[i]
+	switch {
+	case sh.stages[0].awaitsInput() && !has[*syntax.Redirect](sh.stmt):
+		return sh.stages[0].name + " names no file, so it reads nothing"
+	case st.expects(Expectation.aboutOutput):
+		return sh.hidesOutput(st)
+	case st.wantsFailingStatus() && sh.loops:
+		return "a loop has the exit status of its last turn only"
+	case st.wantsFailingStatus() && sh.masked:
+		return "what follows || hides its exit status"
+	case st.wantsFailingStatus():
+		return ""
+	case st.HandsOn && st.bare():
+		if b.statusIsJudged(i) {
+			return ""
+		}
+		return "its exit status is only printed, and nothing says what it must be"
+	case sh.showsValue(assigned) || sh.showsFile():
+		if b.reported(i) >= 0 || slices.ContainsFunc(b.shapes[i+1:], func(later shape) bool { return !later.prepares() && !later.showsFile() }) || b.checksEarlier(i) {
+			return ""
+		}
+		return "it only prints, and nothing says what"
+	case b.onlyKeeps(i):
+		return "it only keeps a result in a variable, and nothing checks it"
+	}
+	return sh.hidesStatus(st)
+}
+
+// statusIsJudged reports whether a statement after i tests the status that it hands on.
+func (b *binder) statusIsJudged(i int) bool {
+	judges := func(j int) bool { return !b.shapes[j].prepares() || len(b.statements[j].Expect) > 0 }
+	name := b.shapes[i+1].savedStatus()
+	for j := i + 2; name != "" && j < len(b.shapes); j++ {
+		if b.shapes[j].reads(name) && judges(j) {
+			return true
+		}
+	}
+	return judges(i + 1)
+}
+
+// checksEarlier reports whether the variables that statement i prints were tested before it.
+func (b *binder) checksEarlier(i int) bool {
+	for p := range nodes[*syntax.ParamExp](b.shapes[i].stmt) {
+		if !slices.ContainsFunc(b.shapes[:i], func(sh shape) bool { return sh.last().role == tester && sh.reads(paramName(p)) }) {
+			return false
+		}
+	}
+	return b.shapes[i].last().role == speaker && !has[*syntax.CmdSubst](b.shapes[i].stmt)
+}
+
+// onlyKeeps reports whether the script ends by storing what a search found.
+func (b *binder) onlyKeeps(i int) bool {
+	sh := b.shapes[i]
+	if i+1 < len(b.shapes) || sh.last().name != "" || sh.last().role != setup {
+		return false
+	}
+	return sh.callsAny(func(c call) bool {
+		return c.role != setup && c.role != speaker && c.role != runner && c.role != program
+	}) || sh.loops || sh.masked
+}
+
+// showsValue reports whether the statement prints something that the script computed.
+func (sh shape) showsValue(assigned map[string]bool) bool {
+	c := sh.last()
+	if c.role != speaker || c.stdoutAway || len(sh.remarks) > 0 {
+		return false
+	}
+	for p := range nodes[*syntax.ParamExp](c.stmt) {
+		if assigned[paramName(p)] || paramName(p) == "?" && sh.several {
+			return true
+		}
+	}
+	return has[*syntax.CmdSubst](c.stmt)
+}
+
+// showsFile reports whether the statement only displays a file.
+func (sh shape) showsFile() bool {
+	c := sh.last()
+	return len(sh.stages) == 1 && c.is("cat head tail") && !c.stdoutAway && !sh.negated && len(sh.remarks) == 0 && !sh.generates()
+}
+
+// generates reports whether the statement's output owes nothing to the project.
+func (sh shape) generates() bool {
+	c := sh.stages[0]
+	if c.role == filter {
+		return c.hasInput && len(c.files()) == 0 && !slices.ContainsFunc(c.stmt.Redirs, func(r *syntax.Redirect) bool { return r.Op == syntax.RdrIn }) ||
+			len(c.files()) == 1 && strings.HasPrefix(c.files()[0], "/dev/")
+	}
+	return c.is("yes seq echo printf") && !has[*syntax.ParamExp](c.stmt) && !has[*syntax.CmdSubst](c.stmt)
+}
+
+// hidesOutput says why the statement's output cannot show what is expected of it.
+func (sh shape) hidesOutput(st Statement) string {
+	c := sh.last()
+	switch {
+	case sh.searches() && !st.expects(func(e Expectation) bool { return e.aboutOutput() && !e.wantsNone() }), len(sh.remarks) > 0:
+	case c.stdoutAway && !sh.several && st.expects(Expectation.metBySilence) && c.role != runner && c.role != program && c.role != comparer:
+		return "its output is redirected, so there is none to judge"
+	case c.quiet() && c.role == searcher:
+		return "a quiet grep prints nothing to judge"
+	case c.name == "" && c.role == setup:
+		return "an assignment prints nothing to judge"
+	}
+	return ""
+}
+
+// hidesStatus says why the statement would succeed whether or not it holds.
+func (sh shape) hidesStatus(st Statement) string {
+	last, subject := sh.last(), sh.subject()
+	switch {
+	case sh.announces():
+		if sh.loops && !sh.remarksWith(bad) && (sh.masked || has[*syntax.IfClause](sh.stmt)) {
+			return "it reports the turns that succeed, but not those that fail"
+		}
+		if sh.remarksWith(bad) || sh.masked || last.role == compound {
+			return ""
+		}
+	case len(sh.remarks) > 0 && (st.bare() || sh.masked || last.role == compound):
+		return "it prints a message in place of failing, and nothing says which is right"
+	case sh.masked && last.role != setup && !aborts(sh.stmt):
+		return "what follows || hides its exit status"
+	case last.role == compound && !aborts(sh.stmt) && !sh.decidesInBranch():
+		return "it succeeds whichever branch it takes"
+	}
+	switch {
+	case last.stdoutAway && !last.role.answers() && !st.HandsOn && (last.role != filter || !strings.Contains(st.Text, "/dev/null") || len(sh.stages) == 1), sh.generates():
+	case sh.counts() && (st.bare() || last.role != searcher):
+		return "it prints a count, and nothing says what that must be"
+	case subject.measuresCoverage() && st.bare():
+		return "it prints a coverage figure, and nothing says what that must be"
+	case subject.role == lister && (st.bare() || !subject.is("go")), subject.role == filter && (st.bare() || len(sh.stages) > 1):
+		return subject.name + " succeeds whatever it prints"
+	case last.passesLines() && len(sh.stages) > 1 && subject.role != runner && (subject.role != program || st.bare() && !last.is("tee")):
+		return "it ends in " + last.name + ", which succeeds whatever it is given"
+	case last.role == searcher && !sh.negated && st.bare() && !sh.announces() && last.option("vL", "--invert-match --files-without-match") && !last.quiet():
+		return "it lists what is left over, and nothing says whether anything should be"
+	}
+	return ""
+}
+
+// decidesInBranch reports whether a conditional runs a check in one of its branches.
+func (sh shape) decidesInBranch() bool {
+	var branches []*syntax.Stmt
+	for clause := range nodes[*syntax.IfClause](sh.stmt) {
+		branches = append(branches, clause.Then...)
+	}
+	for item := range nodes[*syntax.CaseItem](sh.stmt) {
+		branches = append(branches, item.Stmts...)
+	}
+	if len(branches) == 0 {
+		// A group or a loop at the end of a pipe.
+		return sh.last().stmt != sh.stmt && shapeOfStmt(sh.last().stmt, nil).hidesStatus(Statement{}) == "" && !shapeOfStmt(sh.last().stmt, nil).prepares()
+	}
+	return slices.ContainsFunc(branches, func(stmt *syntax.Stmt) bool { return callOf(stmt, nil).role != speaker })
+}

@@ -1,0 +1,90 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// anyVariable stands for whatever a sourced file or an eval may set.
+const anyVariable = "*"
+
+// assignedIn returns the variables that a script sets, and for each whether its
+// value is computed rather than written out.
+func assignedIn(shapes []shape) map[string]bool {
+	assigned := map[string]bool{}
+	for _, sh := range shapes {
+		for a := range nodes[*syntax.Assign](sh.stmt) {
+			if a.Name != nil {
+				assigned[a.Name.Value] = assigned[a.Name.Value] || has[*syntax.CmdSubst](a) || has[*syntax.ArithmExp](a) || sh.stmt.Cmd != nil && !sh.prepares()
+			}
+		}
+		for loop := range nodes[*syntax.WordIter](sh.stmt) {
+			assigned[loop.Name.Value] = assigned[loop.Name.Value] || has[*syntax.CmdSubst](loop)
+		}
+		if has[*syntax.CStyleLoop](sh.stmt) || has[*syntax.ArithmCmd](sh.stmt) || has[*syntax.LetClause](sh.stmt) {
+			assigned[anyVariable] = true
+		}
+		for _, c := range sh.calls {
+			switch {
+			case c.is("source . eval"):
+				assigned[anyVariable] = true
+			case c.is("read mapfile readarray getopts"), c.is("printf") && c.option("v", ""):
+				for _, name := range c.operands() {
+					assigned[name] = true
+				}
+			}
+		}
+	}
+	return assigned
+}
+
+// borrowed returns the variables that tell the statement's tools what to read
+// but that its script does not set. Left empty, they make grep read nothing and
+// find nothing.
+func (sh shape) borrowed(assigned map[string]bool) []string {
+	if _, declares := sh.stmt.Cmd.(*syntax.FuncDecl); declares || assigned[anyVariable] {
+		return nil
+	}
+	var names []string
+	for _, c := range sh.calls {
+		for _, word := range c.stmt.Cmd.(*syntax.CallExpr).Args {
+			onPath := strings.Contains(unquote(word.Parts), "/")
+			if c.role == speaker || c.role == program || c.role == tester && !onPath && !c.option("efd", "") {
+				continue
+			}
+			for p := range nodes[*syntax.ParamExp](word) {
+				name := paramName(p)
+				_, set := assigned[name]
+				if !set && p.Exp == nil && syntax.ValidName(name) && name != "REPLY" && !slices.Contains(names, name) {
+					names = append(names, name)
+				}
+			}
+		}
+	}
+	return names
+}
+
+// reads reports whether the statement uses a variable.
+func (sh shape) reads(name string) bool {
+	for lit := range nodes[*syntax.Lit](sh.stmt) {
+		if lit.Value == name {
+			return true
+		}
+	}
+	return false
+}
+
+// savedStatus returns the variable in which the statement, as in rc=$?, keeps
+// the status of the one before it.
+func (sh shape) savedStatus() string {
+	if sh.last().role == setup && readsStatus(sh.stmt) {
+		for a := range nodes[*syntax.Assign](sh.stmt) {
+			if a.Name != nil {
+				return a.Name.Value
+			}
+		}
+	}
+	return ""
+}
