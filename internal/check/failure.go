@@ -156,7 +156,7 @@ func (t *trial) isHiddenFailure(e event) bool {
 	if t.Unread != "" {
 		// Prose can ask for nearly anything, but a failing test only in so many words.
 		return e.kind == onCommand && r == runner && (!e.use.tested || e.use.ignored && len(t.shape.remarks) == 0) && !t.wantsFailingStatus() &&
-			!mentions(strings.Join(t.Prose, " "), "fail|red|exit|non-zero|nonzero|error|baseline|new |pre-existing|실패|종료|신규")
+			!t.HandsOn && !allowsFailure(strings.Join(t.Prose, " "))
 	}
 	switch e.kind {
 	case onGate:
@@ -168,7 +168,7 @@ func (t *trial) isHiddenFailure(e event) bool {
 		case r != program && r != runner:
 			return false
 		case e.use.ignored:
-			return !t.shape.announces() && !t.wantsFailingStatus() && (r == runner && !t.shape.speaksOf(t.Expect) || t.expects(Expectation.metBySilence))
+			return !t.HandsOn && !t.shape.announces() && !t.wantsFailingStatus() && (r == runner && !t.shape.speaksOf(t.Expect) || t.expects(Expectation.metBySilence))
 		case e.use.tested:
 			return e.use.guard && t.expects(Expectation.metBySilence) && !t.shape.announces()
 		case !e.use.feeds:
@@ -180,6 +180,10 @@ func (t *trial) isHiddenFailure(e event) bool {
 		return r == runner || !t.sought(e) && !t.expects(t.isRefusalText)
 	}
 	return false
+}
+
+func allowsFailure(prose string) bool {
+	return mentions(prose, "fail|non-zero|nonzero|exit 1|error|issue|finding|baseline|pre-existing|실패|신규") || usesWord(prose, "red")
 }
 
 // sought reports whether a grep down the pipe found what it looked for in e's output.
@@ -204,7 +208,7 @@ var (
 		`^\S+: (line )?\d+: .*(not found|No such file or directory)$`,
 	)
 	couldNotStart = lazyPattern(
-		`^\S+: (line )?\d+: .*(not found|No such file or directory|syntax error.*)$`,
+		`^\S+: (line )?\d+: .*(not found|No such file or directory|[Ss]yntax error.*)$`,
 		`^Traceback \(most recent call last\)`, `^\S*python\S*: (can't open file|No module named).*`,
 		`^(SyntaxError|IndentationError|ReferenceError): .*`, `^.*Cannot find (module|package) .*`,
 		`^panic: .*`, `^thread '.*panicked at.*`, `^error: could not (compile|find).*`,

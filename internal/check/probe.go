@@ -69,6 +69,7 @@ type rewriter struct {
 	source     string
 	stages     []*syntax.Stmt
 	tracksJobs bool
+	unhushes   bool // nothing judges what the statement prints, so it may print more
 	edits      []edit
 }
 
@@ -87,6 +88,7 @@ func (s Script) plan() *plan {
 		r := rewriter{plan: p, defined: defined, statement: i, source: st.Text, stages: stagesOf(stmt)}
 		// Rewriting a background job would make $! name its subshell.
 		r.tracksJobs = strings.Contains(s.Source, "$!") || strings.Contains(s.Source, "kill")
+		r.unhushes = !st.expects(Expectation.aboutOutput) && !has[*syntax.FuncDecl](stmt)
 		r.walk(stmt, use{tested: st.HandsOn})
 		r.restorePipeStatus(stmt)
 		var needs []int
@@ -219,7 +221,13 @@ func (r *rewriter) command(stmt *syntax.Stmt, u use) {
 		// An assignment takes the status of its substitution.
 		inner.tested, inner.ignored = u.tested, u.ignored
 	}
-	inside := func() { r.substitutions(stmt, inner) }
+	inside := func() {
+		r.substitutions(stmt, inner)
+		// Only its complaint tells a program that crashed from one that refused.
+		if c.stderrHushed && r.unhushes && (c.role == program || c.role == runner) && !c.through("exec") && !c.is("exec") {
+			r.edits = append(r.edits, edit{codeEnd(stmt), " 2>&58"})
+		}
+	}
 	p := probe{kind: onCommand, call: c, use: u, stage: slices.Index(r.stages, stmt)}
 	switch {
 	case c.role == speaker && toneOf(c) != neutral && !u.feeds:
@@ -241,8 +249,7 @@ func (r *rewriter) substitutions(node syntax.Node, u use) {
 	syntax.Walk(node, func(n syntax.Node) bool {
 		switch subst := n.(type) {
 		case *syntax.CmdSubst:
-			// Positions inside backquotes are not exact once they hold an escape.
-			if !subst.Backquotes || !strings.Contains(r.source, `\`) {
+			if !isOpaque(subst, r.source) {
 				r.sequence(subst.Stmts, u, false)
 			}
 		case *syntax.ProcSubst:
@@ -252,6 +259,13 @@ func (r *rewriter) substitutions(node syntax.Node, u use) {
 		}
 		return false
 	})
+}
+
+// isOpaque reports whether subst is in backquotes that hold an escape, which
+// leaves the positions within it inexact.
+func isOpaque(subst *syntax.CmdSubst, source string) bool {
+	end := min(offset(subst.End()), len(source))
+	return subst.Backquotes && mentions(source[min(offset(subst.Pos()), end):end], "\\\\|\\`|\\$|\\\"")
 }
 
 func (r *rewriter) add(p probe) int {

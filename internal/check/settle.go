@@ -19,11 +19,48 @@ func (b *binder) settle() {
 	}
 }
 
-func (b *binder) handsOn(i int) bool { return i+1 < len(b.shapes) && readsStatus(b.shapes[i+1].stmt) }
+func (b *binder) handsOn(i int) bool {
+	return i+1 < len(b.shapes) && readsStatus(b.shapes[i+1].stmt) || b.isTallied(i)
+}
+
+// isTallied reports whether statement i notes its result in a variable, as in
+// "check || bad=1", that a later statement judges.
+func (b *binder) isTallied(i int) bool {
+	for list := range nodes[*syntax.BinaryCmd](b.shapes[i].stmt) {
+		if isPipe(list) || !isAside(list.Y) {
+			continue
+		}
+		for _, name := range changedIn(list.Y) {
+			if b.isJudgedAfter(i, name) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// judges reports whether statement i tests what it reads, and does not just print or keep it.
+func (b *binder) judges(i int) bool {
+	return !b.shapes[i].prepares() || len(b.statements[i].Expect) > 0
+}
+
+func (b *binder) isJudgedAfter(i int, variable string) bool {
+	for j := i + 1; j < len(b.shapes); j++ {
+		if b.judges(j) && b.shapes[j].reads(variable) {
+			return true
+		}
+	}
+	return false
+}
 
 // undecidable says why running statement i cannot show that it holds.
 func (b *binder) undecidable(i int, assigned map[string]bool) string {
 	st, sh := b.statements[i], b.shapes[i]
+	for subst := range nodes[*syntax.CmdSubst](sh.stmt) {
+		if isOpaque(subst, st.Text) {
+			return "an error inside its backquotes would go unseen; write $(...)"
+		}
+	}
 	switch {
 	case sh.stages[0].awaitsInput() && !has[*syntax.Redirect](sh.stmt):
 		return sh.stages[0].name + " names no file, so it reads nothing"
@@ -53,14 +90,8 @@ func (b *binder) undecidable(i int, assigned map[string]bool) string {
 
 // statusIsJudged reports whether a statement after i tests the status that it hands on.
 func (b *binder) statusIsJudged(i int) bool {
-	judges := func(j int) bool { return !b.shapes[j].prepares() || len(b.statements[j].Expect) > 0 }
 	name := b.shapes[i+1].savedStatus()
-	for j := i + 2; name != "" && j < len(b.shapes); j++ {
-		if b.shapes[j].reads(name) && judges(j) {
-			return true
-		}
-	}
-	return judges(i + 1)
+	return b.isTallied(i) || b.judges(i+1) || name != "" && b.isJudgedAfter(i+1, name)
 }
 
 // checksEarlier reports whether the variables that statement i prints were tested before it.

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -66,6 +67,24 @@ func (sh shape) borrowed(assigned map[string]bool) []string {
 	return names
 }
 
+// changedIn returns the variables that stmt assigns or counts with.
+func changedIn(stmt *syntax.Stmt) []string {
+	var names []string
+	for a := range nodes[*syntax.Assign](stmt) {
+		if a.Name != nil {
+			names = append(names, a.Name.Value)
+		}
+	}
+	for cmd := range nodes[*syntax.ArithmCmd](stmt) {
+		for lit := range nodes[*syntax.Lit](cmd) {
+			if syntax.ValidName(lit.Value) {
+				names = append(names, lit.Value)
+			}
+		}
+	}
+	return names
+}
+
 // reads reports whether the statement uses a variable.
 func (sh shape) reads(name string) bool {
 	for lit := range nodes[*syntax.Lit](sh.stmt) {
@@ -79,12 +98,8 @@ func (sh shape) reads(name string) bool {
 // savedStatus returns the variable in which the statement, as in rc=$?, keeps
 // the status of the one before it.
 func (sh shape) savedStatus() string {
-	if sh.last().role == setup && readsStatus(sh.stmt) {
-		for a := range nodes[*syntax.Assign](sh.stmt) {
-			if a.Name != nil {
-				return a.Name.Value
-			}
-		}
+	if sh.last().role != setup || !readsStatus(sh.stmt) {
+		return ""
 	}
-	return ""
+	return cmp.Or(changedIn(sh.stmt)...)
 }
