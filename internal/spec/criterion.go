@@ -1,0 +1,124 @@
+package spec
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strings"
+
+	"lead/internal/check"
+)
+
+// Criterion is one thing that must be shown to hold.
+type Criterion struct {
+	ID, Title, Text string
+	// Milestone is always set; it is M1 in a direct SPEC.
+	Milestone string
+	// Unassigned means that no milestone names it, so it fell to the last one.
+	Unassigned bool
+	// Scripts are its checks. Their line numbers count from the top of ScriptFile.
+	Scripts    []check.Script
+	ScriptFile string
+	// Unread holds demands of the text that no script covers. The peer must judge them.
+	Unread []string
+	// Omitted holds commands of the text that will not be run.
+	Omitted []Omission
+	Origin  Origin
+	Timing  Timing
+	// Manual means that it needs a person, CI or a merge.
+	Manual bool
+	At     Pos
+}
+
+// Omission is a command that is written in a criterion but left out of its checks.
+type Omission struct {
+	Command string `json:"command"`
+	Why     string `json:"why"`
+	// Publishes marks a commit, push or pull request, which is for `lead land`.
+	Publishes bool `json:"publishes"`
+	At        Pos  `json:"at"`
+}
+
+// Kind says what decides a criterion.
+type Kind string
+
+const (
+	// Mechanical criteria are decided by their commands.
+	Mechanical Kind = "mechanical"
+	// Judged criteria have commands whose output the peer reads against prose.
+	Judged Kind = "judged"
+	// Unbound criteria have no command yet.
+	Unbound Kind = "unbound"
+)
+
+// Origin says who wrote a criterion's scripts.
+type Origin int
+
+const (
+	// FromSpec scripts are in the SPEC itself.
+	FromSpec Origin = iota
+	// Proposed scripts are a model's, unedited, in the checks file.
+	Proposed
+	// FromUser scripts were written or edited by the user in the checks file.
+	FromUser
+)
+
+func (o Origin) String() string { return [...]string{"spec", "proposed", "user"}[o] }
+
+// Timing says when a criterion must hold.
+type Timing int
+
+const (
+	// Lasting criteria hold from their milestone on.
+	Lasting Timing = iota
+	// Once criteria hold only at their milestone, as "the new tests fail" does.
+	Once
+	// Always criteria hold at every milestone.
+	Always
+)
+
+func (t Timing) String() string { return [...]string{"lasting", "once", "always"}[t] }
+
+// Kind says what decides c.
+func (c Criterion) Kind() Kind {
+	if len(c.Scripts) == 0 {
+		return Unbound
+	}
+	for _, script := range c.Scripts {
+		if !script.Mechanical() {
+			return Judged
+		}
+	}
+	if len(c.Unread) > 0 {
+		return Judged
+	}
+	return Mechanical
+}
+
+// Fingerprint changes when what c demands changes: its words or its checks.
+// Line numbers, wrapping and ticked boxes do not count.
+func (c Criterion) Fingerprint() string {
+	parts := []string{c.Wording(), c.Timing.String()}
+	for _, script := range c.Scripts {
+		parts = append(parts, strings.TrimSpace(script.Source))
+		for _, statement := range script.Statements {
+			parts = append(parts, statement.Expected())
+		}
+	}
+	return Digest(parts...)
+}
+
+// Wording is a digest of c's words alone, whatever checks it was given.
+func (c Criterion) Wording() string {
+	unticked := strings.NewReplacer("[x]", "", "[X]", "", "[ ]", "").Replace(c.Title + " " + c.Text)
+	return Digest(strings.Fields(unticked)...)
+}
+
+// Digest is a short hash of a list of strings.
+func Digest(parts ...string) string {
+	hash := sha256.New()
+	for _, part := range parts {
+		fmt.Fprintf(hash, "%d:%s", len(part), part)
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:12])
+}

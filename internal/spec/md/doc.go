@@ -1,0 +1,91 @@
+// Package md reads Markdown as a sequence of blocks that know their lines and
+// their place in the tree of headings and lists.
+package md
+
+import "strings"
+
+// Kind is the sort of a block.
+type Kind int
+
+const (
+	// Paragraph is prose, other than the first of a list item.
+	Paragraph Kind = iota
+	// Heading is a line that starts with #.
+	Heading
+	// Item is the first paragraph of a list item.
+	Item
+	// Row is a row of a table's body.
+	Row
+	// Code is a fenced or indented block.
+	Code
+)
+
+// Block is a leaf of the Markdown tree.
+type Block struct {
+	Kind Kind
+	// Text is the content, without the marks of a heading, item or fence.
+	Text string
+	// Line and End are the first and last line of Text, counted from 1.
+	Line, End int
+	// Level is a heading's level, and Depth the number of lists around the block.
+	Level, Depth int
+	// Number is an item's place in an ordered list.
+	Number int
+	// Language is a fence's label, in lower case.
+	Language string
+	// Cells are a row's, and Header its table's.
+	Cells, Header []string
+	// Task marks an item with a checkbox, Quoted a block in a quotation, and
+	// Indented code without a fence.
+	Task, Quoted, Indented bool
+}
+
+// Doc is one Markdown file.
+type Doc struct {
+	// Name is the file's path from the project root.
+	Name   string
+	Blocks []Block
+	source string
+	// starts holds the offset of each line, and the length of source.
+	starts []int
+}
+
+// Extent returns blocks[i] and what belongs to it: the section of a heading,
+// or the rest of a list item.
+func Extent(blocks []Block, i int) []Block {
+	head, end := &blocks[i], i+1
+	for ; end < len(blocks); end++ {
+		b := &blocks[end]
+		inSection := head.Kind == Heading && (b.Kind != Heading || b.Level > head.Level)
+		inItem := head.Kind == Item && (b.Depth > head.Depth || b.Depth == head.Depth && b.Kind != Item)
+		if !inSection && !inItem {
+			break
+		}
+	}
+	return blocks[i:end]
+}
+
+// Source returns consecutive blocks as they are written in the file.
+func (d *Doc) Source(blocks []Block) string {
+	if len(blocks) == 0 {
+		return ""
+	}
+	first, last := blocks[0], blocks[len(blocks)-1]
+	if first.Kind == Code && !first.Indented {
+		first.Line--
+	}
+	if last.Kind == Code && !last.Indented {
+		last.End++
+	}
+	return strings.TrimRight(d.source[d.starts[first.Line-1]:d.starts[min(last.End, len(d.starts)-1)]], " \n")
+}
+
+// Title returns the text of the first heading of level 1.
+func (d *Doc) Title() string {
+	for _, b := range d.Blocks {
+		if b.Kind == Heading && b.Level == 1 {
+			return Plain(b.Text)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,120 @@
+// Package spec is the one model into which every on-disk format is read: a
+// goal, milestones, and the criteria that say when each is done.
+package spec
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Format names the tool whose layout a SPEC follows.
+type Format string
+
+// The formats that can be read.
+const (
+	MoAI     Format = "moai"
+	SpecKit  Format = "spec-kit"
+	Kiro     Format = "kiro"
+	OpenSpec Format = "openspec"
+	Plan     Format = "plan"
+)
+
+// Tier is the size class of a SPEC. At M and L a peer reviews every milestone.
+type Tier string
+
+// A SPEC that names no tier is TierL.
+const (
+	TierS Tier = "S"
+	TierM Tier = "M"
+	TierL Tier = "L"
+)
+
+// Pos is a line of a file, which is named relative to the project root.
+type Pos struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+func (p Pos) String() string {
+	if p.Line == 0 {
+		return p.File
+	}
+	return fmt.Sprintf("%s:%d", p.File, p.Line)
+}
+
+// Spec is a piece of work as the lead understood it. Its own id and those of
+// its milestones and criteria are safe in file names and git refs.
+type Spec struct {
+	ID, Title string
+	Format    Format
+	Tier      Tier
+	// Root is the project's root, and Path the SPEC's folder or plan file. Both are absolute.
+	Root, Path string
+	// Files are the SPEC's own files, relative to Root.
+	Files []string
+	// ProgressPath and ChecksPath are absolute. The files may not exist yet.
+	ProgressPath, ChecksPath string
+	// Summary is the goal, in a few paragraphs.
+	Summary string
+	// Direct means that no milestones are declared, so the work is done as one.
+	Direct bool
+	// Milestones are in document order, except that each follows those it depends on.
+	Milestones []Milestone
+	Criteria   []Criterion
+	// Mentioned lists files that the plan names outside any milestone.
+	Mentioned []string
+	Warnings  []string
+}
+
+// Milestone is what one author is asked to do.
+type Milestone struct {
+	ID, Title, Text string
+	// DependsOn is the previous milestone unless the plan says otherwise.
+	DependsOn []string
+	// Files are the ones it is to write, and Criteria the ones it names.
+	Files, Criteria []string
+	// Checkpoint means that the plan asks for a person's approval after it.
+	Checkpoint bool
+	At         Pos
+}
+
+// directMilestone is the id under which a SPEC without milestones is done.
+const directMilestone = "M1"
+
+// Work returns the milestones to carry out: the declared ones, or the single
+// M1 of a direct SPEC.
+func (s *Spec) Work() []Milestone {
+	if !s.Direct {
+		return s.Milestones
+	}
+	whole := Milestone{ID: directMilestone, Title: s.Title, Text: s.Summary, Files: s.Mentioned}
+	for _, c := range s.Criteria {
+		whole.Criteria = append(whole.Criteria, c.ID)
+	}
+	return []Milestone{whole}
+}
+
+// CriteriaOf returns the criteria that belong to a milestone.
+func (s *Spec) CriteriaOf(milestone string) []Criterion {
+	var owned []Criterion
+	for i := range s.Criteria {
+		if s.Criteria[i].Milestone == milestone {
+			owned = append(owned, s.Criteria[i])
+		}
+	}
+	return owned
+}
+
+// Criterion finds a criterion by its id.
+func (s *Spec) Criterion(id string) (Criterion, bool) {
+	i := slices.IndexFunc(s.Criteria, func(c Criterion) bool { return c.ID == id })
+	if i < 0 {
+		return Criterion{}, false
+	}
+	return s.Criteria[i], true
+}
+
+// Warn records something that the user should know about how the SPEC was read.
+func (s *Spec) Warn(at Pos, format string, args ...any) {
+	s.Warnings = append(s.Warnings, at.String()+": "+fmt.Sprintf(format, args...))
+}
