@@ -68,7 +68,8 @@ type rewriter struct {
 	statement  int
 	source     string
 	stages     []*syntax.Stmt
-	tracksJobs bool
+	tracksJobs bool // the script names its background jobs
+	readsPipes bool // the script looks at PIPESTATUS
 	unhushes   bool // nothing judges what the statement prints, so it may print more
 	edits      []edit
 }
@@ -88,6 +89,7 @@ func (s Script) plan() *plan {
 		r := rewriter{plan: p, defined: defined, statement: i, source: st.Text, stages: stagesOf(stmt)}
 		// Rewriting a background job would make $! name its subshell.
 		r.tracksJobs = strings.Contains(s.Source, "$!") || strings.Contains(s.Source, "kill")
+		r.readsPipes = strings.Contains(s.Source, "PIPESTATUS")
 		r.unhushes = !st.expects(Expectation.aboutOutput) && !has[*syntax.FuncDecl](stmt)
 		r.walk(stmt, use{tested: st.HandsOn})
 		r.restorePipeStatus(stmt)
@@ -153,7 +155,7 @@ func (r *rewriter) binary(stmt *syntax.Stmt, cmd *syntax.BinaryCmd, u use) {
 	case isPipe(cmd):
 		stages := stagesOf(stmt)
 		for i, stage := range stages[:len(stages)-1] {
-			feeding := use{feeds: true, tested: u.tested && strings.Contains(r.source, "PIPESTATUS"), cutShort: u.cutShort}
+			feeding := use{feeds: true, tested: u.tested && r.readsPipes, cutShort: u.cutShort}
 			for _, later := range stages[i+1:] {
 				c := callOf(later, r.defined)
 				feeding.cutShort = feeding.cutShort || c.stopsEarly()
