@@ -17,6 +17,8 @@ type Board struct {
 	store *store.Store
 	// dir is this clone's state folder.
 	dir string
+	// within is set on the view of the board that Each hands out.
+	within *store.Tx
 }
 
 // New returns the board in s, as seen from the clone whose state folder is stateDir.

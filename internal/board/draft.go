@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"lead/internal/check"
 	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/store"
@@ -56,8 +57,21 @@ func (d Draft) applyTo(e *entry) (err error) {
 	case e.Class == Design:
 		return problem.Input("a card of class C gets its checks from its plan").Fix("add --class A or --class B, or leave out --check")
 	default:
-		return nil
+		return usable(e.Check)
 	}
+}
+
+func usable(source string) error {
+	script, err := check.Parse(source)
+	if err != nil {
+		return problem.Input("the check cannot be run: %w", err)
+	}
+	for _, flaw := range script.Flaws() {
+		if flaw.Kind == check.CannotFail {
+			return problem.Input("the check proves nothing: %s", flaw.Text).Fix("%s", flaw.Fix)
+		}
+	}
+	return nil
 }
 
 // Add puts a new card at the end of the backlog.

@@ -129,6 +129,9 @@ func (c *change) did(action, detail string) {
 
 // update applies edit to a card, unless edit fails.
 func (b *Board) update(ctx context.Context, id string, edit func(*change) error) (card Card, err error) {
+	if b.within != nil {
+		return updateIn(ctx, *b.within, id, edit)
+	}
 	err = b.store.Write(ctx, func(tx store.Tx) (err error) {
 		card, err = updateIn(ctx, tx, id, edit)
 		return err

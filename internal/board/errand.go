@@ -72,28 +72,58 @@ func (d *director) collect(ctx context.Context, e entry) error {
 	})
 }
 
-// review decides what becomes of a card that has left its session.
-func (d *director) review(ctx context.Context, e entry) error {
+// review decides what becomes of a card that has left its session. The board
+// is shared if it has sessions in other clones.
+func (d *director) review(ctx context.Context, e entry, shared bool) error {
 	if err := d.collect(ctx, e); err != nil {
 		return d.setback(ctx, e, nil, err)
 	}
 	switch e.outcome {
 	case event.Finished:
-		read, err := d.Inspector.Review(ctx, e.task(), func(ctx context.Context) error {
-			return d.board.store.Write(store.Fenced(ctx, d.me.current), func(tx store.Tx) error { return atEpoch(ctx, tx, e.ID, e.epoch) })
-		})
-		if err != nil {
-			return d.setback(ctx, e, read, err)
-		}
-		return d.settle(ctx, e, func(c *change) error {
-			c.accept(read)
-			return nil
-		})
+		return d.inspect(ctx, e, shared)
 	case event.Stuck:
-		return d.setback(ctx, e, nil, problem.Blocked("%s", e.note))
+		return d.holdUnlessAnswered(ctx, e)
 	default:
 		return d.redo(ctx, e)
 	}
+}
+
+func (d *director) inspect(ctx context.Context, e entry, shared bool) error {
+	fence := func(ctx context.Context) error {
+		return d.board.store.Write(store.Fenced(ctx, d.me.current), func(tx store.Tx) error { return atEpoch(ctx, tx, e.ID, e.epoch) })
+	}
+	read, err := d.Inspector.Review(ctx, e.task(), fence)
+	if err != nil {
+		return d.setback(ctx, e, read, err)
+	}
+	if shared && e.stage() == Sync {
+		if err := d.Courier.Publish(ctx, e.task()); err != nil {
+			d.notice(e.ID, "merged in this clone, but not on the remote: "+err.Error())
+		}
+	}
+	return d.settle(ctx, e, func(c *change) error {
+		c.accept(read)
+		return nil
+	})
+}
+
+// holdUnlessAnswered allows for an operator who was quicker than the lead.
+func (d *director) holdUnlessAnswered(ctx context.Context, e entry) error {
+	dispatched, err := d.board.store.Events(ctx, store.Filter{Card: e.ID, Kinds: []event.Kind{event.KindCardDispatched}, Last: 1})
+	if err != nil {
+		return err
+	}
+	since, err := d.board.store.Events(ctx, store.Filter{Spec: e.Spec, Kinds: []event.Kind{event.KindResolved}, After: dispatched[0].Seq})
+	if err != nil {
+		return err
+	}
+	if len(since) == 0 {
+		return d.setback(ctx, e, nil, problem.Blocked("%s", e.note))
+	}
+	return d.settle(ctx, e, func(c *change) error {
+		c.release("its blocker was answered")
+		return nil
+	})
 }
 
 // redo has the stage done again, from its last fold, by any lane that is free.

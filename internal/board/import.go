@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"strings"
 
 	"lead/internal/problem"
@@ -14,6 +15,8 @@ import (
 
 // BacklogPath is where MoAI keeps its backlog, from the root of the primary checkout.
 const BacklogPath = ".moai/state/kanban/backlog.json"
+
+const maxBacklog = 16 << 20
 
 type moaiBacklog struct {
 	Version int        `json:"version"`
@@ -38,7 +41,7 @@ type Imported struct {
 
 // Import adds the items of a MoAI backlog that are not on the board yet, all or
 // none. An item keeps its id unless a card has it.
-func (b *Board) Import(ctx context.Context, backlog []byte) (result Imported, err error) {
+func (b *Board) Import(ctx context.Context, backlog io.Reader) (result Imported, err error) {
 	items, highest, err := readBacklog(backlog)
 	if err != nil {
 		return result, err
@@ -88,7 +91,14 @@ func importNew(ctx context.Context, tx store.Tx, items []entry) (Imported, error
 	return result, nil
 }
 
-func readBacklog(data []byte) (items []entry, highest int, err error) {
+func readBacklog(file io.Reader) (items []entry, highest int, err error) {
+	data, err := io.ReadAll(io.LimitReader(file, maxBacklog+1))
+	if err != nil {
+		return nil, 0, problem.Input("%w", err)
+	}
+	if len(data) > maxBacklog {
+		return nil, 0, problem.Input("a backlog may have %d MB", maxBacklog>>20)
+	}
 	var backlog moaiBacklog
 	if err := json.Unmarshal([]byte(text.Decode(data)), &backlog); err != nil {
 		return nil, 0, problem.Input("this is not a MoAI backlog: %w", err)

@@ -142,6 +142,19 @@ func (d *director) loop(ctx context.Context) error {
 		case <-d.news:
 		case <-ticker.C:
 		}
+		d.gather()
+	}
+}
+
+// gather lets one pass deal with all the errands that end at about the same time.
+func (d *director) gather() {
+	for enough := time.After(2 * time.Millisecond); ; {
+		select {
+		case id := <-d.finished:
+			delete(d.errands, id)
+		case <-enough:
+			return
+		}
 	}
 }
 
@@ -234,6 +247,10 @@ func (d *director) startReviews(ctx context.Context, s snapshot) {
 			running++
 		}
 	}
+	shared := false
+	for _, r := range s.sessions {
+		shared = shared || r.clone != d.me.clone
+	}
 	for _, e := range s.picked {
 		if _, busy := d.errands[e.ID]; busy || e.State != InReview {
 			continue
@@ -241,7 +258,7 @@ func (d *director) startReviews(ctx context.Context, s snapshot) {
 		// A report that brings no evidence is quickly dealt with, and never waits.
 		if e.outcome != event.Finished || running < reviewsAtOnce {
 			running++
-			d.start(ctx, e, "", func(ctx context.Context) error { return d.review(ctx, e) })
+			d.start(ctx, e, "", func(ctx context.Context) error { return d.review(ctx, e, shared) })
 		}
 	}
 }

@@ -2,11 +2,30 @@ package board
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"lead/internal/problem"
+	"lead/internal/store"
 	"lead/internal/text"
 )
+
+// Action is a method that changes one card, such as (*Board).Approve.
+type Action func(b *Board, ctx context.Context, id string) (Card, error)
+
+// Each does the same to several cards, or to none if one of them refuses.
+func (b *Board) Each(ctx context.Context, ids []string, do Action) (Cards, error) {
+	cards := make(Cards, len(ids))
+	err := b.store.Write(ctx, func(tx store.Tx) (err error) {
+		for i, id := range ids {
+			if cards[i], err = do(&Board{within: &tx}, ctx, id); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return cards, err
+}
 
 // PickOptions is what the operator may add to a pick.
 type PickOptions struct {
@@ -138,6 +157,8 @@ type Place struct {
 func (b *Board) Move(ctx context.Context, id string, to Place) (Card, error) {
 	return b.update(ctx, id, func(c *change) error {
 		switch {
+		case !slices.Contains([]Place{{Top: true}, {Bottom: true}, {Before: to.Before}, {After: to.After}}, to) || to == Place{}:
+			return problem.Input("say where %s is to go, with one of --top, --bottom, --before ID and --after ID", c.ID)
 		case to.Top:
 			c.did("moved", "to the top")
 			return c.tx.QueryRowContext(ctx, "SELECT MIN(rank) - 1 FROM cards").Scan(&c.rank)

@@ -51,4 +51,7 @@ type Inspector interface {
 type Courier interface {
 	Send(ctx context.Context, t Task) error
 	Fetch(ctx context.Context, t Task, clone string) error
+	// Publish puts a merged card's refs and the integration branch on the remote
+	// under their own names, for people.
+	Publish(ctx context.Context, t Task) error
 }

@@ -41,8 +41,8 @@ func openPostgres(ctx context.Context, o Options) (*Store, error) {
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 5*time.Second)
 	engine := postgres{config}
 	db := stdlib.OpenDB(*config)
-	db.SetMaxOpenConns(4)
-	db.SetMaxIdleConns(1)
+	// Writers take turns anyway, and fifty lanes must fit a server's connections.
+	db.SetMaxOpenConns(2)
 	if err := db.PingContext(ctx); err != nil {
 		_ = db.Close()
 		return nil, problem.Failure("cannot reach the store %s: %w", engine, err).Fix("check the server, and --store or LEAD_STORE")
