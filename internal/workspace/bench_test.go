@@ -5,7 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -22,6 +24,16 @@ func sized(b *testing.B, files int) *fixture {
 	}
 	f.base = must(f.CommitFiles(b.Context(), f.base, "files", contents))
 	return f
+}
+
+// cpuTime counts git's as well.
+func cpuTime() (total time.Duration) {
+	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+		var usage syscall.Rusage
+		must(0, syscall.Getrusage(who, &usage))
+		total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	return total
 }
 
 // BenchmarkMilestone does all of one milestone's git work on a warm pool, one
@@ -51,9 +63,11 @@ func BenchmarkMilestone(b *testing.B) {
 				tip, proof = merged, next
 			}
 			milestone(0)
+			before := cpuTime()
 			for n := 1; b.Loop(); n++ {
 				milestone(n)
 			}
+			b.ReportMetric(float64((cpuTime()-before).Milliseconds())/float64(b.N), "cpu-ms/op")
 		})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // checkout is a folder that git fills from commits, through an index that
@@ -22,7 +23,7 @@ type checkout struct {
 	kept   pathSet
 }
 
-func (c checkout) manifest() (*manifest, error) {
+func (c checkout) manifest() (manifest, error) {
 	return readManifest(c.index, len(c.repo.zeroID())/2)
 }
 
@@ -34,23 +35,35 @@ func (c checkout) moveTo(ctx context.Context, from, commit string) error {
 		return err
 	}
 	after := before
-	if lacking || from != commit {
-		args := []string{"--reset", commit}
-		if !lacking && from != "" {
-			// Told what is there, git looks only at the files that differ.
-			args = []string{"-m", from, commit}
+	if from != commit {
+		// Told what is there, git looks only at the files that differ.
+		args := []string{"read-tree", "-u", "-m", from, commit}
+		if from == "" {
+			args, lacking = []string{"read-tree", "-u", "--reset", commit}, nil
 		}
-		if after, err = c.readTree(ctx, args...); err != nil {
+		if err := c.indexGit().do(ctx, args...); err != nil {
+			return err
+		}
+		if after, err = c.manifest(); err != nil {
 			return err
 		}
 	}
 	// Git leaves a file alone when only its attributes change, and leaves the
 	// content of a submodule that is gone.
-	if len(before.entries) > 0 && (before.attributes() != after.attributes() || lostSubmodule(before, after)) {
+	lostSubmodule := slices.ContainsFunc(before.submodules(), func(link entry) bool { return after.find(link.path).mode != gitlinkMode })
+	if lostSubmodule || len(before) > 0 && before.attributes() != after.attributes() {
 		return c.refill(ctx, commit)
+	}
+	lacking = slices.DeleteFunc(lacking, func(name string) bool { return after.find(name) != before.find(name) })
+	if len(lacking) > 0 {
+		if err := c.indexGit().inputList(lacking).do(ctx, "checkout-index", "--force", "--index", "-z", "--stdin"); err != nil {
+			return err
+		}
 	}
 	return c.fillSubmodules(ctx, after)
 }
+
+func (c checkout) indexGit() git { return c.git.at(c.top).index(c.index) }
 
 // refill writes every file of commit anew.
 func (c checkout) refill(ctx context.Context, commit string) error {
@@ -60,53 +73,40 @@ func (c checkout) refill(ctx context.Context, commit string) error {
 	return c.moveTo(ctx, "", commit)
 }
 
-// removeDrift deletes all that git did not write, and reports whether
-// tracked files are then lacking.
-func (c checkout) removeDrift() (m *manifest, lacking bool, err error) {
+// removeDrift deletes all that git did not write, and returns the tracked
+// files that are then lacking.
+func (c checkout) removeDrift() (m manifest, lacking []string, err error) {
+	// The slot's lock is held, so a lock on its index is a dead process's.
+	if err := os.RemoveAll(c.index + ".lock"); err != nil {
+		return nil, nil, err
+	}
 	if info, err := os.Lstat(c.top); err != nil || !info.IsDir() {
 		if err := errors.Join(os.RemoveAll(c.top), os.MkdirAll(c.top, 0o777)); err != nil {
-			return nil, false, err
+			return nil, nil, err
 		}
 	}
 	if m, err = c.manifest(); err != nil {
-		return nil, false, err
+		return nil, nil, err
 	}
 	d, err := scan(c.top, m, c.kept)
 	if err != nil {
-		return nil, false, err
+		return nil, nil, err
 	}
 	for _, f := range append(d.strays, d.changed...) {
 		if err := RemoveAll(filepath.Join(c.top, f.path)); err != nil {
-			return nil, false, err
+			return nil, nil, err
 		}
 	}
-	return m, len(d.changed)+len(d.missing) > 0, nil
-}
-
-func (c checkout) readTree(ctx context.Context, args ...string) (*manifest, error) {
-	// The slot's lock is held, so a lock on its index is a dead process's.
-	if err := os.RemoveAll(c.index + ".lock"); err != nil {
-		return nil, err
+	for _, f := range d.changed {
+		d.missing = append(d.missing, f.path)
 	}
-	if err := c.git.at(c.top).index(c.index).do(ctx, append([]string{"read-tree", "-u"}, args...)...); err != nil {
-		return nil, err
-	}
-	return c.manifest()
-}
-
-func lostSubmodule(before, after *manifest) bool {
-	for _, link := range before.submodules() {
-		if i, ok := after.byPath[link.path]; !ok || after.entries[i].mode != gitlinkMode {
-			return true
-		}
-	}
-	return false
+	return m, d.missing, nil
 }
 
 // fillSubmodules checks out each submodule from the user's clone of it. One
 // that the user has not initialised stays empty, as it is for them: no URL in
 // a .gitmodules is ever fetched.
-func (c checkout) fillSubmodules(ctx context.Context, m *manifest) error {
+func (c checkout) fillSubmodules(ctx context.Context, m manifest) error {
 	for _, link := range m.submodules() {
 		sub := c.submodule(link.path)
 		if !exists(filepath.Join(sub.source, ".git")) {

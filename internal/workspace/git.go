@@ -144,8 +144,9 @@ func (e *gitError) Error() string {
 
 // Is lets a full disk be recognised whether git or the lead met it.
 func (e *gitError) Is(target error) bool {
-	return target == syscall.ENOSPC && (strings.Contains(e.stderr, "No space left on device") ||
-		strings.Contains(e.stderr, "Out of diskspace") || strings.Contains(e.stderr, "quota exceeded"))
+	// With the last three git does not pass on the cause of a failed write.
+	signs := []string{"No space left on device", "quota exceeded", "Out of diskspace", "unable to write file ", "couldn't write '"}
+	return target == syscall.ENOSPC && slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(e.stderr, sign) })
 }
 
 // answeredNo reports whether git ended with status 1, which for its questions

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path"
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -17,11 +17,8 @@ const gitlinkMode = 0o160000
 // manifest is what git wrote into a tree, read from the lead's own index.
 // Comparing it with the disk here finds in one walk what would take git two,
 // and also what git overlooks: nested repositories, pipes and permissions.
-type manifest struct {
-	entries []entry
-	byPath  map[string]int
-	dirs    map[string]bool
-}
+// Its entries are sorted by path.
+type manifest []entry
 
 type entry struct {
 	path string
@@ -45,10 +42,10 @@ var errBadIndex = errors.New("the worktree's index is damaged")
 
 // readManifest parses an index of version 2, as gitformat-index(5) gives it.
 // An absent index is an empty one.
-func readManifest(file string, idSize int) (*manifest, error) {
+func readManifest(file string, idSize int) (manifest, error) {
 	data, err := os.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
-		return &manifest{}, nil
+		return nil, nil
 	}
 	if err != nil {
 		return nil, err
@@ -62,22 +59,18 @@ func readManifest(file string, idSize int) (*manifest, error) {
 	if count > len(data)/statSize {
 		return nil, errBadIndex
 	}
-	m := &manifest{entries: make([]entry, count), byPath: make(map[string]int, count), dirs: map[string]bool{}}
+	m := make(manifest, count)
 	at := headerSize
-	for i := range m.entries {
+	for i := range m {
 		nameAt := at + statSize + idSize + flagsSize
 		name, _, ok := strings.Cut(content[min(nameAt, len(content)):], "\x00")
 		if !ok {
 			return nil, errBadIndex
 		}
 		word := func(n int) uint32 { return binary.BigEndian.Uint32(data[at+4*n:]) }
-		m.entries[i] = entry{
+		m[i] = entry{
 			path: name, id: content[at+statSize : at+statSize+idSize], mode: word(6),
 			stamp: stamp{word(0), word(1), word(2), word(3), word(5), word(9)},
-		}
-		m.byPath[name] = i
-		for dir := parentOf(name); dir != "" && !m.dirs[dir]; dir = parentOf(dir) {
-			m.dirs[dir] = true
 		}
 		// One to eight NULs pad an entry to a multiple of eight bytes.
 		at += (nameAt - at + len(name) + 8) &^ 7
@@ -85,22 +78,43 @@ func readManifest(file string, idSize int) (*manifest, error) {
 	return m, nil
 }
 
+// search returns where name is, or would be.
+func (m manifest) search(name string) (int, bool) {
+	return slices.BinarySearchFunc(m, name, func(e entry, name string) int { return strings.Compare(e.path, name) })
+}
+
+// find returns the entry for name, or the zero entry.
+func (m manifest) find(name string) entry {
+	if i, ok := m.search(name); ok {
+		return m[i]
+	}
+	return entry{}
+}
+
+// below returns the range of the entries in the folder dir.
+func (m manifest) below(dir string) (start, end int) {
+	// "0" is the character after the slash.
+	start, _ = m.search(dir + "/")
+	end, _ = m.search(dir + "0")
+	return start, end
+}
+
 func parentOf(name string) string { return name[:max(strings.LastIndexByte(name, '/'), 0)] }
 
 // attributes identifies the tree's .gitattributes files and their content.
-func (m *manifest) attributes() string {
+func (m manifest) attributes() string {
 	var all strings.Builder
-	for _, e := range m.entries {
-		if path.Base(e.path) == ".gitattributes" {
+	for _, e := range m {
+		if strings.HasSuffix(e.path, ".gitattributes") {
 			all.WriteString(e.path + "\x00" + e.id)
 		}
 	}
 	return all.String()
 }
 
-func (m *manifest) submodules() []entry {
+func (m manifest) submodules() []entry {
 	var links []entry
-	for _, e := range m.entries {
+	for _, e := range m {
 		if e.mode == gitlinkMode {
 			links = append(links, e)
 		}

@@ -1,10 +1,12 @@
 package workspace
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -35,47 +37,53 @@ func (f found) storable() bool { return f.is(unix.S_IFREG) || f.is(unix.S_IFLNK)
 
 // scan compares the tree at top with m. It follows no link, leaves submodules
 // and untracked kept paths alone, and opens up folders that it cannot use.
-func scan(top string, m *manifest, kept pathSet) (drift, error) {
-	s := &scanner{top: top, manifest: m, kept: kept, seen: make([]bool, len(m.entries))}
+func scan(top string, m manifest, kept pathSet) (drift, error) {
+	info, err := os.Lstat(top)
+	if err != nil {
+		return drift{}, err
+	}
+	s := &scanner{top: top, kept: kept}
 	s.group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
-	s.group.Go(func() error { return s.folder("") })
+	seen := make([]bool, len(m))
+	s.group.Go(func() error { return s.folder(folder{found{mode: uint32(info.Mode().Perm())}, m, seen}) })
 	if err := s.group.Wait(); err != nil {
 		return drift{}, err
 	}
-	for i, seen := range s.seen {
-		if !seen {
-			s.missing = append(s.missing, m.entries[i].path)
+	for i, e := range m {
+		if !seen[i] {
+			s.missing = append(s.missing, e.path)
 		}
 	}
 	return s.drift, nil
 }
 
 type scanner struct {
-	top      string
-	manifest *manifest
-	kept     pathSet
-	group    errgroup.Group
-	seen     []bool
+	top   string
+	kept  pathSet
+	group errgroup.Group
 
 	mu sync.Mutex
 	drift
 }
 
-func (s *scanner) folder(dir string) error {
-	var below []string
-	err := eachIn(s.top, dir, func(f found, st *unix.Stat_t) {
-		i, tracked := s.manifest.byPath[f.path]
-		switch {
-		case tracked && s.manifest.entries[i].mode == gitlinkMode && f.is(unix.S_IFDIR):
-			s.seen[i] = true
-		case tracked && s.manifest.entries[i].mode != gitlinkMode && f.storable():
-			s.seen[i] = true
-			if s.manifest.entries[i].stamp != stampOf(st) {
-				s.note(&s.changed, f)
-			}
-		case f.is(unix.S_IFDIR) && !tracked && (s.manifest.dirs[f.path] || s.kept.leadsTo(f.path)):
-			below = append(below, f.path)
-		case tracked || s.manifest.dirs[f.path] || !s.kept.covers(f.path):
+// folder has the part of the manifest that lies in it, and a flag for each entry.
+type folder struct {
+	found
+	tracked manifest
+	seen    []bool
+}
+
+func (s *scanner) folder(dir folder) error {
+	var below []folder
+	err := eachIn(s.top, dir.found, func(f found, st *unix.Stat_t) {
+		if i, tracked := dir.tracked.search(f.path); tracked {
+			dir.seen[i] = s.compare(dir.tracked[i], f, st)
+			return
+		}
+		switch start, end := dir.tracked.below(f.path); {
+		case f.is(unix.S_IFDIR) && (start < end || s.kept.leadsTo(f.path)):
+			below = append(below, folder{f, dir.tracked[start:end], dir.seen[start:end]})
+		case start < end || !s.kept.covers(f.path):
 			s.note(&s.strays, f)
 		}
 	})
@@ -93,20 +101,30 @@ func (s *scanner) folder(dir string) error {
 	return nil
 }
 
+// compare notes how f differs from its entry, and reports whether it is of that kind at all.
+func (s *scanner) compare(e entry, f found, st *unix.Stat_t) bool {
+	switch {
+	case e.mode == gitlinkMode && f.is(unix.S_IFDIR):
+	case e.mode == gitlinkMode || !f.storable():
+		s.note(&s.strays, f)
+		return false
+	case e.stamp != stampOf(st):
+		s.note(&s.changed, f)
+	}
+	return true
+}
+
 func (s *scanner) note(list *[]found, f found) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	*list = append(*list, f)
 }
 
-// eachIn visits what the folder dir of the tree at top holds.
-func eachIn(top, dir string, visit func(found, *unix.Stat_t)) error {
-	full := filepath.Join(top, dir)
-	var st unix.Stat_t
-	if err := unix.Lstat(full, &st); err != nil {
-		return &fs.PathError{Op: "lstat", Path: full, Err: err}
-	}
-	if st.Mode&unix.S_IFMT == unix.S_IFDIR && st.Mode&0o700 != 0o700 {
+// eachIn visits what a folder of the tree at top holds. This is where the
+// lead spends its time on a large repository, hence the bare system calls.
+func eachIn(top string, dir found, visit func(found, *unix.Stat_t)) error {
+	full := filepath.Join(top, dir.path)
+	if dir.mode&0o700 != 0o700 {
 		if err := os.Chmod(full, 0o755); err != nil {
 			return err
 		}
@@ -115,21 +133,19 @@ func eachIn(top, dir string, visit func(found, *unix.Stat_t)) error {
 	if err != nil {
 		return &fs.PathError{Op: "open", Path: full, Err: err}
 	}
-	folder := os.NewFile(uintptr(fd), full)
-	defer folder.Close()
-	names, err := folder.Readdirnames(-1)
+	opened := os.NewFile(uintptr(fd), full)
+	defer opened.Close()
+	names, err := opened.Readdirnames(-1)
 	if err != nil {
 		return err
 	}
-	if dir != "" {
-		dir += "/"
-	}
+	prefix := strings.TrimPrefix(dir.path+"/", "/")
+	var st unix.Stat_t
 	for _, name := range names {
-		switch err := unix.Fstatat(fd, name, &st, unix.AT_SYMLINK_NOFOLLOW); err {
-		case nil:
-			visit(found{dir + name, uint32(st.Mode)}, &st)
-		case unix.ENOENT: // A service that is still running has removed it.
-		default:
+		switch err := unix.Fstatat(fd, name, &st, unix.AT_SYMLINK_NOFOLLOW); {
+		case err == nil:
+			visit(found{prefix + name, uint32(st.Mode)}, &st)
+		case !errors.Is(err, unix.ENOENT): // A running service may have removed it.
 			return &fs.PathError{Op: "lstat", Path: filepath.Join(full, name), Err: err}
 		}
 	}

@@ -28,7 +28,7 @@ func (r *Repo) sealedGit(ctx context.Context) (git, error) {
 		"GIT_SHALLOW_FILE="+filepath.Join(r.CommonDir, "shallow"),
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_ATTR_NOSYSTEM=1").
 		set("core.hooksPath="+os.DevNull, "core.attributesFile="+os.DevNull, "core.quotePath=false", "core.safecrlf=false",
-			"index.version=2", "checkout.workers=0")
+			"index.version=2", "index.skipHash=true", "checkout.workers=0")
 	return g, ctx.Err()
 }
 

@@ -161,7 +161,7 @@ func (w *work) newFiles(ctx context.Context, strays []found) ([]found, error) {
 	var files, below []found
 	for _, f := range strays {
 		if f.is(unix.S_IFDIR) {
-			below = w.appendFiles(below, f.path)
+			below = w.appendFiles(below, f)
 		} else {
 			files = append(files, f)
 		}
@@ -183,14 +183,14 @@ func (w *work) isNoWork(f found) bool {
 }
 
 // appendFiles adds the files below dir. A nested repository is a folder like any other.
-func (w *work) appendFiles(files []found, dir string) []found {
+func (w *work) appendFiles(files []found, dir found) []found {
 	var inside []found
 	if err := eachIn(w.top, dir, func(f found, _ *unix.Stat_t) { inside = append(inside, f) }); err != nil {
-		w.leaveOut(dir, err.Error())
+		w.leaveOut(dir.path, err.Error())
 	}
 	for _, f := range slices.DeleteFunc(inside, w.isNoWork) {
 		if f.is(unix.S_IFDIR) {
-			files = w.appendFiles(files, f.path)
+			files = w.appendFiles(files, f)
 		} else {
 			files = append(files, f)
 		}
