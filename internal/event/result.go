@@ -45,4 +45,7 @@ type Result struct {
 	Suspects []string `json:"suspects,omitempty"`
 	// Evidence is the path of the .log file, from the project's root.
 	Evidence string `json:"evidence,omitempty"`
+	// Archived is set for a failed attempt: the copy of Evidence that later
+	// attempts do not overwrite.
+	Archived string `json:"archived,omitempty"`
 }

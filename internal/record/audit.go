@@ -1,0 +1,178 @@
+package record
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"lead/internal/check"
+	"lead/internal/event"
+	"lead/internal/spec"
+)
+
+// Audit is the record held against the evidence ref.
+type Audit struct {
+	Ledger Ledger
+	// Commit is the last commit that was checked.
+	Commit string
+	// Criteria has one result for each criterion: the ref's latest verdict, or
+	// GAP where the checkout or the SPEC has since departed from the ref.
+	Criteria []event.Result
+	// Damage lists every such departure, also one that concerns no criterion.
+	Damage []Damage
+	// Files counts the files compared, and Restored lists those that were absent.
+	Files    int
+	Restored []string
+}
+
+// Audit compares the evidence files, the fold lines and the criteria with the
+// evidence ref, and restores absent files from it. It needs neither the
+// database nor the branch.
+func (r *Record) Audit(ctx context.Context) (Audit, error) {
+	var a Audit
+	err := r.locked(func() error {
+		if err := r.refresh(ctx); err != nil {
+			return err
+		}
+		h := r.known
+		a.Ledger = h.ledger()
+		a.Commit, a.Criteria = h.latest(r.spec)
+		progress, err := r.readProgress()
+		if err != nil {
+			return err
+		}
+		_, progressName := r.userFile(r.spec.ProgressPath)
+		a.Damage = h.unbackedLines(progress, progressName)
+		if h.run.start == nil {
+			return nil
+		}
+		files := h.run.files()
+		state, err := r.reconcile(ctx, files)
+		if err != nil {
+			return err
+		}
+		a.Files, a.Restored = len(files), state.restored
+		for _, d := range state.damaged {
+			if d.purpose == showsFailure {
+				d.Criterion = "" // No verdict rests on a failed attempt.
+			}
+			a.Damage = append(a.Damage, d.Damage)
+		}
+		changed, err := r.changedCriteria(ctx, a.Criteria)
+		a.Damage = append(a.Damage, changed...)
+		return err
+	})
+	a.lowerDamaged()
+	return a, err
+}
+
+// latest returns the last checked commit, and the last word on each criterion of s.
+func (h *history) latest(s *spec.Spec) (commit string, results []event.Result) {
+	last := map[string]event.Result{}
+	for _, e := range h.run.entries {
+		switch {
+		case e.Fold != nil:
+			commit = e.Fold.Commit
+			for _, result := range e.Fold.Results {
+				last[result.Criterion] = result
+			}
+		case e.Final != nil:
+			commit = e.Final.Commit
+			for _, result := range e.Final.Results {
+				last[result.Criterion] = result
+			}
+		}
+	}
+	// A failed attempt is not on the branch, so only its failures say anything.
+	failed := map[string][]event.Result{}
+	for _, e := range h.run.entries {
+		if e.Rejected != nil {
+			failed[e.Rejected.Milestone] = e.Rejected.Results
+		}
+	}
+	for _, c := range s.Criteria {
+		result, ok := last[c.ID]
+		if !ok {
+			result = event.Result{Criterion: c.ID, Verdict: check.Pending}
+			attempt := failed[c.Milestone]
+			if i := slices.IndexFunc(attempt, func(r event.Result) bool { return r.Criterion == c.ID && r.Verdict.Blocks() }); i >= 0 {
+				result = attempt[i]
+			}
+		}
+		result.Milestone = c.Milestone
+		results = append(results, result)
+	}
+	return commit, results
+}
+
+func (h *history) unbackedLines(progress *document, name string) []Damage {
+	var damage []Damage
+	for _, w := range progress.foldLines() {
+		if h.lines[w.text] {
+			continue
+		}
+		reason, verdicts := "the evidence ref holds no such fold", w.verdicts
+		if f := h.folds[w.lineKey]; f != nil {
+			reason, verdicts = "the fold line was edited; the evidence ref has: "+foldLine(w.session, *f), disputed(w.verdicts, verdictsOf(*f))
+		}
+		at := Damage{Milestone: w.milestone, Path: fmt.Sprintf("%s:%d", name, w.index+1), Reason: reason}
+		named := map[string]bool{}
+		for _, item := range verdicts {
+			if id, _, ok := strings.Cut(item, "="); ok && !named[id] {
+				named[id] = true
+				damage = append(damage, Damage{at.Milestone, id, at.Path, at.Reason})
+			}
+		}
+		if len(named) == 0 {
+			damage = append(damage, at)
+		}
+	}
+	return damage
+}
+
+// disputed returns the items that only one side has. When the two agree, the
+// edit was to the path or the time, which all of them share.
+func disputed(written, backed []string) []string {
+	items := slices.DeleteFunc(slices.Concat(written, backed), func(item string) bool {
+		return slices.Contains(written, item) && slices.Contains(backed, item)
+	})
+	if len(items) == 0 {
+		return backed
+	}
+	return items
+}
+
+// changedCriteria finds the verdicts that are about another wording or other
+// checks than the SPEC now has. results are in the order of its criteria.
+func (r *Record) changedCriteria(ctx context.Context, results []event.Result) ([]Damage, error) {
+	pinned, err := Pinned(ctx, r.repo, r.spec.ID)
+	if err != nil || pinned == nil {
+		return nil, err
+	}
+	var damage []Damage
+	for i, c := range r.spec.Criteria {
+		judged := results[i].Fingerprint
+		if !results[i].Verdict.Settled() || judged == "" || judged == c.Fingerprint() {
+			continue
+		}
+		// A clone lacks a checks file that was never committed.
+		if p, _ := pinned.Criterion(c.ID); p.Origin != spec.FromSpec && c.Origin == spec.FromSpec && p.Wording() == c.Wording() && p.Fingerprint() == judged {
+			continue
+		}
+		damage = append(damage, Damage{c.Milestone, c.ID, c.At.String(), "the criterion has changed since it was judged"})
+	}
+	return damage, nil
+}
+
+func (a *Audit) lowerDamaged() {
+	position := map[string]int{}
+	for i, result := range a.Criteria {
+		position[result.Criterion] = i
+	}
+	for _, d := range slices.Backward(a.Damage) {
+		if i, ok := position[d.Criterion]; ok {
+			a.Criteria[i].Verdict, a.Criteria[i].Reason = check.Gap, d.Path+": "+d.Reason
+		}
+	}
+}

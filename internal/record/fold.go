@@ -1,0 +1,206 @@
+package record
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"lead/internal/check"
+	"lead/internal/event"
+	"lead/internal/problem"
+	"lead/internal/text"
+	"lead/internal/workspace"
+)
+
+// Start opens a run: it creates the branch, or keeps it if it is at the base,
+// and pins the SPEC on the evidence ref, in one transaction. Earlier runs stay
+// on the ref.
+func (r *Record) Start(ctx context.Context, start event.RunStarted) error {
+	start.At = orNow(start.At)
+	branch := workspace.RefUpdate{Name: branchRef(start), New: start.Base}
+	at, exists, err := r.repo.Resolve(ctx, branch.Name)
+	if err != nil {
+		return err
+	}
+	if branch.Old = at; exists && at != start.Base {
+		return problem.Input("the branch %s exists and holds other work than the run would start from", start.Branch).
+			Fix("git branch -m %s %s", text.ShellWord(start.Branch), text.ShellWord(start.Branch+"-old"))
+	}
+	pin, err := r.pinFile()
+	if err != nil {
+		return err
+	}
+	return r.locked(func() error {
+		if err := r.requireOwnFolders(start.Session); err != nil {
+			return err
+		}
+		return r.append(ctx, func(*history) (draft, error) {
+			return draft{
+				addition: addition{"start " + start.Session, []workspace.File{pin}, start.Base, []workspace.RefUpdate{branch}},
+				entry:    entry{Start: &start},
+			}, nil
+		})
+	})
+}
+
+// requireOwnFolders finds a link out of the project before tokens are spent.
+func (r *Record) requireOwnFolders(session string) error {
+	for _, dir := range []string{sessionDir(session), reportsDir, blockersDir} {
+		if _, err := r.checkout().resolve(dir); err != nil {
+			return err
+		}
+	}
+	_, err := r.readProgress()
+	return err
+}
+
+func branchRef(start event.RunStarted) string { return "refs/heads/" + start.Branch }
+
+// Reject keeps the evidence of a failed attempt, and returns its results with
+// their paths.
+func (r *Record) Reject(ctx context.Context, milestone string, attempt int, evidence []Evidence) ([]event.Result, error) {
+	var results []event.Result
+	err := r.locked(func() error {
+		return r.append(ctx, func(h *history) (draft, error) {
+			if err := h.requireRun(); err != nil {
+				return draft{}, err
+			}
+			dir, folder := sessionDir(h.run.start.Session), h.run.attemptFolder(milestone, attempt)
+			var files []file
+			results, files = render(path.Join(dir, attemptsDir, folder), milestone, evidence)
+			for i := range results {
+				results[i].Archived = results[i].Evidence
+				if h.showsRejections(milestone) {
+					results[i].Evidence = path.Join(dir, path.Base(results[i].Archived))
+				}
+			}
+			return draft{
+				addition: addition{message: fmt.Sprintf("reject attempt %d of %s", attempt, milestone)},
+				entry:    entry{Rejected: &rejection{milestone, attempt, folder, slices.Clone(results)}},
+				contents: files,
+			}, nil
+		})
+	})
+	return results, err
+}
+
+// Fold moves the branch from f.Base to f.Commit and adds the evidence to its
+// ref in one transaction, then writes the evidence files, the report and the
+// fold line. It returns f with the results. If it fails after the transaction,
+// Replay writes the rest. An error for a branch that is no longer at f.Base
+// wraps workspace.ErrRefMoved.
+func (r *Record) Fold(ctx context.Context, f event.Folded, evidence []Evidence, report Report) (event.Folded, error) {
+	f.At = orNow(f.At)
+	evidence = about(f.Commit, evidence)
+	if err := r.requireEvidence(f, evidence); err != nil {
+		return f, err
+	}
+	var changes []file
+	if !slices.ContainsFunc(evidence, func(e Evidence) bool { return !e.Gate }) {
+		changed, err := r.repo.Changes(ctx, f.Base, f.Commit)
+		if err != nil {
+			return f, err
+		}
+		changes = []file{changesLog(f, changed)}
+	}
+	err := r.locked(func() error {
+		err := r.append(ctx, func(h *history) (draft, error) {
+			if err := h.requireRun(); err != nil {
+				return draft{}, err
+			}
+			var files []file
+			f.Results, files = render(sessionDir(h.run.start.Session), f.Milestone, evidence)
+			branch := workspace.RefUpdate{Name: branchRef(*h.run.start), Old: f.Base, New: f.Commit}
+			return draft{
+				addition: addition{message: "fold " + f.Milestone, checked: f.Commit, branch: []workspace.RefUpdate{branch}},
+				entry:    entry{Fold: new(cloneFold(f))},
+				contents: slices.Concat(files, changes, []file{{name: reportName, data: report.render(r.spec.ID, f)}}),
+			}, nil
+		})
+		if err != nil {
+			return err
+		}
+		return r.editProgress(func(d *document) { d.putFoldLine(r.known.run.start.Session, f) })
+	})
+	if errors.Is(err, workspace.ErrRefMoved) {
+		err = problem.Blocked("%s was not folded, because its branch moved while it was being checked: %w", f.Milestone, err).
+			Fix("lead run %s", text.ShellWord(r.spec.ID))
+	}
+	return f, err
+}
+
+// requireEvidence is the last guard before a pass is written down.
+func (r *Record) requireEvidence(f event.Folded, evidence []Evidence) error {
+	var faults []string
+	given := map[string]bool{}
+	for _, e := range evidence {
+		given[e.Criterion] = true
+		switch {
+		case e.Verdict.Blocks():
+			faults = append(faults, fmt.Sprintf("%s is %s", e.Criterion, cmp.Or(e.Verdict, check.Gap)))
+		case e.Verdict == check.Pass && !e.showsAnything():
+			faults = append(faults, e.Criterion+" is GAP: its evidence is empty")
+		}
+	}
+	for _, c := range r.spec.CriteriaOf(f.Milestone) {
+		if !given[c.ID] {
+			faults = append(faults, c.ID+" is GAP: its evidence is missing")
+		}
+	}
+	if len(faults) == 0 {
+		return nil
+	}
+	return problem.Blocked("%s cannot be folded: %s", f.Milestone, strings.Join(faults, "; ")).Fix("lead run %s", text.ShellWord(r.spec.ID))
+}
+
+// Final records the verdicts of every criterion on the branch's last commit.
+func (r *Record) Final(ctx context.Context, commit string, evidence []Evidence) (event.FinalChecked, error) {
+	final := event.FinalChecked{Commit: commit}
+	final.At = orNow(final.At)
+	err := r.locked(func() error {
+		return r.append(ctx, func(h *history) (draft, error) {
+			if err := h.requireRun(); err != nil {
+				return draft{}, err
+			}
+			stored := final
+			var files []file
+			stored.Results, files = render(sessionDir(h.run.start.Session), finalStage, about(commit, evidence))
+			final.Results = slices.Clone(stored.Results)
+			return draft{addition{message: "final check", checked: commit}, entry{Final: &stored}, files}, nil
+		})
+	})
+	return final, err
+}
+
+// about returns evidence in which each piece names a commit.
+func about(commit string, evidence []Evidence) []Evidence {
+	evidence = slices.Clone(evidence)
+	for i := range evidence {
+		evidence[i].Commit = cmp.Or(evidence[i].Commit, commit)
+	}
+	return evidence
+}
+
+// WriteLoose writes the evidence of a check that belongs to no run: files
+// only, and nothing in git. It returns the results with their paths.
+func WriteLoose(root, session string, evidence []Evidence) ([]event.Result, error) {
+	checkout := folder(root)
+	if err := checkout.ignoreState(); err != nil {
+		return nil, err
+	}
+	results := make([]event.Result, len(evidence))
+	for i, e := range evidence {
+		rendered, files := render(sessionDir(session), cmp.Or(e.Milestone, finalStage), evidence[i:i+1])
+		results[i] = rendered[0]
+		for _, f := range files {
+			if err := checkout.write(path.Join(sessionDir(session), f.name), f.data); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return results, nil
+}

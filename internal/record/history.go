@@ -1,0 +1,204 @@
+package record
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"lead/internal/event"
+)
+
+// formatVersion is the version of the evidence ref's layout, which
+// docs/record.md describes. Adding a field needs no new version; a change that
+// an older lead would misread does.
+const formatVersion = 1
+
+// entry is one commit's addition to the ledger. Exactly one of its events is set.
+type entry struct {
+	Version  int                 `json:"version"`
+	Seq      int                 `json:"seq"`
+	Start    *event.RunStarted   `json:"start,omitempty"`
+	Fold     *event.Folded       `json:"fold,omitempty"`
+	Rejected *rejection          `json:"rejected,omitempty"`
+	Final    *event.FinalChecked `json:"final,omitempty"`
+	Files    []fileInfo          `json:"files,omitempty"`
+}
+
+// rejection is a failed attempt.
+type rejection struct {
+	Milestone string `json:"milestone"`
+	Attempt   int    `json:"attempt"`
+	// Folder is where under attempts/ its files are.
+	Folder  string         `json:"folder"`
+	Results []event.Result `json:"results"`
+}
+
+// fileInfo lists one of an entry's files.
+type fileInfo struct {
+	Name      string `json:"name"`
+	Criterion string `json:"criterion,omitempty"`
+	SHA256    string `json:"sha256"`
+}
+
+// reportName is the milestone report among a fold's files.
+const reportName = "report.md"
+
+// shard spreads entries over folders, so that adding one rewrites small trees.
+func shard(seq int) string { return fmt.Sprintf("%03d/%05d", seq/100, seq) }
+
+func ledgerPath(seq int) string { return "ledger/" + shard(seq) + ".json" }
+func filesDir(seq int) string   { return "files/" + shard(seq) }
+
+// purpose is what a file in the checkout is for.
+type purpose int
+
+const (
+	// backsVerdict is the evidence of a fold or of the final check.
+	backsVerdict purpose = iota
+	// showsFailure is the evidence of a failed attempt.
+	showsFailure
+	// informs is a report, which the user may edit.
+	informs
+)
+
+// placement says that a path in the checkout should hold a file of an entry.
+type placement struct {
+	fileInfo
+	path      string
+	seq       int
+	milestone string
+	purpose   purpose
+}
+
+// history is the evidence ref at one commit, and the checkout that it calls for.
+type history struct {
+	specID  string
+	tip     string
+	entries []entry
+	// lines holds every fold line that the ref backs, of earlier runs too.
+	lines map[string]bool
+	// folds holds the last fold of each milestone in each run.
+	folds map[lineKey]*event.Folded
+	run   run
+}
+
+// run is the part of the history since the last start.
+type run struct {
+	start   *event.RunStarted
+	entries []entry
+	// stages holds the files that each milestone, failed attempt and the final
+	// check call for now.
+	stages map[string][]placement
+	// versions holds the digests of all that a path was ever to hold.
+	versions map[string][]string
+}
+
+func newHistory(specID string) *history {
+	return &history{specID: specID, lines: map[string]bool{}, folds: map[lineKey]*event.Folded{}}
+}
+
+// add takes in the next entry. It returns the files that the entry calls for,
+// and the paths that it makes obsolete.
+func (h *history) add(e entry) (placed []placement, obsolete []string) {
+	h.entries = append(h.entries, e)
+	if e.Start != nil {
+		h.run = run{start: e.Start, stages: map[string][]placement{}, versions: map[string][]string{}}
+		return nil, nil
+	}
+	h.run.entries = append(h.run.entries, e)
+	session := h.run.start.Session
+	place := func(stage, dir, milestone string, p purpose) {
+		files := h.placements(e, path.Join(sessionDir(session), dir), milestone, p)
+		placed, obsolete = append(placed, files...), append(obsolete, h.run.replace(stage, files)...)
+	}
+	switch {
+	case e.Fold != nil:
+		h.lines[foldLine(session, *e.Fold)] = true
+		h.folds[keyOf(session, e.Fold.Milestone)] = e.Fold
+		place(e.Fold.Milestone, "", e.Fold.Milestone, backsVerdict)
+	case e.Rejected != nil:
+		dir := path.Join(attemptsDir, safeName(e.Rejected.Folder))
+		place(dir, dir, e.Rejected.Milestone, showsFailure)
+		if h.showsRejections(e.Rejected.Milestone) {
+			place(e.Rejected.Milestone, "", e.Rejected.Milestone, showsFailure)
+		}
+	case e.Final != nil:
+		place(finalStage, "", "", backsVerdict)
+	}
+	return placed, obsolete
+}
+
+// showsRejections reports whether a failed attempt's files may stand at the
+// milestone's own paths, because no fold or final check needs those.
+func (h *history) showsRejections(milestone string) bool {
+	return milestone != finalStage && h.folds[keyOf(h.run.start.Session, milestone)] == nil
+}
+
+func (h *history) placements(e entry, dir, milestone string, p purpose) []placement {
+	files := make([]placement, len(e.Files))
+	for i, f := range e.Files {
+		files[i] = placement{f, path.Join(dir, f.Name), e.Seq, milestone, p}
+		if f.Name == reportName {
+			files[i].path, files[i].purpose = reportPath(reportsDir, h.specID, milestone), informs
+		}
+	}
+	return files
+}
+
+func (r *run) replace(stage string, files []placement) (obsolete []string) {
+	stays := map[string]bool{}
+	for _, f := range files {
+		stays[f.path] = true
+		r.versions[f.path] = append(r.versions[f.path], f.SHA256)
+	}
+	for _, old := range r.stages[stage] {
+		if !stays[old.path] {
+			obsolete = append(obsolete, old.path)
+		}
+	}
+	r.stages[stage] = files
+	return obsolete
+}
+
+// files returns all that the checkout should hold, oldest entry first.
+func (r *run) files() []placement {
+	all := slices.Concat(slices.Collect(maps.Values(r.stages))...)
+	slices.SortFunc(all, func(a, b placement) int { return cmp.Or(a.seq-b.seq, strings.Compare(a.path, b.path)) })
+	return all
+}
+
+// attemptFolder names a failed attempt. Numbers repeat after a recheck or a
+// retry, and no attempt may overwrite another.
+func (r *run) attemptFolder(milestone string, attempt int) string {
+	first := fmt.Sprintf("%s-%d", milestone, attempt)
+	name := safeName(first)
+	for n := 2; r.stages[path.Join(attemptsDir, name)] != nil; n++ {
+		name = safeName(fmt.Sprintf("%s.%d", first, n))
+	}
+	return name
+}
+
+func (h *history) ledger() Ledger {
+	var l Ledger
+	if h.run.start != nil {
+		l.Start = new(*h.run.start)
+	}
+	for _, e := range h.run.entries {
+		if e.Fold != nil {
+			l.Folds, l.Final = append(l.Folds, cloneFold(*e.Fold)), nil
+		} else if e.Final != nil {
+			l.Final = new(*e.Final)
+			l.Final.Results = slices.Clone(e.Final.Results)
+		}
+	}
+	return l
+}
+
+// cloneFold keeps a caller that changes a verdict from changing the history.
+func cloneFold(f event.Folded) event.Folded {
+	f.Results = slices.Clone(f.Results)
+	return f
+}

@@ -1,0 +1,93 @@
+// Package record keeps the account of a run: the evidence ref in git, which is
+// the truth, and what follows from it in the user's checkout, namely evidence
+// files, reports and the lines in progress.md.
+package record
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"lead/internal/event"
+	"lead/internal/spec"
+	"lead/internal/workspace"
+)
+
+// Record is the account of one SPEC. It is safe for concurrent use, also
+// between processes.
+type Record struct {
+	repo *workspace.Repo
+	spec *spec.Spec
+
+	mu sync.Mutex
+	// known is the evidence ref as last read or written, so that a fold
+	// rereads nothing.
+	known *history
+}
+
+// New returns the record of s. It reads and writes nothing yet.
+func New(repo *workspace.Repo, s *spec.Spec) *Record {
+	return &Record{repo: repo, spec: s}
+}
+
+// Ref returns the name of the evidence ref of the SPEC with this id.
+func Ref(id string) string { return "refs/lead/" + id + "/evidence" }
+
+// Ledger is what the evidence ref says of the latest run.
+type Ledger struct {
+	// Start is nil when there has been no run.
+	Start *event.RunStarted
+	// Folds are in order. A milestone may fold more than once.
+	Folds []event.Folded
+	// Final is the last final check, unless a fold came after it.
+	Final *event.FinalChecked
+}
+
+// Read returns the ledger, from the evidence ref alone.
+func (r *Record) Read(ctx context.Context) (Ledger, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err := r.refresh(ctx); err != nil {
+		return Ledger{}, err
+	}
+	return r.known.ledger(), nil
+}
+
+// NewSession returns a fresh id for evidence paths. Ids sort by time.
+func NewSession() string {
+	return time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:6])
+}
+
+// locked runs change while no goroutine or process reads or writes the files
+// of this record. The kernel frees the lock of a process that dies.
+func (r *Record) locked(change func() error) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	dir := filepath.Join(r.repo.StateDir, "locks")
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return fmt.Errorf("lock the record: %w", err)
+	}
+	lock := flock.New(filepath.Join(dir, "record-"+safeName(r.spec.ID)))
+	if err := lock.Lock(); err != nil {
+		return fmt.Errorf("lock the record: %w", err)
+	}
+	defer lock.Close()
+	return change()
+}
+
+func (r *Record) checkout() folder { return folder(r.repo.Root) }
+
+// orNow returns t, or the present if t is unset, to the second and in UTC.
+func orNow(t time.Time) time.Time {
+	if t.IsZero() {
+		t = time.Now()
+	}
+	return t.UTC().Truncate(time.Second)
+}

@@ -1,0 +1,140 @@
+package record
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"lead/internal/event"
+)
+
+// Damage is a part of the record in the checkout that the evidence ref does not back.
+type Damage struct {
+	Milestone string `json:"milestone,omitempty"`
+	Criterion string `json:"criterion,omitempty"`
+	Path      string `json:"path"`
+	Reason    string `json:"reason"`
+}
+
+// Replay writes what a crash left unwritten or the user removed: evidence
+// files, reports and fold lines. It doubles nothing and overwrites nobody's
+// edit. It returns the evidence of folds and of the final check that is empty
+// or altered; removing such a file lets the next call restore it.
+func (r *Record) Replay(ctx context.Context) ([]Damage, error) {
+	var damage []Damage
+	err := r.locked(func() error {
+		if err := r.refresh(ctx); err != nil || r.known.run.start == nil {
+			return err
+		}
+		state, err := r.reconcile(ctx, r.known.run.files())
+		if err != nil {
+			return err
+		}
+		for _, d := range state.damaged {
+			if d.purpose == backsVerdict {
+				damage = append(damage, d.Damage)
+			}
+		}
+		if folds := r.known.ledger().Folds; len(folds) > 0 {
+			return r.editProgress(func(d *document) { r.known.replayLines(d, folds) })
+		}
+		return nil
+	})
+	return damage, err
+}
+
+func (h *history) replayLines(d *document, folds []event.Folded) {
+	session, written := h.run.start.Session, d.foldLines()
+	present := map[lineKey]bool{}
+	for _, w := range written {
+		present[w.lineKey] = true
+		if f := h.folds[w.lineKey]; f != nil && h.lines[w.text] && w.text != foldLine(w.session, *f) {
+			d.lines[w.index].text = foldLine(w.session, *f)
+		}
+	}
+	var absent []string
+	for _, f := range folds {
+		if key := keyOf(session, f.Milestone); !present[key] {
+			present[key] = true
+			absent = append(absent, foldLine(session, *h.folds[key]))
+		}
+	}
+	if len(absent) > 0 {
+		d.addFoldLines(written, absent...)
+	}
+}
+
+// reconciled is how the checkout compared with the ref.
+type reconciled struct {
+	restored []string
+	damaged  []damagedFile
+}
+
+type damagedFile struct {
+	Damage
+	purpose purpose
+}
+
+func (s *reconciled) damage(p placement, reason string) {
+	if p.purpose != informs {
+		s.damaged = append(s.damaged, damagedFile{Damage{p.milestone, p.Criterion, p.path, reason}, p.purpose})
+	}
+}
+
+// reconcile compares files, which are in the order of their entries, with the
+// checkout. It reads from the ref only what it has to restore.
+func (r *Record) reconcile(ctx context.Context, files []placement) (reconciled, error) {
+	var state reconciled
+	if err := r.checkout().ignoreState(); err != nil {
+		return state, err
+	}
+	var absent []placement
+	for _, p := range files {
+		found, err := r.checkout().digest(p.path)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			absent = append(absent, p)
+		case errors.Is(err, errNotRegular):
+			state.damage(p, "the evidence was replaced by a link or a folder")
+		case err != nil:
+			return state, err
+		case found == p.SHA256:
+		case slices.Contains(r.known.run.versions[p.path], found):
+			// The lead's own earlier file, which it died before replacing.
+			absent = append(absent, p)
+		case found == digest(nil):
+			state.damage(p, "the evidence is empty")
+		default:
+			state.damage(p, "the evidence was altered")
+		}
+	}
+	return state, r.restore(ctx, absent, &state)
+}
+
+func (r *Record) restore(ctx context.Context, absent []placement, state *reconciled) error {
+	var stored map[string][]byte
+	for i, p := range absent {
+		if i == 0 || p.seq != absent[i-1].seq {
+			files, err := r.repo.ReadFiles(ctx, r.known.tip, filesDir(p.seq))
+			if err != nil {
+				return err
+			}
+			stored = map[string][]byte{}
+			for _, f := range files {
+				stored[strings.TrimPrefix(f.Path, filesDir(p.seq)+"/")] = f.Data
+			}
+		}
+		data, ok := stored[p.Name]
+		if !ok || digest(data) != p.SHA256 {
+			state.damage(p, "the evidence is missing, and its copy on the evidence ref was altered")
+			continue
+		}
+		if err := r.checkout().write(p.path, data); err != nil {
+			return err
+		}
+		state.restored = append(state.restored, p.path)
+	}
+	return nil
+}
