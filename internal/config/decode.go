@@ -14,6 +14,8 @@ import (
 	"lead/internal/event"
 )
 
+const entryForm = "lines of the form `key: value`"
+
 // decoder fills a Config key by key. The YAML library's strict mode could
 // refuse the same files, but in terms of Go types and with no way forward.
 type decoder struct {
@@ -72,16 +74,23 @@ func (d decoder) startsWithBang(node *yaml.Node) bool {
 
 func (d decoder) decodeStruct(node *yaml.Node, into reflect.Value, key string) *fault {
 	fields := fieldsOf(into)
+	names := slices.Sorted(maps.Keys(fields))
+	if node.Kind != yaml.MappingNode {
+		return mismatch(node, key, entryForm+", with keys from: "+strings.Join(names, ", "))
+	}
 	return d.eachEntry(node, key, spelling, func(name, key string, value *yaml.Node) *fault {
 		field, ok := fields[name]
 		if !ok {
-			return &fault{key, "is not a setting", suggest(name, slices.Sorted(maps.Keys(fields)))}
+			return &fault{key, "is not a setting", suggest(name, names)}
 		}
 		return d.decode(value, field, key)
 	})
 }
 
 func (d decoder) decodeMap(node *yaml.Node, into reflect.Value, key string) *fault {
+	if node.Kind != yaml.MappingNode {
+		return mismatch(node, key, entryForm)
+	}
 	spell := strings.TrimSpace // The names of variables keep their case.
 	if into.Type().Key() == reflect.TypeFor[event.Role]() {
 		spell = spelling
@@ -96,9 +105,6 @@ func (d decoder) decodeMap(node *yaml.Node, into reflect.Value, key string) *fau
 }
 
 func (d decoder) eachEntry(node *yaml.Node, parent string, spell func(string) string, visit func(name, key string, value *yaml.Node) *fault) *fault {
-	if node.Kind != yaml.MappingNode {
-		return mismatch(node, parent, "lines of the form `key: value`")
-	}
 	for entry := range slices.Chunk(node.Content, 2) {
 		name := spell(entry[0].Value)
 		key := strings.TrimPrefix(parent+"."+name, ".")
@@ -155,9 +161,10 @@ func decodeScalar(node *yaml.Node, into reflect.Value, key string) *fault {
 
 func mismatch(node *yaml.Node, key, want string) *fault {
 	found := fmt.Sprintf("%q", node.Value)
-	if node.Kind == yaml.SequenceNode {
+	switch node.Kind {
+	case yaml.SequenceNode:
 		found = "a list"
-	} else if node.Kind == yaml.MappingNode {
+	case yaml.MappingNode:
 		found = "a set of keys"
 	}
 	return &fault{key, "cannot be " + found, "write " + want}

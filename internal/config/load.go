@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	_ "embed"
 	"errors"
 	"io"
 	"io/fs"
@@ -17,6 +18,11 @@ import (
 )
 
 const maxFileSize = 64 << 10
+
+// Schema is the JSON Schema of lead.yaml, for editors.
+//
+//go:embed lead.schema.json
+var Schema string
 
 // Load reads the lead.yaml in root, if there is one, and LEAD_STORE.
 func Load(root string) (Config, error) {

@@ -69,7 +69,9 @@ func numbered(number, title string, otherPhases ...string) section {
 		return strings.TrimRight(first, ".:") == strings.ToLower(number)
 	}
 	return section{"§" + number + " " + title, []func(string) bool{
-		func(heading string) bool { return hasNumber(heading) && strings.Contains(heading, strings.ToLower(title)) },
+		func(heading string) bool {
+			return hasNumber(heading) && strings.Contains(heading, strings.ToLower(title))
+		},
 		func(heading string) bool {
 			return hasNumber(heading) && !slices.ContainsFunc(otherPhases, func(phase string) bool { return strings.Contains(heading, phase) })
 		},
