@@ -80,8 +80,14 @@ func (h *history) latest(s *spec.Spec) (commit string, results []event.Result) {
 		case e.Final != nil:
 			commit = e.Final.Commit
 			for _, result := range e.Final.Results {
+				// A final check that only confirms a fold leaves it as the evidence.
+				if before := last[result.Criterion]; before.Verdict == result.Verdict && before.Fingerprint == result.Fingerprint {
+					result.Evidence = before.Evidence
+				}
 				last[result.Criterion] = result
 			}
+		case e.Amended != nil:
+			last[e.Amended.Result.Criterion] = e.Amended.Result
 		}
 	}
 	// A failed attempt is not on the branch, so only its failures say anything.
@@ -109,14 +115,14 @@ func (h *history) latest(s *spec.Spec) (commit string, results []event.Result) {
 func (h *history) unbackedLines(progress *document, name string) []Damage {
 	var damage []Damage
 	for _, w := range progress.foldLines() {
-		if h.lines[w.text] {
+		if h.backed[w.text] {
 			continue
 		}
 		reason, verdicts := "the evidence ref holds no such fold", w.verdicts
-		if f := h.folds[w.lineKey]; f != nil {
-			reason, verdicts = "the fold line was edited; the evidence ref has: "+foldLine(w.session, *f), disputed(w.verdicts, verdictsOf(*f))
+		if l, ok := h.lines[w.lineKey]; ok {
+			reason, verdicts = "the fold line was edited; the evidence ref has: "+l.text, disputed(w.verdicts, l.verdicts)
 		}
-		at := Damage{Milestone: w.milestone, Path: fmt.Sprintf("%s:%d", name, w.index+1), Reason: reason}
+		at := Damage{Milestone: w.stage, Path: fmt.Sprintf("%s:%d", name, w.index+1), Reason: reason}
 		named := map[string]bool{}
 		for _, item := range verdicts {
 			if id, _, ok := strings.Cut(item, "="); ok && !named[id] {

@@ -90,9 +90,9 @@ func TestPinnedChecksComeBackUnchanged(t *testing.T) {
 	c := &f.spec.Criteria[2]
 	c.Scripts, c.Origin, c.Timing, c.Text = []check.Script{script}, spec.Proposed, spec.Once, "없음"
 	f.must(f.rec.Pin(t.Context()))
-	tip := f.git("rev-parse", Ref(f.spec.ID))
+	tip := f.git("rev-parse", EvidenceRef(f.spec.ID))
 	f.must(f.rec.Pin(t.Context()))
-	if f.git("rev-parse", Ref(f.spec.ID)) != tip {
+	if f.git("rev-parse", EvidenceRef(f.spec.ID)) != tip {
 		t.Error("pinning the same checks again moved the ref")
 	}
 	pinned, err := Pinned(t.Context(), f.repo, f.spec.ID)
@@ -105,11 +105,11 @@ func TestPinnedChecksComeBackUnchanged(t *testing.T) {
 func TestRefFromElsewhereIsNotTrusted(t *testing.T) {
 	t.Parallel()
 	f := finished(t)
-	tip := f.git("rev-parse", Ref(f.spec.ID))
+	tip := f.git("rev-parse", EvidenceRef(f.spec.ID))
 	alter := func(file workspace.File) {
 		commit, err := f.repo.CommitFiles(t.Context(), tip, "alter", []workspace.File{file})
 		f.must(err)
-		f.git("update-ref", Ref(f.spec.ID), commit)
+		f.git("update-ref", EvidenceRef(f.spec.ID), commit)
 	}
 	for want, file := range map[string]workspace.File{
 		"outside the evidence folder": {Path: ledgerPath(4), Data: []byte(`{"version": 1, "seq": 4, "final": {}, "files": [{"name": "../../../../Makefile"}]}`)},

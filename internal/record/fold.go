@@ -108,7 +108,7 @@ func (r *Record) Fold(ctx context.Context, f event.Folded, evidence []Evidence, 
 		changes = []file{changesLog(f, changed)}
 	}
 	err := r.locked(func() error {
-		err := r.append(ctx, func(h *history) (draft, error) {
+		return r.append(ctx, func(h *history) (draft, error) {
 			if err := h.requireRun(); err != nil {
 				return draft{}, err
 			}
@@ -121,10 +121,6 @@ func (r *Record) Fold(ctx context.Context, f event.Folded, evidence []Evidence, 
 				contents: slices.Concat(files, changes, []file{{name: reportName, data: report.render(r.spec.ID, f)}}),
 			}, nil
 		})
-		if err != nil {
-			return err
-		}
-		return r.editProgress(func(d *document) { d.putFoldLine(r.known.run.start.Session, f) })
 	})
 	if errors.Is(err, workspace.ErrRefMoved) {
 		err = problem.Blocked("%s was not folded, because its branch moved while it was being checked: %w", f.Milestone, err).
@@ -172,6 +168,30 @@ func (r *Record) Final(ctx context.Context, commit string, evidence []Evidence) 
 			final.Results = slices.Clone(stored.Results)
 			return draft{addition{message: "final check", checked: commit}, entry{Final: &stored}, files}, nil
 		})
+	})
+	return final, err
+}
+
+// Amend puts the user's word, a sign-off or an accepted debt, in place of one
+// result of the last final check. That check's own files stay.
+func (r *Record) Amend(ctx context.Context, word Evidence) (event.FinalChecked, error) {
+	if word.Method != event.ByUser {
+		return event.FinalChecked{}, fmt.Errorf("only the user can amend the verdict on %s", word.Criterion)
+	}
+	var final event.FinalChecked
+	err := r.locked(func() error {
+		err := r.append(ctx, func(h *history) (draft, error) {
+			last := h.ledger().Final
+			if last == nil {
+				return draft{}, problem.Input("%s has no final check to amend", h.specID).Fix("lead run %s", text.ShellWord(h.specID))
+			}
+			results, files := render(sessionDir(h.run.start.Session), signoffStage, about(last.Commit, []Evidence{word}))
+			return draft{addition{message: "the user's word on " + word.Criterion}, entry{Amended: &amendment{orNow(word.Started), results[0]}}, files}, nil
+		})
+		if err == nil {
+			final = *r.known.ledger().Final
+		}
+		return err
 	})
 	return final, err
 }

@@ -14,24 +14,36 @@ import (
 )
 
 // lineKey identifies a fold line: each milestone has one in each session.
-type lineKey struct{ session, milestone string }
+type lineKey struct{ session, stage string }
 
-func keyOf(session, milestone string) lineKey { return lineKey{safeName(session), safeName(milestone)} }
+func keyOf(session, stage string) lineKey { return lineKey{safeName(session), safeName(stage)} }
 
-func foldLine(session string, f event.Folded) string {
-	return fmt.Sprintf("%s: %s | evidence: %s/%[1]s.* | fold-at: %[4]s",
-		safeName(f.Milestone), cmp.Or(strings.Join(verdictsOf(f), ", "), "no criteria"), sessionDir(session), f.At.UTC().Format(time.RFC3339))
+// evidenceLine is a line of §E.2: a fold line, or one of its shape for the
+// final check or the user's word.
+type evidenceLine struct {
+	lineKey
+	text string
+	// verdicts are its items, such as "AC-003=PASS".
+	verdicts []string
 }
 
-// verdictsOf returns the fold line's items, such as "AC-003=PASS".
-func verdictsOf(f event.Folded) []string {
-	var items []string
-	for _, result := range f.Results {
+// FoldLine returns f's line in progress.md.
+func FoldLine(f event.Folded, session string) string { return foldLine(session, f).text }
+
+func foldLine(session string, f event.Folded) evidenceLine {
+	return newLine(keyOf(session, f.Milestone), f.Results, "fold-at", f.At)
+}
+
+func newLine(key lineKey, results []event.Result, timeLabel string, at time.Time) evidenceLine {
+	l := evidenceLine{lineKey: key}
+	for _, result := range results {
 		if !result.Gate {
-			items = append(items, safeName(result.Criterion)+"="+verdictWord(result.Verdict))
+			l.verdicts = append(l.verdicts, safeName(result.Criterion)+"="+verdictWord(result.Verdict))
 		}
 	}
-	return items
+	l.text = fmt.Sprintf("%s: %s | evidence: %s.* | %s: %s", key.stage, cmp.Or(strings.Join(l.verdicts, ", "), "no criteria"),
+		path.Join(sessionDir(key.session), key.stage), timeLabel, at.UTC().Format(time.RFC3339))
+	return l
 }
 
 // verdictWord spells a verdict as MoAI's files do.
@@ -43,12 +55,10 @@ func verdictWord(v check.Verdict) string {
 }
 
 // writtenLine is what reads as a fold line in progress.md, whoever wrote it.
+// Its text is without what a Markdown formatter may have added.
 type writtenLine struct {
-	lineKey
+	evidenceLine
 	index int
-	// text is the line without what a Markdown formatter may have added.
-	text     string
-	verdicts []string
 }
 
 var foldLinePattern = sync.OnceValue(func() *regexp.Regexp {
@@ -65,22 +75,22 @@ func (d *document) foldLines() []writtenLine {
 		text := strings.Join(strings.Fields(strings.TrimLeft(unmark.Replace(l.text), "-*+> \t")), " ")
 		if m := foldLinePattern().FindStringSubmatch(text); m != nil {
 			verdicts := strings.FieldsFunc(m[2], func(r rune) bool { return r == ',' || r == ' ' })
-			found = append(found, writtenLine{lineKey{path.Base(path.Dir(m[3])), m[1]}, i, text, verdicts})
+			found = append(found, writtenLine{evidenceLine{lineKey{path.Base(path.Dir(m[3])), m[1]}, text, verdicts}, i})
 		}
 	}
 	return found
 }
 
-// putFoldLine writes f's line in place of its earlier one, or else adds it.
-func (d *document) putFoldLine(session string, f event.Folded) {
-	key, written := keyOf(session, f.Milestone), d.foldLines()
+// putLine writes l in place of its earlier version, or else adds it.
+func (d *document) putLine(l evidenceLine) {
+	written := d.foldLines()
 	for _, w := range written {
-		if w.lineKey == key {
-			d.lines[w.index].text = foldLine(session, f)
+		if w.lineKey == l.lineKey {
+			d.lines[w.index].text = l.text
 			return
 		}
 	}
-	d.addFoldLines(written, foldLine(session, f))
+	d.addFoldLines(written, l.text)
 }
 
 // addFoldLines adds texts to §E.2: after its last fold line, or at its end.

@@ -7,7 +7,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
+	"lead/internal/check"
 	"lead/internal/event"
 )
 
@@ -24,6 +26,7 @@ type entry struct {
 	Fold     *event.Folded       `json:"fold,omitempty"`
 	Rejected *rejection          `json:"rejected,omitempty"`
 	Final    *event.FinalChecked `json:"final,omitempty"`
+	Amended  *amendment          `json:"amended,omitempty"`
 	Files    []fileInfo          `json:"files,omitempty"`
 }
 
@@ -34,6 +37,12 @@ type rejection struct {
 	// Folder is where under attempts/ its files are.
 	Folder  string         `json:"folder"`
 	Results []event.Result `json:"results"`
+}
+
+// amendment is the user's word on one criterion of the last final check.
+type amendment struct {
+	At     time.Time    `json:"at"`
+	Result event.Result `json:"result"`
 }
 
 // fileInfo lists one of an entry's files.
@@ -78,11 +87,11 @@ type history struct {
 	specID  string
 	tip     string
 	entries []entry
-	// lines holds every fold line that the ref backs, of earlier runs too.
-	lines map[string]bool
-	// folds holds the last fold of each milestone in each run.
-	folds map[lineKey]*event.Folded
-	run   run
+	// backed holds the text of every line that the ref ever called for, and
+	// lines the latest version of each. Both cover earlier runs too.
+	backed map[string]bool
+	lines  map[lineKey]evidenceLine
+	run    run
 }
 
 // run is the part of the history since the last start.
@@ -94,30 +103,44 @@ type run struct {
 	stages map[string][]placement
 	// versions holds the digests of all that a path was ever to hold.
 	versions map[string][]string
+	// lineOrder lists its lines as they first came.
+	lineOrder []lineKey
+	// deferred holds the criteria that were PENDING when their milestone folded.
+	deferred map[string]bool
+	words    []event.Result
+}
+
+// effect is what an entry changes in the checkout.
+type effect struct {
+	placed   []placement
+	obsolete []string
+	line     *evidenceLine
 }
 
 func newHistory(specID string) *history {
-	return &history{specID: specID, lines: map[string]bool{}, folds: map[lineKey]*event.Folded{}}
+	return &history{specID: specID, backed: map[string]bool{}, lines: map[lineKey]evidenceLine{}}
 }
 
-// add takes in the next entry. It returns the files that the entry calls for,
-// and the paths that it makes obsolete.
-func (h *history) add(e entry) (placed []placement, obsolete []string) {
+// add takes in the next entry.
+func (h *history) add(e entry) (change effect) {
 	h.entries = append(h.entries, e)
 	if e.Start != nil {
-		h.run = run{start: e.Start, stages: map[string][]placement{}, versions: map[string][]string{}}
-		return nil, nil
+		h.run = run{start: e.Start, stages: map[string][]placement{}, versions: map[string][]string{}, deferred: map[string]bool{}}
+		return change
 	}
 	h.run.entries = append(h.run.entries, e)
 	session := h.run.start.Session
 	place := func(stage, dir, milestone string, p purpose) {
 		files := h.placements(e, path.Join(sessionDir(session), dir), milestone, p)
-		placed, obsolete = append(placed, files...), append(obsolete, h.run.replace(stage, files)...)
+		change.placed = append(change.placed, files...)
+		change.obsolete = append(change.obsolete, h.run.replace(stage, files)...)
 	}
 	switch {
 	case e.Fold != nil:
-		h.lines[foldLine(session, *e.Fold)] = true
-		h.folds[keyOf(session, e.Fold.Milestone)] = e.Fold
+		for _, result := range e.Fold.Results {
+			h.run.deferred[result.Criterion] = result.Verdict == check.Pending
+		}
+		change.line = h.addLine(foldLine(session, *e.Fold))
 		place(e.Fold.Milestone, "", e.Fold.Milestone, backsVerdict)
 	case e.Rejected != nil:
 		dir := path.Join(attemptsDir, safeName(e.Rejected.Folder))
@@ -127,14 +150,43 @@ func (h *history) add(e entry) (placed []placement, obsolete []string) {
 		}
 	case e.Final != nil:
 		place(finalStage, "", "", backsVerdict)
+		key := keyOf(session, finalStage)
+		late := slices.DeleteFunc(slices.Clone(e.Final.Results), func(r event.Result) bool { return r.Gate || !h.run.deferred[r.Criterion] })
+		if _, written := h.lines[key]; written || len(late) > 0 {
+			change.line = h.addLine(newLine(key, late, "checked-at", e.Final.At))
+		}
+	case e.Amended != nil:
+		word := e.Amended.Result
+		place(signoffStage+"/"+word.Criterion, "", word.Milestone, backsVerdict)
+		h.run.words = withResult(h.run.words, word)
+		change.line = h.addLine(newLine(keyOf(session, signoffStage), h.run.words, "the user's word, given at", e.Amended.At))
 	}
-	return placed, obsolete
+	return change
+}
+
+func (h *history) addLine(l evidenceLine) *evidenceLine {
+	if _, known := h.lines[l.lineKey]; !known {
+		h.run.lineOrder = append(h.run.lineOrder, l.lineKey)
+	}
+	h.backed[l.text], h.lines[l.lineKey] = true, l
+	return &l
+}
+
+// withResult puts result in place of the one for its criterion, or else adds it.
+func withResult(results []event.Result, result event.Result) []event.Result {
+	i := slices.IndexFunc(results, func(r event.Result) bool { return r.Criterion == result.Criterion })
+	if i < 0 {
+		return append(results, result)
+	}
+	results[i] = result
+	return results
 }
 
 // showsRejections reports whether a failed attempt's files may stand at the
 // milestone's own paths, because no fold or final check needs those.
 func (h *history) showsRejections(milestone string) bool {
-	return milestone != finalStage && h.folds[keyOf(h.run.start.Session, milestone)] == nil
+	_, folded := h.lines[keyOf(h.run.start.Session, milestone)]
+	return !folded && milestone != finalStage
 }
 
 func (h *history) placements(e entry, dir, milestone string, p purpose) []placement {
@@ -187,11 +239,14 @@ func (h *history) ledger() Ledger {
 		l.Start = new(*h.run.start)
 	}
 	for _, e := range h.run.entries {
-		if e.Fold != nil {
+		switch {
+		case e.Fold != nil:
 			l.Folds, l.Final = append(l.Folds, cloneFold(*e.Fold)), nil
-		} else if e.Final != nil {
+		case e.Final != nil:
 			l.Final = new(*e.Final)
 			l.Final.Results = slices.Clone(e.Final.Results)
+		case e.Amended != nil && l.Final != nil:
+			l.Final.Results = withResult(l.Final.Results, e.Amended.Result)
 		}
 	}
 	return l

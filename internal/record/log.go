@@ -25,7 +25,7 @@ func render(dir, stage string, evidence []Evidence) (results []event.Result, fil
 	results = make([]event.Result, len(evidence))
 	for i, e := range evidence {
 		stem := safeName(stage) + "." + safeName(e.Criterion)
-		if stage != finalStage {
+		if stage != finalStage && stage != signoffStage {
 			e.Milestone = cmp.Or(e.Milestone, stage)
 		}
 		own := []file{{stem + ".out", e.Criterion, e.Output}}

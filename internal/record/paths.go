@@ -16,8 +16,12 @@ const (
 	attemptsDir = "attempts"
 )
 
-// finalStage stands where a milestone's id does in the names of the final check's files.
-const finalStage = "final"
+// These stand where a milestone's id does, in the files and the line of the
+// final check and of the user's amendments to it.
+const (
+	finalStage   = "final"
+	signoffStage = "signoff"
+)
 
 func sessionDir(session string) string { return path.Join(stateDir, "verify", safeName(session)) }
 

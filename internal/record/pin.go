@@ -88,13 +88,13 @@ func (r *Record) pinFile() (workspace.File, error) {
 // Pinned returns the SPEC with this id as its evidence ref holds it, or nil if
 // there is no such ref. It has no files of its own.
 func Pinned(ctx context.Context, repo *workspace.Repo, id string) (*spec.Spec, error) {
-	tip, ok, err := repo.Resolve(ctx, Ref(id))
+	tip, ok, err := repo.Resolve(ctx, EvidenceRef(id))
 	if err != nil || !ok {
 		return nil, err
 	}
 	files, err := repo.ReadFiles(ctx, tip, pinPath)
 	if err != nil {
-		return nil, fmt.Errorf("read %s: %w", Ref(id), err)
+		return nil, fmt.Errorf("read %s: %w", EvidenceRef(id), err)
 	}
 	var p pin
 	if len(files) != 1 || json.Unmarshal(files[0].Data, &p) != nil {

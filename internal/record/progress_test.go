@@ -31,7 +31,7 @@ func passed(milestone string) event.Folded {
 }
 
 func TestFoldLineFindsItsPlace(t *testing.T) {
-	expand := strings.NewReplacer("E2", "## §E.2 Run-phase Evidence", "NEW", foldLine("s1", passed("M2")), "OLD", foldLine("s1", passed("M1"))).Replace
+	expand := strings.NewReplacer("E2", "## §E.2 Run-phase Evidence", "NEW", FoldLine(passed("M2"), "s1"), "OLD", FoldLine(passed("M1"), "s1")).Replace
 	utf16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
 	for before, after := range map[string]string{
 		"# P":                                    "# P\n\nE2\n\nNEW\n",
@@ -48,7 +48,7 @@ func TestFoldLineFindsItsPlace(t *testing.T) {
 		"### §e.2 실행 증거\n## §E.21 x\n":           "### §e.2 실행 증거\n\nNEW\n\n## §E.21 x\n",
 		"## §E.2 RUN-PHASE EVIDENCE (post-sync)": "## §E.2 RUN-PHASE EVIDENCE (post-sync)\n\nNEW\n",
 	} {
-		put := func(d *document) { d.putFoldLine("s1", passed("M2")) }
+		put := func(d *document) { d.putLine(foldLine("s1", passed("M2"))) }
 		if got := edited(t, expand(before), put); got != expand(after) {
 			t.Errorf("%q:\n got %q\nwant %q", before, got, expand(after))
 		}
@@ -62,14 +62,14 @@ func TestFoldLineFindsItsPlace(t *testing.T) {
 func TestEditsOnlyAddAndNeverDouble(t *testing.T) {
 	pieces := []string{
 		"", "", "text", "\xff한글", "---", "a: b", "```", "~~~", "````md", "<!--", "-->", "# Title", "| a | b |", "Decision: mine",
-		"## §E.2 Run-phase Evidence", "## §F Phase 4 Mode Selection", "### Part", foldLine("s0", passed("M1")),
+		"## §E.2 Run-phase Evidence", "## §F Phase 4 Mode Selection", "### Part", FoldLine(passed("M1"), "s0"),
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		lines := rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 12).Draw(t, "lines")
 		before := strings.Join(lines, rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "eol"))
 		write := func(source string) string {
 			source = edited(t, source, func(d *document) { d.putMode(ModeSelection{Mode: "serial"}) })
-			return edited(t, source, func(d *document) { d.putFoldLine("s1", passed("M1")) })
+			return edited(t, source, func(d *document) { d.putLine(foldLine("s1", passed("M1"))) })
 		}
 		after := write(before)
 		rest := after

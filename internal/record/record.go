@@ -37,8 +37,11 @@ func New(repo *workspace.Repo, s *spec.Spec) *Record {
 	return &Record{repo: repo, spec: s}
 }
 
-// Ref returns the name of the evidence ref of the SPEC with this id.
-func Ref(id string) string { return "refs/lead/" + id + "/evidence" }
+// EvidenceRef returns the name of the evidence ref of the SPEC with this id.
+func EvidenceRef(id string) string { return "refs/lead/" + id + "/evidence" }
+
+// Branch returns the name of the branch to which that SPEC is carried.
+func Branch(id string) string { return "lead/" + id }
 
 // Ledger is what the evidence ref says of the latest run.
 type Ledger struct {
@@ -46,7 +49,7 @@ type Ledger struct {
 	Start *event.RunStarted
 	// Folds are in order. A milestone may fold more than once.
 	Folds []event.Folded
-	// Final is the last final check, unless a fold came after it.
+	// Final is the last final check with its amendments, unless a fold came after it.
 	Final *event.FinalChecked
 }
 

@@ -249,6 +249,30 @@ func TestMilestoneWithoutCriteriaRecordsWhatItChanged(t *testing.T) {
 	f.wantAudit("PENDING PENDING PENDING", 0)
 }
 
+func TestFinalCheckAndSignOffSettleWhatAFoldLeftPending(t *testing.T) {
+	t.Parallel()
+	f := started(t)
+	waiting := func(id string) Evidence { return Evidence{Result: event.Result{Criterion: id, Verdict: check.Pending}} }
+	f.fold("M1", waiting("AC-1"), waiting("AC-2"))
+	f.fold("M2", pass("AC-3"))
+	_, err := f.rec.Final(t.Context(), f.tip, []Evidence{pass("AC-1"), waiting("AC-2"), pass("AC-3")})
+	f.must(err)
+	if _, err := f.rec.Amend(t.Context(), pass("AC-2")); err == nil {
+		t.Error("a verdict that is not the user's amended the final check")
+	}
+	final, err := f.rec.Amend(t.Context(), Evidence{Result: event.Result{Criterion: "AC-2", Verdict: check.Pass, Method: event.ByUser}})
+	if err != nil || len(final.Results) != 3 || final.Results[1].Verdict != check.Pass {
+		t.Fatalf("got %+v, %v", final, err)
+	}
+	progress := f.read(progressMD)
+	f.must(os.RemoveAll(filepath.Join(f.root, ".moai")))
+	f.replay()
+	f.wantIn(progressMD, progress, "\nfinal: AC-1=PASS, AC-2=PENDING | ", "\nsignoff: AC-2=PASS | evidence: "+evidenceDir+"signoff.* | the user's word")
+	f.wantIn(final.Results[1].Evidence, "decided by: the user's word")
+	f.wantIn(evidenceDir+"final.AC-2.log", "verdict: PENDING")
+	f.wantAudit("PASS PASS PASS", 0)
+}
+
 func TestFailedAttemptsKeepTheirEvidence(t *testing.T) {
 	t.Parallel()
 	f := started(t)

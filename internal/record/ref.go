@@ -16,7 +16,7 @@ import (
 
 // refresh brings r.known up to date. It costs one git call unless the ref moved.
 func (r *Record) refresh(ctx context.Context) error {
-	tip, _, err := r.repo.Resolve(ctx, Ref(r.spec.ID))
+	tip, _, err := r.repo.Resolve(ctx, EvidenceRef(r.spec.ID))
 	if err != nil || r.known != nil && r.known.tip == tip {
 		return err
 	}
@@ -24,7 +24,7 @@ func (r *Record) refresh(ctx context.Context) error {
 	if h.tip = tip; tip != "" {
 		files, err := r.repo.ReadFiles(ctx, tip, "ledger")
 		if err != nil {
-			return fmt.Errorf("read %s: %w", Ref(r.spec.ID), err)
+			return fmt.Errorf("read %s: %w", EvidenceRef(r.spec.ID), err)
 		}
 		if err := h.load(files); err != nil {
 			return err
@@ -43,7 +43,7 @@ func (h *history) load(files []workspace.File) error {
 	for i, f := range files {
 		err := json.Unmarshal(f.Data, &entries[i])
 		if entries[i].Version > formatVersion {
-			return problem.Failure("%s is in format %d, and this lead reads format %d", Ref(h.specID), entries[i].Version, formatVersion).
+			return problem.Failure("%s is in format %d, and this lead reads format %d", EvidenceRef(h.specID), entries[i].Version, formatVersion).
 				Fix("install the newer lead that wrote it")
 		} else if err != nil {
 			return errAltered(h.specID, "%s: %v", f.Path, err)
@@ -65,8 +65,8 @@ func (h *history) load(files []workspace.File) error {
 }
 
 func errAltered(specID, format string, args ...any) error {
-	return problem.Blocked("GAP: %s was altered: %s", Ref(specID), fmt.Sprintf(format, args...)).
-		Fix("see what changed it: git log --first-parent --stat %s", text.ShellWord(Ref(specID)))
+	return problem.Blocked("GAP: %s was altered: %s", EvidenceRef(specID), fmt.Sprintf(format, args...)).
+		Fix("see what changed it: git log --first-parent --stat %s", text.ShellWord(EvidenceRef(specID)))
 }
 
 // addition is one commit on the evidence ref.
@@ -103,7 +103,7 @@ func (r *Record) commit(ctx context.Context, build func(*history) (addition, err
 		if err != nil {
 			return fmt.Errorf("store the evidence: %w", err)
 		}
-		err = r.repo.UpdateRefs(ctx, append(a.branch, workspace.RefUpdate{Name: Ref(r.spec.ID), Old: h.tip, New: tip})...)
+		err = r.repo.UpdateRefs(ctx, append(a.branch, workspace.RefUpdate{Name: EvidenceRef(r.spec.ID), Old: h.tip, New: tip})...)
 		if err == nil {
 			h.tip = tip
 			return nil
@@ -121,7 +121,7 @@ type draft struct {
 	contents []file
 }
 
-// append commits an entry, then writes its files into the checkout.
+// append commits an entry, then writes its files and its line into the checkout.
 func (r *Record) append(ctx context.Context, build func(*history) (draft, error)) error {
 	if err := r.checkout().ignoreState(); err != nil {
 		return err
@@ -140,18 +140,21 @@ func (r *Record) append(ctx context.Context, build func(*history) (draft, error)
 	for _, f := range d.contents {
 		data[f.name] = f.data
 	}
-	placed, obsolete := r.known.add(d.entry)
-	for _, p := range placed {
+	change := r.known.add(d.entry)
+	for _, p := range change.placed {
 		if err := r.checkout().write(p.path, data[p.Name]); err != nil {
 			return err
 		}
 	}
-	for _, name := range obsolete {
+	for _, name := range change.obsolete {
 		if err := r.checkout().remove(name); err != nil {
 			return err
 		}
 	}
-	return nil
+	if change.line == nil {
+		return nil
+	}
+	return r.editProgress(func(d *document) { d.putLine(*change.line) })
 }
 
 // seal numbers the entry, lists its files in it, and returns the commit to make.

@@ -6,8 +6,6 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
-
-	"lead/internal/event"
 )
 
 // Damage is a part of the record in the checkout that the evidence ref does not back.
@@ -37,28 +35,26 @@ func (r *Record) Replay(ctx context.Context) ([]Damage, error) {
 				damage = append(damage, d.Damage)
 			}
 		}
-		if folds := r.known.ledger().Folds; len(folds) > 0 {
-			return r.editProgress(func(d *document) { r.known.replayLines(d, folds) })
+		if len(r.known.run.lineOrder) == 0 {
+			return nil
 		}
-		return nil
+		return r.editProgress(r.known.replayLines)
 	})
 	return damage, err
 }
 
-func (h *history) replayLines(d *document, folds []event.Folded) {
-	session, written := h.run.start.Session, d.foldLines()
-	present := map[lineKey]bool{}
+func (h *history) replayLines(d *document) {
+	written, present := d.foldLines(), map[lineKey]bool{}
 	for _, w := range written {
 		present[w.lineKey] = true
-		if f := h.folds[w.lineKey]; f != nil && h.lines[w.text] && w.text != foldLine(w.session, *f) {
-			d.lines[w.index].text = foldLine(w.session, *f)
+		if latest, ok := h.lines[w.lineKey]; ok && h.backed[w.text] && w.text != latest.text {
+			d.lines[w.index].text = latest.text
 		}
 	}
 	var absent []string
-	for _, f := range folds {
-		if key := keyOf(session, f.Milestone); !present[key] {
-			present[key] = true
-			absent = append(absent, foldLine(session, *h.folds[key]))
+	for _, key := range h.run.lineOrder {
+		if !present[key] {
+			absent = append(absent, h.lines[key].text)
 		}
 	}
 	if len(absent) > 0 {
