@@ -49,6 +49,7 @@ Exit status:
 		Example: `  lead demo
   lead plan "Cap the cart at ten items"
   lead run SPEC-CART-001`,
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		// Cobra calls this once the command line has been accepted.
@@ -69,7 +70,7 @@ Exit status:
 	addCommands(root, groupRun)
 	addCommands(root, groupInspect)
 	addCommands(root, groupBoard)
-	addCommands(root, groupSetup)
+	addCommands(root, groupSetup, a.initCommand())
 	return root
 }
 
