@@ -9,6 +9,7 @@ import (
 type binder struct {
 	statements []Statement // the script's own
 	shapes     []shape
+	assigned   map[string]bool
 }
 
 func newBinder(s *Script) *binder {
@@ -16,6 +17,7 @@ func newBinder(s *Script) *binder {
 	s.Statements = slices.Clone(s.Statements)
 	b := &binder{statements: s.Statements}
 	b.shapes, _ = shapesOf(s.Statements)
+	b.assigned = assignedIn(b.shapes)
 	return b
 }
 
@@ -101,7 +103,7 @@ func (b *binder) candidates(first, last int) []int {
 	for i := first; i <= last; i++ {
 		if j := b.reported(i); j >= 0 && len(checks) > 0 && checks[len(checks)-1] == j {
 			checks[len(checks)-1] = i
-		} else if !b.shapes[i].prepares() || b.shapes[i].showsValue(assignedIn(b.shapes)) {
+		} else if !b.shapes[i].prepares() || b.shapes[i].showsValue(b.assigned) {
 			checks = append(checks, i)
 		}
 	}

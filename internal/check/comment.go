@@ -59,7 +59,7 @@ func (b *binder) bindComments(source string, file *syntax.File, extents []extent
 		switch {
 		case c.inside:
 			if label != unlabelled {
-				b.leave(c.above, c.text)
+				b.bindInside(c, prose, label)
 			}
 		case label == canonicalLabel && canonical && (c.above >= 0 || c.heads):
 			b.bindCanonical(max(c.above, 0), e)
@@ -79,6 +79,23 @@ func (b *binder) bindComments(source string, file *syntax.File, extents []extent
 	}
 	for _, c := range headings {
 		b.bindHeading(c)
+	}
+}
+
+// bindInside binds an expectation from within a loop or a group. It is one for
+// the whole statement only if it follows the one command there that prints.
+func (b *binder) bindInside(c comment, prose string, label labelKind) {
+	sh := b.shapes[c.above]
+	e, canonical := parseCanonical(prose)
+	switch last := sh.last(); {
+	case sh.several || last.role == compound || c.line < b.statements[c.above].Line+int(last.stmt.End().Line())-1:
+		b.leave(c.above, c.text)
+	case label == canonicalLabel && canonical && (!sh.loops || e.metBySilence() || sh.counts()):
+		b.add(c.above, e)
+	case !sh.loops || sh.counts():
+		b.bindProse(c.above, prose)
+	default:
+		b.leave(c.above, c.text)
 	}
 }
 
@@ -138,7 +155,7 @@ func (b *binder) isTerse(c comment) bool {
 func (b *binder) bindUnlabelled(c comment, extents []extent) {
 	_, r := b.readFor(c.above, c.text)
 	switch {
-	case b.shapes[c.above].prepares() && b.reported(c.above) < 0 && !b.shapes[c.above].showsValue(assignedIn(b.shapes)):
+	case b.shapes[c.above].prepares() && b.reported(c.above) < 0 && !b.shapes[c.above].showsValue(b.assigned):
 	case !c.follows && !r.whole:
 	case r.whole && len(r.expect) > 0, statesResult(c.text), b.statements[c.above].bare() && b.doubts(c.above, c.text):
 		b.bindShared(b.sharing(c, extents), c.text)
@@ -179,7 +196,7 @@ func statesResult(text string) bool {
 	return slices.ContainsFunc(clausesOf(tokenize(text)), func(c clause) bool {
 		return c.afterArrow || c.prints || c.returns || strings.ContainsAny(c.pattern, "xz") || strings.HasPrefix(c.pattern, "q") ||
 			slices.ContainsFunc(c.tokens, func(t token) bool { return t.class == amount && (t.written || t.unit != 0) })
-	}) || usesWord(text, "must should shall")
+	}) || usesWord(text, "must should shall review manually hand inspect") || mentions(text, "수동|검토|육안")
 }
 
 // labelKind is how a comment says that it holds an expectation.

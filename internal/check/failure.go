@@ -30,7 +30,7 @@ func (t *trial) errors() StatementVerdict {
 			return failed("%s needs %s, which is missing", t.naming(e), strings.Join(requiredFiles(e.call), " and "))
 		case e.status == notFound:
 			return failed("%s calls a program that was not found%s", t.naming(e), t.complaint())
-		case t.isError(e):
+		case t.isError(e) && !t.polls(e):
 			return failed("%s ended in an error, with status %d%s", t.naming(e), e.status, t.complaint())
 		}
 	}
@@ -56,6 +56,12 @@ func (t *trial) naming(e event) string {
 // cutOff reports whether a command failed only because its reader had seen enough.
 func (t *trial) cutOff(e event) bool {
 	return e.use.feeds && e.status == sigpipe || e.use.cutShort && mentions(t.seen.Stderr, "broken pipe|epipe|signal 13")
+}
+
+// polls reports whether a command is tried again and again, as for a log that a
+// server has yet to create.
+func (t *trial) polls(e event) bool {
+	return e.use.tested && t.shape.loops && t.shape.callsAny(func(c call) bool { return c.is("sleep") })
 }
 
 // asksFor reports whether the statement names the very status of its last command.

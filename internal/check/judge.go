@@ -198,13 +198,17 @@ func (t *trial) announcements() StatementVerdict {
 	}) {
 		return failed("it reached %s", quoteCode(code))
 	}
-	if _, ok := said(good); !ok && t.shape.remarksWith(good) && !t.expects(Expectation.aboutOutput) {
+	if !t.shape.remarksWith(good) || t.expects(Expectation.aboutOutput) {
+		return passed()
+	}
+	if _, ok := said(good); !ok {
 		return failed("it did not report success%s", t.complaint())
+	}
+	if code, ok := said(neutral); ok {
+		return toBeRead("it also reached %s", quoteCode(code))
 	}
 	return passed()
 }
-
-func toneOfText(s string) tone { return toneOf(call{args: []string{s}}) }
 
 // impliedStatus judges the exit status where no expectation names one.
 func (t *trial) impliedStatus() StatementVerdict {

@@ -17,18 +17,18 @@ var lexicon = sync.OnceValue(func() map[string]token {
 		}
 	}
 	for c, phrases := range map[class]string{
-		filler: "*|:|the|a|an|it|its|is|are|be|been|was run|is run|is invoked|is executed|runs|has|have|must|shall|should|will|still|now|then|to|of|with|that|which|" +
+		filler: "*|:|the|a|an|it|its|is|are|be|been|was run|is run|is invoked|is executed|are run|are executed|runs|across|full|whole|entire|stays|stay|completes|has|have|must|shall|should|will|still|now|then|to|of|with|that|which|" +
 			"expect|expects|expected|expecting|expectation|want|verify|result|command|value|count|number|code|status|remain|remains|remaining|again|" +
 			"target|after|post-fix|pass criterion|pass criteria|pass condition|test|tests|suite|subtests|package|packages|build|builds|string|text|message|" +
-			"은|는|이|가|을|를|로|으로|의|도|다|이다|임|함|됨|된다|한다|하다|해야|되어야|이어야|여야|어야|야|하지|되지|합니다|입니다|됩니다|것|기대|기대값|기대치|예상|결과|코드|값|수|개수|명령|테스트|빌드|목표|문자열|확인",
-		separator: ",|;|.|\n|and|&&|&|+|/|·|및|그리고|이고|이며|하고|하며|되고",
+			"은|는|이|가|을|를|로|으로|의|도|다|이다|임|함|됨|된다|한다|하다|해야|되어야|이어야|여야|어야|야|하지|되지|합니다|입니다|됩니다|것|기대|기대값|기대치|예상|결과|코드|값|수|개수|명령|테스트|빌드|목표|문자열|확인|실행|스위트|유지|상태",
+		separator: ",|;|.|\n|<br>|<br/>|and|&&|&|+|/|·|및|그리고|이고|이며|하고|하며|되고",
 		arrow:     "→|->|=>|⇒|-->|⟶",
 		percent:   "%|percent",
 		hitWord: "match|matches|matched|matching line|matching lines|hit|hits|occurrence|occurrences|results|reference|references|entry|entries|times|" +
 			"건|개|회|매치|매칭|일치|히트",
 		lineWord:    "line|lines|row|rows|줄|행|라인",
 		fileWord:    "file|files|path|paths|파일",
-		problemWord: "error|errors|warning|warnings|issue|issues|finding|findings|failure|failures|violation|violations|diagnostics|regressions|오류|에러|경고|위반",
+		problemWord: "error|errors|warning|warnings|issue|issues|finding|findings|failure|failures|violation|violations|diagnostics|regressions|오류|에러|경고|위반|회귀",
 		diffWord:    "diff|diffs|difference|differences|change|changes|차이|변경",
 		exitWord:    "exit|exits|exited|exiting|exitcode|exit-code|exit_code|return code|returncode|rc|$?|종료",
 		nonZero:     "non-zero|nonzero|non zero|non-0|비정상",
@@ -75,11 +75,14 @@ var lexicon = sync.OnceValue(func() map[string]token {
 
 // hedges are the words by which prose makes the rest of an expectation conditional.
 const hedges = "or unless except excluding excluded exempt if when otherwise apart aside besides other allowing allowed allow allows tolerated acceptable " +
-	"ignoring but only mutation mutant revert reverted before initially until 또는 혹은 제외 제외하고 허용 경우 외 이면 단 아니면"
+	"ignoring but only may mutation mutant revert reverted before initially until 또는 혹은 제외 제외하고 허용 경우 외 이면 단 아니면"
 
 // demands are the words by which a remark asks for something more.
 const demands = "must shall should each per least most exactly also plus verify confirm check inspect review manual manually ensure " +
-	"shows show showing contains containing prints including with within inside in at naming 각 각각 이상 이하 확인 포함 수동 정확히"
+	"shows show showing contains containing prints including includes naming 각 각각 이상 이하 확인 포함 수동 정확히"
+
+// locators are the words by which a remark says where or how a match must appear.
+const locators = "with within inside in at near under before after"
 
 // usesWord reports whether prose has one of the words of a list outside its quotations.
 func usesWord(prose, list string) bool {

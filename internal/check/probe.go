@@ -25,7 +25,7 @@ const (
 	onCommand probeKind = iota // a simple command failed
 	onStep                     // something failed, and the statement went on regardless
 	onGate                     // the left of && failed, so the work on its right was not done
-	onRemark                   // an echo announced a verdict
+	onRemark                   // an echo ran
 	onUnset                    // a variable that the script never sets is not in the environment either
 )
 
@@ -232,7 +232,7 @@ func (r *rewriter) command(stmt *syntax.Stmt, u use) {
 	}
 	p := probe{kind: onCommand, call: c, use: u, stage: slices.Index(r.stages, stmt)}
 	switch {
-	case c.role == speaker && toneOf(c) != neutral && !u.feeds:
+	case c.role == speaker && p.stage < 0 && !u.feeds:
 		p.kind = onRemark
 		r.wrap(stmt, codeStart(stmt), p, inside)
 	case c.name == "" || c.role == speaker || c.through("exec") || c.is("exit return exec eval source . false") || c.role == setup && !c.is("cd pushd"):

@@ -1,6 +1,9 @@
 package check
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // role is what a command's exit status and output mean.
 type role int
@@ -31,15 +34,16 @@ func roleOf(c call) role {
 	case c.is("diff cmp"):
 		return comparer
 	case c.is("test [ which type command hash expr"),
-		c.is("jq yq") && c.option("e", "--exit-status"),
+		c.is("jq yq") && (c.option("e", "--exit-status") || c.verb() == "empty"),
 		c.is("awk") && strings.Contains(strings.Join(c.args, " "), "exit"),
 		c.is("sort") && c.option("cC", "--check"):
 		return tester
 	case c.is("ls stat readlink"):
 		return finder
-	case c.is("sed gofmt goimports gofumpt") && c.option("iw", "--in-place"), c.is("find") && c.option("", "-delete"):
+	case c.is("sed yq gofmt goimports gofumpt") && c.option("iw", "--in-place"), c.is("find") && c.option("", "-delete"):
 		return setup
-	case c.is("find fd tree du comm file gofmt goimports gofumpt"), c.is("go") && oneOf(c.verb(), "list doc env tool"):
+	case c.is("find fd tree du comm file gofmt goimports gofumpt"), c.is("go") && (oneOf(c.verb(), "list doc env") || c.verb() == "tool" && slices.Contains(c.args, "cover")),
+		c.is("gh") && (slices.Contains(c.args, "list") || slices.Contains(c.args, "view")):
 		return lister
 	case c.is("wc head tail tee cat sort uniq cut tr sed awk jq yq xargs paste nl tac column bc od xxd") || c.is("md5sum shasum sha256sum") && !c.option("c", "--check"):
 		return filter
@@ -63,7 +67,7 @@ func gitRole(c call) role {
 		return tester
 	case verb == "cat-file" && c.option("e", ""), verb == "rev-parse" && c.option("", "--verify"):
 		return finder
-	case oneOf(verb, "diff diff-tree status log show ls-files ls-tree rev-list branch tag blame shortlog describe"):
+	case oneOf(verb, "diff diff-tree status log show ls-files ls-tree rev-list branch tag blame shortlog describe"), slices.Contains(c.args, "list"):
 		return lister
 	}
 	return program

@@ -76,6 +76,9 @@ func Parse(source string) (Script, error) {
 	case len(file.Stmts) > maxStatements || nesting(file) > maxNesting:
 		return Script{}, fmt.Errorf("%w: over %d statements or %d levels deep; move it into a script file", ErrTooLarge, maxStatements, maxNesting)
 	}
+	if words := sentence(file); words != "" {
+		return Script{}, fmt.Errorf("%w: %q is not a command", ErrNotShell, words)
+	}
 	extents, err := split(shell, file.Stmts)
 	if err != nil {
 		return Script{}, err

@@ -9,12 +9,11 @@ import (
 
 // settle decides, once the expectations are bound, which statements commands alone can judge.
 func (b *binder) settle() {
-	assigned := assignedIn(b.shapes)
 	for i := range b.statements {
 		st := &b.statements[i]
 		st.HandsOn = b.handsOn(i)
 		if st.Unread = strings.Join(st.Prose, "; "); st.Unread == "" {
-			st.Unread = b.undecidable(i, assigned)
+			st.Unread = b.undecidable(i)
 		}
 	}
 }
@@ -54,7 +53,7 @@ func (b *binder) isJudgedAfter(i int, variable string) bool {
 }
 
 // undecidable says why running statement i cannot show that it holds.
-func (b *binder) undecidable(i int, assigned map[string]bool) string {
+func (b *binder) undecidable(i int) string {
 	st, sh := b.statements[i], b.shapes[i]
 	for subst := range nodes[*syntax.CmdSubst](sh.stmt) {
 		if isOpaque(subst, st.Text) {
@@ -77,7 +76,7 @@ func (b *binder) undecidable(i int, assigned map[string]bool) string {
 			return ""
 		}
 		return "its exit status is only printed, and nothing says what it must be"
-	case sh.showsValue(assigned) || sh.showsFile():
+	case sh.showsValue(b.assigned) || sh.showsFile():
 		if b.reported(i) >= 0 || slices.ContainsFunc(b.shapes[i+1:], func(later shape) bool { return !later.prepares() && !later.showsFile() }) || b.checksEarlier(i) {
 			return ""
 		}
@@ -122,7 +121,7 @@ func (sh shape) showsValue(assigned map[string]bool) bool {
 		return false
 	}
 	for p := range nodes[*syntax.ParamExp](c.stmt) {
-		if assigned[paramName(p)] || paramName(p) == "?" && sh.several {
+		if assigned[paramName(p)] || paramName(p) == "?" && sh.several || sh.loops && sh.callsAny(func(c call) bool { return c.role.answers() }) {
 			return true
 		}
 	}
@@ -165,7 +164,7 @@ func (sh shape) hidesStatus(st Statement) string {
 	last, subject := sh.last(), sh.subject()
 	switch {
 	case sh.announces():
-		if sh.loops && !sh.remarksWith(bad) && (sh.masked || has[*syntax.IfClause](sh.stmt)) {
+		if sh.loops && !sh.remarksWith(bad) && !sh.remarksWith(neutral) && (sh.masked || has[*syntax.IfClause](sh.stmt)) {
 			return "it reports the turns that succeed, but not those that fail"
 		}
 		if sh.remarksWith(bad) || sh.masked || last.role == compound {
@@ -182,6 +181,10 @@ func (sh shape) hidesStatus(st Statement) string {
 	case last.stdoutAway && !last.role.answers() && !st.HandsOn && (last.role != filter || !strings.Contains(st.Text, "/dev/null") || len(sh.stages) == 1), sh.generates():
 	case sh.counts() && (st.bare() || last.role != searcher):
 		return "it prints a count, and nothing says what that must be"
+	case last.is("sh bash") && len(last.args) > 1 && last.args[0] == "-c":
+		return shapeOf(last.args[1], nil).hidesStatus(st)
+	case subject.is("curl") && !subject.option("f", "--fail --fail-with-body") && st.bare() && !sh.announces():
+		return "curl succeeds whatever the server answers"
 	case subject.measuresCoverage() && st.bare():
 		return "it prints a coverage figure, and nothing says what that must be"
 	case subject.role == lister && (st.bare() || !subject.is("go")), subject.role == filter && (st.bare() || len(sh.stages) > 1):

@@ -2,8 +2,6 @@ package check
 
 import (
 	"slices"
-	"strings"
-	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -134,121 +132,10 @@ func (sh shape) prepares() bool {
 
 // announces reports whether the statement says PASS or FAIL, in words whose
 // meaning is plain, in place of an exit status.
-func (sh shape) announces() bool {
-	return len(sh.remarks) > 0 && !slices.ContainsFunc(sh.remarks, func(c call) bool { return toneOf(c) == neutral })
-}
+func (sh shape) announces() bool { return sh.remarksWith(good) || sh.remarksWith(bad) }
 
 func (sh shape) remarksWith(t tone) bool {
 	return slices.ContainsFunc(sh.remarks, func(c call) bool { return toneOf(c) == t })
 }
 
 func (sh shape) callsAny(match func(call) bool) bool { return slices.ContainsFunc(sh.calls, match) }
-
-// isAside reports whether stmt only comments on, or acts on, the result of the
-// command before it.
-func isAside(stmt *syntax.Stmt) bool {
-	switch cmd := stmt.Cmd.(type) {
-	case *syntax.Block:
-		return !slices.ContainsFunc(cmd.Stmts, func(s *syntax.Stmt) bool { return !isAside(s) })
-	case *syntax.Subshell:
-		return !slices.ContainsFunc(cmd.Stmts, func(s *syntax.Stmt) bool { return !isAside(s) })
-	case *syntax.BinaryCmd:
-		return !isPipe(cmd) && isAside(cmd.X) && isAside(cmd.Y)
-	}
-	c := callOf(stmt, nil)
-	return c.is("echo printf true : false exit return break continue") || c.name == "" && c.role == setup && !has[*syntax.CmdSubst](stmt)
-}
-
-// aborts reports whether stmt can end with a failing status on purpose.
-func aborts(stmt *syntax.Stmt) bool {
-	return slices.ContainsFunc(callsIn(stmt, nil), func(c call) bool {
-		return c.is("false") || c.is("exit return") && c.verb() != "0"
-	})
-}
-
-// remarksIn finds the echo commands that run on a condition, other than those
-// that explain a failing exit.
-func remarksIn(stmt *syntax.Stmt, conditional bool, defined functions) []call {
-	var remarks []call
-	within := func(conditional bool, stmts ...*syntax.Stmt) {
-		if conditional && len(stmts) > 0 && isAside(stmts[len(stmts)-1]) && aborts(stmts[len(stmts)-1]) {
-			return
-		}
-		for _, s := range stmts {
-			remarks = append(remarks, remarksIn(s, conditional, defined)...)
-		}
-	}
-	switch cmd := stmt.Cmd.(type) {
-	case *syntax.CallExpr:
-		c := callOf(stmt, defined)
-		if body, ok := defined[c.name]; ok {
-			return remarksIn(body.stmt, conditional, nil)
-		}
-		if conditional && c.role == speaker && !c.stdoutAway {
-			return []call{c}
-		}
-	case *syntax.BinaryCmd:
-		if isPipe(cmd) {
-			within(false, cmd.Y)
-		} else {
-			within(conditional && isAside(cmd.X), cmd.X)
-			within(isAside(cmd.Y), cmd.Y)
-		}
-	case *syntax.IfClause:
-		for branch := cmd; branch != nil; branch = branch.Else {
-			within(true, branch.Then...)
-		}
-	case *syntax.CaseClause:
-		for _, item := range cmd.Items {
-			within(true, item.Stmts...)
-		}
-	case *syntax.Block:
-		within(conditional, cmd.Stmts...)
-	case *syntax.Subshell:
-		within(conditional, cmd.Stmts...)
-	case *syntax.ForClause:
-		within(false, cmd.Do...)
-	case *syntax.WhileClause:
-		within(false, cmd.Do...)
-	}
-	return remarks
-}
-
-// tone is what an echo says of the check that it reports on.
-type tone int
-
-const (
-	neutral tone = iota
-	good
-	bad
-)
-
-// toneOf reads an echo's verdict. Words such as "found" and "absent" have none:
-// either may be what the SPEC wants.
-func toneOf(c call) tone {
-	said := strings.Join(c.operands(), " ")
-	words := strings.FieldsFunc(strings.ReplaceAll(said, `\n`, " "), func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.Is(unicode.So, r) && r != '$'
-	})
-	words = slices.DeleteFunc(words, func(w string) bool { return strings.HasPrefix(w, "$") })
-	var isGood, isBad bool
-	for i, word := range words {
-		lower := strings.ToLower(word)
-		// In a sentence, only capitals or the first word make a verdict.
-		if word != strings.ToUpper(word) && i > 0 && len(words) > 2 {
-			continue
-		}
-		if oneOf(lower, "no not expected correctly") && !isGood && !isBad {
-			return neutral
-		}
-		isGood = isGood || oneOf(lower, "pass passed ok success 통과 성공 ✓ ✔ ✅")
-		isBad = isBad || oneOf(lower, "fail failed failure error bad violation mismatch drift unexpected 실패 위반 ✗ ✘ ❌")
-	}
-	switch {
-	case isBad && !isGood && !strings.Contains(strings.ToLower(said), "as expected"):
-		return bad
-	case isGood && !isBad:
-		return good
-	}
-	return neutral
-}

@@ -32,9 +32,29 @@ func placeholder(source string, file *syntax.File) string {
 	return ""
 }
 
+// sentence returns the first word of a line of prose that happens to parse as a command.
+func sentence(file *syntax.File) string {
+	declared := map[string]bool{}
+	for decl := range nodes[*syntax.FuncDecl](file) {
+		if decl.Name != nil {
+			declared[decl.Name.Value] = true
+		}
+	}
+	for c := range nodes[*syntax.CallExpr](file) {
+		if len(c.Args) == 0 {
+			continue
+		}
+		if word := c.Args[0].Lit(); !declared[word] && proseWord().MatchString(word) {
+			return word
+		}
+	}
+	return ""
+}
+
 var (
-	angled = lazyPattern(`<\pL([\pL\d _./:,+-]*[\pL\d.])?>`)
-	blank  = lazyPattern(`^\.\.\.$`, `…`, `^\.\.\./`, `/\.\.\./`, `\{\{?[A-Za-z_][\w-]*\}`, `(^|/)path/to/`)
+	proseWord = lazyPattern(`^(Given|When|Then|And|The|Run|Verify|Check|Expected|Output|Result)\b:?$`, `^[\p{Hangul}→✓✗][^/]*$`, `^(-+|\d+\.)$`)
+	angled    = lazyPattern(`<\pL([\pL\d _./:,+-]*[\pL\d.])?>`)
+	blank     = lazyPattern(`^\.\.\.$`, `…`, `^\.\.\./`, `/\.\.\./`, `\{\{?[A-Za-z_][\w-]*\}`, `(^|/)path/to/`)
 )
 
 // Runnable reports whether an inline code span is a whole command, rather than
@@ -98,6 +118,8 @@ func (c call) incomplete() bool {
 		return operands == 0 && !c.option("ef", "--regexp --version")
 	case c.is("diff cmp"):
 		return operands < 2
+	case c.is("make just"):
+		return operands > 2 && !strings.Contains(strings.Join(c.args, ""), "=")
 	case c.is("test"):
 		return len(c.args) == 1 && strings.HasPrefix(c.args[0], "-")
 	case c.is("go"):

@@ -75,7 +75,11 @@ func nextTokens(s string) ([]token, int) {
 		if !ok {
 			return []token{{class: unknown, text: word}}, max(len(word), size)
 		}
-		return []token{{class: numeral, text: word, value: n}}, len(word)
+		tokens := []token{{class: numeral, text: word, value: n}}
+		if strings.HasPrefix(s[len(word):], "+") {
+			return append(tokens, token{class: postfixOp, op: AtLeast}), len(word) + 1
+		}
+		return tokens, len(word)
 	}
 	if unicode.Is(unicode.Hangul, first) {
 		word := prefixOf(s, func(r rune) bool { return unicode.Is(unicode.Hangul, r) })
