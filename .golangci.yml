@@ -35,9 +35,12 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      # A function of no arguments made by sync.OnceValue is a lazy constant.
+      # What sync.OnceValue makes, directly or through a lazy… helper, is a constant.
       - linters: [gochecknoglobals]
-        source: sync\.OnceValues?\(
+        source: sync\.OnceValues?\(|= lazy\w*\(
+      - linters: [errcheck]
+        path: _test\.go$
+        source: ^\s*defer\s
       - linters: [gochecknoglobals, gocognit, forbidigo]
         path: _test\.go$|^internal/testkit/
       - linters: [forbidigo]
