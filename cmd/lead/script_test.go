@@ -44,6 +44,7 @@ func TestScripts(t *testing.T) {
 func freshUser(env *testscript.Env) error {
 	home := filepath.Join(env.WorkDir, ".home")
 	env.Setenv("HOME", home)
+	env.Setenv("LEAD_TOOL_CACHE", testkit.ToolCache())
 	env.Values[scriptTest{}] = env.T()
 	env.Vars = append(env.Vars, testkit.GitEnv()...)
 	return os.Mkdir(home, 0o700)

@@ -1,0 +1,136 @@
+package deps
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Key changes whenever running the step could install something else: with its
+// lock files, manifests, patches and local packages, and with the files that
+// its line or a package's install scripts name.
+func (p Project) Key(s Step) string {
+	inputs := p.named(s.Dir, s.Line)
+	for _, file := range p.Files {
+		base := path.Base(file)
+		if (s.Tool != Setup && !within(file, s.Dir)) || !s.reads(file) {
+			continue
+		}
+		inputs = append(inputs, file)
+		switch {
+		case base == "package.json":
+			inputs = append(inputs, p.named(path.Dir(file), p.packageJSON(file).installText())...)
+		case isRequirements(file):
+			inputs = append(inputs, p.named(path.Dir(file), copiedRequirements(p.read(".", file)))...)
+		}
+	}
+	slices.Sort(inputs)
+
+	sum := sha256.New()
+	fmt.Fprintf(sum, "%q %q\n", s.Dir, s.Line)
+	for _, file := range slices.Compact(inputs) {
+		data, _ := fs.ReadFile(p.FS, file)
+		fmt.Fprintf(sum, "%q %x\n", file, sha256.Sum256(data))
+	}
+	return hex.EncodeToString(sum.Sum(nil))
+}
+
+func isManifest(base string) bool {
+	return base == "go.mod" || base == "Cargo.toml" || base == "package.json" || base == "pyproject.toml" || isRequirements(base)
+}
+
+func isRequirements(file string) bool {
+	return strings.HasSuffix(file, ".txt") && (strings.Contains(file, "requirements") || strings.Contains(file, "constraints"))
+}
+
+// reads reports whether the step's tool reads a file of this name.
+func (s Step) reads(file string) bool {
+	base := path.Base(file)
+	is := func(names string) bool { return slices.Contains(strings.Fields(names), base) }
+	switch s.Tool {
+	case Go:
+		return is("go.mod go.sum go.work go.work.sum")
+	case Cargo:
+		return is("Cargo.toml Cargo.lock")
+	case NPM, PNPM, Yarn:
+		return strings.HasSuffix(base, ".patch") || strings.Contains(file, ".yarn/") ||
+			is("package.json package-lock.json npm-shrinkwrap.json .npmrc pnpm-lock.yaml pnpm-workspace.yaml .pnpmfile.cjs yarn.lock .yarnrc .yarnrc.yml")
+	case UV, Pip:
+		return isRequirements(file) || is("pyproject.toml uv.lock uv.toml setup.py setup.cfg .python-version")
+	}
+	return strings.HasSuffix(base, ".lock") || strings.HasSuffix(base, ".lockb") ||
+		slices.ContainsFunc([]Tool{Go, Cargo, NPM, Pip}, func(tool Tool) bool { return Step{Tool: tool}.reads(file) }) ||
+		(base == "Makefile" && strings.Contains(s.Line, "make"))
+}
+
+// named returns the commit's files that the words of a shell line name. A word
+// that starts with "file:" may name a folder, which a tool would copy.
+func (p Project) named(dir, line string) []string {
+	var files []string
+	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()<>=,'\"", r) }) {
+		local, isPackage := strings.CutPrefix(word, "file:")
+		name := path.Join(dir, local)
+		switch {
+		case p.has(".", name):
+			files = append(files, name)
+		case p.has(".", name+".js"):
+			files = append(files, name+".js")
+		case isPackage:
+			files = append(files, slices.DeleteFunc(slices.Clone(p.Files), func(file string) bool { return !within(file, name) })...)
+		}
+	}
+	return files
+}
+
+// copiedRequirements rewrites the local entries of a pip list as named takes them.
+// An editable one is linked, not copied, and so cannot go stale.
+func copiedRequirements(list string) string {
+	var words []string
+	for line := range strings.Lines(list) {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, ".") {
+			line, _, _ = strings.Cut("file:"+line, "[")
+		}
+		words = append(words, line)
+	}
+	return strings.Join(words, " ")
+}
+
+type packageJSON struct {
+	PackageManager  string            `json:"packageManager"`
+	Scripts         map[string]string `json:"scripts"`
+	Dependencies    map[string]string `json:"dependencies"`
+	DevDependencies map[string]string `json:"devDependencies"`
+}
+
+// packageJSON leaves the report of a malformed file to the package manager.
+func (p Project) packageJSON(file string) (manifest packageJSON) {
+	_ = json.Unmarshal([]byte(p.read(".", file)), &manifest)
+	return manifest
+}
+
+// installText joins the scripts that run on install, those that they call by
+// name, and the dependencies that are local folders.
+func (m packageJSON) installText() string {
+	var parts []string
+	pending := []string{"preinstall", "install", "postinstall", "prepare"}
+	for seen := map[string]bool{}; len(pending) > 0; pending = pending[1:] {
+		if script := m.Scripts[pending[0]]; !seen[pending[0]] {
+			seen[pending[0]] = true
+			parts = append(parts, script)
+			pending = append(pending, strings.Fields(script)...)
+		}
+	}
+	for _, versions := range []map[string]string{m.Dependencies, m.DevDependencies} {
+		for _, version := range versions {
+			if strings.HasPrefix(version, "file:") {
+				parts = append(parts, version)
+			}
+		}
+	}
+	return strings.Join(parts, " ")
+}

@@ -1,0 +1,70 @@
+package site
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"lead/internal/sandbox"
+)
+
+// pointsAtUsersFolders reports whether a variable would send a tool to the user's
+// repository, or to a folder of theirs that cannot be written from a site.
+func pointsAtUsersFolders(entry string) bool {
+	name, _, _ := strings.Cut(strings.ToUpper(entry), "=")
+	switch name {
+	case "OLDPWD", ToolCacheVariable,
+		"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX",
+		"XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR", "TMP", "TEMP", "TMPDIR",
+		"GOCACHE", "GOCACHEPROG", "GOMODCACHE", "GOPATH", "GOBIN", "GOTMPDIR",
+		"CARGO_HOME", "CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR",
+		"NPM_CONFIG_CACHE", "NPM_CONFIG_USERCONFIG", "NPM_CONFIG_STORE_DIR", "YARN_CACHE_FOLDER", "PNPM_HOME",
+		"PIP_CACHE_DIR", "UV_CACHE_DIR", "UV_PROJECT_ENVIRONMENT", "PYTHONPYCACHEPREFIX":
+		return true
+	}
+	return false
+}
+
+// environment is the scrubbed environment, turned towards this site.
+func (s *Site) environment(firstOnPath []string) []string {
+	host := s.sites.host()
+	path := slices.Clone(firstOnPath)
+	for _, venv := range s.venvs {
+		path = append(path, filepath.Join(venv, "bin"))
+	}
+	env := append(slices.Clone(host.env),
+		"PATH="+strings.Join(append(path, host.path...), ":"),
+		"HOME="+s.Home,
+		"TMPDIR="+s.Temp,
+		"PWD="+s.Dir,
+		"PORT="+strconv.Itoa(s.lease.port),
+		"GOPATH="+filepath.Join(s.Home, "go"),
+		// A hard link would let an edit in the tree reach the shared store.
+		"npm_config_package_import_method=clone-or-copy",
+		"pnpm_config_package_import_method=clone-or-copy",
+		"UV_LINK_MODE=copy",
+	)
+	if len(s.venvs) > 0 {
+		env = append(env, "VIRTUAL_ENV="+s.venvs[0])
+	}
+	for _, name := range []string{"PYTHONPATH", "NODE_PATH", "GOWORK"} {
+		if value := os.Getenv(name); value != "" {
+			env = append(env, name+"="+s.intoTree(value))
+		}
+	}
+	return env
+}
+
+// intoTree moves the entries of a search path from the user's checkout to the
+// worktree, so that the code under test is the commit's.
+func (s *Site) intoTree(searchPath string) string {
+	entries := filepath.SplitList(searchPath)
+	for i, entry := range entries {
+		if top := s.sites.repo.Top; sandbox.Within(entry, top) {
+			entries[i] = s.Tree.Top + entry[len(top):]
+		}
+	}
+	return strings.Join(entries, ":")
+}

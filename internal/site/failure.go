@@ -1,0 +1,113 @@
+package site
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"lead/internal/config"
+	"lead/internal/problem"
+	"lead/internal/sandbox"
+	"lead/internal/site/deps"
+	"lead/internal/text"
+)
+
+// SetupError means that a commit's dependencies could not be installed, or that
+// a service did not come up on it. On an author's commit the fault is the author's.
+// Its text is redacted, and holds the end of the output.
+type SetupError struct{ problem *problem.Error }
+
+func (e *SetupError) Error() string { return e.problem.Error() }
+func (e *SetupError) Unwrap() error { return e.problem }
+
+func (s *Site) installFailure(step deps.Step, how string, output *tail) error {
+	if step.Tool == deps.Setup {
+		return s.setupError("setup "+how, output, "mend setup in "+config.FileName)
+	}
+	line, _, _ := strings.Cut(step.Line, " &&\n")
+	return s.setupError(fmt.Sprintf("installing dependencies failed: `%s` in %s/ %s", line, s.sites.fromRoot(step.Dir), how), output,
+		"make that command work in a fresh clone, or give your own as setup in "+config.FileName)
+}
+
+func (s *Site) setupError(what string, output *tail, fix string) error {
+	said := strings.TrimSpace(text.Plain(string(s.sites.Redact(output.bytes()))))
+	if said != "" {
+		what += ":\n" + text.Clip(said, 3000)
+	}
+	return &SetupError{problem.Failure("%s", what).Fix("%s", cmp.Or(s.Hint(said), fix))}
+}
+
+var (
+	denial = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)read-only file system|permission denied|operation not permitted|EROFS|EACCES|EPERM`)
+	})
+	unreachable = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)unreachable|connect|resol(ve|ution)|dial (tcp|udp)|ENETUNREACH|EAI_AGAIN|ENOTFOUND|urlopen error`)
+	})
+	absolutePath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[\s'"‘(])(/[^\s'"’:,)]+)`) })
+)
+
+// Hint explains the output of a failed command if the sandbox may be the cause,
+// and names the setting that allows what was denied. Otherwise it returns "".
+func (s *Site) Hint(output string) string {
+	output = text.Clip(output, 64<<10)
+	host := s.sites.host()
+	for _, path := range host.credentials {
+		name, inHome := strings.CutPrefix(path, host.home+"/")
+		if strings.Contains(output, path) || (inHome && strings.Contains(output, s.Home+"/"+name)) {
+			return fmt.Sprintf("the sandbox hides %s; to allow it, add it to sandbox.read in %s", path, config.FileName)
+		}
+	}
+	if path := s.deniedPath(output); path != "" && s.sites.box.Guarantees().Files {
+		return fmt.Sprintf("the sandbox does not let %s be written; use $TMPDIR, or add its folder to sandbox.write in %s", path, config.FileName)
+	}
+	if !s.sites.cfg.Sandbox.Network && unreachable().MatchString(output) {
+		return "the network is off; to allow it, set sandbox.network to true in " + config.FileName
+	}
+	if at := slices.IndexFunc(host.withheld, func(name string) bool { return strings.Contains(output, name) }); at >= 0 {
+		return fmt.Sprintf("$%s is withheld as a credential; to pass it, add it to sandbox.env in %s", host.withheld[at], config.FileName)
+	}
+	return ""
+}
+
+// deniedPath returns the last path outside the site on a line that tells of a denial.
+func (s *Site) deniedPath(output string) string {
+	for line := range strings.Lines(output) {
+		if !denial().MatchString(line) {
+			continue
+		}
+		for _, match := range slices.Backward(absolutePath().FindAllStringSubmatch(line, -1)) {
+			// A line may start with the program that complains.
+			if path := match[1]; !s.owns(path) && !slices.ContainsFunc([]string{"/bin", "/usr/bin"}, func(dir string) bool {
+				return strings.HasPrefix(line, path) && sandbox.Within(path, dir)
+			}) {
+				return text.Line(path, 200)
+			}
+		}
+	}
+	return ""
+}
+
+// tail keeps the end of what is written to it. It is safe for concurrent use.
+type tail struct {
+	mu   sync.Mutex
+	data []byte
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	const limit = 32 << 10
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.data = append(t.data, p...)
+	t.data = t.data[max(0, len(t.data)-limit):]
+	return len(p), nil
+}
+
+func (t *tail) bytes() []byte {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Clone(t.data)
+}

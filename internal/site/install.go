@@ -1,0 +1,225 @@
+package site
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"lead/internal/sandbox"
+	"lead/internal/site/deps"
+)
+
+const installTimeout = 30 * time.Minute
+
+// installed is a step that has run in a worktree.
+type installed struct {
+	Key  string    `json:"key"`
+	Seal deps.Seal `json:"seal"`
+}
+
+// listing is the files of a commit, sorted, from the top of the tree.
+type listing struct {
+	commit string
+	files  []string
+}
+
+// install brings the tree's dependencies in line with its lock files. Those of
+// an earlier holder stay if the lock files are the same and nobody touched them.
+func (s *Site) install(ctx context.Context, included []string) error {
+	root, err := os.OpenRoot(s.Tree.Top)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	files, err := s.sites.filesOf(ctx, s.Tree.Commit())
+	if err != nil {
+		return err
+	}
+	project := deps.Project{FS: root.FS(), Files: files, Root: s.sites.fromTop(".")}
+	s.steps = project.Plan(s.sites.cfg.Setup)
+	defer s.findVenvs()
+
+	before := s.loadInstalled()
+	var done []installed
+	var pending []deps.Step
+	for _, step := range s.steps {
+		key := project.Key(step)
+		at := slices.IndexFunc(before, func(i installed) bool { return i.Key == key })
+		if at >= 0 && !slices.ContainsFunc(before[at].Seal.Paths, project.Tracks) && before[at].Seal.Restore(s.Tree.Top) {
+			done = append(done, before[at])
+		} else {
+			pending = append(pending, step)
+		}
+	}
+	if len(done) != len(before) || len(sealedPaths(done)) != len(s.Tree.Kept()) {
+		if err := s.keepOnly(ctx, done); err != nil {
+			return err
+		}
+	}
+	if s.use == Read {
+		return nil
+	}
+
+	var firstFailure error
+	for _, step := range pending {
+		result, err := s.installStep(ctx, project, step, included)
+		if _, failed := errors.AsType[*SetupError](err); err != nil && !failed {
+			return err
+		}
+		if err == nil {
+			done = append(done, result)
+		} else if firstFailure == nil && !step.Optional {
+			firstFailure = err
+		}
+		// This also undoes whatever else the step did to the tree.
+		if err := s.keepOnly(ctx, done); err != nil {
+			return err
+		}
+	}
+	return firstFailure
+}
+
+func (s *Site) installStep(ctx context.Context, project deps.Project, step deps.Step, included []string) (installed, error) {
+	result := installed{Key: project.Key(step)}
+	if err := s.copyIn(included); err != nil {
+		return result, err
+	}
+	before, err := s.Tree.Untracked(ctx)
+	if err != nil {
+		return result, err
+	}
+	if err := s.runStep(ctx, step); err != nil {
+		return result, err
+	}
+	after, err := s.Tree.Untracked(ctx)
+	if err != nil {
+		return result, err
+	}
+	var made []string
+	for _, name := range after {
+		if step.Keeps(name) && !slices.Contains(before, name) {
+			made = append(made, s.sites.fromTop(name))
+		}
+	}
+	result.Seal, err = deps.NewSeal(s.Tree.Top, made)
+	return result, err
+}
+
+func (s *Site) runStep(ctx context.Context, step deps.Step) error {
+	output := &tail{}
+	command := s.confined(Command{
+		Args: []string{"bash", "-e", "-c", step.Line}, Env: []string{"CI=true", "COREPACK_ENABLE_DOWNLOAD_PROMPT=0"},
+		Online: true, Stdout: output, Stderr: output,
+	}, s.installCaches())
+	command.Dir = filepath.Join(s.Tree.Top, step.Dir)
+	// A home of its own, so that a package's scripts leave no settings for what runs next.
+	home := filepath.Join(s.lease.dir, "install")
+	if !exists(home) {
+		if err := s.sites.host().makeHome(home); err != nil {
+			return err
+		}
+	}
+	command.Env = append(command.Env, "HOME="+home, "PWD="+command.Dir)
+	command.Policy.Write = append(slices.DeleteFunc(command.Policy.Write, func(dir string) bool { return dir == s.Home }), home)
+	if step.Tool == deps.Go {
+		if err := s.downloadAsUser(&command); err != nil {
+			return err
+		}
+	}
+
+	limited, cancel := context.WithTimeout(ctx, installTimeout)
+	defer cancel()
+	exit, err := s.sites.box.Run(limited, command)
+	switch {
+	case err != nil && (ctx.Err() != nil || limited.Err() == nil):
+		return err
+	case err != nil:
+		return s.installFailure(step, fmt.Sprintf("did not end within %v", installTimeout), output)
+	case exit != 0:
+		return s.installFailure(step, fmt.Sprintf("ended with status %d", exit), output)
+	}
+	return nil
+}
+
+// downloadAsUser lets "go mod download" fill the user's own module cache with their
+// credentials. That is safe because it runs none of the project's code, and it
+// makes private modules work with no settings.
+func (s *Site) downloadAsUser(command *sandbox.Command) error {
+	goEnv := s.sites.host().goEnv
+	command.Env = append(os.Environ(), "TMPDIR="+s.Temp, "PWD="+command.Dir, "GOCACHE="+s.Temp, "GOWORK=off", "GIT_TERMINAL_PROMPT=0")
+	command.Policy.Hide, command.Policy.Discard = nil, nil
+	command.Policy.Write = []string{s.Tree.Top, s.Temp, goEnv.modules, goEnv.sumdb}
+	return errors.Join(os.MkdirAll(goEnv.modules, 0o777), os.MkdirAll(goEnv.sumdb, 0o777))
+}
+
+// keepOnly resets the tree to its commit and the paths of these steps.
+func (s *Site) keepOnly(ctx context.Context, steps []installed) error {
+	kept := sealedPaths(steps)
+	for i, name := range kept {
+		kept[i] = s.sites.fromRoot(name)
+	}
+	data, err := json.Marshal(steps)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(s.Tree.Keep(kept...), s.Tree.Reset(ctx, s.Tree.Commit())); err != nil {
+		return err
+	}
+	return os.WriteFile(s.installedFile(), data, 0o600)
+}
+
+func sealedPaths(steps []installed) (paths []string) {
+	for _, step := range steps {
+		paths = append(paths, step.Seal.Paths...)
+	}
+	return paths
+}
+
+func (s *Site) installedFile() string { return filepath.Join(s.Tree.Private, "installed.json") }
+
+// loadInstalled takes a list that a crash cut short for an empty one.
+func (s *Site) loadInstalled() (steps []installed) {
+	if data, err := os.ReadFile(s.installedFile()); err != nil || json.Unmarshal(data, &steps) != nil {
+		return nil
+	}
+	return steps
+}
+
+// findVenvs notes the installed Python environments, the one nearest to the root first.
+func (s *Site) findVenvs() {
+	for _, name := range s.Tree.Kept() {
+		if path := filepath.Join(s.Dir, name); exists(filepath.Join(path, "pyvenv.cfg")) {
+			s.venvs = append(s.venvs, path)
+		}
+	}
+	slices.SortStableFunc(s.venvs, func(a, b string) int { return len(a) - len(b) })
+}
+
+// filesOf remembers the last commit, since several sites are opened on each.
+func (s *Sites) filesOf(ctx context.Context, commit string) ([]string, error) {
+	s.mu.Lock()
+	last := s.listed
+	s.mu.Unlock()
+	if last.commit == commit {
+		return last.files, nil
+	}
+	files, err := s.repo.ListFiles(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	if s.repo.Root != s.repo.Top {
+		for i, name := range files {
+			files[i] = s.fromTop(name)
+		}
+	}
+	slices.Sort(files)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.listed = listing{commit, files}
+	return files, nil
+}

@@ -1,0 +1,123 @@
+// Package secret knows where credentials live, keeps them out of environments
+// and settings files, and takes them out of text.
+package secret
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// urlPassword matches the user and password in a URL. Its group is the password.
+var urlPassword = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`://[^\s/:@"']*:([^\s/@"']+)@`)
+})
+
+// Scrub splits an environment into the entries that may pass and the names of
+// those that hold or lead to a credential. A name that matches a pattern in
+// allow passes all the same. The address of a package registry passes without
+// its password.
+func Scrub(environ, allow []string) (kept, withheld []string) {
+	for _, entry := range environ {
+		name, value, _ := strings.Cut(entry, "=")
+		upper := strings.ToUpper(name)
+		switch {
+		case slices.ContainsFunc(allow, func(pattern string) bool { ok, _ := path.Match(pattern, name); return ok }):
+		case isProxy(upper):
+			// Without its password there would be no network at all.
+		case namesSecret(name) && !isSwitch(value), leadsToSecret(upper), holdsToken(value):
+			withheld = append(withheld, name)
+			continue
+		case urlPassword().MatchString(value):
+			withheld = append(withheld, name)
+			if !containsAny(upper, "PROXY", "REGISTRY", "INDEX", "MIRROR") {
+				continue
+			}
+			entry = withoutPasswords(entry)
+		}
+		kept = append(kept, entry)
+	}
+	return kept, withheld
+}
+
+// ScrubSettings returns a package manager's settings without the lines that
+// log in to a registry.
+func ScrubSettings(settings string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(settings) {
+		if name, _ := splitSetting(line); !namesSecret(name) {
+			kept.WriteString(withoutPasswords(line))
+		}
+	}
+	return kept.String()
+}
+
+func withoutPasswords(s string) string { return urlPassword().ReplaceAllString(s, "://") }
+
+// namesSecret reports whether the name of a variable or setting says that its
+// value is a credential.
+func namesSecret(name string) bool {
+	upper := strings.ToUpper(name)
+	if containsAny(upper, "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "APIKEY", "ACCESSKEY", "PRIVATEKEY", "AUTHIDENT", "CONNECTION_STRING", "WEBHOOK") {
+		return true
+	}
+	words := strings.FieldsFunc(upper, func(r rune) bool { return (r < 'A' || r > 'Z') && (r < '0' || r > '9') })
+	if len(words) == 0 || slices.Contains(words, "PUBLIC") {
+		return false
+	}
+	last := words[len(words)-1]
+	// FIRST_PASS_FAILS and KEY_PREFIX are ordinary; DB_PASS and STRIPE_KEY are not.
+	return slices.Contains([]string{"KEY", "PASS", "PAT", "DSN", "JWT", "AUTH", "AUTHORIZATION", "COOKIE"}, last) ||
+		(last == "PWD" && len(words) > 1) ||
+		containsAny(upper, "API_KEY", "ACCESS_KEY", "PRIVATE_KEY") ||
+		slices.ContainsFunc(words, func(word string) bool { return strings.HasSuffix(word, "TOKEN") })
+}
+
+// leadsToSecret reports whether a variable belongs to a tool that acts in the
+// user's name, or points at one of its sockets or files.
+func leadsToSecret(upper string) bool {
+	if strings.Contains(upper, "CA_") || strings.HasSuffix(upper, "_REGION") {
+		return false
+	}
+	return strings.HasSuffix(upper, "ASKPASS") || slices.ContainsFunc([]string{
+		"LEAD_STORE", "MOAI_", "ANTHROPIC_", "CLAUDE", "CODEX_", "OPENCODE_", "GEMINI_CLI", "GLM_",
+		"AWS_", "AZURE_", "CLOUDSDK_", "KUBECONFIG", "DOCKER_CONFIG", "GH_CONFIG_DIR", "OP_SESSION", "BW_SESSION", "ACTIONS_",
+		"SSH_", "GPG_", "GNUPGHOME", "KRB5CC", "NETRC", "PGPASSFILE", "PGSERVICEFILE", "GIT_CONFIG_", "GIT_SSH",
+		"DBUS_", "TMUX", "XAUTHORITY", "OTEL_EXPORTER_OTLP_HEADERS",
+	}, func(prefix string) bool { return strings.HasPrefix(upper, prefix) && upper != "GIT_CONFIG_NOSYSTEM" })
+}
+
+func isProxy(upper string) bool {
+	return slices.Contains([]string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"}, upper)
+}
+
+// isSwitch reports whether a value only turns something on or off, as in SKIP_AUTH=1.
+func isSwitch(value string) bool {
+	return slices.Contains([]string{"", "0", "1", "true", "false", "yes", "no", "on", "off"}, strings.ToLower(value))
+}
+
+func containsAny(s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
+}
+
+// splitSetting reads a line of a dotenv, INI, YAML or JSON file. A line that
+// sets nothing is all value.
+func splitSetting(line string) (name, value string) {
+	line = strings.TrimSpace(line)
+	at := strings.Index(line, "=")
+	if colon := strings.Index(line, ": "); colon >= 0 && (at < 0 || colon < at) {
+		at = colon
+	}
+	if at < 0 || strings.Trim(line[at:], "=") == "" {
+		return "", line
+	}
+	name, value = strings.TrimSpace(line[:at]), strings.TrimSpace(line[at+1:])
+	if value != "" && (value[0] == '"' || value[0] == '\'') {
+		value, _, _ = strings.Cut(value[1:], value[:1])
+		return name, value
+	}
+	value, _, _ = strings.Cut(value, " #")
+	return name, strings.TrimSpace(value)
+}

@@ -1,0 +1,100 @@
+package site
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"lead/internal/sandbox"
+	"lead/internal/site/deps"
+	"lead/internal/workspace"
+)
+
+// Site is a worktree in use. Run may be called concurrently.
+type Site struct {
+	Tree *workspace.Tree
+	// Dir is the project's root in the worktree.
+	Dir string
+	// Temp is $TMPDIR and Home is $HOME. Both are made for this site alone.
+	Temp, Home string
+
+	sites *Sites
+	use   Use
+	lease *lease
+	steps []deps.Step
+	// venvs are the Python environments that were installed.
+	venvs    []string
+	services []*service
+}
+
+// Command is a program to run in a site.
+type Command struct {
+	Args []string
+	// Env is added to the scrubbed environment. An agent's own credentials come this way.
+	Env []string
+	// Read and Write are further paths that it may use, hidden or not.
+	Read, Write []string
+	// Path is put before PATH, and is read-only.
+	Path []string
+	// Online keeps the network when lead.yaml turns it off: an agent has to reach its model.
+	Online         bool
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// Run runs the command in Dir, inside the sandbox. It fails only if the command
+// could not start or ctx ended; nothing that the command started outlives it.
+func (s *Site) Run(ctx context.Context, c Command) (exit int, err error) {
+	s.sites.redactor.LearnEnvironment(c.Env)
+	return s.sites.box.Run(ctx, s.confined(c, s.workCaches()))
+}
+
+// confined puts the site's environment and policy around a command.
+func (s *Site) confined(c Command, caches caches) sandbox.Command {
+	return sandbox.Command{
+		Args: c.Args, Dir: s.Dir, Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr,
+		Env:    slices.Concat(s.environment(c.Path), caches.env, s.serviceEnv(), c.Env),
+		Policy: s.policy(c, caches),
+	}
+}
+
+// Close stops the services and returns the worktree to the pool. It may be called twice.
+func (s *Site) Close() error {
+	s.stopServices()
+	var err error
+	if s.lease != nil {
+		err, s.lease = s.lease.release(), nil
+	}
+	return errors.Join(err, s.Tree.Release())
+}
+
+// furnish adds to the bare worktree all that it needs apart from services.
+func (s *Site) furnish(ctx context.Context, extra []string) (err error) {
+	host := s.sites.host()
+	if s.lease, err = takeLease(host.scratch); err != nil {
+		return err
+	}
+	s.Temp, s.Home = filepath.Join(s.lease.dir, "tmp"), filepath.Join(s.lease.dir, "home")
+	if err := errors.Join(os.Mkdir(s.Temp, 0o700), host.makeHome(s.Home), host.makeCaches()); err != nil {
+		return err
+	}
+	included, err := s.sites.includedFiles(ctx)
+	if err != nil {
+		return err
+	}
+	if err := s.tolerate(s.install(ctx, included)); err != nil {
+		return err
+	}
+	return s.copyIn(slices.Concat(included, extra))
+}
+
+// tolerate drops a setup error in an author's site.
+func (s *Site) tolerate(err error) error {
+	if _, failed := errors.AsType[*SetupError](err); failed && s.use == Write {
+		return nil
+	}
+	return err
+}

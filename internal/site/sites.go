@@ -1,0 +1,177 @@
+// Package site makes a pooled worktree a place to work in: dependencies, the
+// user's untracked files, services, a port, a private home, and a sandbox policy.
+package site
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"lead/internal/config"
+	"lead/internal/problem"
+	"lead/internal/sandbox"
+	"lead/internal/site/secret"
+	"lead/internal/workspace"
+)
+
+// Use is what a site is for. It decides what can be written there.
+type Use int
+
+const (
+	// Write is for an author.
+	Write Use = iota
+	// Read is for a role that only looks. Nothing is installed or started for it.
+	Read
+	// Check is for the lead's own commands. What they write goes with the next reset.
+	Check
+)
+
+// pool names the worktrees that serve a use. A reader cannot write, and so may
+// share those of checks.
+func (u Use) pool() string {
+	if u == Write {
+		return "author"
+	}
+	return "check"
+}
+
+// Request asks for a site.
+type Request struct {
+	Use    Use
+	Commit string
+	// Extra are files or folders, relative to the project's root, that are copied
+	// from the user's checkout and never reach a snapshot.
+	Extra []string
+}
+
+// Sites opens the sites of one repository. It is safe for concurrent use.
+type Sites struct {
+	repo     *workspace.Repo
+	cfg      config.Config
+	box      *sandbox.Sandbox
+	host     func() *host
+	redactor secret.Redactor
+
+	closing    context.Context //nolint:containedctx // It spans the life of Sites.
+	startClose context.CancelFunc
+	background sync.WaitGroup
+
+	includeMu sync.Mutex
+	included  []string // nil until listed
+
+	mu sync.Mutex
+	// preparing has, for a pool, a channel that is closed when its Prepare ends.
+	preparing map[string]chan struct{}
+	listed    listing
+}
+
+// New returns the sites of repo. It touches nothing yet.
+func New(repo *workspace.Repo, cfg config.Config, box *sandbox.Sandbox) *Sites {
+	s := &Sites{repo: repo, cfg: cfg, box: box, preparing: map[string]chan struct{}{}}
+	s.host = sync.OnceValue(func() *host { return newHost(repo, cfg) })
+	s.closing, s.startClose = context.WithCancel(context.Background())
+	s.redactor.LearnEnvironment(append(os.Environ(), "store="+cfg.Store))
+	return s
+}
+
+// Close ends what Prepare started. Open sites are closed by their holders.
+func (s *Sites) Close() error {
+	s.startClose()
+	s.background.Wait()
+	return nil
+}
+
+// Sandbox is the name of the sandbox in use.
+func (s *Sites) Sandbox() string { return s.box.Name() }
+
+// Redact returns text without the secrets of the environment, of the files that
+// worktrees were given and of agents, and without anything shaped like a token.
+func (s *Sites) Redact(text []byte) []byte { return s.redactor.Redact(text) }
+
+// Open returns a worktree at the commit, ready for use and the caller's alone
+// until Close.
+//
+// If the commit's dependencies cannot be installed or a service does not come
+// up, a Check fails with a *SetupError. An author gets the site all the same,
+// since mending that may be the very task.
+func (s *Sites) Open(ctx context.Context, req Request) (*Site, error) {
+	s.mu.Lock()
+	prepared := s.preparing[req.Use.pool()]
+	s.mu.Unlock()
+	if prepared != nil && req.Use != Read {
+		// Waiting for that worktree is quicker than making another.
+		select {
+		case <-prepared:
+		case <-ctx.Done():
+		}
+	}
+	site, err := s.open(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	if err := site.tolerate(site.startServices(ctx)); err != nil {
+		return nil, errors.Join(err, site.Close())
+	}
+	return site, nil
+}
+
+// Prepare readies a worktree in the background, so that a later Open is quick.
+// It reports nothing: that Open meets any fault again.
+func (s *Sites) Prepare(ctx context.Context, req Request) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	pool := req.Use.pool()
+	if s.preparing[pool] != nil {
+		return
+	}
+	done := make(chan struct{})
+	s.preparing[pool] = done
+	s.background.Go(func() {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(s.closing, cancel)()
+		if site, err := s.open(ctx, req); err == nil {
+			_ = site.Close()
+		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.preparing, pool)
+		close(done)
+	})
+}
+
+// open makes a site without its services.
+func (s *Sites) open(ctx context.Context, req Request) (*Site, error) {
+	if !s.cfg.Sandbox.Network && s.box.Name() == sandbox.None {
+		return nil, problem.Input("sandbox.network is off, and only a sandbox can enforce that").
+			Fix("drop --no-sandbox, or set sandbox.network to true in %s", config.FileName)
+	}
+	// A policy can hide only what exists.
+	if err := os.MkdirAll(s.repo.StateDir, 0o700); err != nil {
+		return nil, err
+	}
+	tree, err := s.repo.Acquire(ctx, req.Use.pool(), req.Commit)
+	if err != nil {
+		return nil, err
+	}
+	site := &Site{Tree: tree, Dir: tree.Dir, sites: s, use: req.Use}
+	if err := site.furnish(ctx, req.Extra); err != nil {
+		return nil, errors.Join(err, site.Close())
+	}
+	return site, nil
+}
+
+// fromTop turns a path relative to the project's root into one from the top of the tree.
+func (s *Sites) fromTop(name string) string {
+	// Rel fails only when one of the two is relative.
+	name, _ = filepath.Rel(s.repo.Top, filepath.Join(s.repo.Root, name))
+	return name
+}
+
+// fromRoot is the inverse of fromTop.
+func (s *Sites) fromRoot(name string) string {
+	name, _ = filepath.Rel(s.repo.Root, filepath.Join(s.repo.Top, name))
+	return name
+}
