@@ -53,7 +53,10 @@ Exit status:
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		// Cobra calls this once the command line has been accepted.
-		PersistentPreRun: func(*cobra.Command, []string) { a.parsed = true },
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			a.parsed = true
+			return refuseNested(cmd)
+		},
 	}
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
