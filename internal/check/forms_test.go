@@ -168,6 +168,18 @@ func TestProseOutsideTheScript(t *testing.T) {
 		{"./app.sh", "contains `a` and `b`, does not contain `c`", app("echo a b"), []tree{app("echo a"), app("echo a b c")}},
 		{"./app.sh", "PASS", app("echo PASS"), []tree{app("echo FAIL: limit")}},
 		{"go test -v -run TestA .", "`--- PASS: TestA`", goTool("echo '--- PASS: TestA (0.00s)'"), []tree{goTool("echo '--- PASS: TestAB (0.00s)'")}},
+		{"./app.sh", "exits 1 with `cart is full` on stderr", app("echo cart is full >&2; exit 1"), []tree{app("exit 1"), app("echo cart is full")}},
+		{"./app.sh", "prints `in sync`", app("echo status: in sync."), []tree{app("echo wanted: in sync")}},
+		{"./app.sh", "prints exactly `a`", app("echo a"), []tree{app("echo a; echo b")}},
+		{"./app.sh", "≤ 1,000", app("echo 999"), []tree{app("echo 1001")}},
+		present("grep -c x f", "≥ 1 (baseline 0 → 2)"),
+		present("grep -c x f", "not 0"),
+		present("grep x f", "is not empty"),
+		present("grep -q x f && echo 1 || echo 0", "→ 1"),
+		absent("grep x f", "결과 없음"),
+		refuses("./app.sh", "must fail"),
+		refuses("./app.sh", "종료 코드가 0이 아니다"),
+		testsPass("go test -run TestA .", "--- PASS: TestA (0.00s)"),
 		succeeds("./app.sh", "exit=0"),
 		succeeds("./app.sh", "exit 0 +"),
 		inBoth("grep -l x a b", "both files match"),
@@ -325,7 +337,7 @@ func TestWhatCommandsCannotDecideIsLeftToAReader(t *testing.T) {
 		{"go test .", "green (including `TestA`)"}, {"grep -n x f", "≥1 (inside the loop)"}, {"grep x f # review each hit by hand"},
 		{"grep -q error f && echo error handling is present"}, {"sh -c 'grep x f | wc -l'"}, {"curl -s localhost/health"},
 		{"for n in a b; do grep -q x $n || continue; echo $n; done"}, {"for n in a b; do\n  grep -c x $n # expect >= 1\n  grep -c y $n # expect 0\ndone"},
-		{"grep -A3 x f", "2 matches"}, {"go test -cover .", "85%"}, {"./app.sh", "prints `id: <uuid>`"}, {"grep x f", "정의부만 남는다"},
+		{"grep -c x f", "-1"}, {"go test .", "`TestA`"}, {"go test .", "FAIL"}, {"grep -A3 x f", "2 matches"}, {"go test -cover .", "85%"}, {"./app.sh", "prints `id: <uuid>`"}, {"grep x f", "정의부만 남는다"},
 	} {
 		script := parse(t, c[0], c[1])
 		if script.Mechanical() {

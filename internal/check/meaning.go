@@ -15,9 +15,27 @@ func (c clause) meaning(sh shape) ([]Expectation, bool) {
 	}
 	role := sh.subject().role
 	switch c.pattern {
-	case "xq", "qx", "uxq", "sxq", "xqs":
+	case `xq"`, `xz"`, `zx"`, `u"`:
+		// "exits 1 with `cart is full`"
+		status, message := c, c
+		status.pattern, message.pattern, message.prints = strings.TrimSuffix(c.pattern, `"`), `c"`, true
+		expect, ok := status.meaning(sh)
+		text, plain := message.textMeaning(sh)
+		return append(expect, text), ok && plain
+	case "x!q", "!xq", "xq!":
+		return one(Expectation{Kind: Exit, Op: NotEqual, Value: number.value}, number.unit == 0 && number.op == Equal)
+	case "u":
+		// Said of a test, "FAIL" mostly tells how it stands before the work.
+		return one(Expectation{Kind: Exit, Op: NotEqual}, role != runner && len(sh.remarks) == 0 && !c.prints)
+	case "!u", "u!", "sq":
+		return one(Expectation{Kind: Success}, role == runner && (c.pattern != "sq" || number.unit == problemWord && number.value == 0 && number.op == Equal))
+	case "!e", "e!", "!q", "q!", "z":
+		some := token{op: AtLeast, value: 1, unit: lineWord, written: true}
+		e, ok := c.amountMeaning(some, sh)
+		return one(e, ok && !c.returns && number.value == 0 && !number.written && sh.counts() == !strings.Contains(c.pattern, "e"))
+	case "xq", "qx", "xqx", "uxq", "xqu", "sxq", "xqs":
 		return one(Expectation{Kind: Exit, Op: number.op, Value: number.value}, number.unit == 0 && number.value < 256 && (number.op != AtLeast || number.value > 0))
-	case "xz", "zx", "uxz", "uzx", "u", "xoz":
+	case "xz", "zx", "uxz", "uzx", "xoz":
 		return one(Expectation{Kind: Exit, Op: NotEqual}, true)
 	case "q", "qh", "hq":
 		return one(c.amountMeaning(number, sh))
@@ -32,7 +50,7 @@ func (c clause) meaning(sh shape) ([]Expectation, bool) {
 		e, ok := none(sh)
 		return one(e, ok && role == searcher)
 	case "e", "eh!", "!":
-		return one(Expectation{Kind: Empty}, (c.pattern == "e" || c.prints) && !sh.counts())
+		return one(Expectation{Kind: Empty}, (c.pattern == "e" || c.prints || sh.lists()) && !sh.counts())
 	case "!d", "d!", "ed", "de", "i", "fi":
 		return one(Expectation{Kind: Empty}, role == comparer || sh.subject().is("git") && oneOf(sh.subject().verb(), "diff status"))
 	case "!b", "b!", "!bh":
@@ -46,6 +64,9 @@ func (c clause) meaning(sh shape) ([]Expectation, bool) {
 		}
 		return one(Expectation{Kind: Success}, c.pattern != "m" && !sh.negated && (role == finder || role == tester) && !sh.subject().option("", "!"))
 	case "s", "ss", "xs", "sx", "s!b", "sb!":
+		if sh.subject().is("git") && sh.subject().option("s", "--porcelain --short") && sh.lists() {
+			return one(Expectation{Kind: Empty}, strings.EqualFold(c.tokens[0].text, "clean"))
+		}
 		if word := c.tokens[0].text; c.prints && role == program && len(sh.remarks) == 0 {
 			return one(Expectation{Kind: Prints, Text: word}, c.pattern == "s")
 		}
@@ -87,7 +108,7 @@ func (c clause) amountMeaning(n token, sh shape) (Expectation, bool) {
 	case subject.role == filter || subject.role == speaker:
 		return e, n.unit == 0
 	}
-	return e, n.unit == 0 && subject.role == program && (c.prints || n.written && n.op != Equal && !c.returns)
+	return e, n.unit == 0 && subject.role == program && (c.prints || n.written && !c.returns)
 }
 
 // linesMeaning reads a number said of a command that lists what it finds.
@@ -129,13 +150,20 @@ func (c clause) textMeaning(sh shape) (Expectation, bool) {
 	case strings.Contains(c.pattern, "!"):
 		e.Kind = Lacks
 	case subject.role == runner && strings.HasPrefix(literal, "--- PASS: "):
-		// Only a verbose run prints it, and the name must end where it does here.
-		return Expectation{Kind: Matches, Text: regexp.QuoteMeta(literal) + `( |$)`}, subject.option("", "-v") && !strings.Contains(literal, "(")
+		name, _, _ := strings.Cut(strings.TrimPrefix(literal, "--- PASS: "), " ")
+		if !subject.option("", "-v") {
+			// Only a verbose run prints it; but a run of that test alone says as much.
+			return Expectation{Kind: Success}, slices.ContainsFunc(subject.args, func(arg string) bool { return strings.Trim(arg, "^$") == name })
+		}
+		return Expectation{Kind: Matches, Text: "--- PASS: " + regexp.QuoteMeta(name) + `( |$)`}, true
 	case subject.role == runner && oneOf(literal, "ok PASS"):
 		return Expectation{Kind: Success}, true
 	case strings.Contains(c.pattern, "c"):
-	case !c.prints && !c.returns && !c.afterArrow && c.pattern != `"h` && Runnable(literal):
+	case !c.prints && !c.returns && !c.afterArrow && c.pattern != `"h` && (subject.role == runner || isPath(literal) || Runnable(literal)):
+		// With no verb, it may only be a name that the prose mentions.
 		return e, false
+	case c.pattern == `o"` && !sh.lists() && subject.role != runner:
+		return Expectation{Kind: Output, Text: literal}, c.tokens[0].op == Equal
 	case subject.role != searcher && subject.role != runner && !mentions(literal, refusalWords):
 		e.Kind = Prints
 	}

@@ -108,11 +108,21 @@ func (t *trial) meetsText(e Expectation) StatementVerdict {
 		return failed("it printed %q, which it must not", e.Text)
 	case e.Kind != Lacks && !found:
 		return failed("expected %q in the output, but it printed %s", e.Text, describe(output))
-	case e.Kind == Prints && !slices.Contains(squeezed(output), strings.Join(strings.Fields(e.Text), " ")):
+	case e.Kind == Prints && !slices.ContainsFunc(squeezed(output), func(line string) bool { return says(line, e.Text) }):
 		// "in sync" is also part of "not in sync".
 		return toBeRead("it printed %q only as part of a longer line", e.Text)
 	}
 	return passed()
+}
+
+// says reports whether line is message, give or take a label and a full stop.
+func says(line, message string) bool {
+	message = strings.Join(strings.Fields(message), " ")
+	label, ok := strings.CutSuffix(line, message)
+	if !ok {
+		label, ok = strings.CutSuffix(line, message+".")
+	}
+	return ok && (label == "" || strings.HasSuffix(label, ": ") && !mentions(label, "fail|expect|want|not"))
 }
 
 // unbroken returns the runs of whole lines in output, without the line feed that

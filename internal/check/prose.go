@@ -26,7 +26,7 @@ func read(prose string, sh shape) reading {
 		return reading{}
 	}
 	main, remarks := splitRemarks(withoutBaselineNote(prose))
-	main, gloss, dashed := strings.Cut(strings.TrimLeft(strings.TrimSpace(main), "—–- "), " — ")
+	main, gloss, dashed := strings.Cut(bullet().ReplaceAllString(main, ""), " — ")
 	if dashed {
 		remarks = append(remarks, gloss)
 	}
@@ -72,11 +72,13 @@ func withoutBaselineNote(prose string) string {
 	return prose
 }
 
+var bullet = lazyPattern(`\A\s*(—|–|- )`, `^\s*- `)
+
 var baselineNote = lazyPattern(`[.\n]\s*\**(Measured b|B)aseline\**:[^\n]*\s*\z`)
 
 func isBaseline(remark string) bool {
 	tokens := tokenize(remark)
-	return len(tokens) > 0 && tokens[0].class == beforeWord && !slices.ContainsFunc(tokens, func(t token) bool { return t.class == arrow })
+	return len(tokens) > 0 && tokens[0].class == beforeWord
 }
 
 // readClauses keeps what it understood up to the first clause that it did not.
@@ -89,7 +91,7 @@ func readClauses(prose string, sh shape) reading {
 	baselines := 0
 	for i, c := range clauses {
 		r.each = r.each || c.scope == Each
-		if c.before || i+1 < len(clauses) && clauses[i+1].afterArrow && c.pattern == "q" && !c.tokens[0].written && clauses[i+1].pattern == "q" {
+		if c.before || i+1 < len(clauses) && c.changesTo(clauses[i+1]) {
 			baselines++
 			continue
 		}
@@ -117,7 +119,7 @@ func (sh shape) saying(prose string) string {
 	for _, verb := range []string{"prints ", "outputs ", "output: "} {
 		prose = strings.Trim(strings.TrimPrefix(prose, verb), " `\"'")
 	}
-	if !isNumber(prose) && !sh.loops && slices.ContainsFunc(sh.remarks, func(c call) bool { return strings.Join(c.operands(), " ") == prose }) {
+	if !sh.counts() && !sh.loops && slices.ContainsFunc(sh.remarks, func(c call) bool { return strings.Join(c.operands(), " ") == prose }) {
 		return prose
 	}
 	return ""
@@ -131,6 +133,11 @@ type clause struct {
 	prints, returns bool
 	before          bool // it tells how things stood before the work
 	afterArrow      bool
+}
+
+// changesTo reports whether c is the "3" of "3 → 0".
+func (c clause) changesTo(next clause) bool {
+	return next.afterArrow && c.pattern == "q" && !c.tokens[0].written && next.pattern == "q"
 }
 
 func clausesOf(tokens []token) []clause {

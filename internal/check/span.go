@@ -36,9 +36,10 @@ func placeholder(source string, file *syntax.File) string {
 func sentence(file *syntax.File) string {
 	declared := map[string]bool{}
 	for decl := range nodes[*syntax.FuncDecl](file) {
-		if decl.Name != nil {
-			declared[decl.Name.Value] = true
+		if decl.Name == nil {
+			return "()"
 		}
+		declared[decl.Name.Value] = true
 	}
 	for c := range nodes[*syntax.CallExpr](file) {
 		if len(c.Args) == 0 {

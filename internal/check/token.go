@@ -67,11 +67,17 @@ func nextTokens(s string) ([]token, int) {
 	if inner, size := quotation(s); size > 0 {
 		return []token{{class: quoted, text: inner}}, size
 	}
+	if line := passedTest().FindString(s); line != "" {
+		return []token{{class: quoted, text: line}}, len(line)
+	}
 	first, size := utf8.DecodeRuneInString(s)
 	if unicode.IsDigit(first) {
-		word := prefixOf(s, func(r rune) bool { return r < utf8.RuneSelf && (isWordRune(r) || r == '.' || r == '/') })
-		word = strings.TrimRight(word, ".")
+		word := prefixOf(s, func(r rune) bool { return r < utf8.RuneSelf && (isWordRune(r) || strings.ContainsRune("./,", r)) })
+		word = strings.TrimRight(word, ".,")
 		n, ok := parseNumber(word)
+		if thousands().MatchString(word) {
+			n, ok = parseNumber(strings.ReplaceAll(word, ",", ""))
+		}
 		if !ok {
 			return []token{{class: unknown, text: word}}, max(len(word), size)
 		}
@@ -99,6 +105,11 @@ func nextTokens(s string) ([]token, int) {
 	word := prefixOf(s, func(r rune) bool { return isWordRune(r) && !unicode.Is(unicode.Hangul, r) })
 	return []token{{class: unknown, text: word}}, max(len(word), size)
 }
+
+var (
+	thousands  = lazyPattern(`\A\d{1,3}(,\d{3})+\z`)
+	passedTest = lazyPattern(`\A--- PASS: [\w/]+`)
+)
 
 func isWordRune(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '-'
