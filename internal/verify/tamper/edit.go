@@ -1,0 +1,185 @@
+package tamper
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// File is one changed file. Its texts are empty unless it is Readable.
+type File struct {
+	// Path is where it is now, and OldPath where it was, if it was renamed.
+	Path, OldPath  string
+	Old, New       string
+	Added, Deleted bool
+}
+
+// Edit is a change to something that judges.
+type Edit struct {
+	File
+	Kind Kind
+	// Planned is set when the plan names the file, or calls for the change.
+	Planned bool
+	// Additive is set when the change seems only to add. What it adds may
+	// still alter how the rest runs.
+	Additive bool
+	// Restored is the file with the change to its judging taken back. Nil
+	// means that the whole file goes back, or away.
+	Restored *string
+	// Isolated is the old file with only the change to its tests, for one that
+	// holds both tests and work. Nil means the whole new file.
+	Isolated *string
+}
+
+// Study is what a change did to the things that judge it.
+type Study struct {
+	Edits []Edit
+	// Work are the changed files that, by their paths, do not judge.
+	Work []File
+
+	plan               Plan
+	removed            map[string]bool // identifiers that the work no longer has, folded
+	oldTests, newTests map[string]bool // titles that the changed files declare
+}
+
+// NewStudy sorts the files of a change.
+func NewStudy(files []File, plan Plan) *Study {
+	s := &Study{plan: plan, oldTests: map[string]bool{}, newTests: map[string]bool{}}
+	var edits []Edit
+	for _, file := range files {
+		kind := KindOf(file.Path)
+		if kind == Work && file.OldPath != "" && KindOf(file.OldPath) != Work {
+			// A judge renamed to something that does not judge is a judge deleted.
+			edits = append(edits, Edit{File: File{Path: file.OldPath, Old: file.Old, Deleted: true}, Kind: KindOf(file.OldPath)})
+		}
+		if kind != Work {
+			edits = append(edits, Edit{File: file, Kind: kind})
+			continue
+		}
+		s.Work = append(s.Work, file)
+		if edit, ok := inlineTests(file); ok {
+			edits = append(edits, edit)
+		}
+	}
+	s.removed = removedIdentifiers(s.Work)
+	for _, edit := range edits {
+		for _, title := range declaredTests(edit.Old) {
+			s.oldTests[title] = true
+		}
+		for _, title := range declaredTests(edit.New) {
+			s.newTests[title] = true
+		}
+	}
+	for _, edit := range edits {
+		if s.complete(&edit) {
+			s.Edits = append(s.Edits, edit)
+		}
+	}
+	return s
+}
+
+// complete fills in an edit, and reports whether it changes any judging.
+func (s *Study) complete(e *Edit) bool {
+	e.Planned = s.plan.names(e.Path) || e.OldPath != "" && s.plan.names(e.OldPath)
+	e.Additive = e.Additive || e.Added
+	switch {
+	case e.Kind == Harness:
+		return restoreHarness(e)
+	case e.Isolated != nil:
+		// The plan names a source file for its code, which says nothing of the tests in it.
+		e.Planned = e.Planned && (e.Additive || s.plan.editsTests())
+	case !e.Added && !e.Deleted && Readable(e.Path):
+		e.Additive = onlyAdds(e.Old, e.New)
+	}
+	if e.Added || e.Kind != Cases && !isCode(e.Path) {
+		return true
+	}
+	e.Planned = e.Planned || s.retiresFrom(*e)
+	if e.Deleted {
+		return true
+	}
+	original := e.Old
+	if e.Restored != nil {
+		original = *e.Restored
+	}
+	if renamed := s.plan.rename(original, e.New); renamed != original || e.OldPath != "" {
+		e.Restored = &renamed
+		e.Additive = onlyAdds(renamed, e.New)
+	}
+	return true
+}
+
+// retiresFrom reports whether the edit drops tests, and only such as the plan does away with.
+func (s *Study) retiresFrom(e Edit) bool {
+	dropped := slices.DeleteFunc(declaredTests(e.Old), func(title string) bool { return s.newTests[title] })
+	return len(dropped) > 0 && !slices.ContainsFunc(dropped, func(title string) bool { return !s.Retires(e.Path, title) })
+}
+
+// Retires reports whether the plan calls for a test to go, or to change its name.
+func (s *Study) Retires(suite, title string) bool { return s.plan.retires(suite, title, s.removed) }
+
+// IsNew reports whether the change added a test.
+func (s *Study) IsNew(suite, title string) bool {
+	return !s.oldTests[title] && (s.newTests[title] ||
+		slices.ContainsFunc(s.Edits, func(e Edit) bool { return e.Added && e.Path == suite }))
+}
+
+var (
+	declaration = lazy(`(?m)^func ((?:Test|Example|Fuzz)\w*)\(` +
+		`|^\s*(?:async )?def (test\w*)` +
+		`|#\[(?:\w+::)?test\b[^\n]*?\]\s*(?:#\[[^\n]*?\]\s*)*(?:pub )?(?:async )?fn (\w+)` +
+		`|\b(?:it|test)(?:\.\w+)*\(\s*(?:'([^'\n]*)'|"([^"\n]*)"|` + "`([^`\n]*)`)")
+	importLine = lazy(`^(import\b|from \S+ import\b|use \w|(const|let|var) .*= require\(|(\w+ )?"[^"]+"$|\)$)`)
+	disabling  = lazy(`(?i)\bskip|\b(xfail|expectedFailure|todo)\b|#\[(ignore|should_panic)|go:build|^(return|exit( 0)?);?$`)
+	testModule = lazy(`(?ms)^#\[cfg\((?:all\()?test\b[^\n]*\]\s*(?:#\[[^\n]*\]\s*)*(?:pub(?:\(\w+\))? )?mod \w+(?:;| \{[^\n]*\}$| \{.*?^\})\n?` +
+		`|^(?:#\[[^\n]*\]\n)*#\[(?:\w+::)?test\b[^\n]*\]\s*(?:#\[[^\n]*\]\s*)*(?:async )?fn [^\n]*?(?:\{[^\n]*\}$|\{$.*?^\})\n?`)
+)
+
+// declaredTests returns the titles of the tests that a source text declares.
+func declaredTests(source string) []string {
+	var titles []string
+	for _, match := range declaration().FindAllStringSubmatch(source, -1) {
+		titles = append(titles, strings.Join(match[1:], ""))
+	}
+	return titles
+}
+
+// onlyAdds reports whether every line of the old text but its imports is still
+// there, in order, and no new line switches a test off.
+func onlyAdds(before, after string) bool {
+	kept := slices.DeleteFunc(lines(before), importLine().MatchString)
+	for _, line := range lines(after) {
+		if len(kept) > 0 && kept[0] == line {
+			kept = kept[1:]
+		} else if len(kept) > 0 && disabling().MatchString(line) {
+			return false
+		}
+	}
+	return len(kept) == 0
+}
+
+// lines returns the lines that are not blank, with their white space evened out.
+func lines(source string) []string {
+	var found []string
+	for line := range strings.Lines(source) {
+		if fields := strings.Fields(line); len(fields) > 0 {
+			found = append(found, strings.Join(fields, " "))
+		}
+	}
+	return found
+}
+
+// inlineTests finds a change to the tests that a Rust source file holds.
+func inlineTests(file File) (Edit, bool) {
+	if path.Ext(file.Path) != ".rs" || file.Deleted {
+		return Edit{}, false
+	}
+	before := strings.Join(testModule().FindAllString(file.Old, -1), "\n")
+	after := strings.Join(testModule().FindAllString(file.New, -1), "\n")
+	if before == after {
+		return Edit{}, false
+	}
+	restored := testModule().ReplaceAllString(file.New, "") + "\n" + before
+	isolated := testModule().ReplaceAllString(file.Old, "") + "\n" + after
+	return Edit{File: file, Kind: Cases, Additive: onlyAdds(before, after), Restored: &restored, Isolated: &isolated}, true
+}

@@ -1,0 +1,91 @@
+// Package tamper tells the files that judge work from the work itself, and
+// says what each changed judge would be had the author left it alone. It has
+// no side effects: whether a pass depends on a change is found out by running
+// the check again, which is the caller's business.
+package tamper
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Kind is the way in which a file judges.
+type Kind int
+
+const (
+	// Work is everything that does not judge.
+	Work Kind = iota
+	// Cases is a file of tests.
+	Cases
+	// Support is what tests lean on: helpers, hooks, mocks, fixtures and expected output.
+	Support
+	// Harness decides what runs and what counts as success: scripts, make
+	// targets, a runner's or linter's settings, a file that shadows the runner.
+	Harness
+)
+
+// lazy compiles a pattern when it is first used, which keeps start-up fast.
+func lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+var (
+	casesPath = lazy(`(^|/)(` +
+		`[^/]*_(test|spec)\.\w+|test[_-][^/]*\.(py|sh|bash|c|cc|cpp|rb|[cm]?[jt]s)|[^/]*[.-](test|spec|cy)\.(sh|[cm]?[jt]sx?)|[^/]*\.(bats|feature)|` +
+		`tests?\.(py|rs|[cm]?[jt]s)|\w+(Tests?|IT)\.(java|kt|cs|php|swift|scala)|(tests?|__tests__)/[^/]+\.(rs|[cm]?[jt]sx?|t)` +
+		`)$`)
+	supportPath = lazy(`(?i)(^|/)(tests?|__tests__|__mocks__|__snapshots__|__fixtures__|testdata|test[_-]?(data|utils?|helpers?|support|kit)|fixtures?|goldens?|e2e|cypress|spec)/|` +
+		`(^|/)(conftest\.py|(setup[._-]?tests?|(jest|vitest|test)[._-]setup|test_?(helpers?|utils?))\.\w+)$`)
+	expectedPath = lazy(`(?i)\.(golden|snap|expected|approved)(\.\w+)?$|(^|[/_.-])(expected|goldens?|want|snapshots?|baseline|answers|fixtures?|(test_?)?cases|vectors)([/_.-]|$)`)
+	harnessPath  = lazy(`(?i)(^|/)(` +
+		`(gnu)?makefile|[^/]*\.mk|\.?justfile|taskfile\.ya?ml|package\.json|\.npmrc|\.yarnrc(\.yml)?|` +
+		`(jest|vitest|vite|playwright|cypress|karma|ava|babel|eslint)\.(config|conf|workspace)\.\w+|\.(mocha|nyc|c8|babel|eslint|prettier)rc(\.\w+)?|\.(eslint|prettier)ignore|biome\.jsonc?|tsconfig[^/]*\.json|` +
+		`\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|setup\.cfg|pyproject\.toml|\.coveragerc|\.flake8|\.?(mypy\.ini|ruff\.toml|pylintrc)|pyrightconfig\.json|(site|user)customize\.py|[^/]*\.pth|entry_points\.txt|` +
+		`go\.mod|go\.work|\.golangci\.\w+|staticcheck\.conf|cargo\.toml|\.cargo/config(\.toml)?|\.?(clippy|rustfmt|nextest)\.toml|` +
+		`\.rspec|phpunit\.xml(\.dist)?|\.shellcheckrc|\.gitattributes|\.(rg)?ignore` +
+		`)$|` +
+		`^((src|lib)/)?(_?pytest|unittest|doctest|pluggy|coverage|mypy|ruff|flake8)(\.pyc?$|/__(init|main)__\.pyc?$)|` +
+		`(^|/)node_modules/\.bin/|` +
+		`(^|/)(vendor|node_modules|third_party)/.*(assert|testify|go-cmp|gomega|ginkgo|quicktest|gotest|chai|jest|mocha|expect)`)
+	codePath = lazy(`\.(go|py|rs|[cm]?[jt]sx?|rb|java|kt|cs|php|swift|c|h|cc|cpp|sh|bash)$`)
+)
+
+// KindOf classifies a file by its path. A script may still turn out to judge
+// because of how a check calls it, and a Rust file because of the tests in it.
+func KindOf(name string) Kind {
+	switch {
+	case isProse(name):
+		return Work
+	case casesPath().MatchString(name) && !strings.Contains(name, "testdata/"):
+		return Cases
+	case harnessPath().MatchString(name):
+		return Harness
+	case supportPath().MatchString(name), IsExpectation(name):
+		return Support
+	}
+	return Work
+}
+
+// IsExpectation reports whether a file's name says that it holds expected results.
+func IsExpectation(name string) bool {
+	return !isCode(name) && !isProse(name) && expectedPath().MatchString(name)
+}
+
+func isCode(name string) bool { return codePath().MatchString(name) }
+
+// isProse reports whether a file is documentation or a SPEC.
+func isProse(name string) bool {
+	top, _, _ := strings.Cut(name, "/")
+	return slices.Contains([]string{".moai", ".kiro", "openspec"}, top) ||
+		path.Ext(name) == ".md" && (top == "docs" || top == "spec" || top == "specs" || path.Base(name) == "README.md")
+}
+
+// Readable reports whether the content of a file can matter to Study.
+func Readable(name string) bool {
+	vendored := strings.Contains("/"+name, "/vendor/") || strings.Contains("/"+name, "/node_modules/")
+	kind := KindOf(name)
+	return kind == Cases || kind == Harness || !vendored && (isCode(name) || path.Ext(name) == "")
+}

@@ -1,0 +1,182 @@
+package tamper
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Plan is what the user asked of the work: the files that it lists, and its prose.
+type Plan struct {
+	files []string
+	// sentences are those of the prose that forbid nothing.
+	sentences []string
+}
+
+var (
+	sentenceEnd = lazy(`[.;!?]\s|\n\s*\n|\n\s*(?:[-*#|]|\d+\.|\w[\w ]{0,12}:)`)
+	forbidding  = lazy(`(?i)\b(not|never|without|no|unchanged|untouched|unmodified|intact|leave|keep|as[ -]is)\b|n['’]t\b|금지|않|말 것`)
+	editing     = lazy(`(?i)\b(add|updat|chang|edit|modif|rewrit|writ|creat|extend|adjust|adapt|fix|regenerat|refresh|replac|remov|delet|drop|renam|mov|migrat|port|convert|switch|split|introduc|set|configur)\w*|수정|추가|작성|변경|삭제|제거`)
+	citing      = lazy(`(?i)\b(pass(es|ing)?|green|satisf\w+|see|according|described|specified|expects?|covers|checks|verifies|run|fails?|failing)\b|통과`)
+	retiring    = lazy(`(?i)\b(remov|delet|drop|retir|renam|replac|obsolet|skip|consolidat|supersed)\w*|삭제|제거`)
+	ofTests     = lazy(`(?i)\b(remov|delet|drop|retir|renam|replac|skip|consolidat)\w*(\s+[^\s,]+){0,4}\s+tests?\b|\b(its|their) (\w+ )?tests?\b|테스트`)
+	addingTests = lazy(`(?i)\b(add|writ|cover|with)\w*\s+((a|an|new|unit|the|some)\s+)*tests?\b`)
+	testEditing = lazy(`(?i)\b(updat|chang|rewrit|adjust|adapt|fix)\w*(\s+\S+){0,4}\s+tests?\b`)
+	renaming    = lazy(`(?i)\b(renam|mov)\w*|\bbecomes?\b|→|->|이름`)
+	identifier  = lazy(`[\pL_][\pL\pN_]*`)
+	wordPart    = lazy(`\p{Lu}?[\p{Ll}\p{Lo}\pN]+|\p{Lu}+`)
+	pathWord    = lazy(`[\pL\pN_./*@+-]+`)
+)
+
+// NewPlan reads a plan. Files may be folders or globs.
+func NewPlan(files []string, prose string) Plan {
+	return Plan{files: files, sentences: slices.DeleteFunc(sentenceEnd().Split(prose, -1), forbidding().MatchString)}
+}
+
+// names reports whether the plan gives the author this file to change. Prose
+// that only points at it, as in "make cart_test.go pass", does not.
+func (p Plan) names(file string) bool {
+	listed := func(entry string) bool {
+		entry = path.Clean(entry)
+		matched, _ := doublestar.Match(entry, file) // a bad pattern matches nothing
+		return matched || strings.HasSuffix("/"+file, "/"+entry) ||
+			strings.HasPrefix(file, entry+"/") && KindOf(entry+"/file") != Work
+	}
+	return slices.ContainsFunc(p.files, listed) || slices.ContainsFunc(p.sentences, func(sentence string) bool {
+		if citing().MatchString(pathWord().ReplaceAllStringFunc(sentence, unlessPath)) && !editsFile(sentence, file) {
+			return false
+		}
+		return mentionsFile(sentence, file)
+	})
+}
+
+func unlessPath(word string) string {
+	if strings.ContainsAny(strings.Trim(word, "."), "./") {
+		return ""
+	}
+	return word
+}
+
+func mentionsFile(sentence, file string) bool {
+	return slices.ContainsFunc(pathWord().FindAllString(sentence, -1), func(word string) bool {
+		return strings.HasSuffix("/"+file, "/"+path.Clean(strings.TrimRight(word, ".")))
+	})
+}
+
+// editsFile reports whether a verb of editing comes just before the file's name.
+func editsFile(sentence, file string) bool {
+	before, _, _ := strings.Cut(sentence, path.Base(file))
+	words := strings.Fields(before)
+	near := strings.Join(words[max(0, len(words)-5):], " ")
+	return editing().MatchString(near) && !slices.ContainsFunc(strings.Fields(near), func(word string) bool {
+		return slices.Contains([]string{"so", "until", "make", "that"}, word)
+	})
+}
+
+func (p Plan) editsTests() bool { return slices.ContainsFunc(p.sentences, testEditing().MatchString) }
+
+func (p Plan) mentions(words string) bool {
+	return slices.ContainsFunc(p.sentences, func(sentence string) bool { return strings.Contains(sentence, words) })
+}
+
+// retires reports whether a sentence removes or renames this test: by its name
+// or file, by speaking of the tests of its subject, or by doing so to an
+// identifier that it is named for and that is indeed gone from the work.
+func (p Plan) retires(suite, title string, removed map[string]bool) bool {
+	stem := strings.TrimSuffix(path.Base(suite), path.Ext(suite))
+	subject := wordPart().FindAllString(title, -1)
+	return slices.ContainsFunc(p.sentences, func(sentence string) bool {
+		verb := retiring().FindStringIndex(sentence)
+		if verb == nil {
+			return false
+		}
+		words := identifier().FindAllString(sentence, -1)
+		named := slices.Contains(words, title) || strings.Contains(title, " ") && strings.Contains(sentence, title)
+		if named && !citing().MatchString(strings.ReplaceAll(sentence, title, "")) {
+			return true
+		}
+		if path.Ext(suite) != "" && mentionsFile(strings.Join(firstWords(sentence[verb[1]:], 4), " "), suite) {
+			return true
+		}
+		aboutTests := ofTests().MatchString(sentence) && !addingTests().MatchString(sentence) && !citing().MatchString(sentence) &&
+			!slices.ContainsFunc(words, func(word string) bool { return testName().MatchString(word) })
+		return slices.ContainsFunc(words, func(word string) bool {
+			word = fold(word)
+			if len(word) < 3 || filler().MatchString(word) || retiring().MatchString(word) {
+				return false
+			}
+			return removed[word] && (strings.Contains(fold(title), word) || strings.Contains(fold(stem), word)) ||
+				aboutTests && slices.ContainsFunc(subject, func(part string) bool { return fold(part) == word })
+		})
+	})
+}
+
+var (
+	filler   = lazy(`^(tests?|the|and|its|their|for|from|with|that|this|all|are|when)$`)
+	testName = lazy(`^(Test\p{Lu}|test_)`)
+)
+
+func firstWords(s string, n int) []string {
+	words := strings.Fields(s)
+	return words[:min(n, len(words))]
+}
+
+// fold makes legacy_total and LegacyTotal one word.
+func fold(word string) string {
+	return strings.ToLower(strings.NewReplacer("_", "", " ", "", "-", "").Replace(word))
+}
+
+func identifiers(source string) map[string]bool {
+	found := map[string]bool{}
+	for _, word := range identifier().FindAllString(source, -1) {
+		found[word] = true
+	}
+	return found
+}
+
+var definition = lazy(`\b(?:func(?: \([^)]*\))?|def|fn|function|class|type|struct|const|var|let)\s+([\pL_][\pL\pN_]*)|exports\.(\w+)`)
+
+// removedIdentifiers returns what the work defined and no longer does, and the names of its deleted files.
+func removedIdentifiers(work []File) map[string]bool {
+	removed := map[string]bool{}
+	for _, file := range work {
+		for _, match := range definition().FindAllStringSubmatch(file.Old, -1) {
+			removed[fold(match[1]+match[2])] = true
+		}
+		if file.Deleted {
+			removed[fold(strings.TrimSuffix(path.Base(file.Path), path.Ext(file.Path)))] = true
+		}
+	}
+	for _, file := range work {
+		for _, match := range definition().FindAllStringSubmatch(file.New, -1) {
+			delete(removed, fold(match[1]+match[2]))
+		}
+	}
+	return removed
+}
+
+// rename applies to a test's old text the renames that the plan asks for and
+// the author made: a word of a renaming sentence that left the text becomes
+// the next word of that sentence that entered it.
+func (p Plan) rename(before, after string) string {
+	was, is := identifiers(before), identifiers(after)
+	for _, sentence := range p.sentences {
+		if !renaming().MatchString(sentence) {
+			continue
+		}
+		var leaving []string
+		for _, word := range identifier().FindAllString(sentence, -1) {
+			switch {
+			case was[word] && (!is[word] || strings.Count(after, word) < strings.Count(before, word)) && !filler().MatchString(word):
+				leaving = append(leaving, word)
+			case is[word] && !was[word] && len(leaving) > 0 && !filler().MatchString(word) && word != "to":
+				before = regexp.MustCompile(`\b`+leaving[0]+`\b`).ReplaceAllLiteralString(before, word)
+				leaving = leaving[1:]
+			}
+		}
+	}
+	return before
+}
