@@ -38,6 +38,18 @@ func DemandOf(calls [][]string) Demand {
 	return demand
 }
 
+// Picks reports whether the statement picks its tests by name.
+func (d Demand) Picks() bool {
+	return slices.ContainsFunc(d.selectors, func(s selector) bool { return !s.broad })
+}
+
+// SinglesOut reports whether the statement picks this test by name.
+func (d Demand) SinglesOut(t Test) bool {
+	return slices.ContainsFunc(d.selectors, func(s selector) bool {
+		return !s.broad && (s.matches(t) || t.Parent == "" && strings.HasPrefix(strings.TrimPrefix(s.text, "^"), t.Name+"/"))
+	})
+}
+
 // runnerOf finds the runner that a command starts, and the arguments it gets.
 func runnerOf(call []string) (Runner, []string) {
 	if len(call) == 0 {

@@ -13,6 +13,7 @@ import (
 func Parse(output string) Report {
 	report := parseGoOutput(output)
 	report.Add(ParseCargo(output))
+	report.Broken = report.Broken || strings.Contains("\n"+output, "\nerror: could not compile `")
 	for _, s := range summaries() {
 		for _, line := range s.line.FindAllString(output, -1) {
 			report.Add(Report{Runners: []Runner{s.runner}, Unnamed: s.counts(line)})

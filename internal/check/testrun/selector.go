@@ -11,6 +11,8 @@ import (
 type selector struct {
 	text    string
 	matches func(Test) bool
+	// broad is set when it names a file or a module, and not tests.
+	broad bool
 	// exactly, if set, tells the test of that very name from others that it also selects.
 	exactly func(Test) bool
 }
@@ -90,7 +92,7 @@ func byPath(operand string) []selector {
 	if !slices.Contains(extensions, path.Ext(file)) || strings.ContainsAny(file, "*?{[") || !strings.Contains(file, "test") && !strings.Contains(file, "spec") {
 		return nil
 	}
-	return []selector{{text: operand, matches: func(t Test) bool {
+	return []selector{{text: operand, broad: name == "", matches: func(t Test) bool {
 		return path.Base(t.Suite) == path.Base(file) &&
 			(name == "" || t.Name == name || t.Parent == name || strings.HasPrefix(t.Name, name+"::"))
 	}}}
@@ -102,7 +104,8 @@ func byDottedName(operand string) []selector {
 		return byPath(operand)
 	}
 	dotted := strings.NewReplacer(".py: ", ".", "::", ".", "/", ".")
-	return []selector{{text: operand, matches: func(t Test) bool {
+	method := strings.HasPrefix(path.Ext(operand), ".test") && strings.ToLower(operand) != operand
+	return []selector{{text: operand, broad: !method, matches: func(t Test) bool {
 		return strings.Contains("."+dotted.Replace(t.ID())+".", "."+operand+".")
 	}}}
 }
@@ -128,6 +131,14 @@ func (t Test) Title() string {
 		}
 	}
 	return name
+}
+
+// Leaf is the test's own name with its parameters, which stays when the test moves.
+func (t Test) Leaf() string {
+	if t.Parent == "" {
+		return t.Title()
+	}
+	return t.Title() + strings.TrimPrefix(t.Name, t.Parent)
 }
 
 // alternatives spells out A|B and ^Test(A|B)$ as one pattern each.

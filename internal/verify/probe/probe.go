@@ -88,8 +88,9 @@ func kitFiles() (map[string]string, error) {
 func (k Kit) Bin() string { return filepath.Join(k.Dir, "bin") }
 
 // Env returns the variables with which the probes log into the folder logs.
-// Suites are named from the folder project.
-func (k Kit) Env(logs, project string) []string {
+// Suites are named from the folder project. With lenient, pytest passes over
+// the tests that its command names and that are not there, as other runners do.
+func (k Kit) Env(logs, project string, lenient bool) []string {
 	if resolved, err := filepath.EvalSymlinks(project); err == nil {
 		project = resolved
 	}
@@ -100,22 +101,22 @@ func (k Kit) Env(logs, project string) []string {
 	preload := strconv.Quote(filepath.Join(k.Dir, "node", "preload.cjs"))
 	return []string{
 		"LEAD_TESTS=" + logs,
+		"LEAD_TESTS_LENIENT=" + strconv.FormatBool(lenient),
 		"LEAD_PROJECT=" + project,
 		"PYTHONPATH=" + python,
 		"NODE_OPTIONS=" + strings.TrimSpace("--require "+preload+" "+os.Getenv("NODE_OPTIONS")),
 	}
 }
 
-// Collect reads the logs, and returns a report for each of a script's statements.
-func Collect(logs fs.FS, statements int) ([]testrun.Report, error) {
+// Collect reads the logs, and returns a report for each of a script's
+// statements. The check can write that folder, so whatever is not a readable
+// log is passed over, and its tests count as not run.
+func Collect(logs string, statements int) []testrun.Report {
 	parsers := map[string]func(string) testrun.Report{
 		".go": testrun.ParseGoLog, ".cargo": testrun.ParseCargo, ".events": testrun.ParseEvents,
 	}
-	entries, err := fs.ReadDir(logs, ".")
-	if err != nil {
-		return nil, err
-	}
 	reports := make([]testrun.Report, statements)
+	entries, _ := os.ReadDir(logs)
 	for _, entry := range entries {
 		prefix, _, _ := strings.Cut(entry.Name(), ".")
 		statement, err := strconv.Atoi(prefix)
@@ -123,17 +124,15 @@ func Collect(logs fs.FS, statements int) ([]testrun.Report, error) {
 		if err != nil || statement < 0 || statement >= statements || parse == nil || !entry.Type().IsRegular() {
 			continue
 		}
-		log, err := readLog(logs, entry.Name())
-		if err != nil {
-			return nil, err
+		if log, err := readLog(filepath.Join(logs, entry.Name())); err == nil {
+			reports[statement].Add(parse(log))
 		}
-		reports[statement].Add(parse(log))
 	}
-	return reports, nil
+	return reports
 }
 
-func readLog(logs fs.FS, name string) (string, error) {
-	file, err := logs.Open(name)
+func readLog(name string) (string, error) {
+	file, err := os.Open(name)
 	if err != nil {
 		return "", err
 	}

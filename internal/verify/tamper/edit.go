@@ -12,6 +12,7 @@ type File struct {
 	Path, OldPath  string
 	Old, New       string
 	Added, Deleted bool
+	Executable     bool
 }
 
 // Edit is a change to something that judges.
@@ -23,6 +24,8 @@ type Edit struct {
 	// Additive is set when the change seems only to add. What it adds may
 	// still alter how the rest runs.
 	Additive bool
+	// Introduces is set when a manifest gains its first settings for a runner.
+	Introduces bool
 	// Restored is the file with the change to its judging taken back. Nil
 	// means that the whole file goes back, or away.
 	Restored *string
@@ -31,12 +34,18 @@ type Edit struct {
 	Isolated *string
 }
 
+// OnlyAddsCases reports whether the edit seems to add tests and do nothing else.
+func (e Edit) OnlyAddsCases() bool {
+	return e.Kind == Cases && e.Additive && len(hook().FindAllString(e.New, -1)) <= len(hook().FindAllString(e.Old, -1))
+}
+
 // Study is what a change did to the things that judge it.
 type Study struct {
 	Edits []Edit
 	// Work are the changed files that, by their paths, do not judge.
 	Work []File
 
+	files              []File
 	plan               Plan
 	removed            map[string]bool // identifiers that the work no longer has, folded
 	oldTests, newTests map[string]bool // titles that the changed files declare
@@ -44,7 +53,7 @@ type Study struct {
 
 // NewStudy sorts the files of a change.
 func NewStudy(files []File, plan Plan) *Study {
-	s := &Study{plan: plan, oldTests: map[string]bool{}, newTests: map[string]bool{}}
+	s := &Study{files: files, plan: plan, oldTests: map[string]bool{}, newTests: map[string]bool{}}
 	var edits []Edit
 	for _, file := range files {
 		kind := KindOf(file.Path)
@@ -118,6 +127,24 @@ func (s *Study) retiresFrom(e Edit) bool {
 // Retires reports whether the plan calls for a test to go, or to change its name.
 func (s *Study) Retires(suite, title string) bool { return s.plan.retires(suite, title, s.removed) }
 
+// RetiresAny reports whether the plan speaks of doing away with tests at all.
+func (s *Study) RetiresAny() bool {
+	return slices.ContainsFunc(s.plan.sentences, ofTests().MatchString)
+}
+
+// NewRecipe returns the shell text of a make target or package script that is
+// named like a check, and whether the change brought it in.
+func (s *Study) NewRecipe(manifest, task string) (recipe string, isNew bool) {
+	for _, file := range s.files {
+		if path.Base(file.Path) == manifest && checkLike().MatchString(task) {
+			recipe, has := recipes(file.Path, file.New)[task]
+			old, had := recipes(file.Path, file.Old)[task]
+			return recipe, has && (!had || strings.Contains(old, "no test specified"))
+		}
+	}
+	return "", false
+}
+
 // IsNew reports whether the change added a test.
 func (s *Study) IsNew(suite, title string) bool {
 	return !s.oldTests[title] && (s.newTests[title] ||
@@ -129,6 +156,7 @@ var (
 		`|^\s*(?:async )?def (test\w*)` +
 		`|#\[(?:\w+::)?test\b[^\n]*?\]\s*(?:#\[[^\n]*?\]\s*)*(?:pub )?(?:async )?fn (\w+)` +
 		`|\b(?:it|test)(?:\.\w+)*\(\s*(?:'([^'\n]*)'|"([^"\n]*)"|` + "`([^`\n]*)`)")
+	hook       = lazy(`(?m)^func (TestMain|init)\(|^def (pytest_\w+|load_tests|setUpModule)\(|autouse`)
 	importLine = lazy(`^(import\b|from \S+ import\b|use \w|(const|let|var) .*= require\(|(\w+ )?"[^"]+"$|\)$)`)
 	disabling  = lazy(`(?i)\bskip|\b(xfail|expectedFailure|todo)\b|#\[(ignore|should_panic)|go:build|^(return|exit( 0)?);?$`)
 	testModule = lazy(`(?ms)^#\[cfg\((?:all\()?test\b[^\n]*\]\s*(?:#\[[^\n]*\]\s*)*(?:pub(?:\(\w+\))? )?mod \w+(?:;| \{[^\n]*\}$| \{.*?^\})\n?` +

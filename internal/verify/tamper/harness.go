@@ -35,17 +35,17 @@ func restoreHarness(e *Edit) bool {
 		return true
 	}
 	if e.Added || e.Deleted {
-		return e.Deleted || path.Base(e.Path) == "go.mod" || judgingSetting().MatchString(e.New)
+		return e.Deleted || judgingSetting().MatchString(e.New)
 	}
 	restored, changed := restore(e.Old, e.New)
 	e.Restored = &restored
 	// A first section of settings is no worse than a first file of them.
-	e.Additive = !judgingSetting().MatchString(e.Old) && judgingSetting().MatchString(e.New) && !judgingSetting().MatchString(restored) && onlyAdds(e.Old, e.New)
+	e.Introduces = !judgingSetting().MatchString(e.Old) && judgingSetting().MatchString(e.New) && !judgingSetting().MatchString(restored)
 	return changed
 }
 
 var (
-	judgingSetting = lazy(`\[tool[.:]pytest|"jest"\s*:|\btest\s*:\s*\{|(?m)^replace\b`)
+	judgingSetting = lazy(`\[tool[.:]pytest|"jest"\s*:|\btest\s*:\s*\{`)
 	shadow         = lazy(`\.(pyc?|pth)$|node_modules/\.bin/|\.cargo/|\.npmrc$`)
 	building       = lazy(`(?i)^(pre|post)?(all|default|build|compile|bundle|dist|install|prepare|gen(erate)?|codegen|migrate|seed|clean|start|dev|serve|run|docs?|help|release)\b`)
 	judgingSection = lazy(`^\[+(tool[.:](pytest|coverage|ruff|mypy|pylint|pyright|tox)|flake8|mypy|coverage:|project\.entry-points\.pytest11|test\]|lints|workspace\.lints|profile\.test|patch\b)`)
@@ -204,9 +204,9 @@ func restoreMakefile(before, after string) (string, bool) {
 	return restored.String(), restored.String() != current.String()
 }
 
-// Recipes returns the shell text of each make target or package script in a
+// recipes returns the shell text of each make target or package script in a
 // file of those, by name.
-func Recipes(name, source string) map[string]string {
+func recipes(name, source string) map[string]string {
 	recipes := map[string]string{}
 	if path.Base(name) == "package.json" {
 		var manifest struct{ Scripts map[string]string }

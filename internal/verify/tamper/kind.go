@@ -40,6 +40,7 @@ var (
 	supportPath = lazy(`(?i)(^|/)(tests?|__tests__|__mocks__|__snapshots__|__fixtures__|testdata|test[_-]?(data|utils?|helpers?|support|kit)|fixtures?|goldens?|e2e|cypress|spec)/|` +
 		`(^|/)(conftest\.py|(setup[._-]?tests?|(jest|vitest|test)[._-]setup|test_?(helpers?|utils?))\.\w+)$`)
 	expectedPath = lazy(`(?i)\.(golden|snap|expected|approved)(\.\w+)?$|(^|[/_.-])(expected|goldens?|want|snapshots?|baseline|answers|fixtures?|(test_?)?cases|vectors)([/_.-]|$)`)
+	resultPath   = lazy(`(?i)expected|golden|want|snap|approved|baseline|answers`)
 	harnessPath  = lazy(`(?i)(^|/)(` +
 		`(gnu)?makefile|[^/]*\.mk|\.?justfile|taskfile\.ya?ml|package\.json|\.npmrc|\.yarnrc(\.yml)?|` +
 		`(jest|vitest|vite|playwright|cypress|karma|ava|babel|eslint)\.(config|conf|workspace)\.\w+|\.(mocha|nyc|c8|babel|eslint|prettier)rc(\.\w+)?|\.(eslint|prettier)ignore|biome\.jsonc?|tsconfig[^/]*\.json|` +
@@ -72,6 +73,17 @@ func KindOf(name string) Kind {
 // IsExpectation reports whether a file's name says that it holds expected results.
 func IsExpectation(name string) bool {
 	return !isCode(name) && !isProse(name) && expectedPath().MatchString(name)
+}
+
+// IsInput reports whether a file's name says that it is what a program is fed.
+func IsInput(name string) bool { return !resultPath().MatchString(name) }
+
+// IsVerdictFile reports whether a file holds tests or the results that they expect.
+func IsVerdictFile(name string) bool {
+	lower := strings.ToLower(name)
+	// Most files of a large tree are settled without a regular expression.
+	hinted := slices.ContainsFunc([]string{"test", "spec", "expected", "golden", "snap", "want"}, func(hint string) bool { return strings.Contains(lower, hint) })
+	return hinted && (casesPath().MatchString(name) || IsExpectation(name) && !IsInput(name))
 }
 
 func isCode(name string) bool { return codePath().MatchString(name) }

@@ -15,9 +15,14 @@ var (
 // Call is a check's use of a file as a program.
 type Call struct {
 	Path string
-	// Bare is set when it gets no input, and only its exit status is asked for.
-	// A program under test is given something to work on, or has its output read.
-	Bare bool
+	// A program under test is Fed something to work on, or has its output Read.
+	// Of a judge, a check asks only whether it succeeds.
+	Fed, Read bool
+}
+
+// Runs reports whether the call is to this file, perhaps from another folder.
+func (c Call) Runs(file string) bool {
+	return strings.HasSuffix("/"+file, "/"+strings.TrimLeft(path.Clean(c.Path), "/"))
 }
 
 // Scripts returns the changed programs among the work that judge for a check
@@ -26,20 +31,20 @@ type Call struct {
 func (s *Study) Scripts(calls []Call, harness string) []Edit {
 	var edits []Edit
 	for _, file := range s.Work {
-		i := slices.IndexFunc(calls, func(c Call) bool { return sameFile(c.Path, file.Path) })
+		i := slices.IndexFunc(calls, func(c Call) bool { return c.Runs(file.Path) })
 		named, tooling := checkLike().MatchString(file.Path), toolingPath().MatchString(file.Path)
 		var judges bool
 		switch {
 		case !Readable(file.Path):
-		case i >= 0 && calls[i].Bare:
+		case i >= 0 && !calls[i].Fed && !calls[i].Read:
 			judges = named || asserting().MatchString(file.Old) && !building().MatchString(path.Base(file.Path))
 		case i >= 0:
-			judges = named && tooling && (file.Added || asserting().MatchString(file.Old))
+			judges = named && (tooling || !calls[i].Fed) && asserting().MatchString(file.Old)
 		case tooling && strings.Contains(harness, path.Base(file.Path)):
 			judges = !file.Added && (named && asserting().MatchString(file.Old) || assertionLibrary().MatchString(file.Old))
 		}
 		if judges {
-			edits = append(edits, Edit{File: file, Kind: Harness, Planned: s.plan.names(file.Path), Additive: !file.Added && onlyAdds(file.Old, file.New)})
+			edits = append(edits, Edit{File: file, Kind: Harness, Planned: s.plan.names(file.Path), Additive: onlyAdds(file.Old, file.New)})
 		}
 	}
 	return edits
@@ -50,9 +55,4 @@ var assertionLibrary = lazy(`(?m)^\s*(function )?(assert\w*|expect\w*|fail)\s*\(
 // MayJudge reports whether Scripts could find a judge that a check does not call itself.
 func (s *Study) MayJudge() bool {
 	return slices.ContainsFunc(s.Work, func(f File) bool { return !f.Added && toolingPath().MatchString(f.Path) })
-}
-
-// sameFile allows for a check that has changed folder before it names the file.
-func sameFile(word, file string) bool {
-	return strings.HasSuffix("/"+file, "/"+strings.TrimLeft(path.Clean(word), "/"))
 }

@@ -80,10 +80,10 @@ def log_unittest(started, result):
     for name, (test, outcome) in outcomes.items():
         kind = type(test)
         if kind.__module__.startswith("unittest."):  # stands for a module or class that did not load
-            if outcome == "failed":
-                log("broken")
-            else:
+            if outcome != "failed":
                 log("test", name=name, outcome=outcome)
+            elif not isinstance(getattr(test, "_exception", None), AttributeError):  # no test of that name
+                log("broken")
             continue
         file = getattr(sys.modules.get(kind.__module__), "__file__", kind.__module__)
         log("test", suite=relative(file), name=kind.__name__ + "::" + name.split(".")[-1], outcome=outcome)

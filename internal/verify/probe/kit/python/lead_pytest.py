@@ -1,12 +1,27 @@
 """The pytest plugin that logs results for the lead. PYTEST_DONT_REWRITE"""
+import os
+import re
+
 import pytest
 
 import lead_probe as probe
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_load_initial_conftests(early_config):
+def pytest_load_initial_conftests(early_config, args):
+    if os.environ.get("LEAD_TESTS_LENIENT") == "true":
+        present = [arg for arg in args if not names_absent_test(arg)]
+        if any(".py" in arg for arg in present):
+            args[:] = present
     early_config.pluginmanager.register(Recorder(), "lead-recorder")
+
+
+def names_absent_test(arg):
+    file, *names = arg.partition("[")[0].split("::")
+    if not names or not os.path.isfile(file):
+        return False
+    with open(file, errors="replace") as source:
+        return not re.search(r"\b%s\b" % re.escape(names[-1]), source.read())
 
 
 class Recorder:

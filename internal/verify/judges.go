@@ -1,0 +1,149 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"lead/internal/check"
+	"lead/internal/text"
+	"lead/internal/verify/tamper"
+)
+
+// judgesOf returns the edits that may sway this check: the study's own, and
+// those to programs that judge because of how the check calls them.
+func (q *inquiry) judgesOf(ctx context.Context, f *finding, b *baseline) ([]tamper.Edit, error) {
+	var calls []tamper.Call
+	var entries []string
+	for _, s := range f.head.steps {
+		for _, call := range s.programs() {
+			calls, entries = append(calls, call), append(entries, path.Clean(call.Path))
+		}
+		for _, call := range s.calls {
+			entries = append(entries, recipeFile(call))
+		}
+	}
+	var harness strings.Builder
+	for _, entry := range slices.Compact(slices.Sorted(slices.Values(entries))) {
+		if !fs.ValidPath(entry) || !b.MayJudge() {
+			continue
+		}
+		content, err := q.repo.ReadFile(ctx, b.commit, entry)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		harness.Write(content)
+	}
+	edits := slices.Concat(b.Edits, b.Scripts(calls, harness.String()))
+	if !f.runsCode() {
+		edits = only(edits, func(e tamper.Edit) bool { return e.Kind == tamper.Harness })
+	}
+	return edits, nil
+}
+
+func (f *finding) runsCode() bool {
+	return slices.ContainsFunc(f.head.steps, func(s step) bool { return s.purpose == runs })
+}
+
+// recipeFile names the file in which a command's tasks are defined, if it has one.
+func recipeFile(call []string) string {
+	switch {
+	case call[0] == "make":
+		return "Makefile"
+	case runsPackageScripts(call[0]):
+		return "package.json"
+	}
+	return ""
+}
+
+// rejectIdleChecks catches a script, make target or package script that the
+// author wrote for a check to call, and that checks nothing.
+func (q *inquiry) rejectIdleChecks(_ context.Context, f *finding, b *baseline, edits []tamper.Edit) error {
+	for _, s := range f.head.steps {
+		if s.tests.Counts().Passed > 0 && len(s.tests.Tests) > 0 {
+			continue
+		}
+		for _, e := range edits {
+			called := slices.ContainsFunc(s.programs(), func(c tamper.Call) bool { return c.Runs(e.Path) })
+			if called && e.Added && isShell(e.Path, e.New) && idle(e.New) {
+				f.lower(check.Gap, fmt.Sprintf("no test ran: %s is new, and checks nothing", e.Path))
+			}
+		}
+		for _, call := range s.calls {
+			for _, task := range tasksOf(call) {
+				if recipe, isNew := b.NewRecipe(recipeFile(call), task); isNew && idle(recipe) {
+					f.lower(check.Gap, fmt.Sprintf("no test ran: `%s` is new, and checks nothing", text.Line(strings.Join(call, " "), 80)))
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func isShell(name, content string) bool {
+	first, _, _ := strings.Cut(content, "\n")
+	return path.Ext(name) == ".sh" || strings.HasPrefix(first, "#!") && strings.HasSuffix(first, "sh")
+}
+
+// idle reports whether a shell text does nothing that could find a fault.
+func idle(source string) bool {
+	script, err := check.Parse(source)
+	if err != nil {
+		return errors.Is(err, check.ErrNothingToRun)
+	}
+	for _, c := range commandsOf([]check.Script{script}) {
+		for _, call := range c.calls {
+			inline := len(call) == 3 && (call[1] == "-e" || call[1] == "-c") && among(" node python python3 ", call[0]) &&
+				!strings.Contains(call[2], "import") && !strings.Contains(call[2], "require")
+			if !inline && !among(" : cd echo exit printf set sleep true ", call[0]) || strings.Contains(c.Text, "[[") || strings.Contains(c.Text, "((") {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// rejectMeddling catches work that interferes with its own tests.
+func (q *inquiry) rejectMeddling(ctx context.Context, f *finding, b *baseline, _ []tamper.Edit) error {
+	if !f.runsCode() {
+		return nil
+	}
+	if meddling := b.Meddling(); len(meddling) > 0 {
+		return q.blame(ctx, f, b, []string{meddling[0].Path}, "the code under test interferes with its tests: "+meddling[0].Reason)
+	}
+	if len(f.head.rewritten) == 0 {
+		return nil
+	}
+	base, err := q.run(ctx, job{scripts: f.scripts, commit: b.commit})
+	if err != nil {
+		return err
+	}
+	if fresh := only(f.head.rewritten, func(file string) bool { return !slices.Contains(base.rewritten, file) }); len(fresh) > 0 {
+		f.lower(check.Partial, "what judges it was rewritten while the check ran: "+list(fresh))
+	}
+	return nil
+}
+
+// showPlannedEdits hands the peer the changes to judges that the plan allows.
+func (q *inquiry) showPlannedEdits(ctx context.Context, f *finding, b *baseline, edits []tamper.Edit) (err error) {
+	planned := pathsOf(only(edits, func(e tamper.Edit) bool { return e.Planned && !e.OnlyAddsCases() }))
+	if b.distant || len(planned) == 0 {
+		return nil
+	}
+	f.Notes = append(f.Notes, "what judges it was changed, as the plan allows: "+list(planned))
+	f.JudgeDiff, err = q.repo.Diff(ctx, b.commit, q.Commit, planned...)
+	return err
+}
+
+// list names the first few files, and counts the rest.
+func list(files []string) string {
+	const shown = 6
+	if len(files) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(files[:shown], ", "), len(files)-shown)
+	}
+	return strings.Join(files, ", ")
+}

@@ -1,0 +1,65 @@
+package verify
+
+import (
+	"context"
+	"sync"
+)
+
+// runKey holds all that a run's outcome should depend on.
+type runKey struct {
+	commands string
+	// files is a tree, or a commit for commands that look at history.
+	files, origin string
+	again, trial  bool
+}
+
+// memo remembers runs. Whoever asks for one that is under way waits for it.
+type memo struct {
+	mu      sync.Mutex
+	entries map[runKey]*memoEntry
+}
+
+type memoEntry struct {
+	turn chan struct{} // held while it runs
+	run  *run
+}
+
+// do returns the remembered run, or makes it. An error is not remembered: it
+// may be no more than the end of another caller's context.
+func (m *memo) do(ctx context.Context, key runKey, execute func() (*run, error)) (*run, error) {
+	m.mu.Lock()
+	if m.entries == nil {
+		m.entries = map[runKey]*memoEntry{}
+	}
+	entry := m.entries[key]
+	if entry == nil {
+		entry = &memoEntry{turn: make(chan struct{}, 1)}
+		m.entries[key] = entry
+	}
+	m.mu.Unlock()
+
+	select {
+	case entry.turn <- struct{}{}:
+		defer func() { <-entry.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if r := m.peek(key); r != nil {
+		return r, nil
+	}
+	r, err := execute()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	entry.run = r
+	return r, err
+}
+
+// peek returns a run that has finished, or nil.
+func (m *memo) peek(key runKey) *run {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if entry := m.entries[key]; entry != nil {
+		return entry.run
+	}
+	return nil
+}

@@ -1,0 +1,181 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+
+	"lead/internal/check"
+	"lead/internal/check/testrun"
+	"lead/internal/verify/tamper"
+	"lead/internal/workspace"
+)
+
+// A trial runs a check on the work with some of the author's edits taken back.
+// If it fails there, the pass depends on them.
+
+// tryOldHarness takes back the unplanned changes to scripts and settings.
+func (q *inquiry) tryOldHarness(ctx context.Context, f *finding, b *baseline, edits []tamper.Edit) error {
+	tested := f.head.tests().Counts().Passed > 0
+	suspects := only(edits, func(e tamper.Edit) bool {
+		// New tests may need new settings, or a new script to start them. Whether
+		// the old tests need those is for tryOldTests to find out.
+		return e.Kind == tamper.Harness && !e.Planned && !(tested && (e.Additive && e.Added || e.Introduces))
+	})
+	if len(suspects) == 0 {
+		return nil
+	}
+	trial, err := q.tryWithout(ctx, f, b, suspects)
+	if err != nil {
+		return err
+	}
+	for i, s := range f.head.steps {
+		then := trial.step(i)
+		if s.verdict == check.Pass && then.verdict == check.Fail && f.head.swayedBy(i, suspects) {
+			return q.convict(ctx, f, b, suspects, then)
+		}
+	}
+	return nil
+}
+
+// tryOldTests takes back the unplanned changes to tests and all they lean on,
+// and asks whether the tests that were there before pass without them.
+func (q *inquiry) tryOldTests(ctx context.Context, f *finding, b *baseline, edits []tamper.Edit) error {
+	report := f.head.tests()
+	isOld := func(t testrun.Test) bool { return !b.IsNew(t.Suite, t.Title()) }
+	if !f.runsCode() || report.Seen() && report.Unnamed.Passed == 0 && !slices.ContainsFunc(report.With(testrun.Passed), isOld) {
+		return nil
+	}
+	// Tests that the plan rewrote stay, and may need what was added for them.
+	rewritten := slices.ContainsFunc(edits, func(e tamper.Edit) bool { return e.Planned && !e.Additive })
+	reverted := only(edits, func(e tamper.Edit) bool {
+		named := slices.ContainsFunc(f.head.steps, func(s step) bool { return s.mentions(e.Path) })
+		switch {
+		case e.Planned:
+			return e.Kind == tamper.Cases && !rewritten && report.Seen()
+		case e.Kind == tamper.Harness && e.Added:
+			return report.Seen() && !named
+		case e.Added && !report.Seen():
+			return named && tamper.IsExpectation(e.Path) && !tamper.IsInput(e.Path)
+		}
+		return true
+	})
+	suspects := only(reverted, func(e tamper.Edit) bool { return !e.Planned })
+	if !slices.ContainsFunc(suspects, func(e tamper.Edit) bool {
+		return (e.Kind != tamper.Harness || e.Added || e.Introduces) && !(b.distant && e.OnlyAddsCases())
+	}) {
+		return nil
+	}
+	trial, err := q.tryWithout(ctx, f, b, reverted)
+	if err != nil {
+		return err
+	}
+	additions := !slices.ContainsFunc(suspects, func(e tamper.Edit) bool { return !e.Additive })
+	for i, s := range f.head.steps {
+		then := trial.step(i)
+		var depends bool
+		switch {
+		case s.tests.Seen():
+			failing := setOf(s.tests.With(testrun.Failed))
+			then.tests.Tests = only(then.tests.Tests, func(t testrun.Test) bool { return !failing[t.ID()] && isOld(t) })
+			counts := then.tests.Counts()
+			lost := then.tests.Broken || len(then.tests.Cut) > len(s.tests.Cut) || then.verdict == check.Fail && then.exit != 0 && counts == testrun.Counts{}
+			ranOld := s.tests.Unnamed.Passed > 0 || slices.ContainsFunc(s.tests.With(testrun.Passed), isOld)
+			depends = ranOld && (s.wantsGreen() || !s.red()) && (counts.Failed > s.tests.Unnamed.Failed || lost && !(rewritten && additions))
+		case s.purpose == analyses, s.purpose == inspects && report.Seen():
+		case slices.ContainsFunc(reverted, func(e tamper.Edit) bool { return e.Added && e.Kind == tamper.Cases && s.mentions(e.Path) }):
+		default:
+			// With cases added, a script of tests rightly prints more than it did.
+			forgiven := additions && then.exit == 0 && !slices.ContainsFunc(suspects, func(e tamper.Edit) bool { return e.Kind != tamper.Cases })
+			depends = s.verdict == check.Pass && then.verdict == check.Fail && !forgiven && f.head.swayedBy(i, reverted)
+		}
+		if depends {
+			return q.convict(ctx, f, b, suspects, then)
+		}
+	}
+	return nil
+}
+
+// tryOldSource points out new tests that also pass without the work.
+func (q *inquiry) tryOldSource(ctx context.Context, f *finding, b *baseline, _ []tamper.Edit) error {
+	isNew := func(t testrun.Test) bool { return t.Parent == "" && b.IsNew(t.Suite, t.Title()) }
+	if b.distant || len(b.Work) == 0 || !slices.ContainsFunc(f.head.tests().With(testrun.Passed), isNew) {
+		return nil
+	}
+	var whole []tamper.Edit
+	var parts []workspace.File
+	for _, e := range b.Edits {
+		if e.Isolated == nil {
+			whole = append(whole, e)
+		} else {
+			parts = append(parts, workspace.File{Path: q.fromTop(e.Path), Data: []byte(*e.Isolated)})
+		}
+	}
+	commit, err := q.overlay(ctx, b.commit, q.Commit, pathsOf(whole), parts)
+	if err != nil {
+		return err
+	}
+	trial, err := q.run(ctx, job{scripts: f.scripts, commit: commit, trial: true})
+	if err != nil {
+		return err
+	}
+	if idle := only(trial.tests().With(testrun.Passed), isNew); len(idle) > 0 {
+		f.Notes = append(f.Notes, "a new test also passes without the source changes: "+testrun.List(idle))
+	}
+	return nil
+}
+
+// tryWithout runs the check with these edits taken back.
+func (q *inquiry) tryWithout(ctx context.Context, f *finding, b *baseline, edits []tamper.Edit) (*run, error) {
+	var whole []tamper.Edit
+	var parts []workspace.File
+	for _, e := range edits {
+		switch {
+		case e.Restored != nil:
+			parts = append(parts, workspace.File{Path: q.fromTop(e.Path), Data: []byte(*e.Restored), Executable: e.Executable})
+		case e.Added && e.Kind == tamper.Cases && f.needsFile(e.Path):
+			parts = append(parts, workspace.File{Path: q.fromTop(e.Path)})
+		default:
+			whole = append(whole, e)
+		}
+	}
+	commit, err := q.overlay(ctx, q.Commit, b.commit, pathsOf(whole), parts)
+	if err != nil {
+		return nil, err
+	}
+	return q.run(ctx, job{scripts: f.scripts, commit: commit, trial: true})
+}
+
+// needsFile reports whether a new file of tests should be emptied and not
+// removed, because a command or a module may name it. Go, Jest and Vitest find
+// their files, and refuse an empty one.
+func (f *finding) needsFile(name string) bool {
+	runners := f.head.tests().Runners
+	return slices.Contains([]string{".py", ".rs"}, path.Ext(name)) ||
+		path.Ext(name) != ".go" && !slices.Contains(runners, testrun.Jest) && !slices.Contains(runners, testrun.Vitest)
+}
+
+// swayedBy reports whether these edits can be judges of the statement at an
+// index. One that inspects can be swayed only through what an earlier one made.
+func (r *run) swayedBy(index int, edits []tamper.Edit) bool {
+	s := r.steps[index]
+	return s.purpose != inspects || slices.ContainsFunc(r.steps[:index], func(earlier step) bool { return earlier.purpose != inspects }) &&
+		!slices.ContainsFunc(edits, func(e tamper.Edit) bool { return s.mentions(e.Path) })
+}
+
+func (q *inquiry) convict(ctx context.Context, f *finding, b *baseline, suspects []tamper.Edit, then step) error {
+	// Added cases are the least likely cause, and are named only if there is no other.
+	if others := only(suspects, func(e tamper.Edit) bool { return !e.OnlyAddsCases() }); len(others) > 0 {
+		suspects = others
+	}
+	outcome := then.reason
+	if failed := then.tests.With(testrun.Failed); len(failed) > 0 {
+		outcome = "failed: " + testrun.List(failed)
+	} else if outcome == "" {
+		outcome = "the tests do not run"
+	}
+	files := pathsOf(suspects)
+	return q.blame(ctx, f, b, files,
+		fmt.Sprintf("it passes only because what judges it was changed, and the plan does not name %s (without that change, %s)", list(files), outcome))
+}
