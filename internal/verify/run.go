@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"lead/internal/check"
@@ -114,7 +115,12 @@ func (q *inquiry) keyOf(ctx context.Context, j job) (runKey, error) {
 func (q *inquiry) execute(ctx context.Context, j job) (*run, error) {
 	commands := commandsOf(j.scripts)
 	r := &run{verdict: check.Pass, readOnly: !slices.ContainsFunc(commands, command.mayWrite)}
-	if err := q.enter(ctx, j.commit); err != nil {
+	err := q.enter(ctx, j.commit)
+	if broken, ok := errors.AsType[*site.SetupError](err); ok && ctx.Err() == nil {
+		summary, _, _ := strings.Cut(broken.Error(), "\n")
+		return &run{verdict: check.Fail, reason: summary, started: time.Now(), output: []byte(broken.Error())}, nil
+	}
+	if err != nil {
 		return nil, err
 	}
 	if !r.readOnly {
@@ -164,6 +170,9 @@ func (q *inquiry) execute(ctx context.Context, j job) (*run, error) {
 		q.inspectAftermath(ctx, j.commit, stamp.ModTime(), r)
 	}
 	r.failOnFailedTests()
+	if r.verdict == check.Fail {
+		r.reason = strings.TrimSpace(r.reason + " " + q.site.Hint(string(r.output)))
+	}
 	return r, nil
 }
 

@@ -132,8 +132,9 @@ func (s settings) identify(g git) git {
 // File is one file of a tree that the lead writes itself. Its path is from the
 // top of that tree.
 type File struct {
-	Path string
-	Data []byte
+	Path       string
+	Data       []byte
+	Executable bool
 	// Remove deletes the file or folder at Path.
 	Remove bool
 }
@@ -156,9 +157,13 @@ func (r *Repo) CommitFiles(ctx context.Context, parent, message string, files []
 		}
 		if file.Remove {
 			fmt.Fprintf(&edits, "D %s\n", quotePath(file.Path))
-		} else {
-			fmt.Fprintf(&edits, "M 100644 inline %s\ndata %d\n%s\n", quotePath(file.Path), len(file.Data), file.Data)
+			continue
 		}
+		mode := Regular
+		if file.Executable {
+			mode = Executable
+		}
+		fmt.Fprintf(&edits, "M %s inline %s\ndata %d\n%s\n", mode, quotePath(file.Path), len(file.Data), file.Data)
 	}
 	return r.importCommit(ctx, parent, message, edits.Bytes())
 }
