@@ -25,7 +25,7 @@ func (t *trial) errors() StatementVerdict {
 		switch {
 		case e.kind == onUnset:
 			return undecided("it reads $%s, which nothing sets", e.code)
-		case e.kind != onCommand || t.cutOff(e) || t.asksFor(e):
+		case e.kind != onCommand || t.cutOff(e) || t.asksFor(e) || t.isOptional(e):
 		case e.lacksFile:
 			return failed("%s needs %s, which is missing", t.naming(e), strings.Join(requiredFiles(e.call), " and "))
 		case e.status == notFound:
@@ -56,6 +56,12 @@ func (t *trial) naming(e event) string {
 // cutOff reports whether a command failed only because its reader had seen enough.
 func (t *trial) cutOff(e event) bool {
 	return e.use.feeds && e.status == sigpipe || e.use.cutShort && mentions(t.seen.Stderr, "broken pipe|epipe|signal 13")
+}
+
+// isOptional reports whether a second command took over from a failed one, and
+// must now succeed in its place.
+func (t *trial) isOptional(e event) bool {
+	return e.use.optional && !t.expects(Expectation.metBySilence) && !t.wantsFailingStatus()
 }
 
 // polls reports whether a command is tried again and again, as for a log that a
@@ -103,7 +109,7 @@ func (t *trial) asksIfExists(e event) bool {
 
 // countsAsRefusal reports whether a program's failure may be taken as its answer.
 func (t *trial) countsAsRefusal(e event) bool {
-	return e.kind == onCommand && t.Unread == "" && (e.call.role == program || e.call.role == runner) && (e.use.tested || e.use.seeker != nil) && !t.cutOff(e)
+	return e.kind == onCommand && t.Unread == "" && (e.call.role == program || e.call.role == runner) && (e.use.tested || e.use.seeker != nil) && !t.cutOff(e) && !t.isOptional(e)
 }
 
 // refusal checks that a failing program got far enough to refuse.
@@ -154,6 +160,9 @@ func (t *trial) hiddenFailures() StatementVerdict {
 			return failed("%s exited with status %d%s", t.naming(e), e.status, t.complaint())
 		}
 	}
+	if t.happened(func(e event) bool { return t.cutOff(e) && e.call.role == runner && e.use.seeker == nil }) && !t.expects(Expectation.aboutOutput) {
+		return toBeRead("the pipe closed before the run had ended")
+	}
 	return passed()
 }
 
@@ -161,8 +170,11 @@ func (t *trial) isHiddenFailure(e event) bool {
 	r := e.call.role
 	if t.Unread != "" {
 		// Prose can ask for nearly anything, but a failing test only in so many words.
-		return e.kind == onCommand && r == runner && (!e.use.tested || e.use.ignored && len(t.shape.remarks) == 0) && !t.wantsFailingStatus() &&
-			!t.HandsOn && !allowsFailure(strings.Join(t.Prose, " "))
+		if e.kind != onCommand || t.wantsFailingStatus() || t.HandsOn || e.use.tested && (!e.use.ignored || len(t.shape.remarks) > 0) {
+			return false
+		}
+		return r == runner && !allowsFailure(strings.Join(t.Prose, " ")) ||
+			r == program && len(t.Prose) == 0 && e.use.feeds && !e.use.tested && e.use.seeker == nil
 	}
 	switch e.kind {
 	case onGate:

@@ -306,6 +306,14 @@ func TestShellFeatures(t *testing.T) {
 		refuses("./app.sh | cat\ntest ${PIPESTATUS[0]} -eq 2", ""),
 		succeeds("./app.sh; echo $?", "exit 0"),
 		succeeds("exec ./app.sh", ""),
+		succeeds("no-such-shell app.sh || sh app.sh", ""),
+		succeeds("test -d out || mkdir out\n./app.sh", ""),
+		succeeds("stop() { grep -q x gone; true; }\ntrap stop EXIT\n./app.sh", ""),
+		testsPass("go test $NOT_SET ./...", ""),
+		absent("grep x f > found\ntest ! -s found", ""),
+		two("n=$(grep -c x f)\necho \"found $n\"\n[ $n -ge 2 ]", ""),
+		{"./app.sh\n# expect: contains apple\necho $?", "", app("echo apple"), []tree{app("echo apple; exit 1"), app("echo cannot add apple >&2; exit 1")}},
+		{"go test ./... | head -1", "", goTool("echo ok"), []tree{goTool("exec yes")}},
 		succeeds("until grep -q up log; do echo up > log; sleep 0; done\n./app.sh", ""),
 		succeeds("./app.sh &\nwait", ""),
 		succeeds("./app.sh &\nwait $!", ""),
@@ -337,6 +345,7 @@ func TestWhatCommandsCannotDecideIsLeftToAReader(t *testing.T) {
 		{"go test .", "green (including `TestA`)"}, {"grep -n x f", "≥1 (inside the loop)"}, {"grep x f # review each hit by hand"},
 		{"grep -q error f && echo error handling is present"}, {"sh -c 'grep x f | wc -l'"}, {"curl -s localhost/health"},
 		{"for n in a b; do grep -q x $n || continue; echo $n; done"}, {"for n in a b; do\n  grep -c x $n # expect >= 1\n  grep -c y $n # expect 0\ndone"},
+		{"./app.sh || cat log\ntest -f f"}, {"n=$(grep -c x f)\necho $n\ntest -f f"},
 		{"grep -c x f", "-1"}, {"go test .", "`TestA`"}, {"go test .", "FAIL"}, {"grep -A3 x f", "2 matches"}, {"go test -cover .", "85%"}, {"./app.sh", "prints `id: <uuid>`"}, {"grep x f", "정의부만 남는다"},
 	} {
 		script := parse(t, c[0], c[1])
@@ -353,6 +362,8 @@ func TestAReaderIsNotAskedAboutABrokenRun(t *testing.T) {
 		{"./app.sh", "exits 0 and explains the limit", app("true"), []tree{app("exit 1")}},
 		testsPass("go test ./... | tail -3", "covers the new handler"),
 		testsPass("go test ./... || true", ""),
+		testsPass("go test ./...; echo $?", ""),
+		succeeds("./app.sh | tail -1", ""),
 		{"grep -c x a b\n# expect: >= 1", "", ab(once, none), []tree{ab(none, none)}},
 	} {
 		script := parse(t, form.source, form.prose)

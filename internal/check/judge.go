@@ -220,6 +220,10 @@ func (t *trial) impliedStatus() StatementVerdict {
 		return passed()
 	case t.expects(t.isRefusalText) && status < cannotExecute:
 		return t.refusal()
+	case t.shape.subject().role == program && status < cannotExecute && t.expects(func(e Expectation) bool {
+		return e.Kind != Lacks && e.Text != "" && strings.Contains(t.seen.Stderr, e.Text)
+	}):
+		return worst(t.refusal(), toBeRead("it printed the text as a complaint, and nothing says that status %d is right", status))
 	case t.shape.searches() && t.shape.negated:
 		return failed("it found a match%s", sample(t.seen.Stdout))
 	case t.shape.searches() && status == 1:
@@ -232,7 +236,7 @@ func (t *trial) impliedStatus() StatementVerdict {
 // is judged by what it prints or keeps.
 func (t *trial) saidNo(status int) bool {
 	sh := t.shape
-	keeps := sh.last().name == "" && sh.last().role == setup && t.index < len(t.plan.shapes)-1
+	keeps := sh.keeps() && t.index < len(t.plan.shapes)-1
 	if !keeps && !sh.announces() && !t.expects(Expectation.aboutOutput) || aborts(sh.stmt) {
 		return false
 	}
@@ -253,7 +257,7 @@ func (t *trial) isRefusalText(e Expectation) bool {
 	if e.Text == "" || e.Kind == Lacks || t.shape.subject().role == runner {
 		return false
 	}
-	return mentions(e.Text, refusalWords) || e.Kind == Contains && strings.Contains(t.seen.Stderr, e.Text)
+	return mentions(e.Text, refusalWords)
 }
 
 const refusalWords = "error|invalid|usage|refus|reject|denied|cannot|unknown|not found|no such|not allowed|required|오류|거부"

@@ -34,6 +34,7 @@ type use struct {
 	tested   bool // a condition, "!", "||" or "$?" looks at it
 	guard    bool // and only to decide on a remark, as in "grep -q x f && echo found"
 	ignored  bool // by "|| true" or "|| echo"
+	optional bool // another way to the same end follows, as in "python3 x || python x"
 	feeds    bool // its output goes into a pipe or a substitution, and its status nowhere
 	cutShort bool // and the reader may stop early
 	// seeker is a grep further down the pipe. If it matches, the command did
@@ -167,7 +168,10 @@ func (r *rewriter) binary(stmt *syntax.Stmt, cmd *syntax.BinaryCmd, u use) {
 		}
 		r.walk(stages[len(stages)-1], u)
 	case cmd.Op == syntax.OrStmt:
-		r.walk(cmd.X, use{tested: true, ignored: isAside(cmd.Y) && !aborts(cmd.Y), feeds: u.feeds, cutShort: u.cutShort, seeker: u.seeker})
+		first := u
+		first.tested, first.guard, first.ignored = true, false, masks(cmd)
+		first.optional = !u.tested && !u.feeds && !isAside(cmd.Y) && !cmd.X.Negated && callOf(cmd.X, nil).role == callOf(cmd.Y, nil).role
+		r.walk(cmd.X, first)
 		r.walk(cmd.Y, u)
 	case isAside(cmd.Y):
 		r.walk(cmd.X, use{tested: true, guard: true})

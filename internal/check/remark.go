@@ -30,6 +30,16 @@ func areAside(stmts []*syntax.Stmt) bool {
 	return !slices.ContainsFunc(stmts, func(s *syntax.Stmt) bool { return !isAside(s) })
 }
 
+// masks reports whether list turns a failure on its left into a success, as
+// "|| true" and "|| cat log" do. "test -d d || mkdir d" has no failure to hide.
+func masks(list *syntax.BinaryCmd) bool {
+	if list.Op != syntax.OrStmt || aborts(list.Y) {
+		return false
+	}
+	left, right := callOf(list.X, nil).role, callOf(list.Y, nil).role
+	return isAside(list.Y) || left != right && (right == filter || right == lister || right == setup && left != tester)
+}
+
 // aborts reports whether stmt can end with a failing status on purpose.
 func aborts(stmt *syntax.Stmt) bool {
 	return slices.ContainsFunc(callsIn(stmt, nil), func(c call) bool {

@@ -11,15 +11,15 @@ import (
 func (b *binder) settle() {
 	for i := range b.statements {
 		st := &b.statements[i]
-		st.HandsOn = b.handsOn(i)
+		st.HandsOn = b.isTallied(i) || b.statusIsRead(i) && b.statusIsJudged(i)
 		if st.Unread = strings.Join(st.Prose, "; "); st.Unread == "" {
 			st.Unread = b.undecidable(i)
 		}
 	}
 }
 
-func (b *binder) handsOn(i int) bool {
-	return i+1 < len(b.shapes) && readsStatus(b.shapes[i+1].stmt) || b.isTallied(i)
+func (b *binder) statusIsRead(i int) bool {
+	return i+1 < len(b.shapes) && readsStatus(b.shapes[i+1].stmt)
 }
 
 // isTallied reports whether statement i notes its result in a variable, as in
@@ -71,16 +71,15 @@ func (b *binder) undecidable(i int) string {
 		return "what follows || hides its exit status"
 	case st.wantsFailingStatus():
 		return ""
-	case st.HandsOn && st.bare():
-		if b.statusIsJudged(i) {
-			return ""
-		}
+	case st.HandsOn && st.bare(), b.reported(i) >= 0:
+		return ""
+	case b.statusIsRead(i) && st.bare():
 		return "its exit status is only printed, and nothing says what it must be"
-	case sh.showsValue(b.assigned) || sh.showsFile():
-		if b.reported(i) >= 0 || slices.ContainsFunc(b.shapes[i+1:], func(later shape) bool { return !later.prepares() && !later.showsFile() }) || b.checksEarlier(i) {
-			return ""
-		}
+	case sh.showsValue(b.assigned) && !b.showsJudgedValues(i),
+		sh.showsFile() && !slices.ContainsFunc(b.shapes[i+1:], func(later shape) bool { return !later.prepares() && !later.showsFile() }):
 		return "it only prints, and nothing says what"
+	case sh.showsFile():
+		return ""
 	case b.onlyKeeps(i):
 		return "it only keeps a result in a variable, and nothing checks it"
 	}
@@ -90,18 +89,22 @@ func (b *binder) undecidable(i int) string {
 // statusIsJudged reports whether a statement after i tests the status that it hands on.
 func (b *binder) statusIsJudged(i int) bool {
 	name := b.shapes[i+1].savedStatus()
-	return b.isTallied(i) || b.judges(i+1) || name != "" && b.isJudgedAfter(i+1, name)
+	return b.judges(i+1) || name != "" && b.isJudgedAfter(i+1, name)
 }
 
-// checksEarlier reports whether the variables that statement i prints were tested before it.
-func (b *binder) checksEarlier(i int) bool {
-	for p := range nodes[*syntax.ParamExp](b.shapes[i].stmt) {
-		if !slices.ContainsFunc(b.shapes[:i], func(sh shape) bool { return sh.last().role == tester && sh.reads(paramName(p)) }) {
+// showsJudgedValues reports whether all that statement i prints is tested by another.
+func (b *binder) showsJudgedValues(i int) bool {
+	sh := b.shapes[i]
+	for p := range nodes[*syntax.ParamExp](sh.stmt) {
+		if name := paramName(p); b.assigned[name] && !b.isJudgedAfter(-1, name) || name == "?" {
 			return false
 		}
 	}
-	return b.shapes[i].last().role == speaker && !has[*syntax.CmdSubst](b.shapes[i].stmt)
+	return !sh.callsAny(call.measures)
 }
+
+// measures reports whether c's result is in its output.
+func (c call) measures() bool { return c.role.answers() || c.role == filter || c.role == lister }
 
 // onlyKeeps reports whether the script ends by storing what a search found.
 func (b *binder) onlyKeeps(i int) bool {
@@ -125,7 +128,7 @@ func (sh shape) showsValue(assigned map[string]bool) bool {
 			return true
 		}
 	}
-	return has[*syntax.CmdSubst](c.stmt)
+	return slices.ContainsFunc(callsIn(c.stmt, nil), call.measures)
 }
 
 // showsFile reports whether the statement only displays a file.
@@ -178,7 +181,7 @@ func (sh shape) hidesStatus(st Statement) string {
 		return "it succeeds whichever branch it takes"
 	}
 	switch {
-	case last.stdoutAway && !last.role.answers() && !st.HandsOn && (last.role != filter || !strings.Contains(st.Text, "/dev/null") || len(sh.stages) == 1), sh.generates():
+	case last.stdoutAway && !last.role.answers() && !st.HandsOn && (last.role != filter || !last.stdoutHushed || len(sh.stages) == 1), sh.generates():
 	case sh.counts() && (st.bare() || last.role != searcher):
 		return "it prints a count, and nothing says what that must be"
 	case last.is("sh bash") && len(last.args) > 1 && last.args[0] == "-c":

@@ -55,8 +55,8 @@ func (sh *shape) descend(stmt *syntax.Stmt, defined functions) {
 	case *syntax.BinaryCmd:
 		switch {
 		case isPipe(cmd):
-		case isAside(cmd.Y):
-			sh.masked = sh.masked || cmd.Op == syntax.OrStmt && !aborts(cmd.Y)
+		case isAside(cmd.Y) || masks(cmd):
+			sh.masked = sh.masked || masks(cmd)
 			body = []*syntax.Stmt{cmd.X}
 		default:
 			body = []*syntax.Stmt{cmd.X, cmd.Y}
@@ -128,6 +128,12 @@ func (sh shape) searches() bool {
 func (sh shape) prepares() bool {
 	r := sh.last().role
 	return !sh.several && !sh.announces() && (r == setup || r == speaker || r == filter && sh.last().stdoutAway)
+}
+
+// keeps reports whether the statement stores what it finds, in a variable or a file.
+func (sh shape) keeps() bool {
+	c := sh.last()
+	return c.name == "" && c.role == setup || c.role == searcher && c.stdoutAway && !c.stdoutHushed
 }
 
 // announces reports whether the statement says PASS or FAIL, in words whose

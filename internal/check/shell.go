@@ -164,13 +164,13 @@ func readsStatus(stmt *syntax.Stmt) bool {
 // redirection is where a command's two output streams go.
 type redirection struct {
 	stdoutAway   bool // to a file or to /dev/null
+	stdoutHushed bool // to /dev/null
 	stderrHushed bool // to /dev/null
 	hasInput     bool
 }
 
 func redirectionOf(stmt *syntax.Stmt) redirection {
 	var d redirection
-	stdoutHushed := false
 	for _, r := range stmt.Redirs {
 		target, fd := unquote(r.Word.Parts), "1"
 		if r.N != nil {
@@ -179,16 +179,16 @@ func redirectionOf(stmt *syntax.Stmt) redirection {
 		null := target == "/dev/null"
 		switch r.Op {
 		case syntax.RdrAll, syntax.AppAll:
-			d.stdoutAway, d.stderrHushed = true, null
+			d.stdoutAway, d.stdoutHushed, d.stderrHushed = true, null, null
 		case syntax.RdrOut, syntax.AppOut, syntax.RdrClob:
 			if fd == "1" {
-				d.stdoutAway, stdoutHushed = target != "/dev/stdout" && target != "/dev/stderr", null
+				d.stdoutAway, d.stdoutHushed = target != "/dev/stdout" && target != "/dev/stderr", null
 			} else if fd == "2" {
 				d.stderrHushed = null
 			}
 		case syntax.DplOut:
 			if fd == "2" && target == "1" {
-				d.stderrHushed = stdoutHushed
+				d.stderrHushed = d.stdoutHushed
 			}
 		default:
 			d.hasInput = true

@@ -61,7 +61,7 @@ func (b *binder) bindTranscript(shown []shownOutput) {
 		for _, i := range checks {
 			switch {
 			case strings.TrimSpace(s.output) == "":
-				if sh := b.shapes[i]; showsAny && sh.lists() && !sh.last().quiet() && b.statements[i].bare() && !b.handsOn(i) {
+				if sh := b.shapes[i]; showsAny && sh.lists() && !sh.last().quiet() && b.statements[i].bare() && !b.statusIsRead(i) {
 					b.leave(i, "the transcript shows no output for it")
 				}
 			case len(checks) == 1:

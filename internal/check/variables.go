@@ -52,7 +52,7 @@ func (sh shape) borrowed(assigned map[string]bool) []string {
 	for _, c := range sh.calls {
 		for _, word := range c.stmt.Cmd.(*syntax.CallExpr).Args {
 			onPath := strings.Contains(unquote(word.Parts), "/")
-			if c.role == speaker || c.role == program || c.role == tester && !onPath && !c.option("efd", "") {
+			if len(c.args) == 0 || c.role == speaker || c.role == program || !onPath && (c.role == runner || c.role == setup && !c.is("cd") || c.role == tester && !oneOf(c.args[0], "-e -f -d !")) {
 				continue
 			}
 			for p := range nodes[*syntax.ParamExp](word) {

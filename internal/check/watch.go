@@ -164,6 +164,8 @@ func (s *stream) mark(mark string) bool {
 		s.sections = append(s.sections, &section{capture: newCapture(statements[next].Expect, len(statements))})
 	case mark[0] == 'E' && open != nil && len(numbers) > 1:
 		open.statuses = numbers
+	case mark[0] == 'N' && open == nil && next == len(statements):
+		// What an exit trap does is no part of the check.
 	case mark[0] == 'N' && len(numbers) == 3 && next > 0:
 		// A background job may report between two statements.
 		last, n := s.sections[next-1], note{probe: numbers[0], status: numbers[1], lacksFile: numbers[2] == 1}
