@@ -110,16 +110,6 @@ func unwrap(words []string) (inner, wrappers []string) {
 	return words, wrappers
 }
 
-// oneOf reports whether word is in a list separated by spaces.
-func oneOf(word, list string) bool {
-	for item := range strings.SplitSeq(list, " ") {
-		if item == word {
-			return word != ""
-		}
-	}
-	return false
-}
-
 func (c call) is(names string) bool { return oneOf(c.name, names) }
 
 func (c call) through(wrapper string) bool { return slices.Contains(c.wrappers, wrapper) }

@@ -1,10 +1,8 @@
 package check
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"lead/internal/text"
 )
@@ -40,7 +38,7 @@ func (t *trial) errors() StatementVerdict {
 			return failed("a command in it could not run: %s", text.Line(line, 160))
 		}
 	}
-	if t.happened(func(e event) bool { return t.countsAsRefusal(e) }) || t.wantsFailingStatus() && t.status() != 0 {
+	if t.happened(t.countsAsRefusal) || t.wantsFailingStatus() && t.status() != 0 {
 		return t.refusal()
 	}
 	return passed()
@@ -115,11 +113,6 @@ func (t *trial) countsAsRefusal(e event) bool {
 // refusal checks that a failing program got far enough to refuse.
 func (t *trial) refusal() StatementVerdict {
 	output := t.seen.Stderr + "\n" + t.seen.Stdout
-	awaited := func(line string) bool {
-		return t.expects(func(e Expectation) bool {
-			return e.Kind != Lacks && e.Text != "" && mentions(line, strings.ToLower(e.Text))
-		})
-	}
 	line := couldNotStart().FindString(output)
 	if line == "" && t.shape.callsAny(func(c call) bool { return c.is("go") && oneOf(c.verb(), "run test") }) {
 		line = goBuildError().FindString(output)
@@ -127,7 +120,7 @@ func (t *trial) refusal() StatementVerdict {
 	if line == "" && t.shape.last().role != finder {
 		line = t.missingInput(output)
 	}
-	if line != "" && !awaited(line) {
+	if line != "" && !t.awaits(line) {
 		return failed("it broke before it could refuse: %s", text.Line(line, 160))
 	}
 	if t.happened(func(e event) bool { return e.status == timedOut && e.call.through("timeout") }) && !t.HandsOn &&
@@ -168,36 +161,43 @@ func (t *trial) hiddenFailures() StatementVerdict {
 
 func (t *trial) isHiddenFailure(e event) bool {
 	r := e.call.role
-	if t.Unread != "" {
-		// Prose can ask for nearly anything, but a failing test only in so many words.
-		if e.kind != onCommand || t.wantsFailingStatus() || t.HandsOn || e.use.tested && (!e.use.ignored || len(t.shape.remarks) > 0) {
-			return false
-		}
-		return r == runner && !allowsFailure(strings.Join(t.Prose, " ")) ||
-			r == program && len(t.Prose) == 0 && e.use.feeds && !e.use.tested && e.use.seeker == nil
-	}
-	switch e.kind {
-	case onGate:
+	switch {
+	case t.Unread != "":
+		return t.failsWhateverIsRead(e)
+	case e.kind == onGate:
+		// In $(grep -q x f && …), "no" leaves the output empty, and that is judged.
 		return !e.use.feeds || !t.happened(func(inner event) bool { return inner.call.role.answers() && strings.Contains(e.code, inner.code) })
-	case onStep:
-		return !r.answers() && r != compound && !t.expects(t.isRefusalText) && e.use.seeker == nil || !t.expects(Expectation.aboutOutput) && e.use.seeker == nil
-	case onCommand:
-		switch {
-		case r != program && r != runner:
-			return false
-		case e.use.ignored:
-			return !t.HandsOn && !t.shape.announces() && !t.wantsFailingStatus() && (r == runner && !t.shape.speaksOf(t.Expect) || t.expects(Expectation.metBySilence))
-		case e.use.tested:
-			return e.use.guard && t.expects(Expectation.metBySilence) && !t.shape.announces()
-		case !e.use.feeds:
-			// The statement's own status shows it, unless it ran in the background.
-			return e.call.stmt.Background
-		case (t.wantsFailingStatus() || t.HandsOn) && t.status() == e.status && !t.shape.searches():
-			return false
-		}
-		return r == runner || !t.sought(e) && !t.expects(t.isRefusalText)
+	case e.kind == onStep:
+		// Where output is judged, a turn that finds nothing is part of the answer.
+		excused := r.answers() || r == compound || t.expects(t.isRefusalText)
+		return e.use.seeker == nil && (!excused || !t.expects(Expectation.aboutOutput))
+	case e.kind != onCommand || r != program && r != runner:
+		return false
+	case e.use.ignored:
+		judgedElsewhere := t.HandsOn || t.shape.announces() || t.wantsFailingStatus()
+		return !judgedElsewhere && (r == runner && !t.awaitsRemark() || t.expects(Expectation.metBySilence))
+	case e.use.tested:
+		return e.use.guard && t.expects(Expectation.metBySilence) && !t.shape.announces()
+	case !e.use.feeds:
+		// The statement's own status shows it, unless it ran in the background.
+		return e.call.stmt.Background
+	case t.wantsFailingStatus() && t.status() == e.status && !t.shape.searches():
+		return false
 	}
-	return false
+	return r == runner || !t.sought(e) && !t.expects(t.isRefusalText)
+}
+
+// failsWhateverIsRead reports whether e needs no reader. Prose can ask for
+// nearly anything, but for a failing test only in so many words.
+func (t *trial) failsWhateverIsRead(e event) bool {
+	looked := e.use.tested && (!e.use.ignored || len(t.shape.remarks) > 0)
+	switch {
+	case e.kind != onCommand || looked || t.wantsFailingStatus() || t.HandsOn:
+		return false
+	case e.call.role == runner:
+		return !allowsFailure(strings.Join(t.Prose, " "))
+	}
+	return e.call.role == program && len(t.Prose) == 0 && e.use.feeds && !e.use.tested && e.use.seeker == nil
 }
 
 func allowsFailure(prose string) bool {
@@ -209,15 +209,9 @@ func (t *trial) sought(e event) bool {
 	return e.use.seeker != nil && !t.happened(func(later event) bool { return later.call.stmt == e.use.seeker })
 }
 
-// speaksOf reports whether one of the statement's remarks is what it must print.
-func (sh shape) speaksOf(expect []Expectation) bool {
-	return slices.ContainsFunc(sh.remarks, func(c call) bool {
-		return slices.ContainsFunc(expect, func(e Expectation) bool { return e.Text != "" && strings.Contains(strings.Join(c.args, " "), e.Text) })
-	})
-}
-
-func lazyPattern(alternatives ...string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?m)" + strings.Join(alternatives, "|")) })
+// awaitsRemark reports whether one of the statement's own remarks is what it must print.
+func (t *trial) awaitsRemark() bool {
+	return slices.ContainsFunc(t.shape.remarks, func(c call) bool { return t.awaits(strings.Join(c.args, " ")) })
 }
 
 var (

@@ -193,9 +193,7 @@ func (t *trial) announcements() StatementVerdict {
 		}
 		return "", false
 	}
-	if code, ok := said(bad); ok && !t.expects(func(e Expectation) bool {
-		return e.Kind != Lacks && e.Text != "" && strings.Contains(code, e.Text) && toneOfText(e.Text) == bad
-	}) {
+	if code, ok := said(bad); ok && !t.expects(func(e Expectation) bool { return e.Kind != Lacks && toneOfText(e.Text) == bad }) {
 		return failed("it reached %s", quoteCode(code))
 	}
 	if !t.shape.remarksWith(good) || t.expects(Expectation.aboutOutput) {
@@ -251,6 +249,11 @@ func (t *trial) saidNo(status int) bool {
 	})
 }
 
+// awaits reports whether s holds text that the statement is expected to print.
+func (t *trial) awaits(s string) bool {
+	return t.expects(func(e Expectation) bool { return e.Kind != Lacks && e.Text != "" && strings.Contains(s, e.Text) })
+}
+
 // isRefusalText reports whether e asks for an error message, which a program
 // rightly prints on its way to a failing exit.
 func (t *trial) isRefusalText(e Expectation) bool {
@@ -261,14 +264,3 @@ func (t *trial) isRefusalText(e Expectation) bool {
 }
 
 const refusalWords = "error|invalid|usage|refus|reject|denied|cannot|unknown|not found|no such|not allowed|required|오류|거부"
-
-// mentions reports whether s holds, in any case, one of the parts of a list separated by "|".
-func mentions(s, list string) bool {
-	s = strings.ToLower(s)
-	for part := range strings.SplitSeq(list, "|") {
-		if strings.Contains(s, part) {
-			return true
-		}
-	}
-	return false
-}

@@ -83,15 +83,3 @@ const demands = "must shall should each per least most exactly also plus verify 
 
 // locators are the words by which a remark says where or how a match must appear.
 const locators = "with within inside in at near under before after"
-
-// usesWord reports whether prose has one of the words of a list outside its quotations.
-func usesWord(prose, list string) bool {
-	for i, part := range strings.Split(strings.ToLower(prose), "`") {
-		for _, word := range strings.FieldsFunc(part, func(r rune) bool { return !isWordRune(r) }) {
-			if i%2 == 0 && oneOf(word, list) {
-				return true
-			}
-		}
-	}
-	return false
-}

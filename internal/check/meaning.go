@@ -6,80 +6,109 @@ import (
 	"strings"
 )
 
-// meaning returns what a clause expects of a statement of this shape.
+// meaning returns what a clause expects of a statement of this shape. Its
+// patterns are strings of token classes: "xq" is "exit 1".
 func (c clause) meaning(sh shape) ([]Expectation, bool) {
-	one := func(e Expectation, ok bool) ([]Expectation, bool) { return []Expectation{e}, ok }
-	var number token
-	if i := slices.IndexFunc(c.tokens, func(t token) bool { return t.class == amount }); i >= 0 {
-		number = c.tokens[i]
-	}
-	role := sh.subject().role
-	switch c.pattern {
-	case `xq"`, `xz"`, `zx"`, `u"`:
-		// "exits 1 with `cart is full`"
+	// "exits 1 with `cart is full`"
+	if before, ok := strings.CutSuffix(c.pattern, `"`); ok && oneOf(before, "xq xz zx u") {
 		status, message := c, c
-		status.pattern, message.pattern, message.prints = strings.TrimSuffix(c.pattern, `"`), `c"`, true
-		expect, ok := status.meaning(sh)
-		text, plain := message.textMeaning(sh)
-		return append(expect, text), ok && plain
-	case "x!q", "!xq", "xq!":
-		return one(Expectation{Kind: Exit, Op: NotEqual, Value: number.value}, number.unit == 0 && number.op == Equal)
-	case "u":
-		// Said of a test, "FAIL" mostly tells how it stands before the work.
-		return one(Expectation{Kind: Exit, Op: NotEqual}, role != runner && len(sh.remarks) == 0 && !c.prints)
-	case "!u", "u!", "sq":
-		return one(Expectation{Kind: Success}, role == runner && (c.pattern != "sq" || number.unit == problemWord && number.value == 0 && number.op == Equal))
-	case "!e", "e!", "!q", "q!", "z":
-		some := token{op: AtLeast, value: 1, unit: lineWord, written: true}
-		e, ok := c.amountMeaning(some, sh)
-		return one(e, ok && !c.returns && number.value == 0 && !number.written && sh.counts() == !strings.Contains(c.pattern, "e"))
-	case "xq", "qx", "xqx", "uxq", "xqu", "sxq", "xqs":
-		return one(Expectation{Kind: Exit, Op: number.op, Value: number.value}, number.unit == 0 && number.value < 256 && (number.op != AtLeast || number.value > 0))
-	case "xz", "zx", "uxz", "uzx", "xoz":
-		return one(Expectation{Kind: Exit, Op: NotEqual}, true)
-	case "q", "qh", "hq":
-		return one(c.amountMeaning(number, sh))
-	case "vq", "qv":
-		return one(Expectation{Kind: Number, Op: number.op, Value: number.value, Scope: c.scope}, number.written && sh.printsValues())
-	case "!m", "m!", "!mh", "h!m", "!l", "l!", "!f", "!fh", "em", "he", "eh", "me":
-		return one(none(sh))
-	case "!h", "g", "h!", "f!", "f!h", "fg":
-		if role == finder && len(sh.subject().operands()) == 1 && len(sh.stages) == 1 && !sh.masked && !sh.negated {
-			return one(Expectation{Kind: Exit, Op: NotEqual}, true)
+		status.pattern, message.pattern = before, `c"`
+		exit, isExit := status.statusMeaning(sh)
+		text, isText := message.textMeaning(sh)
+		return []Expectation{exit, text}, isExit && isText
+	}
+	for _, meaning := range []func(shape) (Expectation, bool){c.statusMeaning, c.successMeaning, c.absenceMeaning, c.presenceMeaning, c.textMeaning} {
+		if e, ok := meaning(sh); ok {
+			return []Expectation{e}, true
 		}
-		e, ok := none(sh)
-		return one(e, ok && role == searcher)
-	case "e", "eh!", "!":
-		return one(Expectation{Kind: Empty}, (c.pattern == "e" || c.prints || sh.lists()) && !sh.counts())
-	case "!d", "d!", "ed", "de", "i", "fi":
-		return one(Expectation{Kind: Empty}, role == comparer || sh.subject().is("git") && oneOf(sh.subject().verb(), "diff status"))
-	case "!b", "b!", "!bh":
-		return one(Expectation{Kind: Success}, role == runner)
-	case "m", "h", "mh", "fh", "hm", "fm":
-		if files := sh.subject().files(); c.scope == Each && len(files) > 1 && sh.subject().option("l", "") && !sh.subject().option("rR", "") {
-			return one(Expectation{Kind: Lines, Op: Equal, Value: float64(len(files))}, role == searcher && !slices.ContainsFunc(files, func(f string) bool { return !isLiteral(f) }))
-		}
-		if role == searcher && !sh.negated {
-			return one(c.amountMeaning(token{op: AtLeast, value: 1, unit: hitWord, written: true}, sh))
-		}
-		return one(Expectation{Kind: Success}, c.pattern != "m" && !sh.negated && (role == finder || role == tester) && !sh.subject().option("", "!"))
-	case "s", "ss", "xs", "sx", "s!b", "sb!":
-		if sh.subject().is("git") && sh.subject().option("s", "--porcelain --short") && sh.lists() {
-			return one(Expectation{Kind: Empty}, strings.EqualFold(c.tokens[0].text, "clean"))
-		}
-		if word := c.tokens[0].text; c.prints && role == program && len(sh.remarks) == 0 {
-			return one(Expectation{Kind: Prints, Text: word}, c.pattern == "s")
-		}
-		return one(Expectation{Kind: Success}, sh.announces() || !sh.lists() && !sh.counts() && role != filter || role == comparer || sh.subject().quiet() || sh.negated)
-	case `"`, `o"`, `c"`, `"c`, `"h`, `!"`, `"!`, `!c"`, `"c!`, `"!c`:
-		return one(c.textMeaning(sh))
 	}
 	return nil, false
 }
 
-// none is "no matches", where the statement is one that finds things.
-func none(sh shape) (Expectation, bool) {
-	return Expectation{Kind: NoMatches}, sh.lists() || sh.counts() || sh.subject().role == filter
+// first returns the clause's first token of a class, if it has one.
+func (c clause) first(want class) token {
+	if i := slices.IndexFunc(c.tokens, func(t token) bool { return t.class == want }); i >= 0 {
+		return c.tokens[i]
+	}
+	return token{}
+}
+
+func (c clause) statusMeaning(sh shape) (Expectation, bool) {
+	n, failing := c.first(amount), Expectation{Kind: Exit, Op: NotEqual}
+	switch c.pattern {
+	case "xq", "qx", "xqx", "uxq", "xqu", "sxq", "xqs": // exit 1
+		return Expectation{Kind: Exit, Op: n.op, Value: n.value}, n.unit == 0 && n.value < 256 && (n.op != AtLeast || n.value > 0)
+	case "x!q", "!xq", "xq!": // the exit code is not 0
+		return Expectation{Kind: Exit, Op: NotEqual, Value: n.value}, n.unit == 0 && n.op == Equal
+	case "xz", "zx", "uxz", "uzx", "xoz": // exits non-zero
+		return failing, true
+	case "u": // fails; said of a test, that mostly tells how it stands before the work
+		return failing, sh.subject().role != runner && len(sh.remarks) == 0 && !c.prints
+	case "!h", "g", "h!", "f!", "f!h", "fg": // does not exist
+		return failing, sh.last().role == finder && len(sh.last().operands()) == 1 && len(sh.stages) == 1 && !sh.masked && !sh.negated
+	}
+	return Expectation{}, false
+}
+
+func (c clause) successMeaning(sh shape) (Expectation, bool) {
+	n, subject, success := c.first(amount), sh.subject(), Expectation{Kind: Success}
+	switch c.pattern {
+	case "!b", "b!", "!bh", "!u", "u!": // no errors
+		return success, subject.role == runner
+	case "sq": // passes with 0 failures
+		return success, subject.role == runner && n.unit == problemWord && n.op == Equal && n.value == 0
+	case "h", "fh": // exists
+		return success, (subject.role == finder || subject.role == tester) && !sh.negated && !slices.Contains(subject.args, "!")
+	case "s", "ss", "xs", "sx", "s!b", "sb!": // PASS
+		word := c.first(successWord).text
+		switch {
+		case subject.is("git") && subject.option("s", "--porcelain --short") && sh.lists():
+			return Expectation{Kind: Empty}, strings.EqualFold(word, "clean")
+		case c.prints && subject.role == program && len(sh.remarks) == 0:
+			return Expectation{Kind: Prints, Text: word}, c.pattern == "s"
+		}
+		// Of a command that lists or counts, it does not say what a pass looks like.
+		shows := (sh.lists() || sh.counts() || subject.role == filter) && subject.role != comparer && !subject.quiet()
+		return success, !shows || sh.announces() || sh.negated
+	}
+	return Expectation{}, false
+}
+
+func (c clause) absenceMeaning(sh shape) (Expectation, bool) {
+	subject := sh.subject()
+	switch c.pattern {
+	case "!m", "m!", "!mh", "h!m", "!l", "l!", "!f", "!fh", "em", "he", "eh", "me": // no matches
+		return Expectation{Kind: NoMatches}, sh.lists() || sh.counts() || subject.role == filter
+	case "!h", "g", "h!", "f!", "f!h", "fg": // not found
+		return Expectation{Kind: NoMatches}, subject.role == searcher
+	case "e", "!": // empty, no output
+		return Expectation{Kind: Empty}, (c.pattern == "e" || c.prints || sh.lists()) && !sh.counts()
+	case "!d", "d!", "ed", "de", "i", "fi": // no diff
+		return Expectation{Kind: Empty}, subject.role == comparer || subject.is("git") && oneOf(subject.verb(), "diff status")
+	}
+	return Expectation{}, false
+}
+
+func (c clause) presenceMeaning(sh shape) (Expectation, bool) {
+	n, subject := c.first(amount), sh.subject()
+	some, ok := c.amountMeaning(token{op: AtLeast, value: 1, unit: hitWord, written: true}, sh)
+	switch c.pattern {
+	case "q", "qh", "hq": // at least 2 matches
+		return c.amountMeaning(n, sh)
+	case "vq", "qv": // coverage ≥ 85%
+		return Expectation{Kind: Number, Op: n.op, Value: n.value, Scope: c.scope}, n.written && sh.printsValues()
+	case "!e", "e!": // not empty
+		return some, ok && !sh.counts()
+	case "!q", "q!", "z": // not 0
+		return some, ok && sh.counts() && !c.returns && n.value == 0 && !n.written
+	case "m", "h", "mh", "fh", "hm", "fm": // matches, both files match
+		if files := subject.files(); c.scope == Each && len(files) > 1 && subject.option("l", "") && !subject.option("rR", "") {
+			some = Expectation{Kind: Lines, Op: Equal, Value: float64(len(files))}
+			ok = !sh.counts() && !slices.ContainsFunc(files, func(f string) bool { return !isLiteral(f) })
+		}
+		return some, ok && subject.role == searcher && !sh.negated
+	}
+	return Expectation{}, false
 }
 
 // amountMeaning decides whether a number is an exit status, a printed count or
@@ -141,10 +170,15 @@ func (c clause) linesMeaning(n token, sh shape) (Expectation, bool) {
 }
 
 func (c clause) textMeaning(sh shape) (Expectation, bool) {
-	literal := c.tokens[slices.IndexFunc(c.tokens, func(t token) bool { return t.class == quoted })].text
+	if !oneOf(c.pattern, `" o" c" "c "h !" "! !c" "c! "!c`) {
+		return Expectation{}, false
+	}
+	literal := c.first(quoted).text
 	e := Expectation{Kind: Contains, Text: literal}
 	subject := sh.subject()
 	switch {
+	case c.pattern == `o"` && c.tokens[0].op != Equal:
+		return e, false
 	case literal == "" || elided().MatchString(literal) || c.scope == Each:
 		return e, false
 	case strings.Contains(c.pattern, "!"):
@@ -163,7 +197,7 @@ func (c clause) textMeaning(sh shape) (Expectation, bool) {
 		// With no verb, it may only be a name that the prose mentions.
 		return e, false
 	case c.pattern == `o"` && !sh.lists() && subject.role != runner:
-		return Expectation{Kind: Output, Text: literal}, c.tokens[0].op == Equal
+		return Expectation{Kind: Output, Text: literal}, !sh.counts()
 	case subject.role != searcher && subject.role != runner && !mentions(literal, refusalWords):
 		e.Kind = Prints
 	}

@@ -56,13 +56,8 @@ func (s Script) Paths() []string {
 				}
 				continue
 			}
-			if strings.Contains(c.name, "/") {
-				add(dir, c.name)
-			}
-			for _, word := range append(c.files(), requiredFiles(c)...) {
-				if c.role != speaker && (isPath(strings.TrimSuffix(word, "...")) || c.is("grep egrep fgrep rg cat wc head tail ls diff cmp")) {
-					add(dir, word)
-				}
+			for _, word := range c.namedFiles() {
+				add(dir, word)
 			}
 		}
 		if _, isolated := sh.stmt.Cmd.(*syntax.Subshell); isolated {
@@ -71,6 +66,17 @@ func (s Script) Paths() []string {
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
+}
+
+// namedFiles returns the words of c that are, or look like, the names of files.
+func (c call) namedFiles() []string {
+	files := slices.DeleteFunc(append(c.files(), requiredFiles(c)...), func(word string) bool {
+		return c.role == speaker || !isPath(strings.TrimSuffix(word, "...")) && !c.is("grep egrep fgrep rg cat wc head tail ls diff cmp")
+	})
+	if strings.Contains(c.name, "/") {
+		files = append(files, c.name)
+	}
+	return files
 }
 
 // isPath reports whether a word looks like the name of a file.

@@ -96,11 +96,19 @@ func (b *binder) statusIsJudged(i int) bool {
 func (b *binder) showsJudgedValues(i int) bool {
 	sh := b.shapes[i]
 	for p := range nodes[*syntax.ParamExp](sh.stmt) {
-		if name := paramName(p); b.assigned[name] && !b.isJudgedAfter(-1, name) || name == "?" {
+		if name := paramName(p); b.assigned[name] && !b.holdsOutput(name) && !b.isJudgedAfter(-1, name) || name == "?" {
 			return false
 		}
 	}
 	return !sh.callsAny(call.measures)
+}
+
+// holdsOutput reports whether a variable only holds what a program printed,
+// which leaves the verdict to that program's status.
+func (b *binder) holdsOutput(variable string) bool {
+	return slices.ContainsFunc(b.shapes, func(sh shape) bool {
+		return sh.keeps() && !sh.loops && len(sh.calls) > 0 && !sh.callsAny(call.measures) && slices.Contains(changedIn(sh.stmt), variable)
+	})
 }
 
 // measures reports whether c's result is in its output.

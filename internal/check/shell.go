@@ -181,9 +181,10 @@ func redirectionOf(stmt *syntax.Stmt) redirection {
 		case syntax.RdrAll, syntax.AppAll:
 			d.stdoutAway, d.stdoutHushed, d.stderrHushed = true, null, null
 		case syntax.RdrOut, syntax.AppOut, syntax.RdrClob:
-			if fd == "1" {
+			switch fd {
+			case "1":
 				d.stdoutAway, d.stdoutHushed = target != "/dev/stdout" && target != "/dev/stderr", null
-			} else if fd == "2" {
+			case "2":
 				d.stderrHushed = null
 			}
 		case syntax.DplOut:

@@ -121,10 +121,10 @@ func prefixOf(s string, belongs func(rune) bool) string {
 
 // quotation returns the text of the code span or quotation that s starts with.
 func quotation(s string) (inner string, size int) {
-	opening, closing := prefixOf(s, func(r rune) bool { return r == '`' }), ""
+	opening := prefixOf(s, func(r rune) bool { return r == '`' })
+	closing := opening
 	switch {
 	case opening != "":
-		closing = opening
 	case s[0] == '"' || s[0] == '\'':
 		opening, closing = s[:1], s[:1]
 	case strings.HasPrefix(s, "“"):

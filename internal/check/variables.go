@@ -51,8 +51,7 @@ func (sh shape) borrowed(assigned map[string]bool) []string {
 	var names []string
 	for _, c := range sh.calls {
 		for _, word := range c.stmt.Cmd.(*syntax.CallExpr).Args {
-			onPath := strings.Contains(unquote(word.Parts), "/")
-			if len(c.args) == 0 || c.role == speaker || c.role == program || !onPath && (c.role == runner || c.role == setup && !c.is("cd") || c.role == tester && !oneOf(c.args[0], "-e -f -d !")) {
+			if !c.dependsOn(unquote(word.Parts)) {
 				continue
 			}
 			for p := range nodes[*syntax.ParamExp](word) {
@@ -65,6 +64,21 @@ func (sh shape) borrowed(assigned map[string]bool) []string {
 		}
 	}
 	return names
+}
+
+// dependsOn reports whether c would do something else if an argument were cut short.
+// A program's or a runner's may be optional, as in "go test $FLAGS".
+func (c call) dependsOn(arg string) bool {
+	switch c.role {
+	case speaker, program:
+		return false
+	case runner, setup:
+		return strings.Contains(arg, "/") || c.is("cd")
+	case tester:
+		return strings.Contains(arg, "/") || len(c.args) > 0 && oneOf(c.args[0], "-e -f -d !")
+	default:
+		return true
+	}
 }
 
 // changedIn returns the variables that stmt assigns or counts with.

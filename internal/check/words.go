@@ -1,0 +1,48 @@
+package check
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// oneOf reports whether word is in a list separated by spaces.
+func oneOf(word, list string) bool {
+	if word == "" || !strings.Contains(list, word) {
+		return false
+	}
+	for item := range strings.SplitSeq(list, " ") {
+		if item == word {
+			return true
+		}
+	}
+	return false
+}
+
+// mentions reports whether s holds, in any case, one of the parts of a list separated by "|".
+func mentions(s, list string) bool {
+	s = strings.ToLower(s)
+	for part := range strings.SplitSeq(list, "|") {
+		if strings.Contains(s, part) {
+			return true
+		}
+	}
+	return false
+}
+
+// usesWord reports whether prose has one of the words of a list outside its quotations.
+func usesWord(prose, list string) bool {
+	for i, part := range strings.Split(strings.ToLower(prose), "`") {
+		for _, word := range strings.FieldsFunc(part, func(r rune) bool { return !isWordRune(r) }) {
+			if i%2 == 0 && oneOf(word, list) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// lazyPattern compiles its alternatives when first used. ^ and $ bound a line.
+func lazyPattern(alternatives ...string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?m)" + strings.Join(alternatives, "|")) })
+}
