@@ -192,10 +192,11 @@ func (q *inquiry) runScript(ctx context.Context, j job, script check.Script, art
 	}
 	watch := script.Watch(output)
 	exit, runErr := q.site.Run(ctx, site.Command{
-		Args: watch.Args, Stdin: watch.Stdin, Stdout: watch.Stdout, Stderr: watch.Stderr,
-		Env:  append(kit.Env(logs, q.site.Dir, j.trial), "LEAD_BASE="+q.Origin, "LEAD_ARTIFACTS="+artifacts),
-		Path: append(built, kit.Bin()),
-		Read: []string{kit.Dir},
+		Args: watch.Args, Stdout: watch.Stdout, Stderr: watch.Stderr,
+		Stdin: io.MultiReader(strings.NewReader(kit.Preamble(logs, j.trial)), watch.Stdin),
+		Env:   []string{"LEAD_BASE=" + q.Origin, "LEAD_ARTIFACTS=" + artifacts},
+		Path:  append(built, kit.Bin()),
+		Read:  []string{kit.Dir},
 	})
 	if runErr != nil {
 		exit, runErr = -1, cmp.Or(ctx.Err(), runErr)

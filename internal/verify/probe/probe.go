@@ -18,6 +18,7 @@ import (
 	"strings"
 
 	"lead/internal/check/testrun"
+	"lead/internal/text"
 )
 
 //go:embed kit
@@ -87,25 +88,13 @@ func kitFiles() (map[string]string, error) {
 // Bin is the folder to put first on PATH.
 func (k Kit) Bin() string { return filepath.Join(k.Dir, "bin") }
 
-// Env returns the variables with which the probes log into the folder logs.
-// Suites are named from the folder project. With lenient, pytest passes over
-// the tests that its command names and that are not there, as other runners do.
-func (k Kit) Env(logs, project string, lenient bool) []string {
-	if resolved, err := filepath.EvalSymlinks(project); err == nil {
-		project = resolved
-	}
-	python := filepath.Join(k.Dir, "python")
-	if inherited := os.Getenv("PYTHONPATH"); inherited != "" {
-		python += ":" + inherited
-	}
-	preload := strconv.Quote(filepath.Join(k.Dir, "node", "preload.cjs"))
-	return []string{
-		"LEAD_TESTS=" + logs,
-		"LEAD_TESTS_LENIENT=" + strconv.FormatBool(lenient),
-		"LEAD_PROJECT=" + project,
-		"PYTHONPATH=" + python,
-		"NODE_OPTIONS=" + strings.TrimSpace("--require "+preload+" "+os.Getenv("NODE_OPTIONS")),
-	}
+// Preamble returns the shell text after which the probes log into the folder
+// logs, and name suites from the current folder. With lenient, pytest passes
+// over the tests that its command names and that are not there, as other runners do.
+func (k Kit) Preamble(logs string, lenient bool) string {
+	preload := "--require " + strconv.Quote(filepath.Join(k.Dir, "node", "preload.cjs"))
+	return fmt.Sprintf(`cd -P . && export LEAD_PROJECT=$PWD LEAD_TESTS=%s LEAD_TESTS_LENIENT=%t PYTHONPATH=%s${PYTHONPATH:+:$PYTHONPATH} NODE_OPTIONS=%s" ${NODE_OPTIONS-}"`+"\n",
+		text.ShellWord(logs), lenient, text.ShellWord(filepath.Join(k.Dir, "python")), text.ShellWord(preload))
 }
 
 // Collect reads the logs, and returns a report for each of a script's
