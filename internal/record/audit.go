@@ -2,7 +2,6 @@ package record
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -122,12 +121,12 @@ func (h *history) unbackedLines(progress *document, name string) []Damage {
 		if l, ok := h.lines[w.lineKey]; ok {
 			reason, verdicts = "the fold line was edited; the evidence ref has: "+l.text, disputed(w.verdicts, l.verdicts)
 		}
-		at := Damage{Milestone: w.stage, Path: fmt.Sprintf("%s:%d", name, w.index+1), Reason: reason}
+		at := Damage{Kind: UnbackedLine, Milestone: w.stage, Path: name, Line: w.index + 1, Reason: reason}
 		named := map[string]bool{}
 		for _, item := range verdicts {
 			if id, _, ok := strings.Cut(item, "="); ok && !named[id] {
-				named[id] = true
-				damage = append(damage, Damage{at.Milestone, id, at.Path, at.Reason})
+				named[id], at.Criterion = true, id
+				damage = append(damage, at)
 			}
 		}
 		if len(named) == 0 {
@@ -166,7 +165,7 @@ func (r *Record) changedCriteria(ctx context.Context, results []event.Result) ([
 		if p, _ := pinned.Criterion(c.ID); p.Origin != spec.FromSpec && c.Origin == spec.FromSpec && p.Wording() == c.Wording() && p.Fingerprint() == judged {
 			continue
 		}
-		damage = append(damage, Damage{c.Milestone, c.ID, c.At.String(), "the criterion has changed since it was judged"})
+		damage = append(damage, Damage{ChangedCriterion, c.Milestone, c.ID, c.At.File, c.At.Line, "the criterion has changed since it was judged"})
 	}
 	return damage, nil
 }
@@ -178,7 +177,7 @@ func (a *Audit) lowerDamaged() {
 	}
 	for _, d := range slices.Backward(a.Damage) {
 		if i, ok := position[d.Criterion]; ok {
-			a.Criteria[i].Verdict, a.Criteria[i].Reason = check.Gap, d.Path+": "+d.Reason
+			a.Criteria[i].Verdict, a.Criteria[i].Reason = check.Gap, d.String()
 		}
 	}
 }

@@ -341,8 +341,8 @@ func TestReplayReportsAlteredEvidenceAndLeavesIt(t *testing.T) {
 	f.write(evidenceDir+"M1.AC-2.out", "better")
 	f.write(".moai/reports/kanban/SPEC-A-001-M1.md", "my notes")
 	want := []Damage{
-		{"M1", "AC-1", evidenceDir + "M1.AC-1.log", "the evidence is empty"},
-		{"M1", "AC-2", evidenceDir + "M1.AC-2.out", "the evidence was altered"},
+		{AlteredFile, "M1", "AC-1", evidenceDir + "M1.AC-1.log", 0, "the evidence is empty"},
+		{AlteredFile, "M1", "AC-2", evidenceDir + "M1.AC-2.out", 0, "the evidence was altered"},
 	}
 	if got := f.replay(); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)

@@ -6,14 +6,32 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+
+	"lead/internal/spec"
 )
 
 // Damage is a part of the record in the checkout that the evidence ref does not back.
 type Damage struct {
-	Milestone string `json:"milestone,omitempty"`
-	Criterion string `json:"criterion,omitempty"`
-	Path      string `json:"path"`
-	Reason    string `json:"reason"`
+	Kind      DamageKind `json:"kind"`
+	Milestone string     `json:"milestone,omitempty"`
+	Criterion string     `json:"criterion,omitempty"`
+	Path      string     `json:"path"`
+	Line      int        `json:"line,omitempty"`
+	Reason    string     `json:"reason"`
+}
+
+// DamageKind says what departs from the ref.
+type DamageKind string
+
+// The kinds of damage.
+const (
+	AlteredFile      DamageKind = "altered-file"
+	UnbackedLine     DamageKind = "unbacked-line"
+	ChangedCriterion DamageKind = "changed-criterion"
+)
+
+func (d Damage) String() string {
+	return spec.Pos{File: d.Path, Line: d.Line}.String() + ": " + d.Reason
 }
 
 // Replay writes what a crash left unwritten or the user removed: evidence
@@ -75,7 +93,7 @@ type damagedFile struct {
 
 func (s *reconciled) damage(p placement, reason string) {
 	if p.purpose != informs {
-		s.damaged = append(s.damaged, damagedFile{Damage{p.milestone, p.Criterion, p.path, reason}, p.purpose})
+		s.damaged = append(s.damaged, damagedFile{Damage{Kind: AlteredFile, Milestone: p.milestone, Criterion: p.Criterion, Path: p.path, Reason: reason}, p.purpose})
 	}
 }
 
