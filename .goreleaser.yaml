@@ -17,7 +17,7 @@ archives:
     files:
       - LICENSE
       - README*
-      - docs/**/*
+      - docs
       - src: internal/config/lead.schema.json
         strip_parent: true
 

@@ -73,7 +73,7 @@ Exit status:
 	addCommands(root, groupRun)
 	addCommands(root, groupInspect)
 	addCommands(root, groupBoard)
-	addCommands(root, groupSetup, a.initCommand())
+	addCommands(root, groupSetup, a.initCommand(), a.doctorCommand())
 	return root
 }
 

@@ -73,7 +73,7 @@ type Blocker struct {
 }
 
 // Way is one way forward, with the command that takes it.
-type Way struct{ What, Command string }
+type Way = event.Way
 
 // WriteBlocker writes b's report and returns its path from the project's root.
 func (r *Record) WriteBlocker(b Blocker) (string, error) {

@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"lead/internal/doctor"
+	"lead/internal/spec/load"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check git, the repository, lead.yaml, the sandbox and the agents",
+		Long: `Doctor says whether a run could start here, and what the sandbox and each
+installed agent guarantee. It spends no tokens.
+
+It exits 0 when a run could start, 2 when lead.yaml is at fault, and 1 otherwise.`,
+		Example: `  lead doctor
+  lead doctor --json`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			cwd, err := os.Getwd()
+			if err != nil {
+				return err
+			}
+			report := doctor.Examine(cmd.Context(), load.Root(cwd))
+			if err := cmd.Context().Err(); err != nil {
+				return err
+			}
+			err = a.report(report, func(w io.Writer) { printFindings(w, report) })
+			switch {
+			case err != nil || report.Ready:
+				return err
+			case report.BadSettings:
+				return exitError(exitInput)
+			default:
+				return exitError(exitFailure)
+			}
+		},
+	}
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+func printFindings(w io.Writer, report doctor.Report) {
+	const indent = "\n                         "
+	for _, f := range report.Findings {
+		detail := strings.ReplaceAll(f.Detail, "\n  ", "\nfix: ")
+		for _, g := range f.Guarantees {
+			if g.Holds {
+				detail += "\n  yes  " + g.What
+			} else {
+				detail += "\n  no   " + g.What
+			}
+		}
+		fmt.Fprintf(w, "%-8s %-15s %s\n", f.Status, f.Subject, strings.ReplaceAll(detail, "\n", indent))
+	}
+	if report.Ready {
+		fmt.Fprintln(w, "\nA run can start here.")
+	} else {
+		fmt.Fprintln(w, "\nA run cannot start until what failed is mended.")
+	}
+}
