@@ -89,7 +89,7 @@ func BenchmarkColdStart(b *testing.B) {
 		for _, tree := range trees {
 			ok(b, tree.Release())
 		}
-		must(f.Clean(b.Context()))
+		must(f.Clean(b.Context(), false))
 		b.StartTimer()
 	}
 }

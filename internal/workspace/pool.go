@@ -3,7 +3,6 @@ package workspace
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -123,58 +122,4 @@ func (r *Repo) Lent(loan string) (*Tree, error) {
 func (t *Tree) EndLoan() error {
 	t.slot.state.Loan = ""
 	return t.slot.save()
-}
-
-// Cleaned is what Clean did with one worktree.
-type Cleaned struct {
-	Path    string `json:"path"`
-	Removed bool   `json:"removed"`
-	// SavedTo is the ref that took the worktree's unsaved work.
-	SavedTo string `json:"saved_to,omitempty"`
-	// Reason says why the worktree was left.
-	Reason string `json:"reason,omitempty"`
-}
-
-// Clean removes the worktrees that are not in use, after saving any work in them.
-func (r *Repo) Clean(ctx context.Context) ([]Cleaned, error) {
-	slots, err := r.slots()
-	if err != nil {
-		return nil, err
-	}
-	slices.SortFunc(slots, func(a, b *slot) int { return a.number - b.number })
-	report := []Cleaned{}
-	for _, s := range slots {
-		claimed, err := s.claim(func(state slotState) bool { return state.Loan == "" })
-		if err != nil {
-			return report, err
-		}
-		t := r.tree(s)
-		cleaned := Cleaned{Path: t.Top, Reason: "in use"}
-		if s.state.Loan != "" {
-			cleaned.Reason = "lent for a fix by hand: " + s.state.Loan
-		}
-		if claimed {
-			cleaned = t.discard(ctx)
-			if err := errors.Join(t.Release(), ctx.Err()); err != nil {
-				return report, err
-			}
-		}
-		report = append(report, cleaned)
-	}
-	return report, nil
-}
-
-func (t *Tree) discard(ctx context.Context) Cleaned {
-	cleaned := Cleaned{Path: t.Top}
-	if err := t.saveGuarded(ctx); err != nil {
-		cleaned.Reason = err.Error()
-		return cleaned
-	}
-	cleaned.SavedTo = t.rescuedTo
-	if err := t.slot.wipe(); err != nil {
-		cleaned.Reason = fmt.Sprintf("cannot be removed: %v", err)
-		return cleaned
-	}
-	cleaned.Removed = true
-	return cleaned
 }

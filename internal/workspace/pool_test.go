@@ -60,7 +60,7 @@ func TestWhoeverFindsUnsavedWorkSavesIt(t *testing.T) {
 	for name, find := range map[string]func(*fixture){
 		"rescue":  func(f *fixture) { ok(f, f.Rescue(f.Context())) },
 		"acquire": func(f *fixture) { f.sameAsClone(f.acquire(f.base), f.base) },
-		"clean":   func(f *fixture) { equal(f, "saved to", must(f.Clean(f.Context()))[0].SavedTo, workRef) },
+		"clean":   func(f *fixture) { equal(f, "saved to", must(f.Clean(f.Context(), false))[0].SavedTo, workRef) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -79,7 +79,7 @@ func TestWorkThatCannotBeSavedIsLeftWhereItIs(t *testing.T) {
 	tree := f.abandon("echo x >new")
 
 	fails(t, f.Rescue(t.Context()), tree.Top)
-	equal(t, "removed", must(f.Clean(t.Context()))[0].Removed, false)
+	equal(t, "removed", must(f.Clean(t.Context(), false))[0].Removed, false)
 	equal(t, "handed out again", f.acquire(f.base).Slot == tree.Slot, false)
 
 	f.user("git update-ref -d refs/lead/S/work")
@@ -116,10 +116,10 @@ func TestCleanLeavesWorktreesThatAreInUseOrLent(t *testing.T) {
 	ok(t, idle.Release())
 
 	var outcomes []string
-	for _, cleaned := range must(f.Clean(ctx)) {
+	for _, cleaned := range must(f.Clean(ctx, false)) {
 		outcomes = append(outcomes, fmt.Sprint(cleaned.Removed, " ", len(must(filepath.Glob(cleaned.Path))), " ", cleaned.Reason))
 	}
-	equal(t, "outcomes", strings.Join(outcomes, ", "), "false 1 in use, false 1 lent for a fix by hand: S, true 0 ")
+	equal(t, "outcomes", strings.Join(outcomes, ", "), "false 1 in use, false 1 lent for a fix by hand, true 0 ")
 	equal(t, "handed out while lent", f.acquire(f.base).Slot == lent.Slot, false)
 
 	back := must(open(t, f.Top).Lent("S"))
@@ -127,4 +127,32 @@ func TestCleanLeavesWorktreesThatAreInUseOrLent(t *testing.T) {
 	ok(t, back.EndLoan())
 	ok(t, back.Release())
 	equal(t, "after the loan", must(f.Lent("S")), nil)
+}
+
+func TestALentWorktreeGoesOnlyWithItsWorkSaved(t *testing.T) {
+	t.Parallel()
+	f := setup(t, usualFiles)
+	lent := f.acquire(f.base)
+	ok(t, lent.Guard(workRef, f.base))
+	ok(t, lent.Lend("S"))
+	sh(t, lent.Dir, "echo x >by-hand")
+
+	equal(t, "cleaned", must(f.Clean(t.Context(), true))[0], workspace.Cleaned{Path: lent.Top, Removed: true, SavedTo: workRef})
+	equal(t, "saved", f.changed(workRef), "A by-hand")
+}
+
+func TestWorktreesOfADeletedRepositoryGoUnlessTheyHoldWork(t *testing.T) {
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	t.Setenv("HOME", t.TempDir())
+	f, gone := setup(t, usualFiles), setup(t, usualFiles)
+	ok(t, f.acquire(f.base).Release())
+	idle := gone.acquire(gone.base)
+	gone.abandon("echo x >new")
+	ok(t, idle.Release())
+	gone.user("rm -rf .git")
+
+	cleaned := must(f.CleanOrphans(t.Context()))
+	equal(t, "worktrees", len(cleaned), 2)
+	equal(t, "the idle one", cleaned[0], workspace.Cleaned{Path: idle.Top, Removed: true})
+	equal(t, "the unsaved work", sh(t, cleaned[1].Path, "cat new"), "x")
 }

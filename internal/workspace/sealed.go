@@ -43,6 +43,7 @@ func (r *Repo) makeSealedDir() (string, error) {
 		"git/HEAD":            "ref: refs/heads/none\n",
 		"git/config":          r.minimalConfig(),
 		"git/info/attributes": sealedAttributes,
+		ownerFile:             r.CommonDir,
 		// The cache folder is inside the repository when the home folder is one.
 		".gitignore": "*\n",
 	} {
