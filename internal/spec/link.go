@@ -72,17 +72,20 @@ func (s *Spec) order() error {
 }
 
 // assign gives each criterion to the last milestone that names it, or to the
-// last of all.
+// last of all. One that its own text pins to a milestone stays there.
 func (s *Spec) assign() {
-	last, owner := directMilestone, map[string]string{}
+	last, owner, exists := directMilestone, map[string]string{}, map[string]bool{}
 	for _, m := range s.Milestones {
-		last = m.ID
+		last, exists[m.ID] = m.ID, true
 		for _, id := range m.Criteria {
 			owner[id] = m.ID
 		}
 	}
 	for i := range s.Criteria {
 		c := &s.Criteria[i]
+		if exists[c.Milestone] {
+			continue
+		}
 		if c.Milestone = owner[c.ID]; c.Milestone == "" {
 			c.Milestone, c.Unassigned = last, len(s.Milestones) > 1
 		}

@@ -45,7 +45,9 @@ type Doc struct {
 	// Name is the file's path from the project root.
 	Name   string
 	Blocks []Block
-	source string
+	// Unclosed is the line of a fence that runs to the end of the file, or 0.
+	Unclosed      int
+	front, source string
 	// starts holds the offset of each line, and the length of source.
 	starts []int
 }
@@ -88,4 +90,15 @@ func (d *Doc) Title() string {
 		}
 	}
 	return ""
+}
+
+// Section returns what lies below the first heading, other than the title,
+// that holds one of the words.
+func (d *Doc) Section(words ...string) []Block {
+	for i := range d.Blocks {
+		if b := &d.Blocks[i]; b.Kind == Heading && (b.Level > 1 || i > 0) && Says(b.Text, words...) {
+			return Extent(d.Blocks, i)[1:]
+		}
+	}
+	return nil
 }

@@ -65,22 +65,22 @@ func Plain(s string) string {
 const maxLabel = 48
 
 // Label splits "Files: a, b", "**Files**: a, b" or "**Files** a, b" into the
-// label, in lower case and without a remark in brackets, and the value.
+// label, in lower case and without a remark in brackets, and the value, which
+// is always the end of line.
 func Label(line string) (label, value string, ok bool) {
-	line = strings.TrimLeft(line, " \t")
 	if rest, bold := strings.CutPrefix(line, "**"); bold {
 		label, value, ok = strings.Cut(rest, "**")
-		if name, inside, colon := strings.Cut(label, ":"); colon {
-			label, value = name, inside+value
+		if name, inside, colon := strings.Cut(label, ":"); colon && strings.TrimSpace(inside) != "" {
+			label, value = name, rest[len(name):]
 		} else if remark, after, colon := strings.Cut(value, "):"); colon && strings.HasPrefix(remark, " (") && !strings.Contains(remark, ")") {
 			value = after
 		}
-	} else {
-		label, value, ok = strings.Cut(strings.Replace(line, "：", ":", 1), ":")
+	} else if label, value, ok = strings.Cut(line, ":"); !ok {
+		label, value, ok = strings.Cut(line, "：")
 	}
 	label, _, _ = strings.Cut(label, "(")
 	if !ok || len(label) > maxLabel || strings.Contains(label, "`") {
 		return "", line, false
 	}
-	return strings.ToLower(strings.Trim(label, " *_.")), strings.TrimLeft(value, ":： \t"), true
+	return strings.ToLower(strings.Trim(label, " *_.:")), strings.TrimLeft(value, ":： \t"), true
 }

@@ -13,7 +13,8 @@ import (
 
 // Parse reads the Markdown of the named file.
 func Parse(name, source string) *Doc {
-	doc := &Doc{Name: name, source: source, starts: []int{0}}
+	front, source := cutFrontmatter(source)
+	doc := &Doc{Name: name, front: front, source: source, starts: []int{0}}
 	for offset := 0; offset < len(source); {
 		line, _, _ := strings.Cut(source[offset:], "\n")
 		offset += len(line) + 1
@@ -80,6 +81,9 @@ func (d *Doc) flatten(parent ast.Node, within Block) {
 				b.Language, _, _ = strings.Cut(strings.ToLower(info), " ")
 			}
 			d.add(b, node)
+			if lines := node.Lines(); lines.Len() > 0 && lines.At(lines.Len()-1).Stop == len(d.source) {
+				d.Unclosed = d.Blocks[len(d.Blocks)-1].Line - 1
+			}
 		case *ast.CodeBlock:
 			b.Kind, b.Indented = Code, true
 			d.add(b, node)
@@ -123,13 +127,25 @@ func (d *Doc) addProse(b Block, lines []string) {
 			row.Kind, row.Header, row.Cells = Row, header, cells(lines[0], len(header))
 			d.Blocks = append(d.Blocks, row)
 		default:
-			for n < len(lines) && !strings.HasPrefix(lines[n], "|") && (n+1 == len(lines) || !startsTable(lines[n], lines[n+1])) {
+			for n < len(lines) && !endsParagraph(lines[n:]) {
 				n++
 			}
 			d.Blocks = append(d.Blocks, b.holding(lines[:n]))
 		}
 		b.Kind, b.Line, lines = Paragraph, b.Line+n, lines[n:]
 	}
+}
+
+// endsParagraph reports whether a table or a new paragraph starts at lines[0].
+// Authors stack lines such as "**M2** …" with no blank line between them.
+func endsParagraph(lines []string) bool {
+	if strings.HasPrefix(lines[0], "|") || len(lines) > 1 && startsTable(lines[0], lines[1]) {
+		return true
+	}
+	rest, bold := strings.CutPrefix(lines[0], "**")
+	word, _, _ := strings.Cut(rest, " ")
+	return word != "" && 'A' <= word[0] && word[0] <= 'Z' && strings.ContainsAny(word, "0123456789") &&
+		(bold || strings.HasSuffix(word, ":"))
 }
 
 func (b Block) holding(lines []string) Block {

@@ -1,6 +1,9 @@
 package md
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // startsTable reports whether two lines are a table's header and its rule.
 func startsTable(header, rule string) bool {
@@ -39,4 +42,20 @@ func splitRow(row string, spans []Span) []string {
 		}
 	}
 	return append(split, strings.TrimSpace(row[start:]))
+}
+
+// Record gives a row as "header: cell" lines. It leaves out the columns that
+// track progress, since those change while the demands do not.
+func (b Block) Record() string {
+	var lines []string
+	for i, cell := range b.Cells {
+		header := ""
+		if i < len(b.Header) {
+			header = Plain(b.Header[i])
+		}
+		if cell != "" && !slices.Contains([]string{"status", "actual", "actual output", "verdict", "done", "상태"}, strings.ToLower(header)) {
+			lines = append(lines, strings.TrimPrefix(header+": "+cell, ": "))
+		}
+	}
+	return strings.Join(lines, "\n")
 }

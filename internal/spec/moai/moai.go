@@ -2,81 +2,67 @@
 package moai
 
 import (
-	"os"
-	"path/filepath"
+	"cmp"
+	"slices"
 	"strings"
 
-	"lead/internal/check"
 	"lead/internal/spec"
+	"lead/internal/spec/acceptance"
+	"lead/internal/spec/ids"
 	"lead/internal/spec/md"
-	"lead/internal/text"
+	"lead/internal/spec/outline"
+	"lead/internal/spec/source"
 )
 
 // Read fills s from the folder s.Path.
 func Read(s *spec.Spec) error {
-	s.Format = spec.MoAI
-	for _, name := range []string{"spec.md", "plan.md", "acceptance.md"} {
-		data, err := os.ReadFile(filepath.Join(s.Path, name))
-		if os.IsNotExist(err) {
-			continue
-		} else if err != nil {
-			return err
-		}
-		file, err := filepath.Rel(s.Root, filepath.Join(s.Path, name))
-		if err != nil {
-			return err
-		}
-		s.Files = append(s.Files, file)
-		readFile(s, md.Parse(file, text.Decode(data)))
+	docs, err := source.OpenAll(s, "spec.md", "plan.md", "acceptance.md")
+	if err != nil {
+		return err
 	}
+	main, plan, accept := docs[0], docs[1], docs[2]
+	title, _ := main.Field("title")
+	s.Title = cmp.Or(title, md.Caption(strings.TrimPrefix(main.Title(), s.ID)), plan.Title())
+	s.Summary = source.Summary(main)
+	source.ReadTier(s, main)
+	outline.Milestones(s, plan, outline.Find(plan, outline.ByGoal))
+	acceptance.Assign(s, criteria(s, main, accept), plan, accept)
 	return nil
 }
 
-func readFile(s *spec.Spec, doc *md.Doc) {
-	for i, b := range doc.Blocks {
-		id, title, _ := strings.Cut(b.Text, " ")
-		title = strings.TrimLeft(title, "—-: ")
-		at := spec.Pos{File: doc.Name, Line: b.Line}
-		switch {
-		case b.Kind == md.Paragraph && b.Line <= 2:
-			for line := range strings.SplitSeq(b.Text, "\n") {
-				switch label, value, _ := md.Label(line); label {
-				case "title":
-					s.Title, s.Summary = value, value
-				case "tier":
-					s.Tier = spec.Tier(value)
-				}
-			}
-		case b.Kind == md.Heading && len(id) > 1 && id[0] == 'M' && id[1] <= '9':
-			body := md.Extent(doc.Blocks, i)[1:]
-			m := spec.Milestone{ID: id, Title: title, Text: doc.Source(body), At: at}
-			if n := len(s.Milestones); n > 0 {
-				m.DependsOn = []string{s.Milestones[n-1].ID}
-			}
-			for line := range strings.SplitSeq(m.Text, "\n") {
-				label, value, _ := md.Label(line)
-				list := strings.Fields(strings.NewReplacer("`", "", ",", " ").Replace(value))
-				switch label {
-				case "files":
-					m.Files = list
-				case "criteria":
-					m.Criteria = list
-				case "depends on":
-					if m.DependsOn = list; value == "none" {
-						m.DependsOn = nil
-					}
-				}
-			}
-			s.Milestones = append(s.Milestones, m)
-		case b.Kind == md.Heading && strings.HasPrefix(id, "AC-"):
-			body := md.Extent(doc.Blocks, i)[1:]
-			c := spec.Criterion{ID: id, Title: title, Text: doc.Source(body), ScriptFile: doc.Name, At: at}
-			for _, fence := range body {
-				if script, err := check.Parse(fence.Text); fence.Kind == md.Code && err == nil {
-					c.Scripts = append(c.Scripts, script)
-				}
-			}
-			s.Criteria = append(s.Criteria, c)
-		}
+// criteria come from acceptance.md, or from spec.md if only that has AC ids.
+func criteria(s *spec.Spec, main, accept *md.Doc) []acceptance.Found {
+	if found := acceptance.Criteria(s, accept); len(found) > 0 {
+		warnOfStrays(s, found, main)
+		return found
+	}
+	scenarios := acceptance.Scenarios(s, accept)
+	if found := acceptance.Criteria(s, main); len(found) > 0 {
+		// Scenarios retell those criteria, but a command among them is not to be lost.
+		return append(found, slices.DeleteFunc(scenarios, func(f acceptance.Found) bool { return len(f.Scripts) == 0 })...)
+	}
+	if len(scenarios) == 0 {
+		scenarios = acceptance.Scenarios(s, main)
+	}
+	if len(scenarios) == 0 {
+		scenarios = acceptance.Unnumbered(accept, accept.Blocks)
+	}
+	if len(scenarios) == 0 {
+		return acceptance.Unnumbered(main, main.Section("acceptance", "수용 기준", "인수 기준", "인수 조건"))
+	}
+	return scenarios
+}
+
+// warnOfStrays names criteria that spec.md has and acceptance.md lacks.
+func warnOfStrays(s *spec.Spec, found []acceptance.Found, main *md.Doc) {
+	index := ids.NewIndex("AC")
+	for _, f := range found {
+		index.Add(f.ID)
+	}
+	strays := slices.DeleteFunc(acceptance.IDs(main), func(id string) bool {
+		return index.Resolve(id) != "" || index.HasChildren(id) || !index.HasFamily(id)
+	})
+	if len(strays) > 0 {
+		s.Warn(spec.Pos{File: main.Name}, "%s will not be checked, because acceptance.md decides and lacks it", strings.Join(slices.Compact(strays), ", "))
 	}
 }

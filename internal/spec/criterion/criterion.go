@@ -1,0 +1,145 @@
+// Package criterion reads the text of one criterion: which of its code is a
+// command, which words say what the command must show, and when it must hold.
+// What the words mean is for package check.
+package criterion
+
+import (
+	"slices"
+	"strings"
+
+	"lead/internal/check"
+	"lead/internal/spec"
+	"lead/internal/spec/md"
+	"lead/internal/text"
+)
+
+// maxTitle is the width at which a sentence that serves as a title is cut.
+const maxTitle = 160
+
+// Piece is one place in a file that speaks of a criterion: its section, its
+// row of a table, or its share of a fence.
+type Piece struct {
+	Blocks []md.Block
+	// Text is the piece as the author and the peer will see it.
+	Text string
+}
+
+// Draft is a criterion whose text has been found but not yet read.
+type Draft struct {
+	ID, Title string
+	// Group is the heading that it stands under.
+	Group  string
+	At     spec.Pos
+	Pieces []Piece
+}
+
+// Of returns the draft of a criterion that is just these blocks of doc.
+func Of(doc *md.Doc, id, title string, blocks []md.Block) Draft {
+	return Draft{ID: id, Title: title, At: spec.Pos{File: doc.Name, Line: blocks[0].Line},
+		Pieces: []Piece{{Blocks: blocks, Text: doc.Source(blocks)}}}
+}
+
+// Read finds the draft's checks. shared may be nil.
+func (d Draft) Read(shared *Shared) spec.Criterion {
+	c := spec.Criterion{ID: d.ID, Title: text.Line(d.Title, maxTitle), At: d.At, ScriptFile: d.At.File}
+	var texts, outcomes []string
+	for _, piece := range d.Pieces {
+		if piece.Text != "" {
+			texts = append(texts, piece.Text)
+		}
+		r := reader{criterion: &c, shared: shared, first: len(c.Scripts)}
+		outcomes = append(outcomes, r.read(clauses(piece.Blocks))...)
+	}
+	c.Text = strings.Join(texts, "\n\n")
+	c.Scripts = distinct(c.Scripts)
+	expectOutcome(c.Scripts, strings.Join(outcomes, "\n"))
+	c.Timing, c.Milestone = timing(d, c.Text)
+	c.Manual = isManual(c)
+	return c
+}
+
+// distinct drops a script that says nothing new, as when a summary table
+// repeats a command of the criterion's section.
+func distinct(scripts []check.Script) []check.Script {
+	var kept []check.Script
+	seen := map[string]bool{}
+	for _, script := range scripts {
+		news := false
+		for _, st := range script.Statements {
+			command := strings.Join(strings.Fields(st.Text), " ")
+			key := command
+			if !isBare(st) {
+				key += "\n" + st.Expected()
+			}
+			news = news || !seen[key]
+			seen[command], seen[key] = true, true
+		}
+		if news {
+			kept = append(kept, script)
+		}
+	}
+	return kept
+}
+
+// expectOutcome holds scripts that expect nothing of their own to the Then
+// clauses. A test is spared, since those clauses tell what the test asserts
+// and not what its runner prints.
+func expectOutcome(scripts []check.Script, outcome string) {
+	if strings.TrimSpace(outcome) == "" {
+		return
+	}
+	aboutRunner := md.Says(outcome, "test fails", "tests fail", "suite fails", "coverage", "커버리지")
+	var open []*check.Script
+	for i := range scripts {
+		if script := &scripts[i]; !saysWhatItExpects(*script) && (aboutRunner || !asserts(*script)) {
+			open = append(open, script)
+		}
+	}
+	expectOfAll(open, outcome)
+}
+
+// expectOfAll gives one expectation to several scripts. If it has several
+// parts, only a reader can tell which part is about which script.
+func expectOfAll(scripts []*check.Script, prose string) {
+	hasParts := strings.ContainsAny(md.Prose(prose), "+;,") || md.Says(md.Prose(prose), " and ", "respectively")
+	for i, script := range scripts {
+		switch {
+		case len(scripts) == 1:
+			script.Expecting(prose)
+		case hasParts:
+			leaveToReader(script, prose)
+		case i == len(scripts)-1 || !asserts(*script) || md.Says(prose, "fail", "non-zero", "실패"):
+			script.Expecting(prose)
+		}
+	}
+}
+
+func leaveToReader(script *check.Script, prose string) {
+	last := &script.Statements[len(script.Statements)-1]
+	last.Prose = append(last.Prose, strings.Join(strings.Fields(prose), " "))
+	last.Unread = strings.Join(last.Prose, "; ")
+}
+
+func isBare(st check.Statement) bool { return len(st.Expect) == 0 && len(st.Prose) == 0 }
+
+func saysWhatItExpects(script check.Script) bool {
+	return slices.ContainsFunc(script.Statements, func(st check.Statement) bool { return !isBare(st) })
+}
+
+// asserts reports whether the script ends in a command whose whole purpose is
+// to pass or fail: a test, a build, a linter or a shell assertion.
+func asserts(script check.Script) bool {
+	last := script.Statements[len(script.Statements)-1]
+	if strings.HasPrefix(last.Text, "!") || strings.HasPrefix(last.Text, "[") || md.Says(last.Text, "exit 1", "grep -q") {
+		return true
+	}
+	return slices.ContainsFunc(last.Calls(), func(call []string) bool {
+		return slices.ContainsFunc(call[:min(len(call), 3)], func(word string) bool {
+			switch word {
+			case "test", "build", "vet", "lint", "check", "make", "pytest", "unittest", "jest", "vitest", "tsc", "golangci-lint", "--test":
+				return !slices.Contains([]string{"grep", "rg", "ls", "find", "cat"}, call[0])
+			}
+			return false
+		})
+	})
+}

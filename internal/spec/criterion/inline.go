@@ -1,0 +1,167 @@
+package criterion
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"lead/internal/check"
+	"lead/internal/spec/ids"
+	"lead/internal/spec/md"
+)
+
+// command is a place in a clause that gives something to run.
+type command struct {
+	source     string
+	line       int
+	start, end int
+}
+
+// commandsIn finds the commands that a clause asks to be run.
+func (r *reader) commandsIn(c clause) []command {
+	if c.role == aside || c.role == given || c.role == expect {
+		return nil
+	}
+	var found []command
+	line, from := c.line, 0
+	for _, span := range md.Spans(c.text) {
+		line += strings.Count(c.text[from:span.Start], "\n")
+		from = span.Start
+		source := strings.TrimPrefix(span.Code, "$ ")
+		if c.cell {
+			source = check.FromTableCell(source)
+		}
+		before, after := c.text[max(0, span.Start-80):span.Start], c.text[span.End:]
+		if isAskedFor(c.role, before, after) && (check.Runnable(source) || c.role == verify && isTemplate(source) ||
+			c.role == verify && isBlank(before) && isOwnProgram(source, after)) {
+			found = append(found, command{source, line, span.Start, span.End})
+		}
+	}
+	for id, rest := range ids.All("CMD", c.text) {
+		if named, ok := r.shared.command(id); ok && c.role == verify {
+			end := len(c.text) - len(rest)
+			found = append(found, command{named.Text, named.Line, end - len(id), end})
+		}
+	}
+	slices.SortFunc(found, func(a, b command) int { return a.start - b.start })
+	return found
+}
+
+// isAskedFor tells a command to be run from one that is only spoken of, by the
+// words on either side of it.
+func isAskedFor(r role, before, after string) bool {
+	before = strings.ToLower(strings.TrimRight(before, " \n*("))
+	near := before[max(0, len(before)-24):]
+	if md.Says(near, "without", " not ", "never", "instead of", "e.g.", "such as", "예:") || endsWithAny(before,
+		"types", "enters", "contains", "containing", "mentions", "includes", "says", "prints", "shows", "documents", "suggests") {
+		return false
+	}
+	after = strings.ToLower(strings.TrimLeft(after[:min(len(after), 60)], " \n*)"))
+	switch r {
+	case verify:
+		return true
+	case when:
+		// What a user or another program runs is the scenario, not its check.
+		return !md.Says(before, "user", "사용자", "agent", "hook") && !md.Says(after, "is typed", "is submitted", "입력")
+	case claim, given, then, expect, aside:
+	}
+	return isBlank(before) || endsWithAny(before, ":", "—", "→", " by", " via", "run", "running", "passes", "+", ";") ||
+		slices.ContainsFunc(resultWords(), func(word string) bool { return strings.HasPrefix(after, word) })
+}
+
+// resultWords open what is said of a command's result.
+func resultWords() []string {
+	return []string{"→", "->", "=", "≥", ">", "≤", "return", "exit", "pass", "succeed", "print", "show", "report", "output", "yield", "find",
+		"produce", "emit", "fail", "complete", "is green", "is clean", "is empty", "green", "clean", "shall", "must", "should", "remains", "stays",
+		"통과", "결과", "성공", "출력", "실행"}
+}
+
+func endsWithAny(s string, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(s, suffix) })
+}
+
+// isTemplate reports whether source would be a command but for a blank in it.
+func isTemplate(source string) bool {
+	if !strings.Contains(source, " ") || !strings.ContainsAny(source, "<…") {
+		return false
+	}
+	_, err := check.Parse(source)
+	return errors.Is(err, check.ErrPlaceholder) && check.Runnable(strings.NewReplacer("<", "", ">", "", "…", "x").Replace(source))
+}
+
+// isOwnProgram accepts "Verify: `cart list` → empty", where nothing but the
+// label and the result shows that cart is a program.
+func isOwnProgram(source, after string) bool {
+	words := strings.Fields(source)
+	if len(words) < 2 || strings.Trim(source, "abcdefghijklmnopqrstuvwxyz0123456789-_./ ") != "" ||
+		slices.Contains([]string{"go", "git", "grep", "test", "diff", "wc", "find", "package", "func", "type", "import"}, words[0]) {
+		return false
+	}
+	after = strings.TrimLeft(after, " ")
+	return isBlank(after) || strings.HasPrefix(after, "→") || strings.HasPrefix(after, "exit") || strings.HasPrefix(after, "print")
+}
+
+// readCommands adds a clause's commands, each with the words that follow it.
+func (r *reader) readCommands(c clause, commands []command) {
+	if lead := c.text[:commands[0].start]; c.role != when && isDemand(lead) {
+		r.leaveUnread(c.text)
+	}
+	// waiting are commands joined by "and", which share the words after the last of them.
+	var waiting []int
+	for i, cmd := range commands {
+		end := len(c.text)
+		if i+1 < len(commands) {
+			end = max(cmd.end, commands[i+1].start)
+		}
+		if r.addScript(cmd.source, cmd.line) {
+			waiting = append(waiting, len(r.criterion.Scripts)-1)
+		}
+		tail := trimJoints(c.text[cmd.end:end])
+		switch {
+		case tail == "":
+		case c.role == when:
+			if isDemand(tail) {
+				r.leaveUnread(c.text)
+			}
+		default:
+			scripts := make([]*check.Script, len(waiting))
+			for j, index := range waiting {
+				scripts[j] = &r.criterion.Scripts[index]
+			}
+			expectOfAll(scripts, tail)
+			waiting = nil
+		}
+	}
+}
+
+// isDemand reports whether the words beside a command ask for more than to run it.
+func isDemand(words string) bool {
+	words = strings.ToLower(strings.TrimRight(words, " \n*(,."))
+	if endsWithAny(words, ":", "—", "→", "verified by", "verified via", "verifiable by") {
+		return false
+	}
+	fields := strings.FieldsFunc(words, func(r rune) bool { return strings.ContainsRune(" \n*(),.", r) })
+	return len(slices.DeleteFunc(fields, isFiller)) > 1
+}
+
+func isFiller(word string) bool {
+	return slices.Contains([]string{"a", "the", "is", "are", "and", "then", "run", "runs", "running", "executed", "executes", "invoked", "command",
+		"we", "i", "you", "from", "at", "in", "project", "repo", "repository", "root", "full", "test", "suite", "을", "를", "실행", "실행하면", "실행한다"}, word)
+}
+
+// trimJoints removes the "and", "+" or ";" that leads over to the next command.
+func trimJoints(tail string) string {
+	tail = strings.TrimLeft(tail, " \n*)")
+	for {
+		trimmed := strings.TrimRight(tail, " \n*+;,.(&")
+		space := strings.LastIndexAny(trimmed, " \n*")
+		switch strings.ToLower(trimmed[space+1:]) {
+		case "and", "then", "plus", "run", "및", "그리고", "(a)", "(b)", "(c)", "(d)":
+			trimmed = trimmed[:space+1]
+		}
+		if trimmed == tail {
+			return tail
+		}
+		tail = trimmed
+	}
+}

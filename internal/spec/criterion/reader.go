@@ -1,0 +1,169 @@
+package criterion
+
+import (
+	"slices"
+	"strings"
+
+	"lead/internal/check"
+	"lead/internal/spec"
+	"lead/internal/spec/md"
+)
+
+// reader adds the checks of one piece to a criterion.
+type reader struct {
+	criterion *spec.Criterion
+	shared    *Shared
+	// first is the piece's first script, and settled the first that no
+	// expectation has followed yet.
+	first, settled int
+	// outcomes are the Then clauses that no command has taken.
+	outcomes []string
+}
+
+// read returns the outcomes that are left for the criterion's scripts as a whole.
+func (r *reader) read(all []clause) []string {
+	r.settled = r.first
+	commands := make([][]command, len(all))
+	// Once the author has said how to check, other code in the text is only quoted.
+	explicit := false
+	for i, c := range all {
+		if c.role == verify {
+			commands[i] = r.commandsIn(c)
+		}
+		explicit = explicit || len(commands[i]) > 0 || isScript(all, i)
+	}
+	var uncovered []string
+	for i, c := range all {
+		if !explicit && c.role != verify {
+			commands[i] = r.commandsIn(c)
+		}
+		switch {
+		case c.code != nil:
+			r.readCode(all, i)
+		case len(commands[i]) > 0:
+			r.readCommands(c, commands[i])
+		case isBlank(c.text) || c.role == aside || c.role == given || c.role == when:
+		case c.role == expect, c.role == claim && i > 0 && all[i-1].code != nil && r.hasScripts() && setsExpectation(c.text):
+			r.expect(c.text)
+		case c.role == then && !explicit && r.hasOpenScript():
+			r.expect(c.text)
+		case c.role == then && (explicit || !r.hasScripts()), c.role == claim && introduces(c.text) && i > 0 && setsExpectation(c.text):
+			r.outcomes = append(r.outcomes, c.text)
+		case introduces(c.text):
+		case c.role == verify && (c.listed || r.hasScripts()), !explicit && (c.role == then || c.listed && i > 0):
+			uncovered = append(uncovered, c.text)
+		}
+	}
+	if !r.hasScripts() {
+		return r.outcomes
+	}
+	if !explicit {
+		uncovered, r.outcomes = append(r.outcomes, uncovered...), nil
+	}
+	r.leaveUnread(uncovered...)
+	return r.outcomes
+}
+
+func (r *reader) hasScripts() bool { return len(r.criterion.Scripts) > r.first }
+
+// hasOpenScript reports whether a command still waits to be told what it must show.
+func (r *reader) hasOpenScript() bool { return len(r.open()) > 0 }
+
+func (r *reader) open() []*check.Script {
+	var open []*check.Script
+	for i := r.settled; i < len(r.criterion.Scripts); i++ {
+		if script := &r.criterion.Scripts[i]; !saysWhatItExpects(*script) {
+			open = append(open, script)
+		}
+	}
+	return open
+}
+
+// expect gives prose to the commands since the last expectation.
+func (r *reader) expect(prose string) {
+	scripts := r.criterion.Scripts
+	switch open := r.open(); {
+	case !r.hasScripts():
+		r.outcomes = append(r.outcomes, prose)
+	case len(open) > 0:
+		expectOfAll(open, prose)
+	case len(scripts)-r.settled > 1:
+		// Each has an expectation of its own, and this may be about any of them.
+		if !md.Says(prose, "모두 충족", "all pass", "all hold", "all of the above") {
+			r.leaveUnread(prose)
+		}
+	default:
+		scripts[len(scripts)-1].Expecting(prose)
+	}
+	r.settled = len(scripts)
+}
+
+func (r *reader) leaveUnread(demands ...string) {
+	for _, demand := range demands {
+		r.criterion.Unread = append(r.criterion.Unread, md.Plain(demand))
+	}
+}
+
+// readCode takes all[i] as a script, as the output of the one before, or as an
+// outcome in Gherkin.
+func (r *reader) readCode(all []clause, i int) {
+	c := all[i]
+	switch language := c.code.Language; {
+	case isScript(all, i):
+		r.addScript(c.code.Text, c.line)
+	case isShell(language) && c.role == given:
+		r.omit(c.code.Text, c.line, "it is given as input")
+		r.leaveUnread("given: " + c.code.Text)
+	case language == "gherkin":
+		if _, outcome, ok := strings.Cut(c.code.Text, "Then "); ok {
+			r.outcomes = append(r.outcomes, outcome)
+		}
+	case !r.hasScripts() || c.role == aside:
+	case c.role == expect || c.role == then && introduces(all[i-1].text) && all[i-1].code == nil,
+		all[i-1].code != nil && slices.Contains([]string{"", "text", "txt", "output"}, language):
+		r.criterion.Scripts[len(r.criterion.Scripts)-1].ExpectingOutput(c.code.Text)
+		r.settled = len(r.criterion.Scripts)
+	}
+}
+
+// isScript reports whether all[i] is a fence that is meant to be run.
+func isScript(all []clause, i int) bool {
+	c := all[i]
+	if c.code == nil || !isShell(c.code.Language) && (c.code.Language != "" || !opensWithCommand(c.code.Text)) {
+		return false
+	}
+	introduced := i > 0 && all[i-1].code == nil && (introduces(all[i-1].text) || c.code.Depth > 0)
+	switch c.role {
+	case given:
+		next := all[i+1 : min(len(all), i+20)]
+		return !slices.ContainsFunc(next, func(later clause) bool { return later.role == when || later.role == then })
+	case aside:
+		return !introduced
+	case expect:
+		return c.code.Language != "" && opensWithCommand(c.code.Text) || !introduced
+	case claim, when, then, verify:
+	}
+	return true
+}
+
+func isShell(language string) bool {
+	return slices.Contains([]string{"bash", "sh", "shell", "zsh", "console", "shell-session", "shellscript", "terminal"}, language)
+}
+
+func opensWithCommand(code string) bool {
+	for line := range strings.Lines(code) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			return strings.HasPrefix(line, "$ ") || strings.HasPrefix(line, "for ") && strings.Contains(code, "done") ||
+				isAssignment(line) && strings.Contains(code, "$") || check.Runnable(strings.TrimRight(line, `\|& `))
+		}
+	}
+	return false
+}
+
+// setsExpectation tells a sentence about a command's result from a remark beside it.
+func setsExpectation(prose string) bool {
+	return md.Says(prose[:min(len(prose), 120)], "must", "should", "shall", "expect", "print", "output", "return", "exit", "pass", "→",
+		"기대", "출력", "통과", "해야")
+}
+
+func isBlank(prose string) bool { return strings.Trim(prose, " \n*_.,;:()—-") == "" }

@@ -1,0 +1,106 @@
+package criterion
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"lead/internal/spec/md"
+)
+
+// Shared is what the criteria of one file have in common: commands that they
+// cite by name, and shell variables that are set once for all.
+type Shared struct {
+	commands map[string]md.Block
+	// assignments holds the lines that set each variable, in the file's order.
+	assignments map[string][]assignment
+}
+
+type assignment struct {
+	text string
+	line int
+}
+
+// NewShared collects the variables that doc's fences set, and those that its
+// prose defines above the first criterion, as in "`DIR=src/app` below".
+func NewShared(doc *md.Doc, firstCriterion int) *Shared {
+	s := &Shared{commands: map[string]md.Block{}, assignments: map[string][]assignment{}}
+	for _, b := range doc.Blocks {
+		switch {
+		case b.Kind == md.Code && isShell(b.Language):
+			for i, line := range strings.Split(b.Text, "\n") {
+				s.assign(line, b.Line+i)
+			}
+		case b.Kind != md.Code && b.Line < firstCriterion:
+			for _, span := range md.Spans(b.Text) {
+				s.assign(span.Code, b.Line)
+			}
+		}
+	}
+	return s
+}
+
+// Name makes a fence citable, as in "Run CMD-008".
+func (s *Shared) Name(id string, fence md.Block) {
+	if _, taken := s.commands[id]; !taken {
+		s.commands[id] = fence
+	}
+}
+
+func (s *Shared) command(id string) (md.Block, bool) {
+	if s == nil {
+		return md.Block{}, false
+	}
+	fence, ok := s.commands[id]
+	return fence, ok
+}
+
+// constant matches a variable set to fixed text. A computed value may depend on
+// the commands around it, and so is not carried to another script.
+var constant = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:export )?(\w+)=(?:'[^']*'|"[^"$\x60]*"|[\w./@:,+-]+)(?:\s+#.*)?$`)
+})
+
+func (s *Shared) assign(text string, line int) {
+	if !isAssignment(text) {
+		return
+	}
+	match := constant().FindStringSubmatch(text)
+	if match != nil && !slices.Contains([]string{"HOME", "PATH", "PWD", "TMPDIR", "PORT", "USER"}, match[1]) && !strings.HasPrefix(match[1], "LEAD_") {
+		text, _, _ = strings.Cut(text, " #")
+		s.assignments[match[1]] = append(s.assignments[match[1]], assignment{text, line})
+	}
+}
+
+func isAssignment(line string) bool {
+	name, _, ok := strings.Cut(strings.TrimPrefix(line, "export "), "=")
+	return ok && name != "" && name == variableName(name)
+}
+
+func variableName(s string) string {
+	return s[:len(s)-len(strings.TrimLeft(s, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"))]
+}
+
+// variables returns the assignments that the script at a line relies on but
+// does not hold.
+func (s *Shared) variables(source string, line int) []string {
+	if s == nil || len(s.assignments) == 0 {
+		return nil
+	}
+	var needed []string
+	seen := map[string]bool{}
+	for _, use := range strings.Split(source, "$")[1:] {
+		name := variableName(strings.TrimPrefix(use, "{"))
+		if seen[name] {
+			continue
+		}
+		seen[name] = true
+		set := s.assignments[name]
+		above, _ := slices.BinarySearchFunc(set, line, func(a assignment, line int) int { return a.line - line })
+		if above > 0 && !strings.Contains(source, name+"=") && !strings.Contains(source, "for "+name+" ") {
+			needed = append(needed, set[above-1].text)
+		}
+	}
+	return needed
+}

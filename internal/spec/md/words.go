@@ -1,0 +1,59 @@
+package md
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Says reports whether s, in any case, holds one of the lower-case phrases.
+func Says(s string, phrases ...string) bool {
+	s = strings.ToLower(s)
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(s, phrase) })
+}
+
+// Prose returns s with its inline code blanked out, byte for byte, so that an
+// offset in one is an offset in the other.
+func Prose(s string) string {
+	spans := Spans(s)
+	if len(spans) == 0 {
+		return s
+	}
+	blanked := []byte(s)
+	for _, span := range spans {
+		for i := span.Start; i < span.End; i++ {
+			blanked[i] = '`'
+		}
+	}
+	return string(blanked)
+}
+
+// Unadorned returns s without the emphasis, emoji and section number (§F.1,
+// D.2, 3.) that stand before its first word.
+func Unadorned(s string) string {
+	s = strings.TrimLeftFunc(s, isOrnament)
+	if word, rest, ok := strings.Cut(s, " "); ok && isSectionNumber(word) {
+		return strings.TrimLeftFunc(rest, isOrnament)
+	}
+	return s
+}
+
+// isOrnament leaves ~ alone, so that a struck-out line defines nothing.
+func isOrnament(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("§~`\"(", r)
+}
+
+func isSectionNumber(word string) bool {
+	if strings.HasPrefix(word, "§") {
+		return true
+	}
+	if len(word) > 1 && 'A' <= word[0] && word[0] <= 'Z' && word[1] == '.' {
+		word = word[1:]
+	}
+	return word != "" && strings.Trim(word, "0123456789.)") == ""
+}
+
+// Caption returns what follows an id in a heading or item, as a title.
+func Caption(rest string) string {
+	return strings.TrimRight(strings.TrimLeft(Plain(rest), " *_]—–-:·.："), " :")
+}

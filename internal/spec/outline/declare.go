@@ -1,0 +1,132 @@
+package outline
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"lead/internal/spec"
+	"lead/internal/spec/md"
+)
+
+// Field returns the value of the first line of text with one of the labels. It
+// takes in the lines that the value wraps onto, or the list below a bare label.
+func Field(text string, labels ...string) (string, bool) {
+	var value []string
+	fenced, listed := false, false
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		bullet := strings.HasPrefix(line, "- ") || strings.HasPrefix(line, "* ")
+		if strings.HasPrefix(line, "```") {
+			fenced = !fenced
+		}
+		if value != nil {
+			_, _, labelled := md.Label(line)
+			wraps := !bullet && !labelled && line != "" && (listed || strings.HasSuffix(value[len(value)-1], ",") || strings.ContainsAny(line[:1], "`(") ||
+				strings.Contains(value[0], "`") && !strings.HasSuffix(value[len(value)-1], "`"))
+			if fenced || !wraps && (!listed || !bullet && (line != "" || len(value) > 1)) {
+				break
+			}
+			value = append(value, line)
+			continue
+		}
+		if bullet {
+			line = line[2:]
+		}
+		if fenced || !strings.ContainsAny(line[:min(len(line), 64)], ":：") {
+			continue
+		}
+		if label, rest, ok := md.Label(line); ok && slices.Contains(labels, label) {
+			value, listed = []string{rest}, rest == ""
+		}
+	}
+	return strings.TrimSpace(strings.Join(value, "\n")), value != nil
+}
+
+// dependencies reads what milestones[i] depends on. A plain list is taken as it
+// stands, so that a slip in it is reported. From prose, only earlier milestones count.
+func dependencies(milestones []spec.Milestone, i int, places map[string]int) []string {
+	value, _ := Field(milestones[i].Text, "depends on", "depends", "dependencies", "dependency", "blocked by", "의존", "의존성", "종속성", "선행")
+	needed := Listed(value)
+	if needed == nil {
+		needed = slices.DeleteFunc(Cited(value), func(id string) bool {
+			place, ok := places[id]
+			return !ok || place >= i
+		})
+	}
+	first, _, _ := strings.Cut(strings.ToLower(value), " ")
+	switch {
+	case i > 0 && slices.Contains([]string{"none", "nothing", "없음", "-", "—", "n/a"}, strings.Trim(first, ".,*`_")):
+		return nil
+	case len(needed) > 0:
+		return unique(needed)
+	case i > 0:
+		return []string{milestones[i-1].ID}
+	}
+	return nil
+}
+
+func unique(list []string) []string {
+	seen := make(map[string]bool, len(list))
+	return slices.DeleteFunc(list, func(s string) bool {
+		repeated := seen[s]
+		seen[s] = true
+		return repeated
+	})
+}
+
+// approval matches an order, at the start of a sentence, to wait for a person.
+var approval = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:^|[.:;—] )(?:stop|pause|wait|halt)(?: here)?(?:,| and)?(?: wait| ask| get)? (?:for |until )?(?:\S+ ){0,3}(?:approv|sign-?off|signs? off|go-ahead)` +
+		`|(?:approval|sign-?off)(?: is)? (?:required |needed )?before (?:continuing|going on|proceeding|the next|M\d)` +
+		`|승인(?:을 받은)? 후(?:에)? (?:진행|다음)`)
+})
+
+// asksForApproval reports whether a milestone's own text asks to stop after it.
+// A "Checkpoint" that only says what works by then does not.
+func asksForApproval(title string, blocks []md.Block) bool {
+	if md.Says(title, "[checkpoint]", "(checkpoint)") {
+		return true
+	}
+	for _, b := range blocks {
+		if b.Kind == md.Code || !md.Says(b.Text, "checkpoint", "approv", "sign", "go-ahead", "승인", "체크포인트") {
+			continue
+		}
+		for line := range strings.Lines(b.Text) {
+			label, value, _ := md.Label(strings.TrimSpace(line))
+			value = strings.ToLower(value)
+			first, _, _ := strings.Cut(value, " ")
+			ordered := slices.Contains([]string{"yes", "true", "required", "stop", "pause", "wait", "ask", "human"}, strings.Trim(first, ".,"))
+			if (label == "checkpoint" || label == "체크포인트") && (ordered || md.Says(value, "human review", "human approv", "승인")) ||
+				approval().MatchString(md.Plain(line)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// markCheckpoints reads sections and rows such as "CHECKPOINT (after M1)" that
+// stand between milestones and call for a decision.
+func markCheckpoints(s *spec.Spec, doc *md.Doc, places map[string]int) {
+	for i := range doc.Blocks {
+		b := &doc.Blocks[i]
+		if b.Kind != md.Heading && b.Kind != md.Row {
+			continue
+		}
+		if head := md.Unadorned(b.Text); !md.Says(head[:min(len(head), 15)], "checkpoint", "체크포인트") ||
+			!md.Says(doc.Source(md.Extent(doc.Blocks, i)), "approval", "sign-off", "decide", "re-evaluate", "go/no-go", "승인", "재평가") {
+			continue
+		}
+		after, _ := slices.BinarySearchFunc(s.Milestones, b.Line, func(m spec.Milestone, line int) int { return m.At.Line - line })
+		if named := Cited(b.Text); len(named) > 0 {
+			if place, ok := places[named[0]]; ok && place < after {
+				after = place + 1
+			}
+		}
+		if after > 0 {
+			s.Milestones[after-1].Checkpoint = true
+		}
+	}
+}

@@ -1,0 +1,204 @@
+// Package outline finds the milestones of a plan, whatever they are called and
+// however they are laid out, and reads what each declares.
+package outline
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"lead/internal/spec"
+	"lead/internal/spec/md"
+	"lead/internal/text"
+)
+
+// maxTitle is the width at which a sentence that serves as a title is cut.
+const maxTitle = 120
+
+// Part is the piece of a plan that describes one milestone.
+type Part struct {
+	ID, Title string
+	// Blocks start with the heading, item or row that names it.
+	Blocks []md.Block
+}
+
+// candidate is a block that opens with a name.
+type candidate struct {
+	name
+	index int
+	kind  md.Kind
+	// expected means that it stands under a heading such as "Milestones".
+	expected bool
+}
+
+// Find returns the parts of doc that are milestones. It accepts the namings up
+// to loosest.
+func Find(doc *md.Doc, loosest Naming) []Part {
+	all := candidates(doc, loosest)
+	for naming := ByM; naming <= loosest; naming++ {
+		var best []Part
+		for _, kind := range []md.Kind{md.Heading, md.Paragraph, md.Item, md.Row} {
+			own := slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return c.naming != naming || c.kind != kind })
+			// Outside their own section, lists and tables more often sum up milestones than declare them.
+			if kind != md.Heading && (naming != ByM || slices.ContainsFunc(all, func(c candidate) bool { return c.expected && c.naming == ByM })) {
+				own = slices.DeleteFunc(own, func(c candidate) bool { return !c.expected })
+			}
+			found := parts(doc, own)
+			if kind == md.Heading && len(found) > 1 {
+				return found
+			}
+			if distinct(found) > distinct(best) && (kind == md.Heading || len(found) > 1 || own[0].expected) {
+				best = found
+			}
+		}
+		if len(best) > 0 {
+			return best
+		}
+	}
+	return nil
+}
+
+func distinct(found []Part) int {
+	seen := map[string]bool{}
+	for _, p := range found {
+		seen[p.ID] = true
+	}
+	return len(seen)
+}
+
+func candidates(doc *md.Doc, loosest Naming) []candidate {
+	var all []candidate
+	// expectedAt is the level of the "Milestones" heading that we are under, or 0.
+	expectedAt := 0
+	for i := range doc.Blocks {
+		b := &doc.Blocks[i]
+		n, ok := nameOf(b, loosest)
+		if b.Kind == md.Heading {
+			if b.Level <= expectedAt {
+				expectedAt = 0
+			}
+			if !ok && expectedAt == 0 && b.Level > 1 && md.Says(b.Text, "milestone", "마일스톤", "phases", "implementation order", "구현 단계") {
+				expectedAt = b.Level
+			}
+		}
+		if isTitle := i == 0 && b.Level == 1 && n.naming != ByM; ok && !isTitle {
+			all = append(all, candidate{n, i, b.Kind, expectedAt > 0})
+		}
+	}
+	return all
+}
+
+func nameOf(b *md.Block, loosest Naming) (name, bool) {
+	switch b.Kind {
+	case md.Code:
+		return name{}, false
+	case md.Row:
+		n, ok := cutName(b.Cells[0])
+		if cell := strings.Trim(b.Cells[0], "* "); !ok && len(b.Header) > 0 && strings.Trim(cell, "0123456789") == "" {
+			if n, ok = cutName(b.Header[0] + " " + cell); !ok && len(b.Cells) > 1 {
+				n, ok = cutName(b.Cells[1])
+			}
+		}
+		return n, ok && isSetOff(n.rest, true)
+	case md.Heading:
+		n, ok := cutName(b.Text)
+		if !ok && loosest == ByNumber {
+			return cutNumber(b.Text)
+		}
+		return n, ok && isSetOff(n.rest, true)
+	case md.Paragraph, md.Item:
+	}
+	n, ok := cutName(b.Text)
+	return n, ok && !b.Quoted && isSetOff(n.rest, strings.HasPrefix(b.Text, "**"))
+}
+
+// isSetOff tells "M1 — Parser" from "M1 must finish first", "M1-M3" and "M1 → M2".
+// After a name that stands out, a mere space is enough.
+func isSetOff(rest string, standsOut bool) bool {
+	next := strings.TrimLeft(rest, "* ")
+	if after := strings.TrimLeft(next, "-–~.→+/,& "); len(after) > 1 && after[0] == 'M' && '0' <= after[1] && after[1] <= '9' &&
+		(!strings.HasPrefix(rest, " ") || strings.IndexAny(next, "→+/~&") == 0) {
+		return false
+	}
+	return next == "" || strings.IndexAny(next, "—–-:：·([.") == 0 || standsOut && strings.IndexAny(rest, " *") == 0
+}
+
+// parts gives each candidate its blocks. One that lies inside another is a
+// step of it, as "#### M2.1" is of "### M2".
+func parts(doc *md.Doc, own []candidate) []Part {
+	var found []Part
+	covered := 0
+	for i, c := range own {
+		if c.index < covered {
+			continue
+		}
+		blocks := md.Extent(doc.Blocks, c.index)
+		if c.kind == md.Paragraph {
+			end := len(doc.Blocks)
+			if i+1 < len(own) {
+				end = own[i+1].index
+			}
+			blocks = doc.Blocks[c.index:end]
+			if next := slices.IndexFunc(blocks, func(b md.Block) bool { return b.Kind == md.Heading }); next > 0 {
+				blocks = blocks[:next]
+			}
+		}
+		covered = c.index + len(blocks)
+		id := cmp.Or(c.id, "M"+strconv.Itoa(len(found)+1))
+		found = append(found, Part{ID: id, Title: title(c, blocks[0]), Blocks: blocks})
+	}
+	return found
+}
+
+func title(c candidate, b md.Block) string {
+	rest := c.rest
+	if bold, _, closed := strings.Cut(rest, "**"); closed && c.kind != md.Heading && len(md.Caption(bold)) > 2 && !strings.HasSuffix(bold, ")") {
+		rest = bold
+	}
+	if rest = md.Caption(rest); rest == "" && len(b.Cells) > 1 {
+		rest = md.Plain(b.Cells[1])
+	}
+	if remark, after, ok := strings.Cut(rest, ")"); ok && strings.HasPrefix(remark, "(") && md.Caption(after) != "" {
+		rest = md.Caption(after) + " " + remark + ")"
+	}
+	return text.Line(strings.TrimSuffix(rest, "."), maxTitle)
+}
+
+// Milestones makes the parts the milestones of s. Parts with one id are one milestone.
+func Milestones(s *spec.Spec, doc *md.Doc, found []Part) {
+	places := map[string]int{}
+	var blocks [][]md.Block
+	var texts [][]string
+	for _, p := range found {
+		at := spec.Pos{File: doc.Name, Line: p.Blocks[0].Line}
+		place, seen := places[p.ID]
+		if !seen {
+			place, places[p.ID] = len(blocks), len(blocks)
+			s.Milestones = append(s.Milestones, spec.Milestone{ID: p.ID, Title: p.Title, At: at})
+			blocks, texts = append(blocks, nil), append(texts, nil)
+		} else if p.Blocks[0].Kind == md.Heading {
+			s.Warn(at, "%s is also declared at line %d; both are read as one milestone", p.ID, s.Milestones[place].At.Line)
+		}
+		blocks[place], texts[place] = append(blocks[place], p.Blocks...), append(texts[place], partText(doc, p, seen))
+	}
+	for i := range s.Milestones {
+		m := &s.Milestones[i]
+		m.Text = strings.TrimSpace(strings.Join(texts[i], "\n\n"))
+		m.DependsOn = dependencies(s.Milestones, i, places)
+		m.Checkpoint = asksForApproval(m.Title, blocks[i])
+	}
+	markCheckpoints(s, doc, places)
+	findFiles(s, doc, blocks)
+}
+
+// partText returns a part as its author will read it. A row becomes "header: cell" lines.
+func partText(doc *md.Doc, p Part, withHeading bool) string {
+	switch first := p.Blocks[0]; {
+	case first.Kind == md.Row:
+		return first.Record()
+	case first.Kind == md.Heading && !withHeading:
+		return doc.Source(p.Blocks[1:])
+	}
+	return doc.Source(p.Blocks)
+}

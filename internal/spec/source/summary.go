@@ -1,0 +1,50 @@
+package source
+
+import (
+	"strings"
+
+	"lead/internal/spec"
+	"lead/internal/spec/md"
+	"lead/internal/text"
+)
+
+// maxSummary keeps the goal to a size that every prompt can carry.
+const maxSummary = 2000
+
+// Summary returns the goal that a document states: its overview, or else its
+// first paragraphs.
+func Summary(doc *md.Doc) string {
+	blocks := doc.Section("overview", "summary", "goal", "purpose", "objective", "introduction", "why", "problem", "background",
+		"개요", "목적", "목표", "배경")
+	if len(blocks) == 0 {
+		blocks = doc.Blocks
+	}
+	var summary strings.Builder
+	for i, b := range blocks {
+		if label, _, _ := md.Label(b.Text); b.Kind != md.Paragraph && b.Kind != md.Item || isBookkeeping(label) {
+			continue
+		}
+		if summary.Len() > 0 && summary.Len()+len(b.Text) > maxSummary {
+			break
+		}
+		summary.WriteString(doc.Source(blocks[i:i+1]) + "\n\n")
+	}
+	return text.Clip(strings.TrimSpace(summary.String()), maxSummary)
+}
+
+func isBookkeeping(label string) bool {
+	return label == "status" || label == "updated" || label == "created" || label == "상태"
+}
+
+// ReadTier takes the tier from a document's frontmatter, if it names one.
+func ReadTier(s *spec.Spec, doc *md.Doc) {
+	value, _ := doc.Field("tier")
+	first, _, _ := strings.Cut(strings.TrimPrefix(strings.ToUpper(value), "TIER "), " ")
+	switch tier := spec.Tier(first); tier {
+	case spec.TierS, spec.TierM, spec.TierL:
+		s.Tier = tier
+	case "":
+	default:
+		s.Warn(spec.Pos{File: doc.Name}, "the tier %q is not S, M or L, so it counts as L", text.Line(value, 40))
+	}
+}
