@@ -16,9 +16,11 @@ type Criterion struct {
 	Milestone string
 	// Unassigned means that no milestone names it, so it fell to the last one.
 	Unassigned bool
-	// Scripts are its checks. Their line numbers count from the top of ScriptFile.
+	// Scripts are its checks. They are written in ScriptFile, except that a
+	// proposal keeps the first Inherited of them from the SPEC.
 	Scripts    []check.Script
 	ScriptFile string
+	Inherited  int
 	// Unread holds demands of the text that no script covers. The peer must judge them.
 	Unread []string
 	// Omitted holds commands of the text that will not be run.
@@ -93,6 +95,15 @@ func (c Criterion) Kind() Kind {
 		return Judged
 	}
 	return Mechanical
+}
+
+// Where returns the place of a line of the i-th script, counted from 1.
+func (c Criterion) Where(i, line int) Pos {
+	at := Pos{File: c.ScriptFile, Line: c.Scripts[i].Line + line - 1}
+	if i < c.Inherited {
+		at.File = c.At.File
+	}
+	return at
 }
 
 // Fingerprint changes when what c demands changes: its words or its checks.

@@ -63,7 +63,16 @@ type Spec struct {
 	Criteria   []Criterion
 	// Mentioned lists files that the plan names outside any milestone.
 	Mentioned []string
-	Warnings  []string
+	// Doubts are what the user should know about how the SPEC was read, and
+	// Warnings the same as lines to print.
+	Doubts   []Doubt
+	Warnings []string
+}
+
+// Doubt is a place where the SPEC may not say what its author meant.
+type Doubt struct {
+	At   Pos
+	Text string
 }
 
 // Milestone is what one author is asked to do.
@@ -116,5 +125,6 @@ func (s *Spec) Criterion(id string) (Criterion, bool) {
 
 // Warn records something that the user should know about how the SPEC was read.
 func (s *Spec) Warn(at Pos, format string, args ...any) {
-	s.Warnings = append(s.Warnings, at.String()+": "+fmt.Sprintf(format, args...))
+	doubt := Doubt{At: at, Text: fmt.Sprintf(format, args...)}
+	s.Doubts, s.Warnings = append(s.Doubts, doubt), append(s.Warnings, at.String()+": "+doubt.Text)
 }

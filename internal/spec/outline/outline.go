@@ -145,11 +145,13 @@ func parts(doc *md.Doc, own []candidate) []Part {
 			}
 		}
 		covered = c.index + len(blocks)
-		id := cmp.Or(c.id, "M"+strconv.Itoa(len(found)+1))
-		found = append(found, Part{ID: id, Title: title(c, blocks[0]), Blocks: blocks})
+		found = append(found, Part{ID: cmp.Or(c.id, placeID(len(found))), Title: title(c, blocks[0]), Blocks: blocks})
 	}
 	return found
 }
+
+// placeID numbers a part by its place in the plan, counted from 0.
+func placeID(place int) string { return "M" + strconv.Itoa(place+1) }
 
 func title(c candidate, b md.Block) string {
 	rest := c.rest

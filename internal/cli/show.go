@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"lead/internal/spec"
+	"lead/internal/spec/load"
+	"lead/internal/spec/view"
+	"lead/internal/text"
+)
+
+func (a *app) showCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "show SPEC",
+		Short: "Show what the lead understood of a SPEC",
+		Long: `Show the milestones and criteria of a SPEC, each command that will be run, what
+it must print, and where it is written. Nothing is run or written, and git is not needed.
+
+SPEC is an id, or the path of a spec folder or plan file.`,
+		Example: "  lead show SPEC-CART-001\n  lead show docs/plans/cart.md --json",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			cwd, err := os.Getwd()
+			if err != nil {
+				return err
+			}
+			s, err := load.Spec(cwd, args[0])
+			if err != nil {
+				return err
+			}
+			shown := view.Of(s)
+			for _, warning := range shown.Warnings {
+				a.warn("warning: %s", warning)
+			}
+			return a.report(shown, func(w io.Writer) { printSpec(w, s, shown) })
+		},
+	}
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+// showWidth is where titles and prose are cut. Commands are never cut.
+const showWidth = 200
+
+func printSpec(w io.Writer, s *spec.Spec, shown view.Spec) {
+	mode := string(shown.Mode)
+	if shown.Coordinator != nil {
+		mode += ", with " + *shown.Coordinator
+	}
+	fmt.Fprintf(w, "%s — %s\n", s.ID, text.Line(s.Title, showWidth))
+	fmt.Fprintf(w, "%s format, tier %s, mode %s (%s, %s, %s)\n", s.Format, s.Tier, mode,
+		text.Count(len(s.Milestones), "milestone"), text.Count(shown.FileCount, "file"), text.Count(len(shown.Domains), "domain"))
+	owned, kinds := map[string][]view.Criterion{}, map[spec.Kind]int{}
+	for _, c := range shown.Criteria {
+		owned[c.Milestone] = append(owned[c.Milestone], c)
+		kinds[c.Kind]++
+	}
+	for _, m := range s.Work() {
+		printMilestone(w, m)
+		for _, c := range owned[m.ID] {
+			printCriterion(w, c)
+		}
+	}
+	fmt.Fprintf(w, "\n%s: %d mechanical, %d judged, %d unbound\n",
+		text.Count(len(s.Criteria), "criterion"), kinds[spec.Mechanical], kinds[spec.Judged], kinds[spec.Unbound])
+	if kinds[spec.Unbound] > 0 {
+		fmt.Fprintf(w, "To have checks proposed for the unbound ones: lead bind %s\n", s.ID)
+	}
+}
+
+func printMilestone(w io.Writer, m spec.Milestone) {
+	fmt.Fprintf(w, "\n%s — %s\n", m.ID, m.Title)
+	if m.At.File != "" {
+		fmt.Fprintf(w, "  %s; depends on %s\n", m.At, cmp.Or(strings.Join(m.DependsOn, ", "), "nothing"))
+	}
+	if len(m.Files) > 0 {
+		fmt.Fprintf(w, "  files: %s\n", text.Line(strings.Join(m.Files, ", "), 2*showWidth))
+	}
+	if m.Checkpoint {
+		fmt.Fprintln(w, "  checkpoint: the run pauses after it, for your approval")
+	}
+}
+
+func printCriterion(w io.Writer, c view.Criterion) {
+	fmt.Fprintf(w, "\n  %s — %s\n    %s; %s\n", c.ID, c.Title, c.At, strings.Join(traits(c), "; "))
+	for _, statement := range c.Checks {
+		fmt.Fprintf(w, "    $ %s\n", strings.ReplaceAll(statement.Command, "\n", "\n      "))
+		fmt.Fprintf(w, "      → %s (%s:%d)\n", text.Line(statement.Expect, showWidth), filepath.Base(statement.At.File), statement.At.Line)
+	}
+	for _, omitted := range c.Omitted {
+		fmt.Fprintf(w, "    not run: %s\n      %s (%s:%d)\n", text.Line(omitted.Command, showWidth), omitted.Why, filepath.Base(omitted.At.File), omitted.At.Line)
+	}
+	if len(c.Checks) > 0 {
+		for _, demand := range c.Unread {
+			fmt.Fprintf(w, "    for the peer to judge: %s\n", text.Line(demand, showWidth))
+		}
+	}
+}
+
+func traits(c view.Criterion) []string {
+	all := []string{string(c.Kind)}
+	for _, trait := range []struct {
+		holds bool
+		words string
+	}{
+		{c.Origin == spec.Proposed.String(), "check proposed by a model"},
+		{c.Origin == spec.FromUser.String(), "check from your checks file"},
+		{c.Timing == spec.Once.String(), "holds only at this milestone"},
+		{c.Timing == spec.Always.String(), "checked at every milestone"},
+		{c.Manual, "needs your sign-off"},
+		{c.Unassigned && c.Timing != spec.Always.String(), "named by no milestone, so checked at the last"},
+	} {
+		if trait.holds {
+			all = append(all, trait.words)
+		}
+	}
+	return all
+}

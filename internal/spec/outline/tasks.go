@@ -1,0 +1,107 @@
+package outline
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"lead/internal/spec"
+	"lead/internal/spec/md"
+	"lead/internal/text"
+)
+
+// Groups returns the groups of a task list: numbered headings, or else numbered
+// top-level tasks with the "2.1" tasks after them, or else any headings that
+// have tasks right below them.
+func Groups(doc *md.Doc) []Part {
+	if found := Find(doc, ByNumber); len(found) > 0 && !numbersTasksAfresh(found) {
+		return found
+	}
+	if found := topLevelTasks(doc); len(found) > 0 {
+		return found
+	}
+	var found []Part
+	for i := 0; i < len(doc.Blocks); i++ {
+		if b := doc.Blocks[i]; b.Kind == md.Heading && b.Level > 1 && opensTasks(doc.Blocks[i+1:]) {
+			blocks := md.Extent(doc.Blocks, i)
+			found = append(found, Part{ID: placeID(len(found)), Title: text.Line(md.Plain(b.Text), maxTitle), Blocks: blocks})
+			i += len(blocks) - 1
+		}
+	}
+	return found
+}
+
+// numbersTasksAfresh reports whether the headings only sort top-level tasks,
+// which have numbers of their own.
+func numbersTasksAfresh(found []Part) bool {
+	for _, b := range found[0].Blocks {
+		if b.Task {
+			_, ok := cutNumber(b.Text)
+			return ok
+		}
+	}
+	return false
+}
+
+func topLevelTasks(doc *md.Doc) []Part {
+	var found []Part
+	start := -1
+	for i, b := range doc.Blocks {
+		if b.Kind == md.Heading {
+			start = -1
+		}
+		if b.Task && b.Depth == 1 {
+			if n, ok := cutNumber(b.Text); ok {
+				title, _, _ := strings.Cut(n.rest, "\n")
+				found, start = append(found, Part{ID: n.id, Title: text.Line(md.Caption(title), maxTitle)}), i
+			}
+		}
+		if start >= 0 {
+			found[len(found)-1].Blocks = doc.Blocks[start : i+1]
+		}
+	}
+	return found
+}
+
+func opensTasks(blocks []md.Block) bool {
+	for _, b := range blocks {
+		if b.Task || b.Kind == md.Heading {
+			return b.Task
+		}
+	}
+	return false
+}
+
+// Need records that milestone i also depends on an earlier milestone. A task
+// that needs a later one cannot be honoured, since milestones are done whole.
+func Need(s *spec.Spec, i, needed int) {
+	m := &s.Milestones[i]
+	switch id := s.Milestones[needed].ID; {
+	case needed > i:
+		s.Warn(m.At, "a task of %s depends on one of %s, which comes later; move the task, or it is done without it", m.ID, id)
+	case needed < i && !slices.Contains(m.DependsOn, id):
+		m.DependsOn = append(m.DependsOn, id)
+	}
+}
+
+// NeedTasks keeps the dependencies that tasks declare on others by number, as
+// in "_Depends: 1.2, 2_" or "(depends on 1.2)".
+func NeedTasks(s *spec.Spec) {
+	places := make(map[string]int, len(s.Milestones))
+	for i, m := range s.Milestones {
+		places[m.ID] = i
+	}
+	for i, m := range s.Milestones {
+		for _, match := range taskDependency().FindAllStringSubmatch(m.Text, -1) {
+			for task := range strings.FieldsFuncSeq(match[1], func(r rune) bool { return r == ',' || r == ' ' }) {
+				group, _, _ := strings.Cut(task, ".")
+				if needed, ok := places["M"+group]; ok {
+					Need(s, i, needed)
+				}
+			}
+		}
+	}
+}
+
+var taskDependency = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[Dd]epends(?: on:?|:)_? (?:tasks? )?(\d[\d., ]*)`) })

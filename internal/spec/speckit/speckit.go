@@ -1,0 +1,124 @@
+// Package speckit reads a GitHub Spec Kit feature. Each phase of tasks.md is a
+// milestone; the scenarios and functional requirements of spec.md are the criteria.
+package speckit
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"lead/internal/spec"
+	"lead/internal/spec/acceptance"
+	"lead/internal/spec/criterion"
+	"lead/internal/spec/ids"
+	"lead/internal/spec/md"
+	"lead/internal/spec/outline"
+	"lead/internal/spec/source"
+)
+
+// Read fills s from the folder s.Path.
+func Read(s *spec.Spec) error {
+	docs, err := source.OpenAll(s, "spec.md", "tasks.md", "plan.md")
+	if err != nil {
+		return err
+	}
+	main, tasks, plan := docs[0], docs[1], docs[2]
+	s.Title = strings.TrimPrefix(main.Title(), "Feature Specification: ")
+	s.Summary = cmp.Or(source.Summary(plan), source.Summary(main))
+	source.ReadTier(s, main)
+	phases := outline.Find(tasks, outline.ByPhase)
+	if len(phases) == 0 {
+		phases = outline.Groups(tasks)
+	}
+	outline.Milestones(s, tasks, phases)
+	keepDependencies(s)
+	if stories := readCriteria(s, main); len(s.Criteria) > 0 {
+		assign(s, stories)
+		return nil
+	}
+	acceptance.Assign(s, acceptance.Criteria(s, main), tasks)
+	return nil
+}
+
+// readCriteria returns the ids of each user story's scenarios.
+func readCriteria(s *spec.Spec, doc *md.Doc) map[string][]string {
+	stories, seen := map[string][]string{}, map[string]bool{}
+	story, level, listing := "", 0, false
+	for i, b := range doc.Blocks {
+		text := md.Unadorned(b.Text)
+		if b.Kind == md.Heading && b.Level <= level {
+			story, level = "", 0
+		}
+		switch requirement, rest := ids.Cut("FR", text); {
+		case b.Kind == md.Heading && storyID(text) != "":
+			story, level, listing = storyID(text), b.Level, false
+		case requirement != "" && b.Kind != md.Code && !seen[requirement]:
+			seen[requirement] = true
+			s.Criteria = append(s.Criteria, criterion.Of(doc, requirement, md.Caption(rest), md.Extent(doc.Blocks, i)).Read(nil))
+		case b.Kind == md.Heading || b.Kind == md.Paragraph && b.Depth == 0:
+			listing = md.Says(text, "acceptance") && len(text) < 80
+		case b.Kind == md.Item && b.Depth == 1 && (listing || strings.HasPrefix(text, "Given")):
+			owner := cmp.Or(story, "Scenario")
+			id := fmt.Sprintf("%s-%d", owner, len(stories[owner])+1)
+			stories[owner] = append(stories[owner], id)
+			s.Criteria = append(s.Criteria, criterion.Of(doc, id, md.Plain(b.Text), md.Extent(doc.Blocks, i)).Read(nil))
+		}
+	}
+	return stories
+}
+
+// storyID reads "User Story 2" or "US2" at the start of text.
+func storyID(text string) string {
+	id, _ := ids.Cut("US", strings.Replace(text, "User Story ", "US", 1))
+	return strings.ReplaceAll(id, "-", "")
+}
+
+// assign gives a phase the scenarios of the stories that its title or its
+// tasks are tagged with, and the requirements that it cites.
+func assign(s *spec.Spec, stories map[string][]string) {
+	requirements := ids.NewIndex("FR")
+	for _, c := range s.Criteria {
+		requirements.Add(c.ID)
+	}
+	for i := range s.Milestones {
+		m := &s.Milestones[i]
+		tags := strings.ReplaceAll(m.Title, "User Story ", "US")
+		for story, rest := range ids.All("US", m.Text) {
+			if strings.HasPrefix(rest, "]") {
+				tags += " " + story
+			}
+		}
+		seen := map[string]bool{}
+		for story := range ids.All("US", tags) {
+			if !seen[story] {
+				seen[story], m.Criteria = true, append(m.Criteria, stories[story]...)
+			}
+		}
+		cited, _ := requirements.Cited(m.Text)
+		m.Criteria = append(m.Criteria, cited...)
+	}
+}
+
+// keepDependencies reads "(depends on T010)". Phases stay in order whatever [P]
+// marks say, since real task lists put those on tasks that edit one file.
+func keepDependencies(s *spec.Spec) {
+	phaseOf, tasks := map[string]int{}, ids.NewIndex("T")
+	for i, m := range s.Milestones {
+		for line := range strings.Lines(m.Text) {
+			_, task, _ := strings.Cut(line, "] ")
+			if id, _ := ids.Cut("T", strings.TrimLeft(task, "*")); id != "" {
+				phaseOf[id] = i
+				tasks.Add(id)
+			}
+		}
+	}
+	for i, m := range s.Milestones {
+		for line := range strings.Lines(m.Text) {
+			_, remark, _ := strings.Cut(line, "epends on ")
+			needed, _ := tasks.Cited(remark)
+			for _, task := range needed {
+				outline.Need(s, i, phaseOf[task])
+			}
+		}
+	}
+}

@@ -1,0 +1,97 @@
+// Package view is the JSON form of a SPEC, as `lead show` and the other surfaces give it.
+package view
+
+import (
+	"strings"
+
+	"lead/internal/spec"
+)
+
+// Spec is what the lead understood of a SPEC. Its lists are never null.
+type Spec struct {
+	ID     string      `json:"id"`
+	Title  string      `json:"title"`
+	Format spec.Format `json:"format"`
+	Tier   spec.Tier   `json:"tier"`
+	Mode   spec.Mode   `json:"mode"`
+	// Coordinator is "manager-lead" or null.
+	Coordinator *string     `json:"coordinator"`
+	FileCount   int         `json:"file_count"`
+	Domains     []string    `json:"domains"`
+	Milestones  []Milestone `json:"milestones"`
+	Criteria    []Criterion `json:"criteria"`
+	Warnings    []string    `json:"warnings"`
+}
+
+// Milestone is a milestone as the plan declares it.
+type Milestone struct {
+	ID         string   `json:"id"`
+	Title      string   `json:"title"`
+	DependsOn  []string `json:"depends_on"`
+	Files      []string `json:"files"`
+	Criteria   []string `json:"criteria"`
+	Checkpoint bool     `json:"checkpoint"`
+	At         spec.Pos `json:"at"`
+}
+
+// Criterion is a criterion with what will be run for it.
+type Criterion struct {
+	ID         string          `json:"id"`
+	Title      string          `json:"title"`
+	Milestone  string          `json:"milestone"`
+	Kind       spec.Kind       `json:"kind"`
+	Commands   []string        `json:"commands"`
+	Checks     []Check         `json:"checks"`
+	Unread     []string        `json:"unread"`
+	Omitted    []spec.Omission `json:"omitted"`
+	Origin     string          `json:"origin"`
+	Timing     string          `json:"timing"`
+	Manual     bool            `json:"manual"`
+	Unassigned bool            `json:"unassigned"`
+	At         spec.Pos        `json:"at"`
+	// Fingerprint changes when what the criterion demands does.
+	Fingerprint string `json:"fingerprint"`
+}
+
+// Check is one statement, and in words what it must do.
+type Check struct {
+	Command string   `json:"command"`
+	Expect  string   `json:"expect"`
+	At      spec.Pos `json:"at"`
+}
+
+// Of returns the view of s.
+func Of(s *spec.Spec) Spec {
+	shape := s.Shape()
+	v := Spec{ID: s.ID, Title: s.Title, Format: s.Format, Tier: s.Tier, Mode: s.Mode(), FileCount: shape.Files, Domains: list(shape.Domains),
+		Milestones: []Milestone{}, Criteria: []Criterion{}, Warnings: list(s.Warnings)}
+	if shape.ManagerLead() {
+		v.Coordinator = new("manager-lead")
+	}
+	if len(s.Criteria) == 0 {
+		v.Warnings = append(v.Warnings, "no acceptance criteria were found in "+strings.Join(s.Files, ", ")+", so nothing can be shown to hold")
+	}
+	for _, m := range s.Milestones {
+		v.Milestones = append(v.Milestones, Milestone{m.ID, m.Title, list(m.DependsOn), list(m.Files), list(m.Criteria), m.Checkpoint, m.At})
+	}
+	for _, c := range s.Criteria {
+		v.Criteria = append(v.Criteria, criterion(c))
+	}
+	return v
+}
+
+func criterion(c spec.Criterion) Criterion {
+	v := Criterion{ID: c.ID, Title: c.Title, Milestone: c.Milestone, Kind: c.Kind(), Commands: []string{}, Checks: []Check{},
+		Unread: list(c.Unread), Omitted: list(c.Omitted), Origin: c.Origin.String(), Timing: c.Timing.String(),
+		Manual: c.Manual, Unassigned: c.Unassigned, At: c.At, Fingerprint: c.Fingerprint()}
+	for i, script := range c.Scripts {
+		for _, statement := range script.Statements {
+			v.Commands = append(v.Commands, statement.Text)
+			v.Checks = append(v.Checks, Check{statement.Text, statement.Expected(), c.Where(i, statement.Line)})
+		}
+	}
+	return v
+}
+
+// list copies items to a slice that is not nil.
+func list[T any](items []T) []T { return append([]T{}, items...) }
