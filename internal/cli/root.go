@@ -71,7 +71,7 @@ Exit status:
 		&cobra.Group{ID: groupSetup, Title: "Set up:"},
 	)
 	addCommands(root, groupRun)
-	addCommands(root, groupInspect)
+	addCommands(root, groupInspect, a.showCommand(), a.lintCommand())
 	addCommands(root, groupBoard)
 	addCommands(root, groupSetup, a.initCommand(), a.doctorCommand())
 	return root
