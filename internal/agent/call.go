@@ -47,6 +47,8 @@ type Process struct {
 	Stdout    io.Writer
 	// Log, if set, takes stderr in place of the transcript.
 	Log io.Writer
+	// SameNetwork subjects the program to sandbox.network, like a check.
+	SameNetwork bool
 	// Starts names the agent programs that a shell line in Args may start.
 	Starts []string
 	// Poll, if set, is called often while the program runs and once after it,
@@ -61,6 +63,8 @@ type Exit struct {
 	Stderr string
 	// Cancelled means that the context ended first.
 	Cancelled bool
+	// hint names the setting behind a denial that Stderr tells of.
+	hint string
 }
 
 // NewCall begins a call. Run ends it.
@@ -91,12 +95,15 @@ func (c *Call) Run(ctx context.Context, p Process) (Exit, error) {
 		Env:    slices.Concat(p.Env, c.task.Env, g.Env()),
 		Read:   p.Read,
 		Path:   []string{g.Bin()},
-		Online: true,
+		Online: !p.SameNetwork,
 		Stdin:  p.Stdin,
 		Stdout: p.Stdout,
 		Stderr: io.MultiWriter(stderr, cmp.Or[io.Writer](p.Log, c.transcript)),
 	})
 	exit := Exit{Status: status, Stderr: strings.TrimSpace(text.Plain(stderr.String()))}
+	if status != 0 {
+		exit.hint = c.task.Site.Hint(exit.Stderr)
+	}
 	if err != nil && ctx.Err() != nil {
 		exit.Cancelled, err = true, nil
 	}
@@ -181,7 +188,7 @@ func (c *Call) refused(line string) {
 func (c *Call) Conclude(name string, exit Exit, verdict Result) (Result, error) {
 	verdict.Usage = c.Usage()
 	switch {
-	case verdict.Stop == "" && exit.Cancelled:
+	case exit.Cancelled && (verdict.Stop == "" || verdict.Stop == Crashed):
 		verdict.Stop, verdict.Detail = Interrupted, "interrupted"
 	case verdict.Stop == "":
 		verdict.Stop, verdict.Detail = Crashed, exit.String()
@@ -196,5 +203,9 @@ func (c *Call) Conclude(name string, exit Exit, verdict Result) (Result, error) 
 
 // String gives the status and the last words of a process that failed.
 func (e Exit) String() string {
-	return strings.TrimSuffix(fmt.Sprintf("exit status %d: %s", e.Status, e.Stderr), ": ")
+	words := fmt.Sprintf("exit status %d", e.Status)
+	if e.hint != "" {
+		words += " (" + e.hint + ")"
+	}
+	return strings.TrimSuffix(words+": "+e.Stderr, ": ")
 }

@@ -13,6 +13,7 @@ import (
 
 	"lead/internal/agent/guard"
 	"lead/internal/problem"
+	"lead/internal/text"
 )
 
 // ShellLine is a program that the user gave as a line of shell.
@@ -20,7 +21,8 @@ type ShellLine struct {
 	text string
 	// program is the word that the line begins with, if that is plain to see.
 	program string
-	words   []string
+	// starts is the agent programs that it names.
+	starts []string
 }
 
 // ParseShellLine reads the value of --agent-command.
@@ -32,22 +34,46 @@ func ParseShellLine(line string) (ShellLine, error) {
 	if len(file.Stmts) == 0 {
 		return ShellLine{}, problem.Input("the agent command is empty").Fix("pass a program: --agent-command './my-agent'")
 	}
-	s := ShellLine{text: line}
+	var s ShellLine
+	var copied uint
 	for node := range syntax.Preorder(file) {
-		if word, ok := node.(*syntax.Word); ok {
-			s.words = append(s.words, literal(word))
+		call, ok := node.(*syntax.CallExpr)
+		if !ok {
+			continue
+		}
+		for _, word := range call.Args {
+			value, from, to := literal(word), word.Pos().Offset(), word.End().Offset()
+			s.starts = append(s.starts, agentsNamed(value)...)
+			if from >= copied && inUsersHome(line[from:to], value) {
+				s.text, copied = s.text+line[copied:from]+text.ShellWord(value), to
+			}
 		}
 	}
+	s.text += line[copied:]
 	if call, ok := file.Stmts[0].Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 && len(call.Assigns) == 0 {
 		s.program = literal(call.Args[0])
 	}
 	return s, nil
 }
 
+func agentsNamed(words string) []string {
+	return slices.DeleteFunc(strings.Fields(words), func(name string) bool { return name == "lead" || !slices.Contains(guard.Programs(), name) })
+}
+
+// inUsersHome reports whether a word such as ~/bin/agent names one of the user's
+// files. It has to be spelt out, because an agent has a home of its own.
+func inUsersHome(source, value string) bool {
+	info, err := os.Stat(value)
+	return err == nil && info.Mode().IsRegular() && (strings.HasPrefix(source, "~/") || strings.Contains(source, "$HOME") || strings.Contains(source, "${HOME}"))
+}
+
 // literal is the word's value, or empty if only running the line would tell.
 func literal(word *syntax.Word) string {
-	value, _ := expand.Literal(&expand.Config{Env: expand.ListEnviron(os.Environ()...), NoUnset: true}, word)
-	return value
+	fields, _ := expand.Fields(&expand.Config{Env: expand.ListEnviron(os.Environ()...), NoUnset: true}, word)
+	if len(fields) != 1 {
+		return ""
+	}
+	return fields[0]
 }
 
 // Find reports a line whose program is nowhere to be found.
@@ -66,20 +92,9 @@ func (s ShellLine) Find(root string) error {
 }
 
 // Process returns the line as a process that gets the user's model keys, and
-// may read the files and start the agent programs that the line names.
+// may start the agent programs that the line names.
 func (s ShellLine) Process() Process {
-	p := Process{Args: []string{"bash", "-c", s.text, "agent-command"}, Env: ModelKeys().List()}
-	for _, word := range s.words {
-		if info, err := os.Stat(word); err == nil && filepath.IsAbs(word) && info.Mode().IsRegular() {
-			p.Read = append(p.Read, word)
-		}
-		for _, name := range strings.Fields(word) {
-			if name != "lead" && slices.Contains(guard.Programs(), name) {
-				p.Starts = append(p.Starts, name)
-			}
-		}
-	}
-	return p
+	return Process{Args: []string{"bash", "-c", s.text, "agent-command"}, Env: ModelKeys().List(), Starts: s.starts}
 }
 
 // NotStarted is the error for a line whose shell found nothing to run, or nil.

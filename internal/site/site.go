@@ -52,6 +52,9 @@ func (s *Site) Run(ctx context.Context, c Command) (exit int, err error) {
 	return s.sites.box.Run(ctx, s.confined(c, s.workCaches()))
 }
 
+// Sandboxed reports whether a sandbox limits the files that a command can write.
+func (s *Site) Sandboxed() bool { return s.sites.box.Guarantees().Files }
+
 // confined puts the site's environment and policy around a command.
 func (s *Site) confined(c Command, caches caches) sandbox.Command {
 	return sandbox.Command{

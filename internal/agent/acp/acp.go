@@ -87,6 +87,7 @@ func (a *Agent) Run(ctx context.Context, task agent.Task) (agent.Result, error) 
 	if err != nil {
 		return agent.Result{}, err
 	}
+	exit.Cancelled = exit.Cancelled && verdict.Stop == "" // a server is always ended once it has answered
 	return call.Conclude("the ACP server", exit, verdict)
 }
 

@@ -84,7 +84,10 @@ func (a *Agent) Run(ctx context.Context, task agent.Task) (agent.Result, error) 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	call := agent.NewCall(task)
-	s := &session{call: call, input: input, priced: a.info.Cost, keepLogin: keepLogin, abort: cancel, running: map[string]bool{}}
+	s := &session{
+		call: call, input: input, priced: a.info.Cost, sandboxed: task.Site.Sandboxed(),
+		keepLogin: keepLogin, abort: cancel, running: map[string]bool{},
+	}
 	go s.prompt(task.Prompt)
 	exit, err := call.Run(ctx, agent.Process{
 		Args:   a.args(task, state),
@@ -126,14 +129,8 @@ func (a *Agent) args(task agent.Task, state *agent.State) []string {
 }
 
 func (a *Agent) env(state *agent.State) agent.Environ {
-	// A lead started from Claude Code has that session's variables, and a GLM
-	// agent must not see the user's Anthropic key. Empty reads as unset.
-	env := agent.Inherit("CLAUDE*", "ANTHROPIC_*")
-	for name := range env {
-		env[name] = ""
-	}
 	// A test suite may run for long, and the agent's own time limit still holds.
-	env["BASH_DEFAULT_TIMEOUT_MS"], env["BASH_MAX_TIMEOUT_MS"] = "600000", "3600000"
+	env := agent.Environ{"BASH_DEFAULT_TIMEOUT_MS": "600000", "BASH_MAX_TIMEOUT_MS": "3600000"}
 	maps.Copy(env, a.login.env)
 	maps.Copy(env, agent.Environ{
 		"CLAUDE_CONFIG_DIR":  state.Path("."),
@@ -143,7 +140,7 @@ func (a *Agent) env(state *agent.State) agent.Environ {
 		// A background task would keep the process alive after its reply.
 		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
 		// An @name in a SPEC is text, not a file to attach.
-		"CLAUDE_CODE_DISABLE_FILE_MENTIONS": "1",
+		"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
 		// These keep requests small, few, and alike from one agent to the next.
 		"CLAUDE_CODE_ATTRIBUTION_HEADER":            "0",
 		"CLAUDE_CODE_DISABLE_AUTO_MEMORY":           "1",

@@ -46,6 +46,7 @@ func NewGLM(root, model string) (*Agent, error) {
 
 	env := agent.Inherit(tuningVariables()...)
 	env["ANTHROPIC_BASE_URL"], env["ANTHROPIC_AUTH_TOKEN"] = url, key
+	env["ANTHROPIC_API_KEY"] = "" // in case sandbox.env lets it through
 	env["ANTHROPIC_DEFAULT_OPUS_MODEL"] = high
 	env["ANTHROPIC_DEFAULT_SONNET_MODEL"] = cmp.Or(glm.Models.Medium, high)
 	env["ANTHROPIC_DEFAULT_HAIKU_MODEL"] = cmp.Or(glm.Models.Low, high)

@@ -22,14 +22,15 @@ type session struct {
 	input *os.File
 	// priced is false when Claude Code's prices are not the provider's.
 	priced    bool
+	sandboxed bool
 	keepLogin func(refused bool)
 	abort     func()
 
 	model string
-	// earlier is the tokens of the finished requests, and step those of the latest.
-	earlier, step event.Usage
-	running       map[string]bool // tool calls, by id
-	refusals      int
+	// step is the tokens of the latest request.
+	step     event.Usage
+	running  map[string]bool // tool calls, by id
+	refusals int
 	// fault is Claude Code's name for the last failure of the API.
 	fault   string
 	resetAt time.Time
@@ -66,6 +67,7 @@ func (s *session) handle(e streamEvent) {
 		s.totals(e.Response.Response.Session.Cost, e.Response.Response.Session.Models)
 	case "result":
 		s.totals(e.Cost, e.Models)
+		s.settle(e.Models)
 		s.verdict = s.judge(e)
 		_ = s.input.Close() // Claude Code exits at the end of its input.
 	}
@@ -74,20 +76,17 @@ func (s *session) handle(e streamEvent) {
 func (s *session) streamed(e apiEvent) {
 	switch e.Type {
 	case "message_start":
-		s.earlier, s.step, s.refusals = s.earlier.Plus(s.step), e.Message.Usage.over(event.Usage{}), 0
+		s.step, s.refusals = e.Message.Usage.over(event.Usage{}), 0
 		clear(s.running)
 	case "message_delta":
 		s.step = e.Usage.over(s.step)
+		s.call.Update(func(p *agent.Progress) { p.Usage = p.Usage.Plus(s.step) })
 	case "message_stop":
 		// The cost and the window's size are otherwise told only in the result,
 		// which a process that is stopped never prints. Asking costs no request.
 		s.send(object{"type": "control_request", "request_id": "usage", "request": object{"subtype": "get_usage", "skip_behaviors": true}})
 	}
-	s.call.Update(func(p *agent.Progress) {
-		usd := p.Usage.USD
-		p.Usage, p.Busy = s.earlier.Plus(s.step), len(s.running) > 0
-		p.Usage.USD = usd
-	})
+	s.call.SetBusy(len(s.running) > 0)
 }
 
 func (s *session) assistant(e streamEvent) {
@@ -134,30 +133,38 @@ func (s *session) system(e streamEvent) {
 }
 
 // permit allows what Claude Code would ask a person about, such as a change to
-// .npmrc. The tool list and the sandbox are the limits, and nobody is there to ask.
+// .npmrc, where a sandbox is the limit. Without one, its caution is all there is.
 func (s *session) permit(e streamEvent) {
-	response := object{"subtype": "error", "request_id": e.RequestID, "error": "not supported"}
-	if e.Request.Subtype == "can_use_tool" {
+	response := object{"subtype": "error", "request_id": e.RequestID, "error": "nobody is there to allow this"}
+	if e.Request.Subtype == "can_use_tool" && s.sandboxed {
 		response = object{"subtype": "success", "request_id": e.RequestID, "response": object{"behavior": "allow", "updatedInput": e.Request.Input}}
 	}
 	s.send(object{"type": "control_response", "response": response})
 }
 
-// totals takes Claude Code's own sums, which also hold any side request.
+// totals takes the cost so far and the window's size from Claude Code's own sums.
 func (s *session) totals(usd float64, models map[string]modelUsage) {
 	s.call.Update(func(p *agent.Progress) {
-		var total event.Usage
 		for name, m := range models {
-			total = total.Plus(event.Usage{Input: m.InputTokens, CacheRead: m.CacheReadInputTokens, CacheWrite: m.CacheCreationInputTokens, Output: m.OutputTokens})
 			if name == s.model || len(models) == 1 {
 				p.Window = m.ContextWindow
 			}
 		}
-		if total.Tokens() > p.Usage.Tokens() {
-			p.Usage = total
-		}
 		if s.priced {
 			p.Usage.USD = max(p.Usage.USD, usd)
+		}
+	})
+}
+
+// settle takes Claude Code's final count, which also holds requests that it did not stream.
+func (s *session) settle(models map[string]modelUsage) {
+	s.call.Update(func(p *agent.Progress) {
+		total := event.Usage{USD: p.Usage.USD}
+		for _, m := range models {
+			total = total.Plus(event.Usage{Input: m.InputTokens, CacheRead: m.CacheReadInputTokens, CacheWrite: m.CacheCreationInputTokens, Output: m.OutputTokens})
+		}
+		if total.Tokens() > p.Usage.Tokens() {
+			p.Usage = total
 		}
 	})
 }

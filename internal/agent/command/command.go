@@ -43,6 +43,7 @@ func (a *Agent) Run(ctx context.Context, task agent.Task) (agent.Result, error) 
 	stdout := agent.NewTail(agent.MaxReply)
 	process := a.line.Process()
 	process.Stdin, process.Stdout = strings.NewReader(task.WholePrompt()), io.MultiWriter(stdout, call)
+	process.SameNetwork = true // it is not known to need a model
 	if a.model != "" {
 		process.Env = append(process.Env, "LEAD_MODEL="+a.model)
 	}

@@ -82,8 +82,6 @@ func (s *stream) judge(exit agent.Exit) agent.Result {
 	case s.result.Status == "success":
 		// This is how it gives up when it expects the next request to overflow.
 		return agent.Result{Stop: agent.ContextFull, Detail: "Gemini CLI stopped without a reply"}
-	case exit.Cancelled:
-		return agent.Result{}
 	}
 	return failure(cmp.Or(s.result.Error.Message, s.warning), exit.Status)
 }

@@ -66,6 +66,9 @@ func (a *Agent) Run(ctx context.Context, task agent.Task) (agent.Result, error) 
 		"config/opencode/opencode.json": config,
 		"config/opencode/rules.md":      []byte(task.Rules),
 		"data/opencode/auth.json":       logins,
+		// Unless it finds these, each process downloads the library for plugins.
+		"config/opencode/node_modules/.keep": nil,
+		"config/opencode/package-lock.json":  []byte(`{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}`),
 	})
 	if err != nil {
 		return agent.Result{}, err
@@ -118,11 +121,7 @@ func (a *Agent) config(task agent.Task) object {
 }
 
 func (a *Agent) env(state *agent.State) agent.Environ {
-	env := agent.Inherit("OPENCODE_*")
-	for name := range env {
-		env[name] = "" // what these hold is in the config by now, or is not wanted
-	}
-	maps.Copy(env, a.user.env)
+	env := maps.Clone(a.user.env)
 	maps.Copy(env, agent.Environ{
 		"XDG_CONFIG_HOME": state.Path("config"), "XDG_DATA_HOME": state.Path("data"),
 		"XDG_STATE_HOME": state.Path("state"), "XDG_CACHE_HOME": state.Path("cache"),

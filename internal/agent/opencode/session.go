@@ -12,9 +12,12 @@ import (
 	"lead/internal/event"
 )
 
-// longRetry is the longest that OpenCode may wait for its provider by itself. It
-// would wait for hours without a word; the supervisor does so in the open.
-const longRetry = 5 * time.Second
+// OpenCode may try its provider so often, and wait so long, by itself. It would
+// wait for hours without a word; the supervisor does so in the open.
+const (
+	maxTries  = 3
+	longRetry = 5 * time.Second
+)
 
 // session follows one process. Its events on stdout come only when a step is
 // over, so the start of a command and a retry are read from its log on stderr.
@@ -26,6 +29,8 @@ type session struct {
 	mu         sync.Mutex
 	windowSize int64
 	message    string
+	// tries counts the requests of this step.
+	tries int
 	// retrying is the provider's error since failedAt, with nothing after it.
 	retrying string
 	failedAt time.Time
@@ -121,7 +126,12 @@ func (s *session) logged(line []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch fields["message"] {
+	case "process": // a step begins
+		s.tries = 0
 	case "stream":
+		if s.tries++; s.tries > maxTries {
+			s.giveUp()
+		}
 		s.retrying, s.windowSize = "", s.window(fields["providerID"], fields["modelID"])
 		s.call.SetBusy(false)
 	case "stream error":
@@ -135,10 +145,15 @@ func (s *session) logged(line []byte) {
 func (s *session) checkRetry() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.retrying == "" || s.verdict.Stop != "" || time.Since(s.failedAt) < longRetry {
-		return
+	if s.retrying != "" && s.verdict.Stop == "" && time.Since(s.failedAt) >= longRetry {
+		s.giveUp()
 	}
-	s.verdict = agent.Result{Stop: agent.Overloaded, Detail: strings.TrimPrefix(s.retrying, "AI_APICallError: ")}
+}
+
+// giveUp goes by the words of the provider's error, since the log has no status.
+func (s *session) giveUp() {
+	detail := cmp.Or(strings.TrimPrefix(s.retrying, "AI_APICallError: "), "the provider's replies keep breaking off")
+	s.verdict = agent.Result{Stop: agent.Overloaded, Detail: detail}
 	if regexp.MustCompile(`(?i)rate.?limit|usage limit|too many requests|quota`).MatchString(s.retrying) {
 		s.verdict.Stop = agent.RateLimited
 	}
