@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"lead/internal/sandbox"
 	"lead/internal/site/deps"
 )
 
@@ -30,33 +31,49 @@ type caches struct {
 
 func (h *host) makeCaches() error {
 	for _, name := range []string{authorCache, readerCache, installCache, checkCache} {
-		if err := os.MkdirAll(filepath.Join(h.tools, name), 0o700); err != nil {
+		cargoHome := filepath.Join(h.tools, name, "cargo")
+		if err := os.MkdirAll(cargoHome, 0o700); err != nil {
 			return err
+		}
+		if h.cargoConfig != "" {
+			// It fails when the link is there already.
+			_ = os.Symlink(h.cargoConfig, filepath.Join(cargoHome, "config.toml"))
 		}
 	}
 	return nil
 }
 
+// findCargoConfig returns the user's Cargo settings, unless Cargo finds them by
+// itself in a folder above the worktrees.
+func findCargoConfig(home, worktrees string) string {
+	dir := cmp.Or(os.Getenv("CARGO_HOME"), filepath.Join(home, ".cargo"))
+	file := filepath.Join(dir, "config.toml")
+	if !exists(file) || (filepath.Base(dir) == ".cargo" && sandbox.Within(worktrees, filepath.Dir(dir))) {
+		return ""
+	}
+	return file
+}
+
 // workCaches are the caches of agents, checks and services.
 func (s *Site) workCaches() caches {
-	tools := s.sites.host().tools
+	host := s.sites.host()
 	switch s.use {
 	case Write:
-		return s.withModules(cachesIn(filepath.Join(tools, authorCache)))
+		return s.withModules(s.cachesIn(authorCache))
 	case Read:
-		return s.withModules(cachesIn(filepath.Join(tools, readerCache)))
+		return s.withModules(s.cachesIn(readerCache))
 	case Check:
 	}
-	own, installed := filepath.Join(tools, checkCache), filepath.Join(tools, installCache)
-	c := caches{write: []string{own}, env: []string{"GOCACHE=" + filepath.Join(own, "go-build")}}
+	own, installed := filepath.Join(host.tools, checkCache), filepath.Join(host.tools, installCache)
+	c := caches{write: []string{own}, env: []string{
+		"GOCACHE=" + filepath.Join(own, "go-build"),
+		"XDG_CACHE_HOME=" + filepath.Join(s.Home, ".cache"),
+	}}
 	if s.installsWith(deps.Cargo) {
-		c.env = append(c.env, "CARGO_HOME="+filepath.Join(installed, "cargo"))
+		c.env, c.discard = append(c.env, "CARGO_HOME="+filepath.Join(installed, "cargo")), []string{installed}
 	}
-	if s.installsWith(deps.PNPM, deps.Yarn, deps.UV, deps.Setup) {
-		c.env = append(c.env, storesIn(installed)...)
-	}
-	if len(c.env) > 1 {
-		c.discard = []string{installed}
+	if s.installsWith(deps.NPM, deps.PNPM, deps.Yarn, deps.UV, deps.Setup) {
+		c.env, c.discard = append(c.env, s.storesIn(installed)...), []string{installed}
 	}
 	return s.withModules(c)
 }
@@ -66,11 +83,12 @@ func (s *Site) installCaches() caches {
 	if s.use == Write {
 		return s.workCaches()
 	}
-	return s.withModules(cachesIn(filepath.Join(s.sites.host().tools, installCache)))
+	return s.withModules(s.cachesIn(installCache))
 }
 
-func cachesIn(dir string) caches {
-	return caches{write: []string{dir}, env: append(storesIn(dir),
+func (s *Site) cachesIn(name string) caches {
+	dir := filepath.Join(s.sites.host().tools, name)
+	return caches{write: []string{dir}, env: append(s.storesIn(dir),
 		"XDG_CACHE_HOME="+dir,
 		"GOCACHE="+filepath.Join(dir, "go-build"),
 		"GOMODCACHE="+filepath.Join(dir, "go-mod"),
@@ -81,15 +99,32 @@ func cachesIn(dir string) caches {
 }
 
 // storesIn names the folders that installed dependencies go on pointing to.
-func storesIn(dir string) []string {
+func (s *Site) storesIn(dir string) []string {
+	// Browsers and interpreters that the user has downloaded are used where they are.
+	theirsOrOurs := func(variable, inHome, ours string) string {
+		if theirs := filepath.Join(s.sites.host().home, inHome); exists(theirs) {
+			return variable + "=" + cmp.Or(os.Getenv(variable), theirs)
+		}
+		return variable + "=" + cmp.Or(os.Getenv(variable), filepath.Join(dir, ours))
+	}
+	browsers := ".cache/ms-playwright"
+	if runtime.GOOS == "darwin" {
+		browsers = "Library/Caches/ms-playwright"
+	}
 	env := []string{
-		"npm_config_store_dir=" + filepath.Join(dir, "pnpm"),
-		"pnpm_config_store_dir=" + filepath.Join(dir, "pnpm"),
 		"YARN_GLOBAL_FOLDER=" + filepath.Join(dir, "yarn-berry"),
 		"COREPACK_HOME=" + filepath.Join(dir, "corepack"),
+		"PUPPETEER_CACHE_DIR=" + filepath.Join(dir, "puppeteer"),
+		"CYPRESS_CACHE_FOLDER=" + filepath.Join(dir, "cypress"),
+		theirsOrOurs("PLAYWRIGHT_BROWSERS_PATH", browsers, "playwright"),
+		theirsOrOurs("UV_PYTHON_INSTALL_DIR", ".local/share/uv/python", "uv-python"),
 	}
-	if os.Getenv("UV_PYTHON_INSTALL_DIR") == "" && !exists(os.ExpandEnv("$HOME/.local/share/uv/python")) {
-		env = append(env, "UV_PYTHON_INSTALL_DIR="+filepath.Join(dir, "uv-python"))
+	// npm prints a warning about each setting that it does not know.
+	if s.installsWith(deps.PNPM) || strings.Contains(s.sites.cfg.Setup, "pnpm") {
+		for _, prefix := range []string{"npm_config_", "pnpm_config_"} {
+			// A hard link would let an edit in the tree reach the shared store.
+			env = append(env, prefix+"store_dir="+filepath.Join(dir, "pnpm"), prefix+"package_import_method=clone-or-copy")
+		}
 	}
 	return env
 }

@@ -41,9 +41,8 @@ func (s *Site) environment(firstOnPath []string) []string {
 		"PWD="+s.Dir,
 		"PORT="+strconv.Itoa(s.lease.port),
 		"GOPATH="+filepath.Join(s.Home, "go"),
-		// A hard link would let an edit in the tree reach the shared store.
-		"npm_config_package_import_method=clone-or-copy",
-		"pnpm_config_package_import_method=clone-or-copy",
+		"npm_config_update_notifier=false",
+		// A hard link would let an edit in the tree reach the shared cache.
 		"UV_LINK_MODE=copy",
 	)
 	if len(s.venvs) > 0 {

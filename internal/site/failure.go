@@ -62,6 +62,9 @@ func (s *Site) Hint(output string) string {
 		}
 	}
 	if path := s.deniedPath(output); path != "" && s.sites.box.Guarantees().Files {
+		if at := slices.IndexFunc(host.write, func(dir string) bool { return sandbox.Within(path, dir) && !exists(dir) }); at >= 0 {
+			return fmt.Sprintf("sandbox.write in %s names %s, which has to exist first", config.FileName, host.write[at])
+		}
 		return fmt.Sprintf("the sandbox does not let %s be written; use $TMPDIR, or add its folder to sandbox.write in %s", path, config.FileName)
 	}
 	if !s.sites.cfg.Sandbox.Network && unreachable().MatchString(output) {

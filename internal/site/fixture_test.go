@@ -21,7 +21,7 @@ func TestMain(m *testing.M) {
 
 // fixture is a user with a fresh home folder and one repository, both under the temporary folder.
 type fixture struct {
-	*testing.T
+	testing.TB
 	home, root string
 	cfg        config.Config
 	box        *sandbox.Sandbox
@@ -32,7 +32,7 @@ type fixture struct {
 
 type files map[string]string
 
-func setup(t *testing.T, use string, committed files) *fixture {
+func setup(t testing.TB, use string, committed files) *fixture {
 	box, err := sandbox.Choose(t.Context(), use)
 	if err != nil {
 		testkit.Lack(t, err.Error())
@@ -40,7 +40,7 @@ func setup(t *testing.T, use string, committed files) *fixture {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
 	t.Cleanup(func() { must(t, workspace.RemoveAll(dir)) })
-	f := &fixture{T: t, home: filepath.Join(dir, "home"), root: filepath.Join(dir, "my 저장소"), cfg: config.Default(), box: box}
+	f := &fixture{TB: t, home: filepath.Join(dir, "home"), root: filepath.Join(dir, "my 저장소"), cfg: config.Default(), box: box}
 	t.Setenv(site.ToolCacheVariable, testkit.ToolCache())
 	t.Setenv("HOME", f.home)
 	for _, name := range []string{"XDG_CACHE_HOME", "XDG_CONFIG_HOME", "GOPATH", "GOMODCACHE"} {
@@ -64,7 +64,7 @@ func eachSandbox(t *testing.T, test func(t *testing.T, use string)) {
 	}
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -74,8 +74,8 @@ func must(t *testing.T, err error) {
 func (f *fixture) write(dir string, content files) {
 	for name, data := range content {
 		path := filepath.Join(dir, name)
-		must(f.T, os.MkdirAll(filepath.Dir(path), 0o777))
-		must(f.T, os.WriteFile(path, []byte(data), 0o777))
+		must(f.TB, os.MkdirAll(filepath.Dir(path), 0o777))
+		must(f.TB, os.WriteFile(path, []byte(data), 0o777))
 	}
 }
 
@@ -100,13 +100,13 @@ func (f *fixture) tryOpen(use site.Use, extra ...string) (*site.Site, error) {
 	if f.sites == nil {
 		var err error
 		f.repo, err = workspace.Open(f.Context(), f.root)
-		must(f.T, err)
+		must(f.TB, err)
 		f.sites = site.New(f.repo, f.cfg, f.box)
-		f.Cleanup(func() { must(f.T, f.sites.Close()) })
+		f.Cleanup(func() { must(f.TB, f.sites.Close()) })
 	}
 	s, err := f.sites.Open(f.Context(), site.Request{Use: use, Commit: f.head, Extra: extra})
 	if err == nil {
-		f.Cleanup(func() { must(f.T, s.Close()) })
+		f.Cleanup(func() { must(f.TB, s.Close()) })
 	}
 	return s, err
 }
@@ -114,7 +114,7 @@ func (f *fixture) tryOpen(use site.Use, extra ...string) (*site.Site, error) {
 func (f *fixture) open(use site.Use, extra ...string) *site.Site {
 	f.Helper()
 	s, err := f.tryOpen(use, extra...)
-	must(f.T, err)
+	must(f.TB, err)
 	return s
 }
 
@@ -122,7 +122,7 @@ func (f *fixture) try(s *site.Site, line string) (output string, exit int) {
 	f.Helper()
 	var out strings.Builder
 	exit, err := s.Run(f.Context(), site.Command{Args: []string{"bash", "-ec", line}, Stdout: &out, Stderr: &out})
-	must(f.T, err)
+	must(f.TB, err)
 	return strings.TrimSpace(out.String()), exit
 }
 
@@ -151,7 +151,7 @@ func (f *fixture) once(use site.Use, line string) string {
 	f.Helper()
 	s := f.open(use)
 	out := f.run(s, line)
-	must(f.T, s.Close())
+	must(f.TB, s.Close())
 	return out
 }
 

@@ -16,7 +16,7 @@ import (
 // to run. A private home links to them, and the policy keeps them read-only.
 const toolchains = `.rustup .pyenv .python-version .nvm .volta .asdf .tool-versions .rbenv .sdkman .goenv sdk
 	.local/lib Library/Python .local/share/mise .config/mise .local/share/uv/python .local/share/fonts
-	.cache/ms-playwright Library/Caches/ms-playwright .cache/puppeteer .cache/Cypress`
+	.cache/ms-playwright Library/Caches/ms-playwright`
 
 // Tests that make commits need an identity, and must not sign with the user's key.
 const gitConfig = "[user]\n\tname = lead\n\temail = lead@localhost\n"
@@ -58,7 +58,12 @@ func (h *host) planHome() []homeFile {
 			add(homeFile{name: name, content: secret.ScrubSettings(text.Decode(data))})
 		}
 	}
+	if h.cargoConfig != "" {
+		add(homeFile{name: ".cargo/config.toml", target: h.cargoConfig})
+	}
 	add(homeFile{name: ".gitconfig", content: gitConfig})
+	// In a new home every go command would otherwise start a telemetry process.
+	add(homeFile{name: filepath.Join(filepath.Dir(h.goEnv.homeName), "telemetry", "mode"), content: "off"})
 	return files
 }
 

@@ -30,20 +30,27 @@ type host struct {
 	// tools holds the caches, and scratch each site's home and temporary folder.
 	tools, scratch string
 	goEnv          goEnv
+	cargoConfig    string
 	homeFiles      []homeFile
 }
 
-func newHost(repo *workspace.Repo, cfg config.Config) *host {
+func newHost(repo *workspace.Repo, cfg config.Config, redactor *secret.Redactor) *host {
 	h := &host{home: filepath.Clean(cmp.Or(os.Getenv("HOME"), "/nonexistent")), scratch: scratchRoot()}
 	h.tools, _ = filepath.Abs(cmp.Or(os.Getenv(ToolCacheVariable), filepath.Join(filepath.Dir(repo.CacheDir), "tools")))
 	h.env, h.withheld = secret.Scrub(slices.DeleteFunc(os.Environ(), pointsAtUsersFolders), cfg.Sandbox.Env)
 	// A relative entry would find programs in the worktree.
 	h.path = slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
 	h.read, h.write = h.resolve(repo.Root, cfg.Sandbox.Read), h.resolve(repo.Root, cfg.Sandbox.Write)
-	h.goEnv = readGoEnv(h.home)
+	h.goEnv, h.cargoConfig = readGoEnv(h.home), findCargoConfig(h.home, repo.CacheDir)
 
 	usual := slices.Concat(secret.Files(h.home, os.Getenv), secret.ProjectFiles(repo.Top), secret.ProjectFiles(repo.Root), []string{h.npmrc()})
-	h.credentials = slices.DeleteFunc(usual, func(path string) bool { return !exists(path) || h.allows(path) })
+	for _, path := range usual {
+		if h.allows(path) {
+			learnFiles(redactor, path)
+		} else if exists(path) {
+			h.credentials = append(h.credentials, path)
+		}
+	}
 
 	lines := append(slices.Clone(h.env), cfg.Agent.Command, cfg.Notify)
 	for _, agent := range cfg.Roles {

@@ -10,10 +10,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"lead/internal/problem"
 	"lead/internal/site/deps"
+	"lead/internal/site/secret"
 	"lead/internal/text"
 	"lead/internal/workspace"
 )
@@ -49,15 +49,25 @@ func (s *Sites) includedFiles(ctx context.Context) ([]string, error) {
 			return nil, problem.Input("%s names more than %d files or %d MB, among them %s", workspace.IncludeFile, maxIncludedFiles, maxIncludedBytes>>20, name).
 				Fix("name fewer, and let setup in lead.yaml make the rest")
 		}
-		if info.Size() > maxSecretsFile {
-			continue
-		}
-		if data, err := os.ReadFile(path); err == nil && !strings.ContainsRune(text.Decode(data), utf8.RuneError) {
-			s.redactor.LearnFile(text.Decode(data))
-		}
+		learnFiles(&s.redactor, path)
 	}
 	s.included = included
 	return included, nil
+}
+
+// learnFiles tells the redactor of a private file, or of the files directly in a folder.
+func learnFiles(redactor *secret.Redactor, path string) {
+	paths := []string{path}
+	entries, _ := os.ReadDir(path)
+	for _, entry := range entries {
+		paths = append(paths, filepath.Join(path, entry.Name()))
+	}
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= maxSecretsFile {
+			data, _ := os.ReadFile(path)
+			redactor.LearnFile(text.Decode(data))
+		}
+	}
 }
 
 // inDependencies reports whether a pattern such as ".env" has matched inside an installed package.

@@ -12,6 +12,7 @@ import (
 
 	"lead/internal/sandbox"
 	"lead/internal/site/deps"
+	"lead/internal/workspace"
 )
 
 const installTimeout = 30 * time.Minute
@@ -111,23 +112,22 @@ func (s *Site) installStep(ctx context.Context, project deps.Project, step deps.
 }
 
 func (s *Site) runStep(ctx context.Context, step deps.Step) error {
+	// With folders of its own, a package's scripts leave nothing for what runs next.
+	apart := *s
+	apart.Dir = filepath.Join(s.Tree.Top, step.Dir)
+	scratch := filepath.Join(s.lease.dir, "install")
+	defer func() { _ = workspace.RemoveAll(scratch) }()
+	if err := apart.makeFolders(scratch); err != nil {
+		return err
+	}
 	output := &tail{}
-	command := s.confined(Command{
-		Args: []string{"bash", "-e", "-c", step.Line}, Env: []string{"CI=true", "COREPACK_ENABLE_DOWNLOAD_PROMPT=0"},
+	command := apart.confined(Command{
+		Args:   []string{"bash", "-e", "-c", step.Line},
+		Env:    []string{"CI=true", "COREPACK_ENABLE_DOWNLOAD_PROMPT=0", "UV_COMPILE_BYTECODE=1"},
 		Online: true, Stdout: output, Stderr: output,
 	}, s.installCaches())
-	command.Dir = filepath.Join(s.Tree.Top, step.Dir)
-	// A home of its own, so that a package's scripts leave no settings for what runs next.
-	home := filepath.Join(s.lease.dir, "install")
-	if !exists(home) {
-		if err := s.sites.host().makeHome(home); err != nil {
-			return err
-		}
-	}
-	command.Env = append(command.Env, "HOME="+home, "PWD="+command.Dir)
-	command.Policy.Write = append(slices.DeleteFunc(command.Policy.Write, func(dir string) bool { return dir == s.Home }), home)
 	if step.Tool == deps.Go {
-		if err := s.downloadAsUser(&command); err != nil {
+		if err := apart.downloadAsUser(&command); err != nil {
 			return err
 		}
 	}
@@ -139,9 +139,9 @@ func (s *Site) runStep(ctx context.Context, step deps.Step) error {
 	case err != nil && (ctx.Err() != nil || limited.Err() == nil):
 		return err
 	case err != nil:
-		return s.installFailure(step, fmt.Sprintf("did not end within %v", installTimeout), output)
+		return apart.installFailure(step, fmt.Sprintf("did not end within %v", installTimeout), output)
 	case exit != 0:
-		return s.installFailure(step, fmt.Sprintf("ended with status %d", exit), output)
+		return apart.installFailure(step, fmt.Sprintf("ended with status %d", exit), output)
 	}
 	return nil
 }

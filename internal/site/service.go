@@ -86,7 +86,6 @@ func (s *Site) startService(ctx context.Context, settings config.Service) error 
 	own := []string{"PORT=" + strconv.Itoa(port), "LEAD_SERVICE_DIR=" + dir}
 	svc.env = expand(settings.Env, slices.Concat(s.environment(nil), s.serviceEnv(), own))
 	s.services = append(s.services, svc)
-	s.sites.redactor.LearnEnvironment(svc.env)
 
 	ready, output := make(signal, 1), &tail{}
 	command := s.confined(Command{

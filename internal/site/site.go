@@ -80,8 +80,7 @@ func (s *Site) furnish(ctx context.Context, extra []string) (err error) {
 	if s.lease, err = takeLease(host.scratch); err != nil {
 		return err
 	}
-	s.Temp, s.Home = filepath.Join(s.lease.dir, "tmp"), filepath.Join(s.lease.dir, "home")
-	if err := errors.Join(os.Mkdir(s.Temp, 0o700), host.makeHome(s.Home), host.makeCaches()); err != nil {
+	if err := errors.Join(s.makeFolders(s.lease.dir), host.makeCaches()); err != nil {
 		return err
 	}
 	included, err := s.sites.includedFiles(ctx)
@@ -92,6 +91,12 @@ func (s *Site) furnish(ctx context.Context, extra []string) (err error) {
 		return err
 	}
 	return s.copyIn(slices.Concat(included, extra))
+}
+
+// makeFolders makes Temp and Home in dir.
+func (s *Site) makeFolders(dir string) error {
+	s.Temp, s.Home = filepath.Join(dir, "tmp"), filepath.Join(dir, "home")
+	return errors.Join(os.MkdirAll(s.Temp, 0o700), s.sites.host().makeHome(s.Home))
 }
 
 // tolerate drops a setup error in an author's site.

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"lead/internal/site"
+	"lead/internal/testkit"
 	"lead/internal/text"
 	"lead/internal/workspace"
 )
@@ -155,4 +156,28 @@ func TestCommittedLinkDoesNotLeadACopyOutOfTheTree(t *testing.T) {
 	f.user("rm notes.md; echo mine >notes.md")
 	f.equal(f.run(f.open(site.Check, "notes.md"), "cat notes.md"), "mine")
 	f.equal(f.user("cat ~/.profile"), "")
+}
+
+func BenchmarkOpenAndRun(b *testing.B) {
+	for _, use := range append(testkit.Sandboxes(), "none") {
+		f := setup(b, use, nil)
+		b.Run(use+"/open", func(b *testing.B) {
+			for b.Loop() {
+				must(b, f.open(site.Check).Close())
+			}
+		})
+		b.Run(use+"/worktree alone", func(b *testing.B) {
+			for b.Loop() {
+				tree, err := f.repo.Acquire(b.Context(), "check", f.head)
+				must(b, err)
+				must(b, tree.Release())
+			}
+		})
+		b.Run(use+"/run", func(b *testing.B) {
+			check := f.open(site.Check)
+			for b.Loop() {
+				f.run(check, "true")
+			}
+		})
+	}
 }

@@ -70,7 +70,7 @@ type Sites struct {
 // New returns the sites of repo. It touches nothing yet.
 func New(repo *workspace.Repo, cfg config.Config, box *sandbox.Sandbox) *Sites {
 	s := &Sites{repo: repo, cfg: cfg, box: box, preparing: map[string]chan struct{}{}}
-	s.host = sync.OnceValue(func() *host { return newHost(repo, cfg) })
+	s.host = sync.OnceValue(func() *host { return newHost(repo, cfg, &s.redactor) })
 	s.closing, s.startClose = context.WithCancel(context.Background())
 	s.redactor.LearnEnvironment(append(os.Environ(), "store="+cfg.Store))
 	return s

@@ -54,6 +54,10 @@ func (s Seal) Restore(top string) bool {
 // walk visits, in a fixed order, all at or below paths that is not a folder. It
 // follows no link, not even on the way to a path.
 func walk(top string, paths []string, visit func(name string, changed int64) error) error {
+	top, err := filepath.EvalSymlinks(top)
+	if err != nil {
+		return err
+	}
 	for _, name := range paths {
 		parent := filepath.Dir(filepath.Join(top, name))
 		if real, err := filepath.EvalSymlinks(parent); err != nil || real != parent {

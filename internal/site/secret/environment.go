@@ -47,7 +47,9 @@ func Scrub(environ, allow []string) (kept, withheld []string) {
 func ScrubSettings(settings string) string {
 	var kept strings.Builder
 	for line := range strings.Lines(settings) {
-		if name, _ := splitSetting(line); !namesSecret(name) {
+		// Yarn 1 puts only a space between a name and its value.
+		name, _, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if name, _, _ = strings.Cut(name, "="); !namesSecret(name) {
 			kept.WriteString(withoutPasswords(line))
 		}
 	}
@@ -100,24 +102,4 @@ func isSwitch(value string) bool {
 
 func containsAny(s string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
-}
-
-// splitSetting reads a line of a dotenv, INI, YAML or JSON file. A line that
-// sets nothing is all value.
-func splitSetting(line string) (name, value string) {
-	line = strings.TrimSpace(line)
-	at := strings.Index(line, "=")
-	if colon := strings.Index(line, ": "); colon >= 0 && (at < 0 || colon < at) {
-		at = colon
-	}
-	if at < 0 || strings.Trim(line[at:], "=") == "" {
-		return "", line
-	}
-	name, value = strings.TrimSpace(line[:at]), strings.TrimSpace(line[at+1:])
-	if value != "" && (value[0] == '"' || value[0] == '\'') {
-		value, _, _ = strings.Cut(value[1:], value[:1])
-		return name, value
-	}
-	value, _, _ = strings.Cut(value, " #")
-	return name, strings.TrimSpace(value)
 }

@@ -150,3 +150,23 @@ func (r *Redactor) find(text []byte) (spans [][]int) {
 	}
 	return spans
 }
+
+// splitSetting reads a line of a dotenv, INI, YAML or JSON file. A line that
+// sets nothing is all value.
+func splitSetting(line string) (name, value string) {
+	line = strings.TrimSpace(line)
+	at := strings.Index(line, "=")
+	if colon := strings.Index(line, ": "); colon >= 0 && (at < 0 || colon < at) {
+		at = colon
+	}
+	if at < 0 || strings.Trim(line[at:], "=") == "" {
+		return "", line
+	}
+	name, value = strings.TrimSpace(line[:at]), strings.TrimSpace(line[at+1:])
+	if value != "" && (value[0] == '"' || value[0] == '\'') {
+		value, _, _ = strings.Cut(value[1:], value[:1])
+		return name, value
+	}
+	value, _, _ = strings.Cut(value, " #")
+	return name, strings.TrimSpace(value)
+}

@@ -1,0 +1,84 @@
+package deps
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+)
+
+// project reads entries of the form "name" or "name=content".
+func project(root string, entries ...string) Project {
+	tree := fstest.MapFS{}
+	for _, entry := range entries {
+		name, content, _ := strings.Cut(entry, "=")
+		tree[name] = &fstest.MapFile{Data: []byte(content)}
+	}
+	return Project{FS: tree, Files: slices.Sorted(maps.Keys(tree)), Root: root}
+}
+
+func TestPlan(t *testing.T) {
+	const needsMs = `{"dependencies": {"ms": "2"}}`
+	for name, test := range map[string]struct {
+		project     Project
+		setup, want string
+	}{
+		"nothing to download": {
+			project: project(".", "go.mod", "Cargo.toml", "Cargo.lock=[[package]]", "package.json={}", "requirements.txt=# none\r\n"),
+		},
+		"vendored": {
+			project: project(".", "go.mod", "go.sum", "vendor/modules.txt", "package.json", "package-lock.json", "node_modules/ms/index.js"),
+		},
+		"a monorepo": {
+			project: project(".", "package.json", "pnpm-lock.yaml", "web/package.json="+needsMs, "api/pyproject.toml", "api/uv.lock",
+				"api/requirements.txt=flask", "jobs/requirements-dev.txt=pytest", "cli/go.mod", "cli/go.sum", "core/Cargo.toml", "core/Cargo.lock=x\r\nsource = y"),
+			want: "pnpm:. uv:api go:cli cargo:core pip:jobs",
+		},
+		"samples and test data": {
+			project: project(".", "docs/requirements.txt=sphinx", "a/testdata/go.mod", "a/testdata/go.sum", "__fixtures__/package.json", "__fixtures__/yarn.lock"),
+		},
+		"a member of a workspace further up": {
+			project: project("apps/web", "package.json", "yarn.lock", "apps/web/package.json="+needsMs, "apps/api/requirements.txt=flask"),
+			want:    "yarn:.",
+		},
+		"a project that is itself a sample": {project: project("examples/a", "examples/a/package.json="+needsMs), want: "npm:examples/a"},
+		"two lock files": {
+			project: project(".", "package.json=\ufeff"+`{"packageManager": "npm@10"}`, "pnpm-lock.yaml", "package-lock.json"),
+			want:    "npm:.",
+		},
+		"a setup line": {project: project(".", "go.mod", "go.sum", "package.json", "yarn.lock"), setup: "make deps", want: "go:. setup:."},
+	} {
+		var got []string
+		for _, step := range test.project.Plan(test.setup) {
+			got = append(got, string(step.Tool)+":"+step.Dir)
+		}
+		if strings.Join(got, " ") != test.want {
+			t.Errorf("%s: got %q, want %q", name, got, test.want)
+		}
+	}
+}
+
+func TestKeyFollowsAllThatShapesAnInstall(t *testing.T) {
+	base := []string{
+		`package.json={"scripts": {"postinstall": "npm run fix", "fix": "node tools/fix", "test": "node t.js"}, "dependencies": {"own": "file:own"}}`,
+		"package-lock.json", "tools/fix.js", "t.js", "own/index.js", "patches/ms.patch", "src/a.js",
+		"api/requirements.txt=-r pins.in\n./lib[fast]\n-e ./live", "api/pins.in", "api/lib/a.py", "api/live/a.py", "setup.sh",
+	}
+	for _, test := range []struct {
+		step           Step
+		matter, others string
+	}{
+		{Step{Tool: NPM, Dir: "."}, "package.json package-lock.json .npmrc a/package.json tools/fix.js own/index.js patches/ms.patch", "t.js src/a.js api/pins.in"},
+		{Step{Tool: Pip, Dir: "api"}, "api/requirements.txt api/pins.in api/lib/a.py", "api/live/a.py api/main.py requirements.txt"},
+		{Step{Tool: Setup, Dir: ".", Line: "sh ./setup.sh"}, "setup.sh Gemfile.lock api/requirements.txt package-lock.json", "src/a.js Makefile"},
+	} {
+		before := project(".", base...).Key(test.step)
+		for name := range strings.FieldsSeq(test.matter + " " + test.others) {
+			changed := project(".", append(slices.Clone(base), name+"=other")...).Key(test.step) != before
+			if changed != slices.Contains(strings.Fields(test.matter), name) {
+				t.Errorf("%s: editing %s changes the key: %v", test.step.Tool, name, changed)
+			}
+		}
+	}
+}
