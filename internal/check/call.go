@@ -18,8 +18,13 @@ type call struct {
 	redirection
 }
 
-// functions maps each function of a script to the command that decides its status.
-type functions map[string]call
+// functions holds a script's own functions by name.
+type functions map[string]function
+
+type function struct {
+	role    role // of the command that decides its status
+	remarks []call
+}
 
 // callOf reads stmt as a simple command. Anything else has no name, and the
 // role that its syntax gives it.

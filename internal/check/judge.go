@@ -218,9 +218,7 @@ func (t *trial) impliedStatus() StatementVerdict {
 		return passed()
 	case t.expects(t.isRefusalText) && status < cannotExecute:
 		return t.refusal()
-	case t.shape.subject().role == program && status < cannotExecute && t.expects(func(e Expectation) bool {
-		return e.Kind != Lacks && e.Text != "" && strings.Contains(t.seen.Stderr, e.Text)
-	}):
+	case t.shape.subject().role == program && status < cannotExecute && t.awaits(t.seen.Stderr):
 		return worst(t.refusal(), toBeRead("it printed the text as a complaint, and nothing says that status %d is right", status))
 	case t.shape.searches() && t.shape.negated:
 		return failed("it found a match%s", sample(t.seen.Stdout))

@@ -49,22 +49,19 @@ func aborts(stmt *syntax.Stmt) bool {
 
 // remarksIn finds the echo commands that run on a condition, other than those
 // that explain a failing exit.
-func remarksIn(stmt *syntax.Stmt, conditional bool, defined functions) []call {
+func remarksIn(stmt *syntax.Stmt, conditional bool) []call {
 	var remarks []call
 	within := func(conditional bool, stmts ...*syntax.Stmt) {
 		if conditional && len(stmts) > 0 && isAside(stmts[len(stmts)-1]) && aborts(stmts[len(stmts)-1]) {
 			return
 		}
 		for _, s := range stmts {
-			remarks = append(remarks, remarksIn(s, conditional, defined)...)
+			remarks = append(remarks, remarksIn(s, conditional)...)
 		}
 	}
 	switch cmd := stmt.Cmd.(type) {
 	case *syntax.CallExpr:
-		c := callOf(stmt, defined)
-		if body, ok := defined[c.name]; ok {
-			return remarksIn(body.stmt, conditional, nil)
-		}
+		c := callOf(stmt, nil)
 		if conditional && c.role == speaker && !c.stdoutAway {
 			return []call{c}
 		}

@@ -18,6 +18,7 @@ import (
 const (
 	maxSourceBytes = 64 << 10
 	maxStatements  = 500
+	maxCommands    = 2000
 	maxNesting     = 100
 )
 
@@ -73,8 +74,10 @@ func Parse(source string) (Script, error) {
 		return Script{}, fmt.Errorf("%w: %w", ErrNotShell, err)
 	case len(file.Stmts) == 0:
 		return Script{}, ErrNothingToRun
-	case len(file.Stmts) > maxStatements || nesting(file) > maxNesting:
-		return Script{}, fmt.Errorf("%w: over %d statements or %d levels deep; move it into a script file", ErrTooLarge, maxStatements, maxNesting)
+	}
+	if commands, depth := measure(file); len(file.Stmts) > maxStatements || commands > maxCommands || depth > maxNesting {
+		return Script{}, fmt.Errorf("%w: over %d statements, %d commands or %d levels of nesting; move it into a script file",
+			ErrTooLarge, maxStatements, maxCommands, maxNesting)
 	}
 	if words := sentence(file); words != "" {
 		return Script{}, fmt.Errorf("%w: %q is not a command", ErrNotShell, words)

@@ -28,7 +28,14 @@ func shapeOfStmt(stmt *syntax.Stmt, defined functions) shape {
 	sh := shape{stmt: stmt, calls: callsIn(stmt, defined)}
 	sh.descend(stmt, defined)
 	if _, declares := stmt.Cmd.(*syntax.FuncDecl); !declares {
-		sh.remarks = remarksIn(stmt, false, defined)
+		sh.remarks = remarksIn(stmt, false)
+		called := map[string]bool{}
+		for _, c := range sh.calls {
+			if fn, ok := defined[c.name]; ok && !called[c.name] && !c.stdoutAway {
+				called[c.name] = true
+				sh.remarks = append(sh.remarks, fn.remarks...)
+			}
+		}
 	}
 	return sh
 }
@@ -40,7 +47,7 @@ func shapesOf(statements []Statement) ([]shape, functions) {
 		stmt := parseStatement(st.Text)
 		for decl := range nodes[*syntax.FuncDecl](stmt) {
 			if decl.Name != nil {
-				defined[decl.Name.Value] = call{role: shapeOfStmt(decl.Body, defined).last().role, stmt: decl.Body}
+				defined[decl.Name.Value] = function{shapeOfStmt(decl.Body, defined).last().role, remarksIn(decl.Body, false)}
 			}
 		}
 		shapes[i] = shapeOfStmt(stmt, defined)

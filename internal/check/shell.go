@@ -48,9 +48,9 @@ func has[T syntax.Node](root syntax.Node) bool {
 	return false
 }
 
-// nesting returns how deep statements lie within one another.
-func nesting(root syntax.Node) int {
-	deepest, depths := 0, []int{0}
+// measure returns how many commands there are, and how deep they lie within one another.
+func measure(root syntax.Node) (commands, deepest int) {
+	depths := []int{0}
 	syntax.Walk(root, func(n syntax.Node) bool {
 		if n == nil {
 			depths = depths[:len(depths)-1]
@@ -58,12 +58,12 @@ func nesting(root syntax.Node) int {
 		}
 		depth := depths[len(depths)-1]
 		if _, ok := n.(*syntax.Stmt); ok {
-			depth++
+			commands, depth = commands+1, depth+1
 		}
 		deepest, depths = max(deepest, depth), append(depths, depth)
 		return true
 	})
-	return deepest
+	return commands, deepest
 }
 
 func offset(p syntax.Pos) int { return int(p.Offset()) }
