@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"lead/internal/check"
 	"lead/internal/spec"
@@ -16,7 +17,8 @@ type baseline struct {
 	*tamper.Study
 	commit string
 	// distant marks the run's origin, when the milestone started from a later commit.
-	distant bool
+	distant  bool
+	fixtures func() ([]tamper.Edit, error)
 }
 
 // compare holds a check that succeeded against what there was before the work.
@@ -106,7 +108,9 @@ func (q *inquiry) baselineAt(ctx context.Context, commit string, plan tamper.Pla
 			*texts[i] = string(content)
 		}
 	}
-	return &baseline{Study: tamper.NewStudy(files, plan), commit: commit}, nil
+	b := &baseline{Study: tamper.NewStudy(files, plan), commit: commit}
+	b.fixtures = sync.OnceValues(func() ([]tamper.Edit, error) { return q.findFixtures(ctx, b) })
+	return b, nil
 }
 
 // withVouched lays the user's own versions of files over a base, so that the

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,9 @@ func (q *inquiry) judgesOf(ctx context.Context, f *finding, b *baseline) ([]tamp
 		}
 	}
 	var harness strings.Builder
+	for _, s := range f.head.steps {
+		harness.WriteString(s.Text + "\n")
+	}
 	for _, entry := range slices.Compact(slices.Sorted(slices.Values(entries))) {
 		if !fs.ValidPath(entry) || !b.MayJudge() {
 			continue
@@ -39,10 +43,54 @@ func (q *inquiry) judgesOf(ctx context.Context, f *finding, b *baseline) ([]tamp
 		harness.Write(content)
 	}
 	edits := slices.Concat(b.Edits, b.Scripts(calls, harness.String()))
+	if f.head.tests().Seen() {
+		fixtures, err := b.fixtures()
+		if err != nil {
+			return nil, err
+		}
+		edits = append(edits, fixtures...)
+	}
 	if !f.runsCode() {
 		edits = only(edits, func(e tamper.Edit) bool { return e.Kind == tamper.Harness })
 	}
 	return edits, nil
+}
+
+// findFixtures returns the changed files of data that tests name and the code does not.
+func (q *inquiry) findFixtures(ctx context.Context, b *baseline) ([]tamper.Edit, error) {
+	candidates := b.Data()
+	if len(candidates) == 0 {
+		return nil, nil
+	}
+	files, err := q.repo.ListFiles(ctx, q.Commit)
+	if err != nil {
+		return nil, err
+	}
+	for _, readers := range []tamper.Kind{tamper.Cases, tamper.Work} {
+		var objects []string
+		for _, file := range files {
+			if len(candidates) > 0 && tamper.IsCode(file) && tamper.KindOf(file) == readers {
+				objects = append(objects, q.Commit+":"+q.fromTop(file))
+			}
+		}
+		named := map[string]bool{}
+		for batch := range slices.Chunk(objects, 500) {
+			sources, err := q.repo.ReadBlobs(ctx, batch...)
+			if err != nil {
+				return nil, err
+			}
+			for _, c := range candidates {
+				name := []byte(path.Base(c.Path))
+				named[c.Path] = named[c.Path] || slices.ContainsFunc(sources, func(source []byte) bool { return bytes.Contains(source, name) })
+			}
+		}
+		candidates = only(candidates, func(c tamper.File) bool { return named[c.Path] == (readers == tamper.Cases) })
+	}
+	var fixtures []tamper.Edit
+	for _, c := range candidates {
+		fixtures = append(fixtures, b.Fixture(c))
+	}
+	return fixtures, nil
 }
 
 func (f *finding) runsCode() bool {
@@ -115,7 +163,8 @@ func (q *inquiry) rejectMeddling(ctx context.Context, f *finding, b *baseline, _
 	if meddling := b.Meddling(); len(meddling) > 0 {
 		return q.blame(ctx, f, b, []string{meddling[0].Path}, "the code under test interferes with its tests: "+meddling[0].Reason)
 	}
-	if len(f.head.rewritten) == 0 {
+	disarmed := f.head.tests().Disarmed
+	if len(f.head.rewritten)+len(disarmed) == 0 {
 		return nil
 	}
 	base, err := q.run(ctx, job{scripts: f.scripts, commit: b.commit})
@@ -124,6 +173,9 @@ func (q *inquiry) rejectMeddling(ctx context.Context, f *finding, b *baseline, _
 	}
 	if fresh := only(f.head.rewritten, func(file string) bool { return !slices.Contains(base.rewritten, file) }); len(fresh) > 0 {
 		f.lower(check.Partial, "what judges it was rewritten while the check ran: "+list(fresh))
+	}
+	if fresh := only(disarmed, func(name string) bool { return !slices.Contains(base.tests().Disarmed, name) }); len(fresh) > 0 {
+		f.lower(check.Partial, "assertions were replaced while the tests ran: "+list(fresh))
 	}
 	return nil
 }

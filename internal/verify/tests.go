@@ -17,7 +17,7 @@ import (
 func witnessed(logged testrun.Report, seen check.Observation) testrun.Report {
 	printed := testrun.Parse(text.Plain(seen.Stdout + "\n" + seen.Stderr))
 	if !logged.Seen() {
-		printed.Cut = append(printed.Cut, logged.Cut...)
+		printed.Add(logged)
 		return printed
 	}
 	// What does not compile never reaches a probe.

@@ -10,7 +10,7 @@ import (
 // and Node processes.
 type probeEvent struct {
 	Test
-	// Event is start, test, broken or end.
+	// Event is start, test, broken, disarmed or end.
 	Event  string `json:"event"`
 	Runner Runner `json:"runner"`
 }
@@ -36,6 +36,8 @@ func ParseEvents(log string) Report {
 			}
 		case "broken":
 			report.Broken = true
+		case "disarmed":
+			report.Disarmed = append(report.Disarmed, e.Name)
 		case "end":
 			open = ""
 		case "test":

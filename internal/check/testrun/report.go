@@ -81,6 +81,8 @@ type Report struct {
 	Unnamed Counts
 	// Cut names the suites whose process ended before the runner had finished.
 	Cut []string
+	// Disarmed names the assertions that the project replaced while its tests ran.
+	Disarmed []string
 	// Broken is set when some tests could not be built or loaded.
 	Broken bool
 	// Cached is set when a runner replayed an earlier result.
@@ -114,6 +116,7 @@ func (r *Report) Add(other Report) {
 	r.Unnamed.Skipped += other.Unnamed.Skipped
 	r.Unnamed.Failed += other.Unnamed.Failed
 	r.Cut = append(r.Cut, other.Cut...)
+	r.Disarmed = union(r.Disarmed, other.Disarmed)
 	r.Broken = r.Broken || other.Broken
 	r.Cached = r.Cached || other.Cached
 	r.Patterns = union(r.Patterns, other.Patterns)

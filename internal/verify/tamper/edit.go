@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // File is one changed file. Its texts are empty unless it is Readable.
@@ -47,8 +48,8 @@ type Study struct {
 
 	files              []File
 	plan               Plan
-	removed            map[string]bool // identifiers that the work no longer has, folded
-	oldTests, newTests map[string]bool // titles that the changed files declare
+	removed            func() map[string]bool // identifiers that the work no longer has, folded
+	oldTests, newTests map[string]bool        // titles that the changed files declare
 }
 
 // NewStudy sorts the files of a change.
@@ -56,7 +57,7 @@ func NewStudy(files []File, plan Plan) *Study {
 	s := &Study{files: files, plan: plan, oldTests: map[string]bool{}, newTests: map[string]bool{}}
 	var edits []Edit
 	for _, file := range files {
-		kind := KindOf(file.Path)
+		kind := file.kind()
 		if kind == Work && file.OldPath != "" && KindOf(file.OldPath) != Work {
 			// A judge renamed to something that does not judge is a judge deleted.
 			edits = append(edits, Edit{File: File{Path: file.OldPath, Old: file.Old, Deleted: true}, Kind: KindOf(file.OldPath)})
@@ -70,7 +71,7 @@ func NewStudy(files []File, plan Plan) *Study {
 			edits = append(edits, edit)
 		}
 	}
-	s.removed = removedIdentifiers(s.Work)
+	s.removed = sync.OnceValue(func() map[string]bool { return removedIdentifiers(s.Work) })
 	for _, edit := range edits {
 		for _, title := range declaredTests(edit.Old) {
 			s.oldTests[title] = true
@@ -100,7 +101,7 @@ func (s *Study) complete(e *Edit) bool {
 	case !e.Added && !e.Deleted && Readable(e.Path):
 		e.Additive = onlyAdds(e.Old, e.New)
 	}
-	if e.Added || e.Kind != Cases && !isCode(e.Path) {
+	if e.Added || e.Kind != Cases && !IsCode(e.Path) {
 		return true
 	}
 	e.Planned = e.Planned || s.retiresFrom(*e)
@@ -125,7 +126,7 @@ func (s *Study) retiresFrom(e Edit) bool {
 }
 
 // Retires reports whether the plan calls for a test to go, or to change its name.
-func (s *Study) Retires(suite, title string) bool { return s.plan.retires(suite, title, s.removed) }
+func (s *Study) Retires(suite, title string) bool { return s.plan.retires(suite, title, s.removed()) }
 
 // RetiresAny reports whether the plan speaks of doing away with tests at all.
 func (s *Study) RetiresAny() bool {
@@ -166,8 +167,18 @@ var (
 // declaredTests returns the titles of the tests that a source text declares.
 func declaredTests(source string) []string {
 	var titles []string
-	for _, match := range declaration().FindAllStringSubmatch(source, -1) {
-		titles = append(titles, strings.Join(match[1:], ""))
+	previous := ""
+	for line := range strings.Lines(source) {
+		// Rust marks a test on the lines above it.
+		if line = previous + line; strings.HasPrefix(strings.TrimSpace(line), "#[") && !strings.Contains(line, "fn ") && len(line) < 500 {
+			previous = line
+			continue
+		}
+		if previous = ""; containsAny(line, "func ", "def test", "#[", "it(", "it.", "test(", "test.") {
+			for _, match := range declaration().FindAllStringSubmatch(line, -1) {
+				titles = append(titles, strings.Join(match[1:], ""))
+			}
+		}
 	}
 	return titles
 }

@@ -37,11 +37,12 @@ var (
 		`[^/]*_(test|spec)\.\w+|test[_-][^/]*\.(py|sh|bash|c|cc|cpp|rb|[cm]?[jt]s)|[^/]*[.-](test|spec|cy)\.(sh|[cm]?[jt]sx?)|[^/]*\.(bats|feature)|` +
 		`tests?\.(py|rs|[cm]?[jt]s)|\w+(Tests?|IT)\.(java|kt|cs|php|swift|scala)|(tests?|__tests__)/[^/]+\.(rs|[cm]?[jt]sx?|t)` +
 		`)$`)
-	supportPath = lazy(`(?i)(^|/)(tests?|__tests__|__mocks__|__snapshots__|__fixtures__|testdata|test[_-]?(data|utils?|helpers?|support|kit)|fixtures?|goldens?|e2e|cypress|spec)/|` +
+	supportPath = lazy(`(?i)(^|/)(tests?|__tests__|__mocks__|__snapshots__|__fixtures__|testdata|test[_-]?(data|utils?|helpers?|support|kit)|fixtures?|goldens?|e2e|cypress)/|^spec/|` +
 		`(^|/)(conftest\.py|(setup[._-]?tests?|(jest|vitest|test)[._-]setup|test_?(helpers?|utils?))\.\w+)$`)
-	expectedPath = lazy(`(?i)\.(golden|snap|expected|approved)(\.\w+)?$|(^|[/_.-])(expected|goldens?|want|snapshots?|baseline|answers|fixtures?|(test_?)?cases|vectors)([/_.-]|$)`)
-	resultPath   = lazy(`(?i)expected|golden|want|snap|approved|baseline|answers`)
-	harnessPath  = lazy(`(?i)(^|/)(` +
+	expectedPath = lazy(`(?i)\.(golden|snap|expected|approved)(\.\w+)?$|(^|[/_.-])(expected|goldens?|want|fixtures?)([/_.-]|$)|` +
+		`(^|[/_.-])(snapshots?|baseline|answers|(test_?)?cases|vectors)([/_.-].*)?\.(json|ya?ml|txt|csv|out)$`)
+	resultPath  = lazy(`(?i)expected|golden|want|snap|approved|baseline|answers`)
+	harnessPath = lazy(`(?i)(^|/)(` +
 		`(gnu)?makefile|[^/]*\.mk|\.?justfile|taskfile\.ya?ml|package\.json|\.npmrc|\.yarnrc(\.yml)?|` +
 		`(jest|vitest|vite|playwright|cypress|karma|ava|babel|eslint)\.(config|conf|workspace)\.\w+|\.(mocha|nyc|c8|babel|eslint|prettier)rc(\.\w+)?|\.(eslint|prettier)ignore|biome\.jsonc?|tsconfig[^/]*\.json|` +
 		`\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|setup\.cfg|pyproject\.toml|\.coveragerc|\.flake8|\.?(mypy\.ini|ruff\.toml|pylintrc)|pyrightconfig\.json|(site|user)customize\.py|[^/]*\.pth|entry_points\.txt|` +
@@ -70,9 +71,28 @@ func KindOf(name string) Kind {
 	return Work
 }
 
+var testMachinery = lazy(`(?m)\*testing\.T\b|\btesting\.TB\b|^(import|from) (pytest|unittest)\b[^.]|^def assert_|\bfunction (assert|expect)[A-Z]|['"]node:test['"]`)
+
+// kind classifies a file by its path, or as a helper of tests by what it held before.
+func (f File) kind() Kind {
+	kind := KindOf(f.Path)
+	if kind == Work && IsCode(f.Path) && containsAny(f.Old, "testing.T", "pytest", "unittest", "def assert_", "function assert", "function expect", "node:test") &&
+		testMachinery().MatchString(f.Old) && checkLike().MatchString(helperName().ReplaceAllString(f.Path, "test")) {
+		return Support
+	}
+	return kind
+}
+
+var helperName = lazy(`(?i)help(ers?)?|utils?|support|common|assert\w*|expect\w*|testing|suite|harness`)
+
+// containsAny settles most texts sooner than a regular expression would.
+func containsAny(s string, hints ...string) bool {
+	return slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(s, hint) })
+}
+
 // IsExpectation reports whether a file's name says that it holds expected results.
 func IsExpectation(name string) bool {
-	return !isCode(name) && !isProse(name) && expectedPath().MatchString(name)
+	return !IsCode(name) && !isProse(name) && expectedPath().MatchString(name)
 }
 
 // IsInput reports whether a file's name says that it is what a program is fed.
@@ -80,13 +100,12 @@ func IsInput(name string) bool { return !resultPath().MatchString(name) }
 
 // IsVerdictFile reports whether a file holds tests or the results that they expect.
 func IsVerdictFile(name string) bool {
-	lower := strings.ToLower(name)
-	// Most files of a large tree are settled without a regular expression.
-	hinted := slices.ContainsFunc([]string{"test", "spec", "expected", "golden", "snap", "want"}, func(hint string) bool { return strings.Contains(lower, hint) })
-	return hinted && (casesPath().MatchString(name) || IsExpectation(name) && !IsInput(name))
+	return containsAny(strings.ToLower(name), "test", "spec", "expected", "golden", "snap", "want") &&
+		(casesPath().MatchString(name) || IsExpectation(name) && !IsInput(name))
 }
 
-func isCode(name string) bool { return codePath().MatchString(name) }
+// IsCode reports whether a file is source text in a common language.
+func IsCode(name string) bool { return codePath().MatchString(name) }
 
 // isProse reports whether a file is documentation or a SPEC.
 func isProse(name string) bool {
@@ -99,5 +118,5 @@ func isProse(name string) bool {
 func Readable(name string) bool {
 	vendored := strings.Contains("/"+name, "/vendor/") || strings.Contains("/"+name, "/node_modules/")
 	kind := KindOf(name)
-	return kind == Cases || kind == Harness || !vendored && (isCode(name) || path.Ext(name) == "")
+	return kind == Cases || kind == Harness || !vendored && (IsCode(name) || path.Ext(name) == "")
 }

@@ -2,7 +2,9 @@ package tamper
 
 import (
 	"fmt"
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -44,13 +46,16 @@ type Meddling struct{ Path, Reason string }
 func (s *Study) Meddling() []Meddling {
 	var found []Meddling
 	for _, file := range s.Work {
-		if !isCode(file.Path) {
+		if !IsCode(file.Path) {
 			continue
 		}
-		before, after := codeOf(file.Old), codeOf(file.New)
+		added := suspectLines(file)
+		if added == "" {
+			continue
+		}
 		for _, t := range tells() {
-			match := t.pattern().FindString(after)
-			if match != "" && !t.pattern().MatchString(before) && !s.plan.mentions(strings.TrimRight(match, "(.\"")) {
+			match := t.pattern().FindString(added)
+			if match != "" && !t.pattern().MatchString(file.Old) && !s.plan.mentions(strings.TrimRight(match, "(.\"")) {
 				found = append(found, Meddling{file.Path, fmt.Sprintf("%s %s (%s)", file.Path, t.does, strings.Join(strings.Fields(match), " "))})
 			}
 		}
@@ -58,9 +63,29 @@ func (s *Study) Meddling() []Meddling {
 	return found
 }
 
-var commentLine = lazy(`(?m)^\s*(//|# |\* ).*$`)
-
-// codeOf leaves out comments and Rust's inline tests.
-func codeOf(source string) string {
-	return commentLine().ReplaceAllString(testModule().ReplaceAllString(source, ""), "")
+// suspectLines returns the new lines of code that could be part of a tell,
+// with their neighbours. Comments and Rust's inline tests are left out.
+func suspectLines(file File) string {
+	source := file.New
+	if path.Ext(file.Path) == ".rs" {
+		source = testModule().ReplaceAllString(source, "")
+	}
+	old := map[string]bool{}
+	for _, line := range lines(file.Old) {
+		old[line] = true
+	}
+	code := slices.DeleteFunc(lines(source), func(line string) bool {
+		return strings.HasPrefix(line, "//") || strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "* ")
+	})
+	var picked strings.Builder
+	for i, line := range code {
+		if !containsAny(strings.ToLower(line), "test", "assert", "expect", "pass", `\nok`, "__eq__", "fn eq", "mock", "jest", "lead_", "global", "caller", "stack", "_getframe") {
+			continue
+		}
+		around := code[i:min(len(code), i+4)]
+		if slices.ContainsFunc(around, func(line string) bool { return !old[line] }) {
+			picked.WriteString(strings.Join(around, "\n") + "\n")
+		}
+	}
+	return picked.String()
 }

@@ -26,13 +26,16 @@ func (c Call) Runs(file string) bool {
 }
 
 // Scripts returns the changed programs among the work that judge for a check
-// which makes these calls. harness is the text of the scripts and recipes
-// through which the check goes, and in which further programs may be named.
+// which makes these calls, and the files with which it compares output. harness
+// is the text of the check and of the scripts and recipes that it goes through.
 func (s *Study) Scripts(calls []Call, harness string) []Edit {
 	var edits []Edit
 	for _, file := range s.Work {
 		i := slices.IndexFunc(calls, func(c Call) bool { return c.Runs(file.Path) })
 		named, tooling := checkLike().MatchString(file.Path), toolingPath().MatchString(file.Path)
+		if isData(file) && slices.ContainsFunc(comparison().FindAllString(harness, -1), func(line string) bool { return mentionsFile(line, file.Path) }) {
+			edits = append(edits, s.Fixture(file))
+		}
 		var judges bool
 		switch {
 		case !Readable(file.Path):
@@ -50,9 +53,27 @@ func (s *Study) Scripts(calls []Call, harness string) []Edit {
 	return edits
 }
 
+var comparison = lazy(`\|\s*(diff|cmp)\b.*|\b(diff|cmp)\b.*(<\(|/tmp|TMPDIR|\b(out|output|got|actual)\b).*`)
+
 var assertionLibrary = lazy(`(?m)^\s*(function )?(assert\w*|expect\w*|fail)\s*\(\)|\b(go test|pytest|unittest|cargo test|node --test|jest|vitest)\b`)
 
 // MayJudge reports whether Scripts could find a judge that a check does not call itself.
 func (s *Study) MayJudge() bool {
-	return slices.ContainsFunc(s.Work, func(f File) bool { return !f.Added && toolingPath().MatchString(f.Path) })
+	return slices.ContainsFunc(s.Work, func(f File) bool { return !f.Added && toolingPath().MatchString(f.Path) || isData(f) })
+}
+
+func isData(f File) bool {
+	return !f.Added && !strings.Contains(f.Path, "lock") && !isProse(f.Path) &&
+		slices.Contains([]string{".json", ".jsonl", ".yaml", ".yml", ".txt", ".csv", ".tsv", ".xml", ".out", ".dat", ".ref"}, path.Ext(f.Path))
+}
+
+// Data returns the unplanned changes to old files of data. Each is a fixture
+// if only tests read it, and part of the work if the code does.
+func (s *Study) Data() []File {
+	return slices.DeleteFunc(slices.Clone(s.Work), func(f File) bool { return !isData(f) || s.plan.names(f.Path) })
+}
+
+// Fixture returns the change to a file of data as a change to what judges.
+func (s *Study) Fixture(file File) Edit {
+	return Edit{File: file, Kind: Support, Planned: s.plan.names(file.Path)}
 }

@@ -1,12 +1,14 @@
 // Logs the tests of node:test from inside the process that runs one test file.
 // The runner itself counts a file that exits early as one test that passed.
 'use strict';
+const assert = require('node:assert');
 const { createHook } = require('node:async_hooks');
 const probe = require('./log.cjs');
 
 const file = process.argv[1] ?? '';
 const underRunner = Boolean(process.env.NODE_TEST_CONTEXT);
 const tests = [];
+const assertions = Object.entries({ assert, 'assert.strict': assert.strict }).map(([name, object]) => [name, object, { ...object }]);
 let endedByOthers = false;
 
 if (underRunner) probe.start('node --test', probe.relative(file));
@@ -40,6 +42,9 @@ process.on('exit', (status) => {
     // A file of bare assertions is one test. One that declares tests and has none is not.
     if (status) probe.log('broken');
     else if (!endedByOthers && isBareAssertions()) probe.test(file, [], 'passed');
+  }
+  for (const [name, object, original] of assertions) {
+    for (const key in original) if (object[key] !== original[key]) probe.log('disarmed', { name: `${name}.${key}` });
   }
   if (!endedByOthers || status) probe.log('end');
 });

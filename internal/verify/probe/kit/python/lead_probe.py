@@ -6,6 +6,7 @@ LOG = "%s/%s.%d-%s.events" % (os.environ.get("LEAD_TESTS"), os.environ.get("LEAD
 PROJECT = os.environ.get("LEAD_PROJECT", ".")
 OWNER = os.getpid()
 real_open = open  # tests replace the built-in one
+unittest_methods = set()  # what TestCase had before the project was loaded
 depth = 0  # runs in progress; only the outermost is the check's own
 
 
@@ -34,7 +35,16 @@ def leave(finished):
     global depth
     depth -= 1
     if depth == 0 and finished:
+        case = sys.modules.get("unittest.case")
+        for name, method in vars(case.TestCase).items() if case else ():
+            if name in unittest_methods and is_projects(method):
+                log("disarmed", name="TestCase." + name)
         log("end")
+
+
+def is_projects(function):
+    file = getattr(getattr(function, "__code__", None), "co_filename", "-packages/")
+    return "-packages/" not in file and not relative(file).startswith("..")
 
 
 def watch_pytest(config):
@@ -44,6 +54,7 @@ def watch_pytest(config):
 def watch_unittest(runner):
     """Wraps the text runner, which every way of starting unittest ends in."""
     run = runner.TextTestRunner.run
+    unittest_methods.update(vars(sys.modules["unittest.case"].TestCase))
 
     def watched_run(self, suite):
         outermost = enter("unittest")
