@@ -24,12 +24,14 @@ type gatherer struct {
 
 type entry struct {
 	criterion.Draft
-	// form is that of the definition which gave the title and the place.
-	form form
+	// form and level are those of the definition which gave the title and the place.
+	form  form
+	level int
 	// rows are read last: they often repeat the other pieces in short.
 	rows []criterion.Piece
-	// empty means a heading with nothing of its own below it.
-	empty bool
+	// empty means a heading with nothing of its own below it, and groups one
+	// with other criteria below it.
+	empty, groups bool
 }
 
 func (g *gatherer) gather(s *spec.Spec, defs []definition) {
@@ -55,6 +57,7 @@ func (g *gatherer) gather(s *spec.Spec, defs []definition) {
 		}
 		e.Pieces = append(e.Pieces, g.piece(d, bodies[i]))
 		e.empty = e.empty && len(bodies[i]) == 1 && d.form == heading
+		e.groups = e.groups || len(md.Extent(g.doc.Blocks, d.index)) > len(bodies[i])
 	}
 	for _, share := range shares {
 		e := g.byID[share.id]
@@ -72,12 +75,14 @@ func (g *gatherer) enter(s *spec.Spec, d definition) {
 		e = &entry{empty: true}
 		g.entries, g.byID[d.id] = append(g.entries, e), e
 	case e.form == heading && d.form == heading:
-		s.Warn(at, "%s is also defined at line %d; it must meet both", d.id, e.At.Line)
+		if b.Level <= e.level {
+			s.Warn(at, "%s is also defined at line %d; it must meet both", d.id, e.At.Line)
+		}
 		return
 	case e.form <= d.form || d.listed:
 		return
 	}
-	e.ID, e.At, e.Group, e.form = d.id, at, d.group, d.form
+	e.ID, e.At, e.Group, e.form, e.level = d.id, at, d.group, d.form, b.Level
 	e.Title = cmp.Or(title(d, b), e.Title)
 }
 
@@ -129,7 +134,7 @@ func (g *gatherer) piece(d definition, body []md.Block) criterion.Piece {
 
 func title(d definition, b md.Block) string {
 	if d.form != row {
-		return md.Caption(withoutRemark(md.Caption(d.rest)))
+		return md.Caption(d.rest)
 	}
 	best := ""
 	for i, cell := range b.Cells[1:] {
@@ -143,14 +148,6 @@ func title(d definition, b md.Block) string {
 	return best
 }
 
-// withoutRemark moves "(REQ-1)" from the start of a title to its end.
-func withoutRemark(title string) string {
-	if remark, rest, ok := strings.Cut(title, ")"); ok && strings.HasPrefix(remark, "(") && rest != "" {
-		return md.Caption(rest) + " " + remark + ")"
-	}
-	return title
-}
-
 func (g *gatherer) criteria() []Found {
 	var found []Found
 	for _, e := range g.entries {
@@ -160,7 +157,7 @@ func (g *gatherer) criteria() []Found {
 		e.Pieces = append(e.Pieces, e.rows...)
 		c := e.Read(g.shared)
 		// A bare heading above AC-1a and AC-1b only groups them.
-		if !e.empty || e.form != heading || !g.index.HasChildren(e.ID) || len(c.Scripts) > 0 {
+		if !e.empty || e.form != heading || !e.groups || len(c.Scripts) > 0 {
 			found = append(found, Found{c, e.Group})
 		}
 	}

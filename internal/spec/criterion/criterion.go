@@ -88,7 +88,8 @@ func expectOutcome(scripts []check.Script, outcome string) {
 	if strings.TrimSpace(outcome) == "" {
 		return
 	}
-	aboutRunner := md.Says(outcome, "test fails", "tests fail", "suite fails", "coverage", "커버리지")
+	aboutRunner := md.Says(outcome, "test fails", "tests fail", "suite fails") ||
+		strings.Contains(outcome, "%") && md.Says(outcome, "coverage", "커버리지")
 	var open []*check.Script
 	for i := range scripts {
 		if script := &scripts[i]; !saysWhatItExpects(*script) && (aboutRunner || !asserts(*script)) {

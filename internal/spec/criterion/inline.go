@@ -32,8 +32,9 @@ func (r *reader) commandsIn(c clause) []command {
 			source = check.FromTableCell(source)
 		}
 		before, after := c.text[max(0, span.Start-80):span.Start], c.text[span.End:]
-		if isAskedFor(c.role, before, after) && (check.Runnable(source) || c.role == verify && isTemplate(source) ||
-			c.role == verify && isBlank(before) && isOwnProgram(source, after)) {
+		joined := len(found) > 0 && trimJoints(c.text[found[len(found)-1].end:span.Start]) == ""
+		if looksLikeCommand(source) && (joined || isAskedFor(c.role, before, after)) &&
+			(check.Runnable(source) || c.role == verify && isTemplate(source) || isOwnProgram(c.role, source, before, after)) {
 			found = append(found, command{source, line, span.Start, span.End})
 		}
 	}
@@ -45,6 +46,11 @@ func (r *reader) commandsIn(c clause) []command {
 	}
 	slices.SortFunc(found, func(a, b command) int { return a.start - b.start })
 	return found
+}
+
+// looksLikeCommand spares most spans, which are names, the cost of being parsed.
+func looksLikeCommand(source string) bool {
+	return source != "" && (strings.Contains(source, " ") || source[0] == '.' || len(source) < 8)
 }
 
 // isAskedFor tells a command to be run from one that is only spoken of, by the
@@ -63,9 +69,13 @@ func isAskedFor(r role, before, after string) bool {
 	case when:
 		// What a user or another program runs is the scenario, not its check.
 		return !md.Says(before, "user", "사용자", "agent", "hook") && !md.Says(after, "is typed", "is submitted", "입력")
-	case claim, given, then, expect, aside:
+	case then:
+		if isBlank(before) && isBlank(after) {
+			return false
+		}
+	case claim, given, expect, aside:
 	}
-	return isBlank(before) || endsWithAny(before, ":", "—", "→", " by", " via", "run", "running", "passes", "+", ";") ||
+	return isBlank(before) || endsWithAny(before, ":", "—", "→", " by", " via", "run", "running", "passes", "green") ||
 		slices.ContainsFunc(resultWords(), func(word string) bool { return strings.HasPrefix(after, word) })
 }
 
@@ -91,21 +101,33 @@ func isTemplate(source string) bool {
 
 // isOwnProgram accepts "Verify: `cart list` → empty", where nothing but the
 // label and the result shows that cart is a program.
-func isOwnProgram(source, after string) bool {
+func isOwnProgram(r role, source, before, after string) bool {
 	words := strings.Fields(source)
-	if len(words) < 2 || strings.Trim(source, "abcdefghijklmnopqrstuvwxyz0123456789-_./ ") != "" ||
+	if len(words) < 2 || !isBlank(before) || strings.Trim(words[0]+words[1], "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" ||
 		slices.Contains([]string{"go", "git", "grep", "test", "diff", "wc", "find", "package", "func", "type", "import"}, words[0]) {
 		return false
 	}
-	after = strings.TrimLeft(after, " ")
-	return isBlank(after) || strings.HasPrefix(after, "→") || strings.HasPrefix(after, "exit") || strings.HasPrefix(after, "print")
+	after = strings.TrimLeft(after, " \n")
+	shown := strings.HasPrefix(after, "→") || strings.HasPrefix(after, "exit") || strings.HasPrefix(after, "print")
+	if r == when {
+		shown = strings.Contains(source, "/")
+	}
+	if !shown && (r != verify || !isBlank(after)) {
+		return false
+	}
+	_, err := check.Parse(source)
+	return err == nil
 }
 
 // readCommands adds a clause's commands, each with the words that follow it.
 func (r *reader) readCommands(c clause, commands []command) {
-	if lead := c.text[:commands[0].start]; c.role != when && isDemand(lead) {
+	switch lead := c.text[:commands[0].start]; {
+	case c.role == then && r.acted && trimJoints(lead) != "":
+		r.expect(trimJoints(lead))
+	case c.role != when && isDemand(lead):
 		r.leaveUnread(c.text)
 	}
+	r.acted = c.role == when
 	// waiting are commands joined by "and", which share the words after the last of them.
 	var waiting []int
 	for i, cmd := range commands {
@@ -120,9 +142,7 @@ func (r *reader) readCommands(c clause, commands []command) {
 		switch {
 		case tail == "":
 		case c.role == when:
-			if isDemand(tail) {
-				r.leaveUnread(c.text)
-			}
+			r.staged = r.staged || isDemand(tail)
 		default:
 			scripts := make([]*check.Script, len(waiting))
 			for j, index := range waiting {
@@ -141,7 +161,7 @@ func isDemand(words string) bool {
 		return false
 	}
 	fields := strings.FieldsFunc(words, func(r rune) bool { return strings.ContainsRune(" \n*(),.", r) })
-	return len(slices.DeleteFunc(fields, isFiller)) > 1
+	return strings.Contains(words, "`") || len(slices.DeleteFunc(fields, isFiller)) > 1
 }
 
 func isFiller(word string) bool {

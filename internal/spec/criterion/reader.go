@@ -18,6 +18,9 @@ type reader struct {
 	first, settled int
 	// outcomes are the Then clauses that no command has taken.
 	outcomes []string
+	// acted means that the last command is the action of a When clause, and
+	// staged that the scenario also needs something that no command sets up.
+	acted, staged bool
 }
 
 // read returns the outcomes that are left for the criterion's scripts as a whole.
@@ -42,10 +45,11 @@ func (r *reader) read(all []clause) []string {
 			r.readCode(all, i)
 		case len(commands[i]) > 0:
 			r.readCommands(c, commands[i])
-		case isBlank(c.text) || c.role == aside || c.role == given || c.role == when:
-		case c.role == expect, c.role == claim && i > 0 && all[i-1].code != nil && r.hasScripts() && setsExpectation(c.text):
-			r.expect(c.text)
-		case c.role == then && !explicit && r.hasOpenScript():
+		case isBlank(c.text) || c.role == aside:
+		case c.role == given || c.role == when:
+			r.staged = r.staged || c.role == when || md.Says(c.text, "fixture", "temporary", "픽스처")
+		case c.role == expect, c.role == then && r.acted,
+			c.role == claim && i > 0 && all[i-1].code != nil && r.hasScripts() && setsExpectation(c.text):
 			r.expect(c.text)
 		case c.role == then && (explicit || !r.hasScripts()), c.role == claim && introduces(c.text) && i > 0 && setsExpectation(c.text):
 			r.outcomes = append(r.outcomes, c.text)
@@ -66,9 +70,7 @@ func (r *reader) read(all []clause) []string {
 
 func (r *reader) hasScripts() bool { return len(r.criterion.Scripts) > r.first }
 
-// hasOpenScript reports whether a command still waits to be told what it must show.
-func (r *reader) hasOpenScript() bool { return len(r.open()) > 0 }
-
+// open returns the scripts that still wait to be told what they must show.
 func (r *reader) open() []*check.Script {
 	var open []*check.Script
 	for i := r.settled; i < len(r.criterion.Scripts); i++ {
@@ -85,11 +87,14 @@ func (r *reader) expect(prose string) {
 	switch open := r.open(); {
 	case !r.hasScripts():
 		r.outcomes = append(r.outcomes, prose)
+	case r.acted && r.staged:
+		// Run without its setting, the command may rightly do something else.
+		leaveToReader(&scripts[len(scripts)-1], prose)
 	case len(open) > 0:
 		expectOfAll(open, prose)
 	case len(scripts)-r.settled > 1:
 		// Each has an expectation of its own, and this may be about any of them.
-		if !md.Says(prose, "모두 충족", "all pass", "all hold", "all of the above") {
+		if !slices.Contains([]string{"모두 충족", "all pass", "all hold", "all of the above"}, strings.ToLower(strings.Trim(prose, ". "))) {
 			r.leaveUnread(prose)
 		}
 	default:

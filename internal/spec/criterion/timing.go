@@ -35,8 +35,8 @@ func timing(d Draft, text string) (spec.Timing, string) {
 	case !has("fail", " red", "(red", "[red", "실패", " only"):
 		return spec.Lasting, ""
 	}
-	head, _, _ := strings.Cut(text, "\n")
-	head = d.Title + "\n" + head
+	// Further down, such words more often tell the story of the change.
+	head := d.Title + "\n" + text[:min(len(text), 250)]
 	milestone := ""
 	if match := pinned().FindStringSubmatch(head); match != nil {
 		milestone = match[1] + match[2]

@@ -46,17 +46,17 @@ func nextTicks(s string, from int) (start, length int) {
 	return from + i, len(rest) - len(strings.TrimLeft(rest, "`"))
 }
 
-// Plain returns s on one line, without bold marks outside its code.
+// Plain returns s on one line, without stars for emphasis outside its code.
 func Plain(s string) string {
-	if strings.Contains(s, "**") {
+	if strings.Contains(s, "*") {
 		var plain strings.Builder
 		from := 0
 		for _, span := range Spans(s) {
-			plain.WriteString(strings.ReplaceAll(s[from:span.Start], "**", ""))
+			plain.WriteString(strings.ReplaceAll(s[from:span.Start], "*", ""))
 			plain.WriteString(s[span.Start:span.End])
 			from = span.End
 		}
-		s = plain.String() + strings.ReplaceAll(s[from:], "**", "")
+		s = plain.String() + strings.ReplaceAll(s[from:], "*", "")
 	}
 	return strings.TrimSpace(strings.ReplaceAll(s, "\n", " "))
 }

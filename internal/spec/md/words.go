@@ -53,7 +53,13 @@ func isSectionNumber(word string) bool {
 	return word != "" && strings.Trim(word, "0123456789.)") == ""
 }
 
-// Caption returns what follows an id in a heading or item, as a title.
+// Caption returns what follows an id in a heading or item, as a title. A remark
+// such as "(REQ-1)" moves from its start to its end.
 func Caption(rest string) string {
-	return strings.TrimRight(strings.TrimLeft(Plain(rest), " *_]—–-:·.："), " :")
+	const joints = " *_]—–-:·.："
+	title := strings.TrimLeft(Plain(rest), joints)
+	if remark, after, _ := strings.Cut(title, ")"); strings.HasPrefix(remark, "(") && strings.Trim(after, joints) != "" {
+		title = strings.TrimLeft(after, joints) + " " + remark + ")"
+	}
+	return strings.TrimRight(title, " :")
 }

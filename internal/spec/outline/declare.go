@@ -120,12 +120,9 @@ func markCheckpoints(s *spec.Spec, doc *md.Doc, places map[string]int) {
 			continue
 		}
 		after, _ := slices.BinarySearchFunc(s.Milestones, b.Line, func(m spec.Milestone, line int) int { return m.At.Line - line })
-		if named := Cited(b.Text); len(named) > 0 {
-			if place, ok := places[named[0]]; ok && place < after {
-				after = place + 1
-			}
-		}
-		if after > 0 {
+		if named := Cited(b.Text); len(named) > 0 && places[named[0]] < after && s.Milestones[places[named[0]]].ID == named[0] {
+			s.Milestones[places[named[0]]].Checkpoint = true
+		} else if 0 < after && after < len(s.Milestones) {
 			s.Milestones[after-1].Checkpoint = true
 		}
 	}

@@ -64,9 +64,9 @@ func fullPaths(listed []string, milestones []spec.Milestone, inferred map[int][]
 		for _, file := range files {
 			switch base := path.Base(file); {
 			case base == file:
-			case full[base] == "":
+			case full[base] == "" || strings.HasSuffix(file, "/"+full[base]):
 				full[base] = file
-			case full[base] != file:
+			case full[base] != file && !strings.HasSuffix(full[base], "/"+file):
 				full[base] = ambiguous
 			}
 		}
@@ -84,7 +84,7 @@ const ambiguous = "/"
 
 func spellOut(files []string, full map[string]string) []string {
 	for i, file := range files {
-		if known := full[file]; known != "" {
+		if known := full[path.Base(file)]; strings.HasSuffix(known, "/"+file) || known == ambiguous && !strings.Contains(file, "/") {
 			files[i] = known
 		}
 	}
@@ -100,7 +100,7 @@ func declaredFiles(value string) []string {
 		for _, span := range spans {
 			before := strings.TrimRight(prose[:span.Start], " ")
 			listed := before == "" || before == "-" || strings.HasSuffix(before, "`,") || strings.HasSuffix(before, ":")
-			if file, ok := asFile(span.Code); ok || listed && file != "" && !strings.ContainsAny(file, "()=") && !strings.HasPrefix(file, "-") &&
+			if file, ok := asFile(span.Code); ok || listed && file != "" && !strings.ContainsAny(file, "()={") && !strings.HasPrefix(file, "-") &&
 				!strings.Contains(before, "(") && !strings.Contains(before, "—") {
 				files = append(files, file)
 			}
@@ -128,7 +128,8 @@ func filesIn(blocks []md.Block) []string {
 			}
 		}
 		for word := range strings.FieldsFuncSeq(md.Prose(b.Text), isSeparator) {
-			if !strings.Contains(word, "/") || strings.Contains(word, "`") {
+			// A bare name with a capital is more often a product, as Node.js is.
+			if !strings.Contains(word, ".") || strings.Contains(word, "`") || word[0] < 'a' && !strings.Contains(word, "/") {
 				continue
 			}
 			if file, ok := asFile(word); ok && !isOwnDocument(file) {

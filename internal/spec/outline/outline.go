@@ -161,9 +161,6 @@ func title(c candidate, b md.Block) string {
 	if rest = md.Caption(rest); rest == "" && len(b.Cells) > 1 {
 		rest = md.Plain(b.Cells[1])
 	}
-	if remark, after, ok := strings.Cut(rest, ")"); ok && strings.HasPrefix(remark, "(") && md.Caption(after) != "" {
-		rest = md.Caption(after) + " " + remark + ")"
-	}
 	return text.Line(strings.TrimSuffix(rest, "."), maxTitle)
 }
 
