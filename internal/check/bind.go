@@ -68,6 +68,13 @@ func (b *binder) bindCanonical(i int, e Expectation) {
 // bindProse binds prose that is known to be about statement i.
 func (b *binder) bindProse(i int, prose string) {
 	target, r := b.readFor(i, prose)
+	if len(b.statements[target].Expect) > 0 && restates(prose) {
+		return
+	}
+	// Text that another statement echoes is not this one's to print.
+	if slices.ContainsFunc(r.expect, func(e Expectation) bool { owner := b.echoing(e.Text); return owner >= 0 && owner != target }) {
+		r = reading{}
+	}
 	if contradicts(append(slices.Clone(b.statements[target].Expect), r.expect...), b.shapes[target]) {
 		r = reading{}
 	}
@@ -94,59 +101,6 @@ func (b *binder) readFor(i int, prose string) (int, reading) {
 		r = reading{}
 	}
 	return j, r
-}
-
-// candidates returns the statements, among those from first to last, that prose
-// placed after them could be about.
-func (b *binder) candidates(first, last int) []int {
-	var checks []int
-	for i := first; i <= last; i++ {
-		if j := b.reported(i); j >= 0 && len(checks) > 0 && checks[len(checks)-1] == j {
-			checks[len(checks)-1] = i
-		} else if !b.shapes[i].prepares() || b.shapes[i].showsValue(b.assigned) {
-			checks = append(checks, i)
-		}
-	}
-	if len(checks) == 0 {
-		return []int{last}
-	}
-	return checks
-}
-
-// bindShared binds prose that follows several statements and does not say which it means.
-func (b *binder) bindShared(checks []int, prose string) {
-	last := checks[len(checks)-1]
-	_, r := b.readFor(last, prose)
-	succeeds := r.whole && !slices.ContainsFunc(r.expect, func(e Expectation) bool { return e.Kind != Success && (e.Kind != Exit || !e.holds(0)) })
-	for _, i := range checks[:len(checks)-1] {
-		switch role := b.shapes[i].subject().role; {
-		case !b.statements[i].bare() && r.whole:
-		case r.each && r.whole, succeeds:
-			b.bindProse(i, prose)
-		case r.whole && (role == runner || role == tester || role == program && b.shapes[i].last().name != b.shapes[last].last().name):
-			// It must succeed, whichever statement the prose means.
-		default:
-			b.leave(i, prose)
-		}
-	}
-	b.bindProse(last, prose)
-}
-
-func (b *binder) bindOutside(prose string) {
-	if strings.TrimSpace(prose) != "" {
-		b.bindShared(b.candidates(0, len(b.statements)-1), prose)
-	}
-}
-
-func (b *binder) bindOutsideOutput(output string) {
-	checks := b.candidates(0, len(b.statements)-1)
-	if len(checks) == 1 {
-		b.bindOutput(checks[0], output)
-		return
-	}
-	for _, i := range checks {
-		b.leave(i, "output like: "+output)
-	}
 }
 
 // bindOutput binds text that is shown as what statement i prints.

@@ -180,6 +180,11 @@ func TestProseOutsideTheScript(t *testing.T) {
 		refuses("./app.sh", "must fail"),
 		refuses("./app.sh", "종료 코드가 0이 아니다"),
 		testsPass("go test -run TestA .", "--- PASS: TestA (0.00s)"),
+		{"./app.sh\ntest -f app.sh", "prints `done`", app("echo done"), []tree{app("true")}},
+		{"grep -q x a; echo a=$?\ngrep -q x b; echo b=$?", "`a=0` 그리고 `b=1`", ab(once, none), []tree{ab(once, once), ab(none, none), {"a": once}}},
+		inBoth("for n in a b; do grep -q x $n || exit 1; done\necho 'All there'", "Output `All there`."),
+		absent("grep x f\n# expect: no matches", "It passes."),
+		two("grep -c x f", "Output equals exactly `2`"),
 		succeeds("./app.sh", "exit=0"),
 		succeeds("./app.sh", "exit 0 +"),
 		inBoth("grep -l x a b", "both files match"),
@@ -346,7 +351,7 @@ func TestWhatCommandsCannotDecideIsLeftToAReader(t *testing.T) {
 		{"grep -q error f && echo error handling is present"}, {"sh -c 'grep x f | wc -l'"}, {"curl -s localhost/health"},
 		{"for n in a b; do grep -q x $n || continue; echo $n; done"}, {"for n in a b; do\n  grep -c x $n # expect >= 1\n  grep -c y $n # expect 0\ndone"},
 		{"./app.sh || cat log\ntest -f f"}, {"n=$(grep -c x f)\necho $n\ntest -f f"},
-		{"grep -c x f", "-1"}, {"go test .", "`TestA`"}, {"go test .", "FAIL"}, {"grep -A3 x f", "2 matches"}, {"go test -cover .", "85%"}, {"./app.sh", "prints `id: <uuid>`"}, {"grep x f", "정의부만 남는다"},
+		{"go test -v .\ngrep x f", "contains `PASS`"}, {"grep -c x f", "-1"}, {"go test .", "`TestA`"}, {"go test .", "FAIL"}, {"grep -A3 x f", "2 matches"}, {"go test -cover .", "85%"}, {"./app.sh", "prints `id: <uuid>`"}, {"grep x f", "정의부만 남는다"},
 	} {
 		script := parse(t, c[0], c[1])
 		if script.Mechanical() {

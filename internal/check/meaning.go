@@ -120,6 +120,8 @@ func (c clause) amountMeaning(n token, sh shape) (Expectation, bool) {
 	switch {
 	case n.unit == percent:
 		return e, n.written && (sh.printsValues() || subject.role == filter)
+	case sh.loops && sh.several:
+		return e, false
 	case sh.counts():
 		return e, n.unit != lineWord || subject.role == searcher || subject.option("l", "--lines")
 	case subject.role == runner:
@@ -170,7 +172,7 @@ func (c clause) linesMeaning(n token, sh shape) (Expectation, bool) {
 }
 
 func (c clause) textMeaning(sh shape) (Expectation, bool) {
-	if !oneOf(c.pattern, `" o" c" "c "h !" "! !c" "c! "!c`) {
+	if !oneOf(c.pattern, `" o" c" "c "h !" "! !c" "c! "!c !"l`) {
 		return Expectation{}, false
 	}
 	literal := c.first(quoted).text

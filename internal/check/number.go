@@ -15,6 +15,8 @@ func (t *trial) meetsNumber(e Expectation) StatementVerdict {
 		return t.meetsLines(Expectation{Kind: Lines, Op: e.Op, Value: e.Value})
 	case t.seen.stdout.bytes > 0:
 		return failed("expected %s, but it printed too much to be a count", want)
+	case len(numbers) == 0 && t.shape.several && t.seen.stdout.lines > 1:
+		return toBeRead("several commands print in it, so it is not clear which number must be %s", want)
 	case len(numbers) == 0:
 		return failed("expected %s, but it printed %s", want, describe(t.seen.Stdout))
 	}

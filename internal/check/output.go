@@ -74,6 +74,8 @@ func (t *trial) meetsAbsence(e Expectation) StatementVerdict {
 			return failed("expected no matches, but it found some%s", sample(t.seen.Stdout))
 		}
 		return passed()
+	case t.seen.stdout.lines > 0 && e.Kind == NoMatches && sh.several && sh.callsAny(func(c call) bool { return c.role == speaker }) && len(sh.remarks) == 0:
+		return toBeRead("its own echo prints among the matches, if there are any")
 	case t.seen.stdout.lines > 0:
 		return failed("expected no output, but it printed %s%s", text.Count(int(t.seen.stdout.lines), "line"), sample(t.seen.Stdout))
 	case mentions(t.seen.Stderr, "binary file matches"), t.stderrIsOutput() && sh.subject().role != finder && len(meaningfulLines(t.seen.Stderr)) > 0:

@@ -60,6 +60,10 @@ func (r *reading) addRemark(remark string, sh shape) {
 	}
 }
 
+func (r *reading) onlySucceeds() bool {
+	return !slices.ContainsFunc(r.expect, func(e Expectation) bool { return e.Kind != Success && (e.Kind != Exit || !e.holds(0)) })
+}
+
 func (r *reading) wantsPresence() bool {
 	return slices.ContainsFunc(r.expect, func(e Expectation) bool { return e.aboutOutput() && !e.wantsNone() })
 }
