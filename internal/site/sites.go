@@ -86,6 +86,9 @@ func (s *Sites) Close() error {
 // Sandbox is the name of the sandbox in use.
 func (s *Sites) Sandbox() string { return s.box.Name() }
 
+// Guarantees is what that sandbox enforces.
+func (s *Sites) Guarantees() sandbox.Guarantees { return s.box.Guarantees() }
+
 // Redact returns text without the secrets of the environment, of the files that
 // worktrees were given and of agents, and without anything shaped like a token.
 func (s *Sites) Redact(text []byte) []byte { return s.redactor.Redact(text) }

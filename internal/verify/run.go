@@ -17,6 +17,7 @@ import (
 	"lead/internal/check/testrun"
 	"lead/internal/record"
 	"lead/internal/site"
+	"lead/internal/text"
 	"lead/internal/verify/probe"
 )
 
@@ -149,8 +150,8 @@ func (q *inquiry) execute(ctx context.Context, j job) (*run, error) {
 
 	output := newCappedBuffer(maxOutput)
 	r.started = time.Now()
-	for _, script := range j.scripts {
-		err := q.runScript(limited, j, script, artifacts, output, r)
+	for i, asRun := range q.withOwnTemp(j.scripts) {
+		err := q.runScript(limited, j, j.scripts[i], asRun, artifacts, output, r)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
@@ -176,8 +177,16 @@ func (q *inquiry) execute(ctx context.Context, j job) (*run, error) {
 	return r, nil
 }
 
-// runScript adds one bash process to r.
-func (q *inquiry) runScript(ctx context.Context, j job, script check.Script, artifacts string, output io.Writer, r *run) error {
+// withOwnTemp keeps what the scripts write in /tmp from other checks, and for each other.
+func (q *inquiry) withOwnTemp(scripts []check.Script) []check.Script {
+	if (q.sites.Guarantees().PrivateTemp && len(scripts) == 1) || text.ShellWord(q.site.Temp) != q.site.Temp {
+		return scripts
+	}
+	return check.MoveTemp(scripts, q.site.Temp)
+}
+
+// runScript adds one bash process to r. It runs asRun, and judges script.
+func (q *inquiry) runScript(ctx context.Context, j job, script, asRun check.Script, artifacts string, output io.Writer, r *run) error {
 	kit, err := q.kit()
 	if err != nil {
 		return fmt.Errorf("installing the test probes: %w", err)
@@ -190,7 +199,7 @@ func (q *inquiry) runScript(ctx context.Context, j job, script check.Script, art
 	if err != nil {
 		return err
 	}
-	watch := script.Watch(output)
+	watch := asRun.Watch(output)
 	exit, runErr := q.site.Run(ctx, site.Command{
 		Args: watch.Args, Stdout: watch.Stdout, Stderr: watch.Stderr,
 		Stdin: io.MultiReader(strings.NewReader(kit.Preamble(logs, j.trial)), watch.Stdin),
