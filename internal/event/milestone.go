@@ -40,6 +40,8 @@ type Submitted struct {
 	GaveUp string `json:"gave_up,omitempty"`
 	// Cut says why the author ended without an answer.
 	Cut string `json:"cut,omitempty"`
+	// LeftOut lists what the author made and the snapshot did not take.
+	LeftOut []string `json:"left_out,omitempty"`
 	// Repeat marks a retry that changed nothing.
 	Repeat bool `json:"repeat,omitempty"`
 	// ByUser marks a hand fix, and Edits are the files that it changed.
@@ -94,7 +96,9 @@ func (c Checked) Line() string {
 
 // Rejected says that the submitted work cannot fold.
 type Rejected struct {
+	// Commit is the work as it was checked, merged onto Base.
 	Commit  string   `json:"commit"`
+	Base    string   `json:"base"`
 	Reason  string   `json:"reason"`
 	Results []Result `json:"results"`
 	// Undecided marks work that is not at fault: no verdict could be had.

@@ -73,8 +73,9 @@ func (p Pinned) Line() string {
 // Bound says what became of one criterion that the binder was asked about.
 type Bound struct {
 	Criterion string `json:"criterion"`
-	// Fingerprint is the criterion's, with the proposal if that was pinned.
-	Fingerprint string `json:"fingerprint"`
+	// Wording is a digest of the criterion's words. The binder is asked again
+	// only when they change.
+	Wording string `json:"wording"`
 	// Refusal says why the criterion got no check.
 	Refusal string `json:"refusal,omitempty"`
 	// Guard marks a check that already passes on the base.

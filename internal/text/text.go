@@ -4,6 +4,7 @@ package text
 import (
 	"fmt"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
@@ -65,6 +66,17 @@ func ShellWord(s string) string {
 	// Quote fails only on NUL, which no argument can hold.
 	word, _ := syntax.Quote(strings.ReplaceAll(s, "\x00", ""), syntax.LangBash)
 	return word
+}
+
+// Wrap breaks the lines of s between words, to fit width terminal cells.
+func Wrap(s string, width int) string { return ansi.Wordwrap(s, width, "") }
+
+// Duration returns d as a person would write it: "1h", "2m5s", "1.2s".
+func Duration(d time.Duration) string {
+	if d >= time.Minute {
+		d = d.Round(time.Second)
+	}
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.Round(100 * time.Millisecond).String())
 }
 
 // Count returns "1 file" or "3 files".

@@ -1,0 +1,28 @@
+package role
+
+import (
+	"lead/internal/event"
+	"lead/internal/spec"
+)
+
+// BinderBrief asks for checks of criteria that commands do not yet decide.
+type BinderBrief struct {
+	Criteria   []spec.Criterion
+	Milestones []spec.Milestone
+}
+
+func (BinderBrief) Role() event.Role { return event.Binder }
+
+// BinderReply is the binder's reply.
+type BinderReply struct {
+	Checks []Proposal `json:"checks"`
+}
+
+// Proposal is a check in the canonical form.
+type Proposal struct {
+	Criterion string `json:"criterion"`
+	Script    string `json:"script"`
+}
+
+func (*BinderReply) key() string     { return "checks" }
+func (*BinderReply) validate() error { return nil }
