@@ -1,0 +1,80 @@
+// Package project opens what every command works on: the repository, its
+// settings and its store, and on demand the places in which processes run.
+package project
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"lead/internal/agent"
+	"lead/internal/config"
+	"lead/internal/sandbox"
+	"lead/internal/site"
+	"lead/internal/store"
+	"lead/internal/verify"
+	"lead/internal/workspace"
+)
+
+// Project is safe for concurrent use.
+type Project struct {
+	// Root is the project's folder in the user's checkout.
+	Root   string
+	Config config.Config
+	Repo   *workspace.Repo
+	Store  *store.Store
+	// Supervisor is shared by all of the process's work, and so are its limits.
+	Supervisor *agent.Supervisor
+
+	mu    sync.Mutex
+	sites *site.Sites
+}
+
+// Open opens the project at root. The caller closes it.
+func Open(ctx context.Context, root string, cfg config.Config) (*Project, error) {
+	repo, err := workspace.Open(ctx, root)
+	if err != nil {
+		return nil, err
+	}
+	db, err := store.Open(ctx, store.Options{Dir: repo.StateDir, URL: cfg.Store})
+	if err != nil {
+		return nil, err
+	}
+	limits := agent.Limits{Timeout: cfg.AgentTimeout, Stall: cfg.StallTimeout, MaxWait: cfg.MaxWait}
+	return &Project{Root: root, Config: cfg, Repo: repo, Store: db, Supervisor: agent.NewSupervisor(limits)}, nil
+}
+
+// Sites returns the project's sandboxed worktrees. The first call chooses the sandbox.
+func (p *Project) Sites(ctx context.Context) (*site.Sites, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.sites == nil {
+		box, err := sandbox.Choose(ctx, p.Config.Sandbox.Use)
+		if err != nil {
+			return nil, err
+		}
+		p.sites = site.New(p.Repo, p.Config, box)
+	}
+	return p.sites, nil
+}
+
+// Verifier returns a verifier that remembers no earlier check, so that a long
+// session never answers from a result that the machine has outlived.
+func (p *Project) Verifier(ctx context.Context) (*verify.Verifier, error) {
+	sites, err := p.Sites(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return verify.New(p.Repo, sites, p.Config), nil
+}
+
+// Close ends the services that were started and closes the store.
+func (p *Project) Close() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var err error
+	if p.sites != nil {
+		err = p.sites.Close()
+	}
+	return errors.Join(err, p.Store.Close())
+}
