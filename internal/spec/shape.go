@@ -15,6 +15,8 @@ const (
 	Direct Mode = "direct"
 	// Serial does one milestone after another.
 	Serial Mode = "serial"
+	// Sweep shards one mechanical rule over writers that work at once.
+	Sweep Mode = "sweep"
 )
 
 // Mode returns the way s is carried out.

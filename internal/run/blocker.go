@@ -1,0 +1,97 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"lead/internal/check"
+	"lead/internal/crew"
+	"lead/internal/event"
+	"lead/internal/record"
+	"lead/internal/text"
+)
+
+func (e *engine) blockMilestone(ctx context.Context, m *Milestone, cause event.Cause, reason string) error {
+	blocked := event.Blocked{Milestone: m.ID, Cause: cause, Reason: reason, Results: blocking(m.rejection.Results)}
+	if len(blocked.Results) == 0 {
+		blocked.Results = m.rejection.Results
+	}
+	return e.block(ctx, blocked)
+}
+
+// block writes a blocker's report and logs it.
+func (e *engine) block(ctx context.Context, b event.Blocked) (err error) {
+	b.Criteria = criterionIDs(b.Results)
+	if b.Ways == nil {
+		b.Ways = e.ways(b)
+	}
+	report := record.Blocker{Milestone: b.Milestone, Reason: b.Reason, Results: b.Results, Ways: b.Ways}
+	if b.Report, err = e.record.WriteBlocker(report); err != nil {
+		return err
+	}
+	return e.emit(ctx, b.Milestone, b)
+}
+
+// ways returns the ways forward from a blocker, as commands to paste.
+func (e *engine) ways(b event.Blocked) []event.Way {
+	resolve := "lead resolve " + Arg(e.spec)
+	goOn := " && " + look(e, (*State).Command)
+	halt := event.Way{What: "Stop here; the work is kept", Command: resolve + " halt"}
+	var ways []event.Way
+	switch b.Cause {
+	case event.CauseBudget:
+		more := fmt.Sprintf("%s --budget %.4g", look(e, (*State).Command), 2*crew.Limit(e.cfg).USD)
+		return []event.Way{
+			{What: "Allow the same budget once more", Command: resolve + " retry" + goOn},
+			{What: "Raise the budget", Command: more},
+			halt,
+		}
+	case event.CauseSignoff:
+		for _, id := range b.Criteria {
+			ways = append(ways, event.Way{What: "Say that " + id + " holds", Command: resolve + " signoff --criterion " + id})
+		}
+		return append(ways, event.Way{What: "Ask for changes", Command: "lead revise " + Arg(e.spec) + ` "what to change"`}, halt)
+	case event.CauseVerdict, event.CauseAuthor, event.CauseEvidence:
+	}
+	ways = []event.Way{{What: "Try again, with a hint if you have one", Command: resolve + ` retry --note "a hint"` + goOn}}
+	var accepts []string
+	for _, r := range blocking(b.Results) {
+		accepts = append(accepts, resolve+" accept --criterion "+r.Criterion+` --note "why"`)
+	}
+	if len(accepts) > 0 {
+		ways = append(ways, event.Way{What: "Accept it as debt", Command: strings.Join(accepts, " && ") + goOn})
+	}
+	ways = append(ways, halt)
+	if b.Milestone != "" {
+		ways = append(ways, event.Way{What: "Fix it by hand, then run `" + resolve + " recheck`", Command: `cd "$(lead takeover ` + Arg(e.spec) + `)"`})
+	}
+	return ways
+}
+
+// restoreRecord writes what a crash left unwritten, and blocks the run if
+// evidence was emptied or altered.
+func (e *engine) restoreRecord(ctx context.Context) (damaged bool, err error) {
+	damage, err := e.record.Replay(ctx)
+	if err != nil || len(damage) == 0 {
+		return false, err
+	}
+	results := e.state.results()
+	blocked := event.Blocked{Cause: event.CauseEvidence}
+	remove := "rm"
+	for _, d := range damage {
+		remove += " " + text.ShellWord(d.Path)
+		if !slices.Contains(criterionIDs(blocked.Results), d.Criterion) {
+			r := results[d.Criterion]
+			r.Criterion, r.Verdict, r.Reason, r.Evidence = d.Criterion, check.Gap, d.Reason, d.Path
+			blocked.Results = append(blocked.Results, r)
+		}
+	}
+	blocked.Reason = describe(blocked.Results)
+	blocked.Ways = []event.Way{{What: "Have the lead restore the evidence from git", Command: remove + " && " + e.state.Command()}}
+	if err := e.block(ctx, blocked); err != nil || e.state.Status == event.StatusRunning {
+		return true, err
+	}
+	return true, e.emit(ctx, "", event.Stopped{Status: event.StatusBlocked, Reason: blocked.Reason})
+}

@@ -1,0 +1,233 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"time"
+
+	"lead/internal/event"
+	"lead/internal/project"
+	"lead/internal/record"
+	"lead/internal/spec"
+	"lead/internal/store"
+	"lead/internal/verify"
+)
+
+// Load returns where a SPEC's run stands, given the SPEC and the branch as they
+// now are. It writes nothing.
+func Load(ctx context.Context, p *project.Project, s *spec.Spec) (*State, error) {
+	e, err := peek(ctx, p, s)
+	if err != nil {
+		return nil, err
+	}
+	return e.state, nil
+}
+
+// Logged returns where a run stands by the event log alone. It needs neither
+// the SPEC nor git, and so cannot tell that either has changed.
+func Logged(ctx context.Context, p *project.Project, id string) (*State, error) {
+	events, err := p.Store.Events(ctx, store.Filter{Spec: id})
+	if err != nil {
+		return nil, err
+	}
+	state := replay(id, events)
+	state.noticeDeath(p)
+	return state, nil
+}
+
+// All returns every run as Logged does, the newest first.
+func All(ctx context.Context, p *project.Project) ([]*State, error) {
+	ids, err := p.Store.Specs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	states := make([]*State, len(ids))
+	for i, id := range ids {
+		if states[i], err = Logged(ctx, p, id); err != nil {
+			return nil, err
+		}
+	}
+	return states, nil
+}
+
+func replay(id string, events []event.Event) *State {
+	state := NewState(id)
+	for _, e := range events {
+		state.Apply(e)
+	}
+	return state
+}
+
+// peek returns an engine that may read but not log.
+func peek(ctx context.Context, p *project.Project, s *spec.Spec) (*engine, error) {
+	e, unlogged, err := read(ctx, p, s, Options{})
+	if err != nil {
+		return nil, err
+	}
+	state := e.state
+	for _, missed := range unlogged {
+		state.Apply(missed)
+	}
+	state.noticeDeath(p)
+	if state.Status == event.StatusRunning && state.started() {
+		return e, nil // It holds to what it pinned.
+	}
+	state.pin(e.outline())
+	if !state.started() {
+		return e, nil
+	}
+	tip, ok, err := p.Repo.Resolve(ctx, e.branchRef())
+	switch {
+	case err != nil:
+		return nil, err
+	case ok && tip != state.Tip:
+		state.Apply(event.Event{Body: event.Adopted{Commit: tip}})
+	case state.complete() && len(state.Blockers()) == 0 && state.Status != event.StatusHalted:
+		state.Status, state.Reason = event.StatusDone, ""
+	case state.Status == event.StatusNew || state.Status == event.StatusDone:
+		state.pause("the work is not fully checked yet")
+	}
+	return e, nil
+}
+
+// noticeDeath marks a run as interrupted if its process ended without a word.
+func (s *State) noticeDeath(p *project.Project) {
+	if host, _ := os.Hostname(); s.Status == event.StatusRunning && s.Launch.Host == host && !locked(p, s.Spec) {
+		s.stop(event.Stopped{Status: event.StatusInterrupted, Reason: "its process ended"}, s.Updated)
+	}
+}
+
+// read replays the log as far as the evidence ref bears it out, and returns
+// the events that the ref holds and the log lacks.
+func read(ctx context.Context, p *project.Project, s *spec.Spec, o Options) (*engine, []event.Event, error) {
+	gates, err := verify.Gates(p.Config)
+	if err != nil {
+		return nil, nil, err
+	}
+	events, err := p.Store.Events(ctx, store.Filter{Spec: s.ID})
+	if err != nil {
+		return nil, nil, err
+	}
+	ledger, err := record.New(p.Repo, s).Read(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	kept := ledgerEvents(ledger)
+	unlogged := make(map[commitPoint]bool, len(kept))
+	for _, e := range kept {
+		unlogged[pointOf(e)] = true
+	}
+	events = slices.DeleteFunc(events, func(e event.Event) bool {
+		point := pointOf(e)
+		borneOut := unlogged[point]
+		delete(unlogged, point)
+		return !borneOut && (point.kind == event.KindFolded || point.kind == event.KindFinalChecked)
+	})
+	e := &engine{project: p, repo: p.Repo, cfg: p.Config, options: o, gates: gates, state: replay(s.ID, events)}
+	if e.state.started() && (ledger.Start == nil || ledger.Start.Session != e.state.Start.Session) {
+		e.state.forget()
+	}
+	e.use(s)
+	return e, slices.DeleteFunc(kept, func(e event.Event) bool { return !unlogged[pointOf(e)] }), nil
+}
+
+// commitPoint identifies an event that is kept both in the log and on the ref.
+type commitPoint struct {
+	kind event.Kind
+	name string
+	at   int64
+}
+
+func pointOf(e event.Event) commitPoint {
+	switch body := e.Body.(type) {
+	case event.RunStarted:
+		return commitPoint{body.Kind(), body.Session, 0}
+	case event.Folded:
+		return commitPoint{body.Kind(), body.Milestone + body.Commit, body.At.UnixNano()}
+	case event.FinalChecked:
+		return commitPoint{body.Kind(), body.Commit, body.At.UnixNano()}
+	default:
+		return commitPoint{}
+	}
+}
+
+func ledgerEvents(l record.Ledger) []event.Event {
+	if l.Start == nil {
+		return nil
+	}
+	events := []event.Event{{Body: *l.Start}}
+	for _, fold := range l.Folds {
+		events = append(events, event.Event{Milestone: fold.Milestone, Body: fold})
+	}
+	if l.Final != nil {
+		events = append(events, event.Event{Body: *l.Final})
+	}
+	return events
+}
+
+// hold takes the run's lock, brings the log up to date, and calls work.
+func hold(ctx context.Context, p *project.Project, s *spec.Spec, o Options, work func(*engine) error) (*State, error) {
+	// The short wait outlasts a look by lead status.
+	switch unlock, err := lock(ctx, p, s.ID, 200*time.Millisecond); {
+	case err == nil:
+		defer unlock()
+	case errors.Is(err, errRunning) && o.Fence != nil:
+		// The holder is a frozen lane, which the fence locks out.
+	default:
+		return nil, err
+	}
+	e, unlogged, err := read(ctx, p, s, o)
+	if err != nil {
+		return nil, err
+	}
+	e.emit = p.Logger(s.ID, o.Card, e.apply)
+	if err := e.catchUp(ctx, unlogged); err != nil {
+		return nil, err
+	}
+	return e.state, work(e)
+}
+
+// catchUp logs what happened while no process had the run.
+func (e *engine) catchUp(ctx context.Context, unlogged []event.Event) error {
+	if e.state.Status == event.StatusRunning {
+		e.state.stop(event.Stopped{Status: event.StatusInterrupted}, e.state.Updated)
+	}
+	for _, missed := range unlogged {
+		if err := e.emit(ctx, missed.Milestone, missed.Body); err != nil {
+			return err
+		}
+	}
+	if !e.state.started() {
+		return nil
+	}
+	if err := e.pin(ctx); err != nil {
+		return err
+	}
+	if err := e.dropAbsentWork(ctx); err != nil {
+		return err
+	}
+	return e.adopt(ctx)
+}
+
+// dropAbsentWork forgets attempts that another machine logged and never pushed.
+func (e *engine) dropAbsentWork(ctx context.Context) error {
+	for _, m := range e.state.Milestones {
+		var commit string
+		switch {
+		case m.work != nil:
+			commit = m.work.Commit
+		case m.unfinished != nil:
+			commit = m.unfinished.Base
+		default:
+			continue
+		}
+		if _, ok, err := e.repo.Resolve(ctx, commit); err != nil {
+			return err
+		} else if !ok {
+			m.work, m.unfinished, m.conflicted, m.conflicts = nil, nil, false, nil
+		}
+	}
+	return nil
+}

@@ -1,0 +1,55 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"lead/internal/problem"
+	"lead/internal/project"
+)
+
+func lockPath(p *project.Project, id string) string {
+	return filepath.Join(p.Repo.StateDir, "runs", id+".lock")
+}
+
+// errRunning means that another process of this machine has the run.
+var errRunning = errors.New("already running")
+
+func alreadyRunning(id string) error {
+	return problem.Input("%s is %w", id, errRunning).Fix("watch it with `lead status %[1]s`, or end it with `lead stop %[1]s`", id)
+}
+
+// lock gives this process the run until unlock or its own death.
+func lock(ctx context.Context, p *project.Project, id string, patience time.Duration) (unlock func(), err error) {
+	path := lockPath(p, id)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	waiting, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	file := flock.New(path)
+	switch ok, err := file.TryLockContext(waiting, 10*time.Millisecond); {
+	case ok:
+		return func() { _ = file.Unlock() }, nil
+	case errors.Is(err, context.DeadlineExceeded):
+		return nil, alreadyRunning(id)
+	default:
+		return nil, fmt.Errorf("lock the run of %s: %w", id, err)
+	}
+}
+
+// locked reports whether a process of this machine has the run.
+func locked(p *project.Project, id string) bool {
+	file := flock.New(lockPath(p, id), flock.SetFlag(os.O_RDONLY))
+	free, err := file.TryRLock()
+	if free {
+		_ = file.Unlock()
+	}
+	return err == nil && !free
+}

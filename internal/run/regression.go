@@ -1,0 +1,165 @@
+package run
+
+import (
+	"context"
+	"path"
+	"slices"
+	"sort"
+
+	"lead/internal/check"
+	"lead/internal/event"
+	"lead/internal/record"
+	"lead/internal/spec"
+	"lead/internal/verify"
+	"lead/internal/workspace"
+)
+
+// Checking every earlier criterion at every milestone would cost the square of
+// their number. So a milestone checks the few that are most at risk, the final
+// check covers them all, and bisection names the milestone that broke one.
+const (
+	// allUpTo is how many earlier criteria are cheap enough to check regardless.
+	allUpTo = 4
+	// mostAtRisk caps those that one milestone checks.
+	mostAtRisk = 8
+)
+
+// passed is a criterion of a folded milestone that its commands once bore out.
+type passed struct {
+	spec.Criterion
+	// concurrent is set if it folded while the milestone in hand was under way.
+	concurrent bool
+}
+
+// atRisk returns the earlier criteria to check on a milestone's work: those
+// that it is known to have broken, those that folded beside it, and those whose
+// files it changed.
+func (e *engine) atRisk(ctx context.Context, t *trial) ([]spec.Criterion, error) {
+	known := t.state.owes
+	if t.state.rejection != nil {
+		known = slices.Concat(known, criterionIDs(blocking(t.state.rejection.Results)))
+	}
+	earlier := e.passedBefore(t.state)
+	changed := map[string]bool{}
+	if len(earlier) > allUpTo {
+		changes, err := e.repo.Changes(ctx, t.work.Base, t.work.Commit)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range changes {
+			if c.Status != workspace.Added {
+				for _, name := range []string{c.Path, c.OldPath, path.Dir(c.Path)} {
+					changed[name] = true
+				}
+			}
+		}
+		delete(changed, ".")
+	}
+	var risky []spec.Criterion
+	for _, c := range earlier {
+		suspect := len(earlier) <= allUpTo || c.concurrent || len(changed) > 0 && slices.ContainsFunc(e.filesOf()[c.ID], func(name string) bool { return changed[name] })
+		if slices.Contains(known, c.ID) || suspect && len(risky) < mostAtRisk && t.work.Commit != t.work.Base {
+			risky = append(risky, c.Criterion)
+		}
+	}
+	return risky, nil
+}
+
+// passedBefore returns the criteria of other milestones that must go on holding, the latest first.
+func (e *engine) passedBefore(m *Milestone) []passed {
+	criteria := make(map[string]*spec.Criterion, len(e.spec.Criteria))
+	for i, c := range e.spec.Criteria {
+		if c.Timing == spec.Lasting && !c.Manual && len(c.Scripts) > 0 && c.Milestone != m.ID {
+			criteria[c.ID] = &e.spec.Criteria[i]
+		}
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	var earlier []passed
+	for i, fold := range slices.Backward(e.state.Folds) {
+		if !e.state.milestone(fold.Milestone).settled() {
+			continue
+		}
+		for _, r := range fold.Results {
+			if c := criteria[r.Criterion]; c != nil && r.Verdict == check.Pass {
+				earlier = append(earlier, passed{*c, !m.Began.IsZero() && i >= m.foldsBefore})
+				delete(criteria, c.ID)
+			}
+		}
+	}
+	return earlier
+}
+
+// criteriaFiles returns, by criterion, the paths that its milestone declares or its commands name.
+func criteriaFiles(s *spec.Spec) map[string][]string {
+	declared := map[string][]string{}
+	for _, m := range s.Work() {
+		declared[m.ID] = m.Files
+	}
+	files := map[string][]string{}
+	for _, c := range s.Criteria {
+		files[c.ID] = slices.Clone(declared[c.Milestone])
+		for _, script := range c.Scripts {
+			files[c.ID] = append(files[c.ID], script.Paths()...)
+		}
+	}
+	return files
+}
+
+// reopen sends each failed criterion back to the milestone that broke it.
+func (e *engine) reopen(ctx context.Context, request verify.Request, failed []record.Evidence) error {
+	var order []string
+	broken := map[string][]event.Result{}
+	for _, ev := range failed {
+		culprit, err := e.culprit(ctx, request, ev.Result)
+		if err != nil {
+			return err
+		}
+		if broken[culprit] == nil {
+			order = append(order, culprit)
+		}
+		ev.Reason = brokenBy(culprit, ev.Result)
+		broken[culprit] = append(broken[culprit], ev.Result)
+	}
+	for _, id := range order {
+		if err := e.emit(ctx, id, event.Reopened{Reason: describe(broken[id]), Results: broken[id]}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// culprit returns the first milestone at whose fold a criterion no longer held.
+func (e *engine) culprit(ctx context.Context, request verify.Request, failed event.Result) (string, error) {
+	folds := slices.DeleteFunc(slices.Clone(e.state.Folds), func(f event.Folded) bool {
+		return !slices.Contains(e.state.Milestones, e.state.milestone(f.Milestone)) // It has left the plan.
+	})
+	last := folds[len(folds)-1].Milestone
+	held := -1
+	for i, fold := range folds {
+		if slices.ContainsFunc(fold.Results, func(r event.Result) bool { return r.Criterion == failed.Criterion && r.Verdict == check.Pass }) {
+			held = i
+		}
+	}
+	c, ok := e.spec.Criterion(failed.Criterion)
+	switch {
+	case !ok, held >= 0 && failed.Peer != "":
+		return last, nil // Neither a gate that is new nor a peer's word can be bisected.
+	case held < 0:
+		return c.Milestone, nil // It was put off until now, so nothing broke it.
+	}
+	suspects := folds[held+1:]
+	request.Criteria = []spec.Criterion{c}
+	var err error
+	first := sort.Search(len(suspects), func(i int) bool {
+		var evidence []record.Evidence
+		if request.Commit = suspects[i].Commit; err == nil {
+			evidence, err = e.verifier.Verify(ctx, request)
+		}
+		return anyBlocks(evidence)
+	})
+	if first == len(suspects) {
+		return last, err
+	}
+	return suspects[first].Milestone, err
+}

@@ -1,0 +1,204 @@
+package run
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"lead/internal/check"
+	"lead/internal/event"
+	"lead/internal/record"
+)
+
+// Report is a run as scripts read it.
+type Report struct {
+	Spec     string         `json:"spec"`
+	Title    string         `json:"title"`
+	State    event.Status   `json:"state"`
+	Reason   string         `json:"reason,omitempty"`
+	Session  string         `json:"session"`
+	Branch   string         `json:"branch"`
+	Commit   string         `json:"commit"`
+	Criteria []Criterion    `json:"criteria"`
+	Blocker  *event.Blocked `json:"blocker"`
+	// Blockers holds Blocker and any others, when writers ran at once.
+	Blockers   []event.Blocked   `json:"blockers,omitempty"`
+	Milestones []MilestoneReport `json:"milestones,omitempty"`
+	Seconds    float64           `json:"seconds"`
+	Usage      event.Usage       `json:"usage"`
+	// Resume is a message to paste, while the run is unfinished.
+	Resume string `json:"resume,omitempty"`
+}
+
+// Criterion is one row of the criteria matrix.
+type Criterion struct {
+	ID        string        `json:"id"`
+	Title     string        `json:"title"`
+	Milestone string        `json:"milestone"`
+	Verdict   check.Verdict `json:"verdict"`
+	Reason    string        `json:"reason"`
+	Evidence  string        `json:"evidence"`
+	Method    event.Method  `json:"method,omitempty"`
+	Peer      check.Verdict `json:"peer,omitempty"`
+	Notes     []string      `json:"notes,omitempty"`
+}
+
+// MilestoneReport is one milestone with what it cost.
+type MilestoneReport struct {
+	ID       string                     `json:"id"`
+	Title    string                     `json:"title"`
+	Phase    Phase                      `json:"phase"`
+	Attempts int                        `json:"attempts"`
+	Commit   string                     `json:"commit,omitempty"`
+	Usage    map[event.Role]event.Usage `json:"usage"`
+}
+
+// Report returns the run as scripts read it.
+func (s *State) Report() Report {
+	r := Report{
+		Spec: s.Spec, Title: s.Plan.Title, State: s.Status, Reason: s.Reason, Session: s.Start.Session,
+		Branch: record.Branch(s.Spec), Commit: s.Tip, Criteria: s.Criteria(), Blockers: s.Blockers(),
+		Milestones: s.milestoneReports(), Seconds: s.worked.Seconds(), Usage: s.Usage(), Resume: s.resumeMessage(),
+	}
+	if len(r.Blockers) > 0 {
+		r.Blocker = &r.Blockers[0]
+	}
+	return r
+}
+
+func (s *State) milestoneReports() []MilestoneReport {
+	reports := make([]MilestoneReport, len(s.Milestones))
+	usage := map[string]map[event.Role]event.Usage{}
+	for i, m := range s.Milestones {
+		usage[m.ID] = map[event.Role]event.Usage{}
+		reports[i] = MilestoneReport{ID: m.ID, Title: m.Title, Phase: m.Phase(), Attempts: m.Attempt, Usage: usage[m.ID]}
+		if m.Fold != nil {
+			reports[i].Commit = m.Fold.Commit
+		}
+	}
+	for _, call := range s.Calls {
+		if byRole := usage[call.Milestone]; byRole != nil {
+			byRole[call.Role] = byRole[call.Role].Plus(call.Usage)
+		}
+	}
+	return reports
+}
+
+// Criteria returns the criteria matrix: the latest word on each criterion as it now reads.
+func (s *State) Criteria() []Criterion {
+	results := s.results()
+	rows := make([]Criterion, len(s.Plan.Criteria))
+	for i, c := range s.Plan.Criteria {
+		rows[i] = row(c, results[c.ID])
+	}
+	return rows
+}
+
+func row(c event.PinnedCriterion, r event.Result) Criterion {
+	return Criterion{
+		ID: c.ID, Title: c.Title, Milestone: c.Milestone, Verdict: r.Verdict, Reason: r.Reason,
+		Evidence: r.Evidence, Method: r.Method, Peer: r.Peer, Notes: r.Notes,
+	}
+}
+
+// results returns a result for every pinned criterion.
+func (s *State) results() map[string]event.Result {
+	results := make(map[string]event.Result, len(s.Plan.Criteria))
+	pinned := make(map[string]string, len(s.Plan.Criteria))
+	for _, c := range s.Plan.Criteria {
+		results[c.ID], pinned[c.ID] = s.ownResult(c), c.Fingerprint
+	}
+	current := func(r event.Result) bool { return pinned[r.Criterion] == r.Fingerprint && r.Fingerprint != "" }
+	if s.Final != nil && s.Final.Commit == s.Tip {
+		for _, r := range s.Final.Results {
+			// A final check that only confirms the fold leaves it as the evidence.
+			if current(r) && (r.Verdict != results[r.Criterion].Verdict || r.Verdict == check.Pending) {
+				results[r.Criterion] = r
+			}
+		}
+	}
+	for _, r := range s.objections() {
+		if current(r) {
+			results[r.Criterion] = r
+		}
+	}
+	for id, r := range results {
+		results[id] = s.withUsersWord(r)
+	}
+	return results
+}
+
+// ownResult returns what a criterion's own milestone last found.
+func (s *State) ownResult(c event.PinnedCriterion) event.Result {
+	m := s.milestones[c.Milestone]
+	pending := event.Result{Criterion: c.ID, Milestone: c.Milestone, Fingerprint: c.Fingerprint, Verdict: check.Pending}
+	if m.Fold != nil {
+		if r, ok := resultFor(m.Fold.Results, c); ok {
+			return r
+		}
+		pending.Reason = "it has changed since it was checked"
+	}
+	if m.rejection != nil {
+		if r, ok := resultFor(m.rejection.Results, c); ok {
+			return r
+		}
+	}
+	return pending
+}
+
+// objections returns the results that stand against the run, whichever milestone found them.
+func (s *State) objections() []event.Result {
+	var results []event.Result
+	for _, m := range s.Milestones {
+		if m.rejection != nil && !m.settled() {
+			results = append(results, blocking(m.rejection.Results)...)
+		}
+	}
+	if s.blocker != nil {
+		results = append(results, blocking(s.blocker.Results)...)
+	}
+	return results
+}
+
+// withUsersWord lays an accepted debt or a sign-off over a result.
+func (s *State) withUsersWord(r event.Result) event.Result {
+	word, ok := s.words[r.Criterion]
+	switch {
+	case !ok || word.Fingerprint != r.Fingerprint:
+	case word.Action == event.Accept && (r.Verdict.Blocks() || r.Verdict == check.Pending && r.Method == event.ByUser):
+		r.Reason = fmt.Sprintf("accepted by the user: %s (it was %s: %s)", word.Note, r.Verdict, r.Reason)
+		r.Verdict, r.Method = check.Debt, event.ByUser
+	case word.Action == event.Signoff && r.Verdict == check.Pending:
+		r.Reason = strings.TrimSuffix("signed off by the user: "+word.Note, ": ")
+		r.Verdict, r.Method = check.Pass, event.ByUser
+	}
+	return r
+}
+
+// Command returns the command line that carries the run on.
+func (s *State) Command() string {
+	return strings.TrimSpace("lead run " + s.Plan.Arg + " " + s.Launch.Flags)
+}
+
+// resumeMessage is in the form in which MoAI hands work from one session to the next.
+func (s *State) resumeMessage() string {
+	if slices.Contains([]event.Status{event.StatusNew, event.StatusRunning, event.StatusDone}, s.Status) {
+		return ""
+	}
+	folded := 0
+	for _, m := range s.Milestones {
+		if m.settled() {
+			folded++
+		}
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "✂──── Copy from here ────✂\n\n%s is %s, with %d of %d milestones folded on %s.\nsource_session_id: %s\n\n",
+		s.Spec, s.Status, folded, len(s.Milestones), record.Branch(s.Spec), s.Start.Session)
+	if blockers := s.Blockers(); len(blockers) > 0 {
+		fmt.Fprintf(&b, "Preconditions:\n1) choose a way forward in %s\n\n", blockers[0].Report)
+	} else if s.Status == event.StatusHalted {
+		fmt.Fprintf(&b, "Preconditions:\n1) lead resolve %s retry\n\n", s.Plan.Arg)
+	}
+	fmt.Fprintf(&b, "Run: %s\n\nFollow-up: lead land %s\n\n✂──── Copy to here ────✂", s.Command(), s.Plan.Arg)
+	return b.String()
+}

@@ -1,0 +1,176 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"lead/internal/crew"
+	"lead/internal/event"
+	"lead/internal/problem"
+	"lead/internal/project"
+	"lead/internal/spec"
+)
+
+// Run carries a SPEC as far as it can go, from wherever it stands. A run that
+// is blocked, paused or interrupted is a State, not an error.
+func Run(ctx context.Context, p *project.Project, s *spec.Spec, o Options) (*State, error) {
+	if err := needCriteria(s); err != nil {
+		return nil, err
+	}
+	return hold(ctx, p, s, o, func(e *engine) error {
+		if o.Restart && e.state.started() {
+			if err := e.putAside(ctx); err != nil {
+				return err
+			}
+		}
+		return e.run(ctx)
+	})
+}
+
+func (e *engine) run(ctx context.Context) error {
+	wanted, err := e.wanted()
+	if err != nil {
+		return err
+	}
+	if idle, err := e.idle(ctx, wanted); idle || err != nil {
+		return err
+	}
+	if err := e.launch(ctx); err != nil {
+		return err
+	}
+	stop, err := e.carry(ctx, wanted)
+	return e.leave(ctx, stop, err)
+}
+
+func needCriteria(s *spec.Spec) error {
+	if len(s.Criteria) == 0 {
+		return problem.Input("found no criteria in %s, so nothing could show that it is done", s.Path).
+			Fix("add some (docs/specs.md has the form), then check with: lead show %s", Arg(s))
+	}
+	return nil
+}
+
+// idle reports whether the run must stay as it is, so that no agent is even looked for.
+func (e *engine) idle(ctx context.Context, wanted []spec.Milestone) (bool, error) {
+	s := e.state
+	if !s.started() {
+		return false, nil
+	}
+	if damaged, err := e.restoreRecord(ctx); damaged || err != nil {
+		return true, err
+	}
+	switch {
+	case s.Status == event.StatusHalted, s.Status == event.StatusDone && s.complete():
+		return true, nil
+	case s.blocker != nil && s.blocker.Cause == event.CauseBudget:
+		// Leaving the flag out does not lift a limit that was set with it.
+		raised := e.cfg.Budget > 0 || e.cfg.TokenBudget > 0
+		return !raised || s.Spent().Exceeds(crew.Limit(e.cfg)) != nil, nil
+	case s.blocker != nil && s.blocker.Cause == event.CauseSignoff:
+		return s.folded() && s.finalChecked() && !s.complete(), nil
+	default:
+		return s.Status == event.StatusBlocked && s.blocker == nil && len(e.schedule(wanted).ready(nil)) == 0, nil
+	}
+}
+
+// carry does the run's work and says where that leaves it.
+func (e *engine) carry(ctx context.Context, wanted []spec.Milestone) (event.Stopped, error) {
+	if err := e.prepare(ctx); err != nil {
+		return event.Stopped{}, err
+	}
+	for {
+		if err := e.carryMilestones(ctx, wanted); err != nil {
+			return event.Stopped{}, err
+		}
+		if blockers := e.state.Blockers(); len(blockers) > 0 {
+			return event.Stopped{Status: event.StatusBlocked, Reason: blockers[0].Reason}, nil
+		}
+		reopened, err := e.checkBranch(ctx)
+		switch {
+		case err != nil:
+			return event.Stopped{}, err
+		case reopened:
+			continue
+		case e.state.folded():
+			return e.finish(ctx)
+		default:
+			return event.Stopped{Status: event.StatusPaused, Reason: e.pauseReason(wanted)}, nil
+		}
+	}
+}
+
+func (e *engine) pauseReason(wanted []spec.Milestone) string {
+	unfinished := func(m spec.Milestone) bool { return !e.state.milestone(m.ID).settled() }
+	if checkpoint := e.schedule(wanted).checkpoint(); checkpoint != "" && slices.ContainsFunc(wanted, unfinished) {
+		return fmt.Sprintf("the plan asks for your approval after %s; look with `lead diff %s`, and run again to give it", checkpoint, Arg(e.spec))
+	}
+	var left []string
+	for _, m := range e.state.Milestones {
+		if !m.settled() {
+			left = append(left, m.ID)
+		}
+	}
+	return "stopped as asked; still to do: " + abridge(left)
+}
+
+// leave logs how the process lets go of the run. Limits and interruptions are
+// ways to stop, not errors.
+func (e *engine) leave(ctx context.Context, stop event.Stopped, err error) error {
+	interrupted := ctx.Err() != nil
+	ctx = context.WithoutCancel(ctx)
+	limit, rateLimited := errors.AsType[crew.RateLimit](err)
+	switch {
+	case err == nil:
+	case !e.state.started():
+		stop = event.Stopped{Status: event.StatusNew}
+	case interrupted:
+		stop, err = event.Stopped{Status: event.StatusInterrupted}, nil
+	case rateLimited:
+		stop, err = event.Stopped{Status: event.StatusPaused, Reason: limit.Error()}, nil
+	case errors.Is(err, crew.ErrOverBudget):
+		stop = event.Stopped{Status: event.StatusBlocked, Reason: err.Error()}
+		err = e.block(ctx, event.Blocked{Cause: event.CauseBudget, Reason: stop.Reason})
+	default:
+		reason, _, _ := strings.Cut(err.Error(), "\n")
+		stop = event.Stopped{Status: event.StatusInterrupted, Reason: reason}
+	}
+	if logErr := e.emit(ctx, "", stop); err == nil {
+		err = logErr
+	}
+	if !interrupted && e.state.started() {
+		e.notify(ctx)
+	}
+	return explainFullDisk(err)
+}
+
+// Reached reports whether all that the options ask for has folded.
+func (s *State) Reached(o Options) bool {
+	if s.Status != event.StatusPaused || o.Until == "" && len(o.Skip) == 0 {
+		return s.Status == event.StatusDone
+	}
+	asked, err := askedFor(s.Plan.Milestones, o)
+	return err == nil && !slices.ContainsFunc(s.Milestones, func(m *Milestone) bool { return asked[m.ID] && !m.settled() })
+}
+
+// explainFullDisk names the fix for a fault that git, SQLite and Go each word in their own way.
+func explainFullDisk(err error) error {
+	if err == nil {
+		return nil
+	}
+	if message := strings.ToLower(err.Error()); strings.Contains(message, "no space left") || strings.Contains(message, "disk is full") {
+		return problem.Failure("the disk is full: %w", err).Fix("free some space (`lead clean` frees worktrees), then repeat this command; no work is lost")
+	}
+	return err
+}
+
+// abridge lists a few names, and counts the rest.
+func abridge(names []string) string {
+	const most = 8
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}

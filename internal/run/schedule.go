@@ -1,0 +1,209 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"lead/internal/event"
+	"lead/internal/problem"
+	"lead/internal/spec"
+)
+
+// schedule decides which milestones may start.
+type schedule struct {
+	// wanted is in the order of preference.
+	wanted  []spec.Milestone
+	byID    map[string]spec.Milestone
+	writers int
+	// standing returns a milestone's state.
+	standing func(id string) *Milestone
+}
+
+func (e *engine) schedule(wanted []spec.Milestone) schedule {
+	return newSchedule(e.spec.Work(), wanted, e.writers(), e.standing)
+}
+
+func newSchedule(all, wanted []spec.Milestone, writers int, standing func(string) *Milestone) schedule {
+	s := schedule{wanted: slices.Clone(wanted), byID: map[string]spec.Milestone{}, writers: writers, standing: standing}
+	for _, m := range all {
+		s.byID[m.ID] = m
+	}
+	if writers > 1 {
+		chain := chainLengths(wanted)
+		slices.SortStableFunc(s.wanted, func(a, b spec.Milestone) int { return cmp.Compare(chain[b.ID], chain[a.ID]) })
+	}
+	return s
+}
+
+// chainLengths returns, for each milestone, the longest chain that waits for it.
+func chainLengths(milestones []spec.Milestone) map[string]int {
+	waiting := map[string][]string{}
+	for _, m := range milestones {
+		for _, id := range m.DependsOn {
+			waiting[id] = append(waiting[id], m.ID)
+		}
+	}
+	lengths := map[string]int{}
+	var measure func(id string) int
+	measure = func(id string) int {
+		if lengths[id] == 0 {
+			lengths[id] = 1
+			for _, next := range waiting[id] {
+				lengths[id] = max(lengths[id], 1+measure(next))
+			}
+		}
+		return lengths[id]
+	}
+	for _, m := range milestones {
+		measure(m.ID)
+	}
+	return lengths
+}
+
+// ready returns the milestones to start beside those that are running.
+func (s schedule) ready(running []spec.Milestone) []spec.Milestone {
+	// holds says of each wanted milestone whether those that need it must wait.
+	holds := make(map[string]bool, len(s.wanted))
+	var open []spec.Milestone
+	for _, m := range s.wanted {
+		state := s.standing(m.ID)
+		settled := state.settled()
+		holds[m.ID] = !settled || m.Checkpoint && !state.approved
+		if !settled && state.Blocker == nil {
+			open = append(open, m)
+		}
+	}
+	var held func(id string) bool
+	held = func(id string) bool {
+		if _, known := holds[id]; !known { // A skipped milestone passes on what holds it.
+			holds[id] = slices.ContainsFunc(s.byID[id].DependsOn, held)
+		}
+		return holds[id]
+	}
+	busy := slices.Clone(running)
+	for _, m := range open {
+		clashes := func(other spec.Milestone) bool { return other.ID == m.ID || shareFiles(m, other) }
+		if len(busy) < s.writers && !slices.ContainsFunc(m.DependsOn, held) && !slices.ContainsFunc(busy, clashes) {
+			busy = append(busy, m)
+		}
+	}
+	return busy[len(running):]
+}
+
+// checkpoint returns a folded milestone that waits for the user's approval, or "".
+func (s schedule) checkpoint() string {
+	for _, m := range s.wanted {
+		if state := s.standing(m.ID); m.Checkpoint && state.settled() && !state.approved {
+			return m.ID
+		}
+	}
+	return ""
+}
+
+func shareFiles(a, b spec.Milestone) bool {
+	return slices.ContainsFunc(a.Files, func(file string) bool { return slices.Contains(b.Files, file) })
+}
+
+// wanted returns the milestones that this call is to carry.
+func (e *engine) wanted() ([]spec.Milestone, error) {
+	asked, err := askedFor(e.outline().Milestones, e.options)
+	return slices.DeleteFunc(slices.Clone(e.spec.Work()), func(m spec.Milestone) bool { return !asked[m.ID] }), err
+}
+
+// askedFor applies --until and --skip.
+func askedFor(milestones []event.PinnedMilestone, o Options) (map[string]bool, error) {
+	ids := make([]string, len(milestones))
+	needs := map[string][]string{}
+	for i, m := range milestones {
+		ids[i], needs[m.ID] = m.ID, m.DependsOn
+	}
+	find := func(name string) (int, error) {
+		if i := slices.IndexFunc(ids, func(id string) bool { return strings.EqualFold(id, name) }); i >= 0 {
+			return i, nil
+		}
+		return 0, problem.Input("the SPEC has no milestone %q", name).Fix("name one of: %s", abridge(ids))
+	}
+	last := len(ids) - 1
+	if o.Until != "" {
+		var err error
+		if last, err = find(o.Until); err != nil {
+			return nil, err
+		}
+	}
+	asked := map[string]bool{}
+	for queue := slices.Clone(ids[:last+1]); len(queue) > 0; queue = queue[1:] {
+		if id := queue[0]; !asked[id] {
+			asked[id], queue = true, append(queue, needs[id]...)
+		}
+	}
+	for _, name := range o.Skip {
+		i, err := find(name)
+		if err != nil {
+			return nil, err
+		}
+		delete(asked, ids[i])
+	}
+	return asked, nil
+}
+
+// carryMilestones starts each milestone as soon as it may start, until none
+// may. The first error stops the others, whose work is kept.
+func (e *engine) carryMilestones(ctx context.Context, wanted []spec.Milestone) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer e.background.Wait()
+	defer cancel()
+
+	type ended struct {
+		id  string
+		err error
+	}
+	var (
+		plan    = e.schedule(wanted)
+		ends    = make(chan ended)
+		running []spec.Milestone
+		failure error
+	)
+	for {
+		if failure == nil {
+			for _, m := range plan.ready(running) {
+				running = append(running, m)
+				go func() { ends <- ended{m.ID, e.carryMilestone(ctx, m)} }()
+			}
+		}
+		if len(running) == 0 {
+			return failure
+		}
+		end := <-ends
+		running = slices.DeleteFunc(running, func(m spec.Milestone) bool { return m.ID == end.id })
+		if end.err != nil && failure == nil {
+			failure = end.err
+			cancel()
+		}
+	}
+}
+
+// carryMilestone takes a milestone's steps until it has folded or is blocked.
+func (e *engine) carryMilestone(ctx context.Context, m spec.Milestone) error {
+	for {
+		var err error
+		switch state := e.standing(m.ID); state.next(e.cfg) {
+		case stepNone:
+			return nil
+		case stepWrite:
+			err = e.write(ctx, m, state)
+		case stepJudge:
+			err = e.judge(ctx, m, state)
+		case stepJudgeBranch:
+			tip := e.tip()
+			err = e.emit(ctx, m.ID, event.Submitted{Commit: tip, Base: tip, Summary: state.Fold.Summary, Handoff: state.Fold.Handoff})
+		case stepBlock:
+			cause, reason := state.deadEnd(e.cfg)
+			err = e.blockMilestone(ctx, state, cause, reason)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}

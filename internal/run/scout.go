@@ -1,0 +1,49 @@
+package run
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"lead/internal/recon"
+)
+
+// reconFile is where a run's findings are kept on its evidence ref.
+const reconFile = "recon.json"
+
+// scout has the codebase read before the first author starts, once in a run.
+func (e *engine) scout(ctx context.Context) error {
+	if !e.managerLead() {
+		return nil
+	}
+	if data, ok, err := e.record.Kept(ctx, reconFile); err != nil {
+		return err
+	} else if ok {
+		return json.Unmarshal(data, &e.findings)
+	}
+	if !e.cfg.Recon || slices.ContainsFunc(e.state.Milestones, func(m *Milestone) bool { return m.Attempt > 0 }) {
+		return nil
+	}
+	question := fmt.Sprintf("What should the authors of %s know before they start?", e.spec.ID)
+	findings, err := recon.Run(ctx, e.crew, e.origin(), question, recon.DomainLenses(e.written))
+	if err != nil {
+		return err
+	}
+	e.findings = findings
+	path, err := findings.Save(e.project.Root, e.spec.ID)
+	if err != nil {
+		return err
+	}
+	data, err := json.Marshal(findings)
+	if err != nil {
+		return err
+	}
+	if err := e.record.Keep(ctx, reconFile, data); err != nil {
+		return err
+	}
+	if contradictions := findings.Contradictions(); contradictions != "" {
+		return e.notice(ctx, "", "recon is in %s. Contradictions, which the lead leaves open:\n%s", path, contradictions)
+	}
+	return e.notice(ctx, "", "recon is in %s", path)
+}

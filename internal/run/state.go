@@ -1,0 +1,304 @@
+package run
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"lead/internal/crew"
+	"lead/internal/event"
+)
+
+// State is where a run stands. It follows from the run's events alone, so the
+// engine, a resumed engine and every surface agree on it.
+type State struct {
+	Spec   string
+	Status event.Status
+	// Reason says why the run last stopped.
+	Reason string
+	Start  event.RunStarted
+	Launch event.Launched
+	Plan   event.Pinned
+	// Tip is the last commit that the lead put on the branch or adopted.
+	Tip        string
+	Milestones []*Milestone
+	Folds      []event.Folded
+	Final      *event.FinalChecked
+	Calls      []*Call
+	// Seq and Updated are those of the last event.
+	Seq     int64
+	Updated time.Time
+
+	// blocker is one that concerns no single milestone.
+	blocker    *event.Blocked
+	milestones map[string]*Milestone
+	calls      map[string]*Call
+	extensions []event.Extended
+	bound      map[string]event.Bound
+	// words are the debts and sign-offs, by criterion.
+	words   map[string]event.Resolved
+	vouched []event.Edit
+	// budgetFrom is the first of Calls that counts against the budget.
+	budgetFrom int
+	worked     time.Duration
+}
+
+// Call is one agent's life.
+type Call struct {
+	event.AgentStarted
+	Milestone string
+	Began     time.Time
+	// Ended is zero while the agent is at work.
+	Ended           time.Time
+	Outcome         string
+	Action          string
+	Usage           event.Usage
+	Context, Window int64
+	// WaitUntil is set while the agent waits for a rate limit to reset.
+	WaitUntil time.Time
+}
+
+// NewState returns the state of a SPEC that was never run.
+func NewState(spec string) *State {
+	return &State{
+		Spec:       spec,
+		Status:     event.StatusNew,
+		milestones: map[string]*Milestone{},
+		calls:      map[string]*Call{},
+		bound:      map[string]event.Bound{},
+		words:      map[string]event.Resolved{},
+	}
+}
+
+// Apply moves the state on by one of its SPEC's events.
+func (s *State) Apply(e event.Event) {
+	if _, launched := e.Body.(event.Launched); s.Status == event.StatusRunning && !launched && e.Time.After(s.Updated) {
+		s.worked += e.Time.Sub(s.Updated)
+	}
+	switch body := e.Body.(type) {
+	case event.Launched:
+		s.stop(event.Stopped{Status: event.StatusRunning}, s.Updated)
+		s.Launch, s.blocker = body, nil
+	case event.RunStarted:
+		s.begin(body)
+	case event.Pinned:
+		s.pin(body)
+	case event.Bound:
+		s.bound[body.Criterion] = body
+	case event.Extended:
+		s.extensions = append(s.extensions, body)
+		s.pause(body.ID + " was added")
+		if body.Criterion != "" {
+			// What a person looked at is about to change.
+			maps.DeleteFunc(s.words, func(_ string, word event.Resolved) bool { return word.Action == event.Signoff })
+			s.blocker = nil
+		}
+	case event.Adopted:
+		s.Tip, s.vouched = body.Commit, append(s.vouched, body.Edits...)
+		s.pause("the branch has commits that are not checked yet")
+	case event.Submitted:
+		s.vouched = append(s.vouched, body.Edits...)
+	case event.Folded:
+		s.Tip, s.Folds = body.Commit, append(s.Folds, body)
+	case event.FinalChecked:
+		s.Final = &body
+	case event.Blocked:
+		if body.Milestone == "" {
+			s.blocker = &body
+		}
+	case event.Resolved:
+		s.resolve(body)
+	case event.Stopped:
+		s.stop(body, e.Time)
+	default:
+		s.applyToCall(e)
+	}
+	if e.Milestone != "" {
+		s.milestone(e.Milestone).apply(e, len(s.Folds))
+	}
+	if e.Seq > 0 {
+		s.Seq, s.Updated = e.Seq, e.Time
+	}
+}
+
+func (s *State) begin(start event.RunStarted) {
+	if s.started() {
+		s.forget()
+	}
+	s.Start, s.Tip, s.budgetFrom = start, start.Base, len(s.Calls)
+}
+
+func (s *State) started() bool { return s.Start.Session != "" }
+
+// forget drops an earlier run of the SPEC.
+func (s *State) forget() {
+	fresh := NewState(s.Spec)
+	fresh.Launch, fresh.bound, fresh.Seq, fresh.Updated = s.Launch, s.bound, s.Seq, s.Updated
+	if s.Status == event.StatusRunning {
+		fresh.Status = s.Status
+	}
+	fresh.pin(s.Plan)
+	*s = *fresh
+}
+
+// pin takes up the SPEC as it now reads. An edit answers every blocker.
+func (s *State) pin(plan event.Pinned) {
+	edited := s.Plan.Digest != "" && s.Plan.Digest != plan.Digest
+	s.Plan, s.Milestones = plan, nil
+	for _, outline := range plan.Milestones {
+		m := s.milestone(outline.ID)
+		m.PinnedMilestone, m.criteria = outline, nil
+		s.Milestones = append(s.Milestones, m)
+		if edited {
+			m.grant()
+			m.judgeAgain()
+		}
+	}
+	for _, c := range plan.Criteria {
+		m := s.milestone(c.Milestone)
+		m.criteria = append(m.criteria, c)
+	}
+	switch {
+	case edited && s.Status == event.StatusBlocked:
+		s.pause("the SPEC was edited")
+	case s.Status == event.StatusDone && !s.folded():
+		s.pause("the SPEC was edited, and what changed is not checked yet")
+	}
+}
+
+func (s *State) resolve(word event.Resolved) {
+	switch word.Action {
+	case event.Halt:
+		s.Status, s.Reason = event.StatusHalted, word.Note
+		return
+	case event.Accept, event.Signoff:
+		s.words[word.Criterion], s.vouched = word, append(s.vouched, word.Edits...)
+		if s.blocker != nil && slices.Contains(s.blocker.Criteria, word.Criterion) {
+			s.blocker = nil
+		}
+	case event.Retry:
+		if s.blocker != nil && s.blocker.Cause == event.CauseBudget {
+			s.budgetFrom = len(s.Calls)
+		}
+		s.blocker = nil
+	case event.Recheck:
+	}
+	for _, m := range s.Milestones {
+		m.resolve(word)
+	}
+	if s.Status == event.StatusHalted {
+		s.Status = event.StatusBlocked
+	}
+	if len(s.Blockers()) == 0 {
+		s.pause("the blocker was answered")
+	}
+}
+
+// pause marks a run that stands still as ready to go on.
+func (s *State) pause(reason string) {
+	if s.started() && s.Status != event.StatusRunning && s.Status != event.StatusHalted && len(s.Blockers()) == 0 {
+		s.Status, s.Reason = event.StatusPaused, reason
+	}
+}
+
+// stop ends whatever was under way.
+func (s *State) stop(stop event.Stopped, at time.Time) {
+	s.Status, s.Reason = stop.Status, stop.Reason
+	for _, call := range s.Calls {
+		if call.Ended.IsZero() {
+			call.Ended, call.Outcome = at, "was interrupted"
+		}
+	}
+	for _, m := range s.Milestones {
+		m.activity = ""
+		m.approved = m.approved || stop.Status == event.StatusPaused && m.Fold != nil
+	}
+}
+
+func (s *State) applyToCall(e event.Event) {
+	switch body := e.Body.(type) {
+	case event.AgentStarted:
+		call := &Call{AgentStarted: body, Milestone: e.Milestone, Began: e.Time}
+		s.Calls, s.calls[body.Call] = append(s.Calls, call), call
+	case event.AgentWorked:
+		if call := s.calls[body.Call]; call != nil {
+			call.Action, call.Usage, call.Context, call.Window = body.Action, body.Usage, body.Context, body.Window
+			call.WaitUntil = time.Time{}
+		}
+	case event.AgentWaiting:
+		if call := s.calls[body.Call]; call != nil {
+			call.WaitUntil = body.Until
+		}
+	case event.AgentFinished:
+		if call := s.calls[body.Call]; call != nil {
+			call.Ended, call.Outcome, call.Usage, call.WaitUntil = e.Time, body.Outcome, body.Usage, time.Time{}
+		}
+	}
+}
+
+func (s *State) milestone(id string) *Milestone {
+	m := s.milestones[id]
+	if m == nil {
+		m = &Milestone{PinnedMilestone: event.PinnedMilestone{ID: id}}
+		s.milestones[id] = m
+	}
+	return m
+}
+
+// folded reports whether every milestone is on the branch as the SPEC now reads.
+func (s *State) folded() bool {
+	return !slices.ContainsFunc(s.Milestones, func(m *Milestone) bool { return !m.settled() })
+}
+
+// finalChecked reports whether the final check found no fault in the branch
+// and the criteria as they now are.
+func (s *State) finalChecked() bool {
+	if s.Final == nil || s.Final.Commit != s.Tip || len(blocking(s.Final.Results)) > 0 {
+		return false
+	}
+	checked := make(map[string]string, len(s.Final.Results))
+	for _, r := range s.Final.Results {
+		checked[r.Criterion] = r.Fingerprint
+	}
+	return !slices.ContainsFunc(s.Plan.Criteria, func(c event.PinnedCriterion) bool { return checked[c.ID] != c.Fingerprint })
+}
+
+// complete reports whether every criterion holds on the branch's tip.
+func (s *State) complete() bool {
+	return s.folded() && s.finalChecked() && !slices.ContainsFunc(s.Final.Results, func(r event.Result) bool { return !r.Verdict.Settled() })
+}
+
+// Blockers returns what the run needs from the user, the run's own need first.
+func (s *State) Blockers() []event.Blocked {
+	var blockers []event.Blocked
+	if s.blocker != nil {
+		blockers = append(blockers, *s.blocker)
+	}
+	for _, m := range s.Milestones {
+		if m.Blocker != nil {
+			blockers = append(blockers, *m.Blocker)
+		}
+	}
+	return blockers
+}
+
+// Usage returns what all agents of the SPEC have consumed.
+func (s *State) Usage() event.Usage {
+	var total event.Usage
+	for _, call := range s.Calls {
+		total = total.Plus(call.Usage)
+	}
+	return total
+}
+
+// Worked returns the time for which a process has had the run, up to its last event.
+func (s *State) Worked() time.Duration { return s.worked }
+
+// Spent returns what counts against the budget.
+func (s *State) Spent() crew.Spend {
+	var spent crew.Spend
+	for _, call := range s.Calls[s.budgetFrom:] {
+		spent = spent.Plus(call.Usage)
+	}
+	return spent
+}
