@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"lead/internal/project"
 	"lead/internal/text"
 )
 
@@ -15,6 +16,8 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	json           bool
+	// projects are those that the command opened.
+	projects []*project.Project
 	// parsed is set once the command line is known to be well formed.
 	parsed bool
 	// reported is set once stdout holds the command's JSON document.

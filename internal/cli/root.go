@@ -30,7 +30,13 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
 	root := a.rootCommand()
 	root.SetArgs(args)
-	return a.exitStatus(ctx, root.ExecuteContext(ctx))
+	err := root.ExecuteContext(ctx)
+	for _, p := range a.projects {
+		if closeErr := p.Close(); closeErr != nil {
+			a.warn("%v", closeErr)
+		}
+	}
+	return a.exitStatus(ctx, err)
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -58,6 +64,7 @@ Exit status:
 			return refuseNested(cmd)
 		},
 	}
+	addSettings(root.PersistentFlags(), storeFlag)
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
@@ -70,10 +77,10 @@ Exit status:
 		&cobra.Group{ID: groupBoard, Title: "Work from a board:"},
 		&cobra.Group{ID: groupSetup, Title: "Set up:"},
 	)
-	addCommands(root, groupRun)
-	addCommands(root, groupInspect, a.showCommand(), a.lintCommand())
+	addCommands(root, groupRun, a.runCommand(), a.resolveCommand(), a.takeoverCommand(), a.reviseCommand(), a.bindCommand(), a.stopCommand())
+	addCommands(root, groupInspect, a.showCommand(), a.lintCommand(), a.statusCommand(), a.logCommand(), a.verifyCommand(), a.reconCommand(), a.sessionCommand())
 	addCommands(root, groupBoard)
-	addCommands(root, groupSetup, a.initCommand(), a.doctorCommand())
+	addCommands(root, groupSetup, a.demoCommand(), a.initCommand(), a.doctorCommand())
 	return root
 }
 

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"lead/internal/demo"
+	"lead/internal/event"
+	"lead/internal/run"
+	"lead/internal/text"
+)
+
+func (a *app) demoCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "demo",
+		Short:   "See the whole job on a bundled project: no key, no network",
+		Example: "  lead demo",
+		Args:    usage(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			fmt.Fprint(a.progress(), "The engine is the real one; the agent is scripted, and calls no model.\nWatch M2: its author will claim a pass that it does not have.\n\n")
+			root, state, err := demo.Run(cmd.Context(), a.printDemoEvent)
+			if err != nil {
+				return err
+			}
+			if state.Status != event.StatusDone {
+				return a.reportRun(state, false)
+			}
+			report := state.Report()
+			return a.report(struct {
+				run.Report
+				Root string `json:"root"`
+			}{report, root}, func(w io.Writer) {
+				fmt.Fprintln(w)
+				printMatrix(w, report.Criteria)
+				fmt.Fprintf(w, "\n%s is done in %s: %s on the branch %s.\n\n", report.Spec, text.Duration(state.Worked()), tally(report.Criteria), report.Branch)
+				fmt.Fprintf(w, "The project:  %s\nThe evidence: %s\n", root, filepath.Join(root, ".moai/state/verify", report.Session))
+				fmt.Fprintf(w, "There, try:   lead diff %[1]s, lead audit %[1]s, lead land %[1]s\n\n", report.Spec)
+				fmt.Fprint(w, "For real, in your own repository:\n  lead plan \"what you want\"\n  lead run SPEC\n")
+			})
+		},
+	}
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+// printDemoEvent also shows the false claim, which a real run leaves to its evidence.
+func (a *app) printDemoEvent(e event.Event) {
+	a.printEvent(e)
+	if rejected, ok := e.Body.(event.Rejected); ok {
+		printFailures(a.progress(), rejected.Results)
+		fmt.Fprintln(a.progress())
+	}
+}

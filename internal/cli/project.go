@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"lead/internal/problem"
+	"lead/internal/project"
+	"lead/internal/spec"
+	"lead/internal/spec/load"
+)
+
+// openProject opens the project that the working directory is in.
+func (a *app) openProject(cmd *cobra.Command) (*project.Project, error) {
+	cwd, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	return a.openRoot(cmd, load.Root(cwd))
+}
+
+// openSpec reads the SPEC that arg names, and opens its project.
+func (a *app) openSpec(cmd *cobra.Command, arg string) (*project.Project, *spec.Spec, error) {
+	cwd, err := os.Getwd()
+	if err != nil {
+		return nil, nil, err
+	}
+	s, err := load.Spec(cwd, arg)
+	if err != nil {
+		return nil, nil, err
+	}
+	p, err := a.openRoot(cmd, s.Root)
+	return p, s, err
+}
+
+// openOptionalSpec opens the project, and returns the id of the SPEC if args name one.
+func (a *app) openOptionalSpec(cmd *cobra.Command, args []string) (*project.Project, string, error) {
+	if len(args) == 0 {
+		p, err := a.openProject(cmd)
+		return p, "", err
+	}
+	p, s, err := a.openSpec(cmd, args[0])
+	if err != nil {
+		return nil, "", err
+	}
+	return p, s.ID, nil
+}
+
+// openRoot opens a project, which Main closes.
+func (a *app) openRoot(cmd *cobra.Command, root string) (*project.Project, error) {
+	cfg, err := settings(cmd, root)
+	if err != nil {
+		return nil, err
+	}
+	p, err := project.Open(cmd.Context(), root, cfg)
+	if err == nil {
+		a.projects = append(a.projects, p)
+	}
+	return p, err
+}
+
+// specCommand completes a command whose first argument is a SPEC.
+func (a *app) specCommand(cmd *cobra.Command, do func(*cobra.Command, *project.Project, *spec.Spec, []string) error) *cobra.Command {
+	if cmd.Args == nil {
+		cmd.Args = usage(1, 1)
+	}
+	cmd.ValidArgsFunction = completeSpec
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		p, s, err := a.openSpec(cmd, args[0])
+		if err != nil {
+			return err
+		}
+		return do(cmd, p, s, args[1:])
+	}
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+// usage accepts from least to most arguments, and otherwise shows how the command is used.
+func usage(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return problem.Input("usage: %s", cmd.UseLine()).Fix("%s --help", cmd.CommandPath())
+		}
+		return nil
+	}
+}
+
+// completeSpec offers the project's SPECs as a command's first argument.
+func completeSpec(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	cwd, err := os.Getwd()
+	if len(args) > 0 || err != nil {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	var names []cobra.Completion
+	for _, path := range load.All(load.Root(cwd)) {
+		name := filepath.Base(path)
+		if !strings.HasPrefix(name, "SPEC-") {
+			name, _ = filepath.Rel(cwd, path)
+		}
+		names = append(names, name)
+	}
+	return names, cobra.ShellCompDirectiveDefault
+}

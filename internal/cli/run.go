@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"lead/internal/event"
+	"lead/internal/project"
+	"lead/internal/run"
+	"lead/internal/spec"
+)
+
+func (a *app) runCommand() *cobra.Command {
+	var (
+		options run.Options
+		detach  bool
+	)
+	cmd := a.specCommand(&cobra.Command{
+		Use:   "run SPEC",
+		Short: "Carry a SPEC to the branch lead/<id>, or resume its run",
+		Long: `Give each milestone to a fresh agent, check its work on a clean checkout, and fold
+what holds into the branch lead/<id>. Your files, index and branch are not touched.
+
+SPEC is an id, or the path of a SPEC's folder or of a plan file. The same command
+resumes a run that was interrupted, paused or unblocked.`,
+		Example: `  lead run SPEC-CART-001
+  lead run SPEC-CART-001 --agent codex --budget 10 --detach
+  lead run docs/plans/cart.md --until M2`,
+	}, func(cmd *cobra.Command, p *project.Project, s *spec.Spec, _ []string) error {
+		if detach {
+			return a.detach(cmd, p, s)
+		}
+		for _, warning := range s.Warnings {
+			a.warn("%s", warning)
+		}
+		options.Flags, options.Watch = settingsLine(cmd), a.printEvent
+		state, err := run.Run(cmd.Context(), p, s, options)
+		if err != nil {
+			return err
+		}
+		return a.reportRun(state, state.Reached(options))
+	})
+	a.agentFlags(cmd)
+	cmd.Flags().StringVar(&options.Until, "until", "", "stop after this `milestone`")
+	cmd.Flags().StringSliceVar(&options.Skip, "skip", nil, "leave this `milestone` for a later run")
+	cmd.Flags().BoolVar(&options.Restart, "restart", false, "put the earlier run aside and begin anew from HEAD")
+	cmd.Flags().BoolVar(&detach, "detach", false, "go on in the background; end it with lead stop")
+	return cmd
+}
+
+func (a *app) runOptions(cmd *cobra.Command) run.Options {
+	return run.Options{Flags: settingsLine(cmd), Watch: a.printEvent}
+}
+
+// reportRun prints where a run stands, and exits by whether it got as far as was asked.
+func (a *app) reportRun(state *run.State, reached bool) error {
+	switch err := a.reportState(state); {
+	case err != nil || reached:
+		return err
+	case state.Status == event.StatusInterrupted:
+		return exitError(exitInterrupted)
+	default:
+		return exitError(exitBlocked)
+	}
+}
+
+func (a *app) reviseCommand() *cobra.Command {
+	cmd := a.specCommand(&cobra.Command{
+		Use:   `revise SPEC "feedback"`,
+		Short: "Add your feedback to a finished run as one more checked milestone",
+		Long: `An author makes the change, a peer judges it against your words, and every
+criterion is checked again.`,
+		Example: `  lead revise SPEC-CART-001 "Name the limit in the error message"`,
+		Args:    usage(2, 2),
+	}, func(cmd *cobra.Command, p *project.Project, s *spec.Spec, args []string) error {
+		state, err := run.Revise(cmd.Context(), p, s, args[0], a.runOptions(cmd))
+		if err != nil {
+			return err
+		}
+		return a.reportRun(state, state.Status == event.StatusDone)
+	})
+	a.agentFlags(cmd)
+	return cmd
+}

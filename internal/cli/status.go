@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"lead/internal/event"
+	"lead/internal/problem"
+	"lead/internal/run"
+	"lead/internal/store"
+	"lead/internal/text"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:               "status [SPEC]",
+		Short:             "Show where a run stands, or list all runs",
+		Example:           "  lead status\n  lead status SPEC-CART-001 --json",
+		Args:              usage(0, 1),
+		ValidArgsFunction: completeSpec,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return a.listRuns(cmd)
+			}
+			p, s, err := a.openSpec(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			state, err := run.Load(cmd.Context(), p, s)
+			if err != nil {
+				return err
+			}
+			return a.reportState(state)
+		},
+	}
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+func (a *app) listRuns(cmd *cobra.Command) error {
+	p, err := a.openProject(cmd)
+	if err != nil {
+		return err
+	}
+	states, err := run.All(cmd.Context(), p)
+	if err != nil {
+		return err
+	}
+	reports := make([]run.Report, len(states))
+	for i, state := range states {
+		reports[i] = state.Report()
+	}
+	return a.report(reports, func(w io.Writer) {
+		if len(reports) == 0 {
+			fmt.Fprintln(w, "No SPEC has been run here. Start one with: lead run SPEC")
+			return
+		}
+		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+		fmt.Fprintln(table, "SPEC\tSTATE\tCRITERIA\tUSED\tUPDATED\tWHY")
+		for i, r := range reports {
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n",
+				r.Spec, r.State, tally(r.Criteria), r.Usage, states[i].Updated.Local().Format("Jan 2 15:04"), text.Line(r.Reason, 70))
+		}
+		_ = table.Flush()
+		if reports[0].Resume != "" {
+			fmt.Fprintf(w, "\n%s\n", reports[0].Resume)
+		}
+	})
+}
+
+func (a *app) sessionCommand() *cobra.Command {
+	current := &cobra.Command{
+		Use:     "current",
+		Short:   "Print the latest run's id, as used in evidence paths",
+		Example: `  ls ".moai/state/verify/$(lead session current)"`,
+		Args:    usage(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			p, err := a.openProject(cmd)
+			if err != nil {
+				return err
+			}
+			starts, err := p.Store.Events(cmd.Context(), store.Filter{Kinds: []event.Kind{event.KindRunStarted}, Last: 1})
+			if err != nil {
+				return err
+			}
+			if len(starts) == 0 {
+				return problem.Input("no SPEC has been run here").Fix("lead run SPEC")
+			}
+			start, _ := starts[0].Body.(event.RunStarted)
+			return a.report(struct {
+				Session string `json:"session"`
+				Spec    string `json:"spec"`
+			}{start.Session, starts[0].Spec}, func(w io.Writer) { fmt.Fprintln(w, start.Session) })
+		},
+	}
+	a.jsonFlag(current)
+	cmd := &cobra.Command{Use: "session", Short: "Name a run's session", Example: "  lead session current"}
+	cmd.AddCommand(current)
+	return cmd
+}

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"lead/internal/project"
+	"lead/internal/record"
+	"lead/internal/run"
+	"lead/internal/spec"
+)
+
+func (a *app) verifyCommand() *cobra.Command {
+	var (
+		peer  bool
+		junit string
+	)
+	cmd := a.specCommand(&cobra.Command{
+		Use:   "verify SPEC",
+		Short: "Check your working tree against a SPEC",
+		Long: `Run every check on a clean checkout of your files as they are, uncommitted work
+included. No agent starts unless you pass --peer, and without it a criterion that
+no command decides is GAP.`,
+		Example: `  lead verify SPEC-CART-001
+  lead verify SPEC-CART-001 --junit report.xml`,
+	}, func(cmd *cobra.Command, p *project.Project, s *spec.Spec, _ []string) error {
+		began := time.Now()
+		report, evidence, err := run.Verify(cmd.Context(), p, s, peer)
+		if err != nil {
+			return err
+		}
+		report.Seconds = time.Since(began).Seconds()
+		if junit != "" {
+			if err := writeJUnit(junit, s.ID, evidence); err != nil {
+				return err
+			}
+		}
+		err = a.report(report, func(w io.Writer) {
+			printMatrix(w, report.Criteria)
+			if report.Blocker != nil {
+				printFailures(w, report.Blocker.Results)
+			}
+			fmt.Fprintf(w, "\n%s at %.7s. Evidence: .moai/state/verify/%s/\n", tally(report.Criteria), report.Commit, report.Session)
+		})
+		if err == nil && report.Blocker != nil {
+			return exitError(exitBlocked)
+		}
+		return err
+	})
+	a.agentFlags(cmd)
+	cmd.Flags().BoolVar(&peer, "peer", false, "have a read-only agent judge the work too")
+	cmd.Flags().StringVar(&junit, "junit", "", "also write the verdicts to this `file` as JUnit XML")
+	return cmd
+}
+
+func writeJUnit(path, id string, evidence []record.Evidence) error {
+	data, err := record.JUnit(id, evidence)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(path, data, 0o644); err != nil {
+		return fmt.Errorf("write the JUnit report: %w", err)
+	}
+	return nil
+}
