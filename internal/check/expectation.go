@@ -116,6 +116,8 @@ func (e Expectation) aboutOutput() bool { return e.Kind != Success && e.Kind != 
 
 func (e Expectation) aboutAmount() bool { return e.Kind == Number || e.Kind == Lines }
 
+func quotesText(e Expectation) bool { return e.Text != "" }
+
 // metBySilence reports whether a command that did nothing would satisfy e.
 func (e Expectation) metBySilence() bool {
 	return e.Kind == NoMatches || e.Kind == Empty || e.Kind == Lacks || e.aboutAmount() && e.holds(0)

@@ -185,6 +185,8 @@ func TestProseOutsideTheScript(t *testing.T) {
 		inBoth("for n in a b; do grep -q x $n || exit 1; done\necho 'All there'", "Output `All there`."),
 		absent("grep x f\n# expect: no matches", "It passes."),
 		two("grep -c x f", "Output equals exactly `2`"),
+		{"cat f", "→ `[a]` (exactly 1)", f("[a]"), []tree{f("[a,b]")}},
+		two("grep -c x f", "> 1 (i.e., ≥ 2)"),
 		succeeds("./app.sh", "exit=0"),
 		succeeds("./app.sh", "exit 0 +"),
 		inBoth("grep -l x a b", "both files match"),
@@ -351,7 +353,7 @@ func TestWhatCommandsCannotDecideIsLeftToAReader(t *testing.T) {
 		{"grep -q error f && echo error handling is present"}, {"sh -c 'grep x f | wc -l'"}, {"curl -s localhost/health"},
 		{"for n in a b; do grep -q x $n || continue; echo $n; done"}, {"for n in a b; do\n  grep -c x $n # expect >= 1\n  grep -c y $n # expect 0\ndone"},
 		{"./app.sh || cat log\ntest -f f"}, {"n=$(grep -c x f)\necho $n\ntest -f f"},
-		{"go test -v .\ngrep x f", "contains `PASS`"}, {"grep -c x f", "-1"}, {"go test .", "`TestA`"}, {"go test .", "FAIL"}, {"grep -A3 x f", "2 matches"}, {"go test -cover .", "85%"}, {"./app.sh", "prints `id: <uuid>`"}, {"grep x f", "정의부만 남는다"},
+		{"go test -v .\ngrep x f", "contains `PASS`"}, {"go test -cover . | grep coverage"}, {"grep -c x f", "-1"}, {"go test .", "`TestA`"}, {"go test .", "FAIL"}, {"grep -A3 x f", "2 matches"}, {"go test -cover .", "85%"}, {"./app.sh", "prints `id: <uuid>`"}, {"grep x f", "정의부만 남는다"},
 	} {
 		script := parse(t, c[0], c[1])
 		if script.Mechanical() {

@@ -58,7 +58,7 @@ func (b *binder) rivals(i, last int, r reading) bool {
 	case c.role != runner && c.role != program:
 		return true
 	}
-	quotes := slices.ContainsFunc(r.expect, func(e Expectation) bool { return e.Text != "" })
+	quotes := slices.ContainsFunc(r.expect, quotesText)
 	builds := c.verb() == "build" || c.is("make") && c.verb() == ""
 	return !builds && !c.stdoutAway && (quotes || c.name == b.shapes[last].subject().name)
 }

@@ -53,8 +53,11 @@ func (r *reading) addRemark(remark string, sh shape) {
 	more := readClauses(remark, sh)
 	switch {
 	case isBaseline(remark):
-	case more.whole && len(more.expect) > 0 && !slices.ContainsFunc(more.expect, func(e Expectation) bool { return e.Text != "" }):
-		r.expect = append(r.expect, more.expect...)
+	case more.whole && len(more.expect) > 0 && !slices.ContainsFunc(more.expect, quotesText):
+		// After quoted output, "(exactly 1)" describes that text.
+		if !slices.ContainsFunc(r.expect, quotesText) || !slices.ContainsFunc(more.expect, Expectation.aboutAmount) {
+			r.expect = append(r.expect, more.expect...)
+		}
 	case usesWord(remark, hedges+" "+demands), mentions(remark, "≥|≤|>=|<="), r.wantsPresence() && usesWord(remark, locators):
 		r.whole = false
 	}

@@ -116,7 +116,8 @@ func (c call) measuresCoverage() bool {
 
 // awaitsInput reports whether c names nothing to read, and so reads standard input.
 func (c call) awaitsInput() bool {
-	if c.hasInput || c.through("xargs") || !c.is("grep egrep fgrep wc head tail cat sort sed") || c.option("", "--version --help") {
+	reads := c.is("grep egrep fgrep wc head tail cat sort sed") || c.is("jq") && !c.option("n", "--null-input")
+	if c.hasInput || c.through("xargs") || !reads || c.option("", "--version --help") {
 		return false
 	}
 	return len(c.files()) == 0 && (c.role != searcher || !c.option("rR", "--recursive"))

@@ -100,7 +100,7 @@ func TestRunnable(t *testing.T) {
 		}
 	}
 	for _, span := range []string{
-		"", "grep", "grep -E", "grep -c x", "wc -l", "go test", "go test -run", "diff -r", "TestAddItem", "cart/limit.go", "./cart/...", "/moai run SPEC-1",
+		"", "grep", "grep -E", "grep -c x", "wc -l", "go test", "go test -run", "diff -r", "git diff", "jq .name", "TestAddItem", "cart/limit.go", "./cart/...", "/moai run SPEC-1",
 		"git diff <base>..HEAD", "exit 0", "status: done", "func Add(x int)", "type Cart struct", "x = 1", "rm -rf build", "no matches", "a | b", "make sure it works",
 	} {
 		if check.Runnable(span) {

@@ -196,7 +196,7 @@ func (sh shape) hidesStatus(st Statement) string {
 		return shapeOf(last.args[1], nil).hidesStatus(st)
 	case subject.is("curl") && !subject.option("f", "--fail --fail-with-body") && st.bare() && !sh.announces():
 		return "curl succeeds whatever the server answers"
-	case subject.measuresCoverage() && st.bare():
+	case sh.stages[0].measuresCoverage() && !last.quiet() && st.bare():
 		return "it prints a coverage figure, and nothing says what that must be"
 	case subject.role == lister && (st.bare() || !subject.is("go")), subject.role == filter && (st.bare() || len(sh.stages) > 1):
 		return subject.name + " succeeds whatever it prints"

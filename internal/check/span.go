@@ -129,7 +129,9 @@ func (c call) incomplete() bool {
 			last = c.args[len(c.args)-1]
 		}
 		return len(c.args) < 2 && c.verb() != "version" || oneOf(last, "-run -bench -tags -list")
-	case c.is("bash sh python python3 node find git"):
+	case c.is("git") && len(c.args) == 1:
+		return c.stmt.Pos().Col() == 1 && c.args[0] != "--version"
+	case c.is("bash sh python python3 node find"):
 		return operands == 0 && !c.hasInput && !c.option("", "--version --test") && c.stmt.Pos().Col() == 1
 	}
 	return false
