@@ -50,6 +50,9 @@ func placeComments(source string, file *syntax.File, extents []extent) []comment
 }
 
 func (b *binder) bindComments(source string, file *syntax.File, extents []extent) {
+	if !strings.Contains(source, "#") {
+		return
+	}
 	comments := placeComments(source, file, extents)
 	var headings []comment
 	for i := 0; i < len(comments); i++ {

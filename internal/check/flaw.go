@@ -110,8 +110,8 @@ func statementFlaws(st Statement, sh shape, assigned map[string]bool) []Flaw {
 
 func callFlaws(c call, inScratch bool) []Flaw {
 	var flaws []Flaw
-	command := quoteCode(strings.Join(append([]string{c.name}, c.args...), " "))
 	add := func(kind FlawKind, text, fix string) {
+		command := quoteCode(strings.Join(append([]string{c.name}, c.args...), " "))
 		flaws = append(flaws, Flaw{Kind: kind, Text: command + " " + text, Fix: fix})
 	}
 	switch {
@@ -127,10 +127,14 @@ func callFlaws(c call, inScratch bool) []Flaw {
 		add(CannotRun, "needs a person at the terminal", "use a command that runs unattended")
 	}
 	extended := c.is("egrep rg") || c.is("grep") && c.option("E", "--extended-regexp")
-	if slices.ContainsFunc(c.args, escapedAlternation().MatchString) && (extended || c.is("go") && c.verb() == "test") {
+	if (extended || c.is("go") && c.verb() == "test") && slices.ContainsFunc(c.args, hasEscapedAlternation) {
 		add(CannotFail, `has "\|" where it is a literal bar, so the pattern matches nothing`, `write "|" without the backslash`)
 	}
 	return flaws
+}
+
+func hasEscapedAlternation(arg string) bool {
+	return strings.Contains(arg, `\|`) && escapedAlternation().MatchString(arg)
 }
 
 var escapedAlternation = lazyPattern(`\w\\\|\w`)

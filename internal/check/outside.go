@@ -65,7 +65,7 @@ func (b *binder) rivals(i, last int, r reading) bool {
 
 // restates reports whether prose says no more than that the check passes.
 func restates(prose string) bool {
-	clauses := clausesOf(tokenize(prose))
+	clauses := clausesOf(understood(prose))
 	return len(clauses) > 0 && !slices.ContainsFunc(clauses, func(c clause) bool { return c.pattern != "s" || c.prints || c.before })
 }
 
@@ -88,7 +88,7 @@ func (b *binder) bindOutside(prose string) {
 // say, such as "`build=0` and `DONE`", each quotation to its statement.
 func (b *binder) bindEchoed(prose string) bool {
 	main, remarks := splitRemarks(prose)
-	clauses := clausesOf(tokenize(main))
+	clauses := clausesOf(understood(main))
 	if len(clauses) == 0 || usesWord(strings.Join(remarks, " "), hedges+" "+demands) {
 		return false
 	}

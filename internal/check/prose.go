@@ -26,13 +26,16 @@ func read(prose string, sh shape) reading {
 		return reading{}
 	}
 	main, remarks := splitRemarks(withoutBaselineNote(prose))
-	main, gloss, dashed := strings.Cut(bullet().ReplaceAllString(main, ""), " — ")
+	main, gloss, dashed := strings.Cut(withoutBullets(main), " — ")
 	if dashed {
 		remarks = append(remarks, gloss)
 	}
 	r := readClauses(main, sh)
 	if r.whole && len(r.expect) == 0 && len(remarks) > 0 {
 		r, remarks = readClauses(remarks[0], sh), remarks[1:]
+	}
+	if !r.whole && len(r.expect) == 0 {
+		return r
 	}
 	// "1 match — it names all four" asks more of the match than that it exists.
 	if dashed && r.wantsPresence() && !isBaseline(gloss) {
@@ -73,18 +76,27 @@ func (r *reading) wantsPresence() bool {
 
 // withoutBaselineNote drops a closing sentence such as "Baseline: it is on line 4."
 func withoutBaselineNote(prose string) string {
+	if !strings.Contains(prose, "aseline") {
+		return prose
+	}
 	if at := baselineNote().FindStringIndex(prose); at != nil && !mentions(prose[at[0]:], "→|->|after|target|must|expect") {
 		return prose[:at[0]]
 	}
 	return prose
 }
 
-var bullet = lazyPattern(`\A\s*(—|–|- )`, `^\s*- `)
+func withoutBullets(prose string) string {
+	lines := strings.Split(prose, "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimPrefix(strings.TrimLeft(line, " \t—–"), "- ")
+	}
+	return strings.Join(lines, "\n")
+}
 
 var baselineNote = lazyPattern(`[.\n]\s*\**(Measured b|B)aseline\**:[^\n]*\s*\z`)
 
 func isBaseline(remark string) bool {
-	tokens := tokenize(remark)
+	tokens := understood(remark)
 	return len(tokens) > 0 && tokens[0].class == beforeWord
 }
 
@@ -94,7 +106,7 @@ func readClauses(prose string, sh shape) reading {
 		return reading{expect: []Expectation{{Kind: Prints, Text: said}}, whole: true}
 	}
 	r := reading{whole: true}
-	clauses := clausesOf(tokenize(prose))
+	clauses := clausesOf(understood(prose))
 	baselines := 0
 	for i, c := range clauses {
 		r.each = r.each || c.scope == Each

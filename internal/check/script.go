@@ -57,44 +57,60 @@ type Statement struct {
 // Parse reads a fence or a code span: shell with its expectations in comments,
 // or a transcript with "$ " prompts.
 func Parse(source string) (Script, error) {
+	s, found, err := parseStatements(source)
+	if err != nil {
+		return Script{}, err
+	}
+	b := newBinder(&s)
+	b.bindComments(found.shell, found.file, found.extents)
+	b.bindTranscript(found.shown)
+	b.settle()
+	return s, nil
+}
+
+// layout is what stands around a script's statements.
+type layout struct {
+	shell   string // the source without a transcript's prompts and output
+	file    *syntax.File
+	extents []extent
+	shown   []shownOutput
+}
+
+func parseStatements(source string) (Script, layout, error) {
 	if len(source) > maxSourceBytes {
-		return Script{}, fmt.Errorf("%w: over %d KiB; move it into a script file", ErrTooLarge, maxSourceBytes>>10)
+		return Script{}, layout{}, fmt.Errorf("%w: over %d KiB; move it into a script file", ErrTooLarge, maxSourceBytes>>10)
 	}
 	source = strings.ReplaceAll(strings.TrimPrefix(source, "\uFEFF"), "\r\n", "\n")
 	if strings.ContainsAny(source, "\x00\r") {
-		return Script{}, fmt.Errorf("%w: it holds control characters", ErrNotShell)
+		return Script{}, layout{}, fmt.Errorf("%w: it holds control characters", ErrNotShell)
 	}
 	shell, shown := splitTranscript(source)
 	file, err := parseShell(shell)
 	if hole := placeholder(shell, file); hole != "" {
-		return Script{}, fmt.Errorf("%w: %s", ErrPlaceholder, hole)
+		return Script{}, layout{}, fmt.Errorf("%w: %s", ErrPlaceholder, hole)
 	}
 	switch {
 	case err != nil:
-		return Script{}, fmt.Errorf("%w: %w", ErrNotShell, err)
+		return Script{}, layout{}, fmt.Errorf("%w: %w", ErrNotShell, err)
 	case len(file.Stmts) == 0:
-		return Script{}, ErrNothingToRun
+		return Script{}, layout{}, ErrNothingToRun
 	}
 	if commands, depth := measure(file); len(file.Stmts) > maxStatements || commands > maxCommands || depth > maxNesting {
-		return Script{}, fmt.Errorf("%w: over %d statements, %d commands or %d levels of nesting; move it into a script file",
+		return Script{}, layout{}, fmt.Errorf("%w: over %d statements, %d commands or %d levels of nesting; move it into a script file",
 			ErrTooLarge, maxStatements, maxCommands, maxNesting)
 	}
 	if words := sentence(file); words != "" {
-		return Script{}, fmt.Errorf("%w: %q is not a command", ErrNotShell, words)
+		return Script{}, layout{}, fmt.Errorf("%w: %q is not a command", ErrNotShell, words)
 	}
 	extents, err := split(shell, file.Stmts)
 	if err != nil {
-		return Script{}, err
+		return Script{}, layout{}, err
 	}
 	s := Script{Source: source}
 	for _, e := range extents {
 		s.Statements = append(s.Statements, Statement{Text: shell[e.start:e.end], Line: e.firstLine})
 	}
-	b := newBinder(&s)
-	b.bindComments(shell, file, extents)
-	b.bindTranscript(shown)
-	b.settle()
-	return s, nil
+	return s, layout{shell, file, extents, shown}, nil
 }
 
 // Expecting adds what Markdown prose outside the script expects of it. Words
@@ -184,7 +200,7 @@ func split(source string, stmts []*syntax.Stmt) ([]extent, error) {
 			return nil, fmt.Errorf("%w: line %d is incomplete", ErrNotShell, e.firstLine)
 		}
 		// The tree has no position for the last line of an empty here-document.
-		for tries := 0; !standsAlone(source[e.start:e.end]); tries++ {
+		for tries := 0; mayRunOn(source[e.start:e.end]); tries++ {
 			if e.end == len(source) || tries > 4 {
 				return nil, fmt.Errorf("%w: line %d is incomplete", ErrNotShell, e.firstLine)
 			}
@@ -195,6 +211,10 @@ func split(source string, stmts []*syntax.Stmt) ([]extent, error) {
 		extents = append(extents, e)
 	}
 	return extents, nil
+}
+
+func mayRunOn(text string) bool {
+	return (strings.Contains(text, "<<") || strings.HasSuffix(text, `\`)) && !standsAlone(text)
 }
 
 // standsAlone reports whether a line put after text would be a statement of its own.

@@ -24,12 +24,16 @@ func placeholder(source string, file *syntax.File) string {
 	}
 	for c := range nodes[*syntax.CallExpr](file) {
 		for _, word := range c.Args {
-			if lit := word.Lit(); blank().MatchString(lit) && !oneOf(c.Args[0].Lit(), "echo printf") {
+			if lit := word.Lit(); mayBeBlank(lit) && blank().MatchString(lit) && !oneOf(c.Args[0].Lit(), "echo printf") {
 				return lit
 			}
 		}
 	}
 	return ""
+}
+
+func mayBeBlank(word string) bool {
+	return strings.ContainsAny(word, "{…") || strings.Contains(word, "...") || strings.Contains(word, "path/")
 }
 
 // sentence returns the first word of a line of prose that happens to parse as a command.
@@ -45,7 +49,7 @@ func sentence(file *syntax.File) string {
 		if len(c.Args) == 0 {
 			continue
 		}
-		if word := c.Args[0].Lit(); !declared[word] && proseWord().MatchString(word) {
+		if word := c.Args[0].Lit(); !declared[word] && !isProgramName(word) && proseWord().MatchString(word) {
 			return word
 		}
 	}
@@ -65,7 +69,7 @@ func Runnable(span string) bool {
 	if !strings.Contains(span, " ") && !isScriptPath(span) && !oneOf(span, "pytest make tox jest vitest") {
 		return false
 	}
-	script, err := Parse(span)
+	script, _, err := parseStatements(span)
 	if err != nil {
 		return false
 	}

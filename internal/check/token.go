@@ -54,11 +54,19 @@ type token struct {
 }
 
 // tokenize splits prose that has had its remarks removed.
-func tokenize(prose string) []token {
+func tokenize(prose string) []token { return scan(prose, false) }
+
+// understood is tokenize up to the first unknown word, past which nothing counts.
+func understood(prose string) []token { return scan(prose, true) }
+
+func scan(prose string, stopAtUnknown bool) []token {
 	var tokens []token
 	for prose = strings.TrimSpace(prose); prose != ""; prose = strings.TrimLeft(prose, " \t") {
 		next, size := nextTokens(prose)
 		tokens, prose = append(tokens, next...), prose[size:]
+		if stopAtUnknown && next[0].class == unknown {
+			break
+		}
 	}
 	return tokens
 }
@@ -67,15 +75,16 @@ func nextTokens(s string) ([]token, int) {
 	if inner, size := quotation(s); size > 0 {
 		return []token{{class: quoted, text: inner}}, size
 	}
-	if line := passedTest().FindString(s); line != "" {
-		return []token{{class: quoted, text: line}}, len(line)
+	if rest, ok := strings.CutPrefix(s, "--- PASS: "); ok {
+		size := len(s) - len(strings.TrimLeftFunc(rest, func(r rune) bool { return isWordRune(r) || r == '/' }))
+		return []token{{class: quoted, text: s[:size]}}, size
 	}
 	first, size := utf8.DecodeRuneInString(s)
 	if unicode.IsDigit(first) {
 		word := prefixOf(s, func(r rune) bool { return r < utf8.RuneSelf && (isWordRune(r) || strings.ContainsRune("./,", r)) })
 		word = strings.TrimRight(word, ".,")
 		n, ok := parseNumber(word)
-		if thousands().MatchString(word) {
+		if !ok && thousands().MatchString(word) {
 			n, ok = parseNumber(strings.ReplaceAll(word, ",", ""))
 		}
 		if !ok {
@@ -92,12 +101,18 @@ func nextTokens(s string) ([]token, int) {
 		return segmentKorean(word), len(word)
 	}
 	// The longest phrase wins: "no more than" before "no".
-	for n := min(len(s), maxPhraseBytes); n > 0; n-- {
-		after, _ := utf8.DecodeRuneInString(s[n:])
-		if isWordRune(rune(s[n-1])) && s[n-1] < utf8.RuneSelf && isWordRune(after) && after < utf8.RuneSelf {
+	var buffer [maxPhraseBytes]byte
+	lower := buffer[:copy(buffer[:], s)]
+	for i, b := range lower {
+		if 'A' <= b && b <= 'Z' {
+			lower[i] += 'a' - 'A'
+		}
+	}
+	for n := len(lower); n > 0; n-- {
+		if n < len(s) && isWordByte(s[n-1]) && isWordByte(s[n]) {
 			continue
 		}
-		if t, ok := lexicon()[strings.ToLower(s[:n])]; ok {
+		if t, ok := lexicon()[string(lower[:n])]; ok {
 			t.text = s[:n]
 			return []token{t}, n
 		}
@@ -106,14 +121,13 @@ func nextTokens(s string) ([]token, int) {
 	return []token{{class: unknown, text: word}}, max(len(word), size)
 }
 
-var (
-	thousands  = lazyPattern(`\A\d{1,3}(,\d{3})+\z`)
-	passedTest = lazyPattern(`\A--- PASS: [\w/]+`)
-)
+var thousands = lazyPattern(`\A\d{1,3}(,\d{3})+\z`)
 
 func isWordRune(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '-'
 }
+
+func isWordByte(b byte) bool { return b < utf8.RuneSelf && isWordRune(rune(b)) }
 
 func prefixOf(s string, belongs func(rune) bool) string {
 	return s[:len(s)-len(strings.TrimLeftFunc(s, belongs))]
@@ -121,7 +135,7 @@ func prefixOf(s string, belongs func(rune) bool) string {
 
 // quotation returns the text of the code span or quotation that s starts with.
 func quotation(s string) (inner string, size int) {
-	opening := prefixOf(s, func(r rune) bool { return r == '`' })
+	opening := s[:len(s)-len(strings.TrimLeft(s, "`"))]
 	closing := opening
 	switch {
 	case opening != "":
@@ -162,6 +176,9 @@ func segmentKorean(word string) []token {
 
 // splitRemarks takes what stands in parentheses out of prose.
 func splitRemarks(prose string) (main string, remarks []string) {
+	if !strings.Contains(prose, "(") {
+		return prose, nil
+	}
 	var b strings.Builder
 	depth, start := 0, 0
 	for i := 0; i < len(prose); {

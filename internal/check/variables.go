@@ -16,16 +16,17 @@ const anyVariable = "*"
 func assignedIn(shapes []shape) map[string]bool {
 	assigned := map[string]bool{}
 	for _, sh := range shapes {
-		for a := range nodes[*syntax.Assign](sh.stmt) {
-			if a.Name != nil {
-				assigned[a.Name.Value] = assigned[a.Name.Value] || has[*syntax.CmdSubst](a) || has[*syntax.ArithmExp](a) || sh.stmt.Cmd != nil && !sh.prepares()
+		for node := range nodes[syntax.Node](sh.stmt) {
+			switch n := node.(type) {
+			case *syntax.Assign:
+				if n.Name != nil {
+					assigned[n.Name.Value] = assigned[n.Name.Value] || has[*syntax.CmdSubst](n) || has[*syntax.ArithmExp](n) || !sh.prepares()
+				}
+			case *syntax.WordIter:
+				assigned[n.Name.Value] = assigned[n.Name.Value] || has[*syntax.CmdSubst](n)
+			case *syntax.CStyleLoop, *syntax.ArithmCmd, *syntax.LetClause:
+				assigned[anyVariable] = true
 			}
-		}
-		for loop := range nodes[*syntax.WordIter](sh.stmt) {
-			assigned[loop.Name.Value] = assigned[loop.Name.Value] || has[*syntax.CmdSubst](loop)
-		}
-		if has[*syntax.CStyleLoop](sh.stmt) || has[*syntax.ArithmCmd](sh.stmt) || has[*syntax.LetClause](sh.stmt) {
-			assigned[anyVariable] = true
 		}
 		for _, c := range sh.calls {
 			switch {
