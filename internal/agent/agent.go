@@ -86,7 +86,8 @@ type Progress struct {
 	// Busy means that silence is no sign of a stall: a tool is running, or the
 	// program never tells what it does.
 	Busy bool
-	// WaitUntil is the end of a wait for the provider that has just begun.
+	// WaitUntil is the end of a wait for the provider that has just begun, be it
+	// the supervisor's or a short one that the program makes by itself.
 	WaitUntil time.Time
 	// Refused is the command line of an agent that this one tried to start.
 	Refused string

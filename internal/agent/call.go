@@ -139,12 +139,17 @@ func (c *Call) Update(change func(*Progress)) {
 	if c.task.Watch != nil {
 		c.task.Watch(c.now)
 	}
-	c.now.Action, c.now.Refused = "", ""
+	c.now.Action, c.now.Refused, c.now.WaitUntil = "", "", time.Time{}
 }
 
 // SetBusy tells whether a tool is running.
 func (c *Call) SetBusy(busy bool) {
 	c.Update(func(p *Progress) { p.Busy = busy })
+}
+
+// Waits tells that the program sits out a rate limit by itself, which keeps its context.
+func (c *Call) Waits(d time.Duration) {
+	c.Update(func(p *Progress) { p.Action, p.WaitUntil = string(RateLimited), time.Now().Add(d) })
 }
 
 // Usage is the total that Update was last given.

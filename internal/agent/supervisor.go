@@ -60,7 +60,9 @@ func NewSupervisor(limits Limits) *Supervisor {
 // RateLimited and Overloaded come back only when waiting is of no use.
 func (s *Supervisor) Run(ctx context.Context, a Agent, task Task) (Result, error) {
 	account := a.Info().Account
-	dog := &watchdog{limits: s.limits, tell: task.Watch}
+	dog := &watchdog{limits: s.limits, tell: task.Watch, hold: func(until time.Time) {
+		s.hold(account, Result{Stop: RateLimited, Detail: "another agent was told to wait", ResetAt: until}, 0)
+	}}
 	prompt, budget := task.Prompt, task.BudgetUSD
 	// The calls in a row that got nowhere, and the end of the patience with them.
 	fruitless, giveUpAt := 0, time.Time{}

@@ -117,6 +117,24 @@ func TestARateLimitHoldsItsAccountAndThenTheTaskGoesOn(t *testing.T) {
 	})
 }
 
+func TestAWaitThatTheProgramMakesItselfIsNotItsTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := NewSupervisor(Limits{Timeout: 10 * time.Second, Stall: 5 * time.Second, MaxWait: time.Hour})
+		a := &scripted{run: func(ctx context.Context, n int, task Task) Result {
+			if n > 0 {
+				return Result{Stop: Finished}
+			}
+			NewCall(task).Waits(time.Minute)
+			return work(ctx, time.Minute+time.Second, Result{Stop: Finished})
+		}}
+		var first sync.WaitGroup
+		defer first.Wait()
+		first.Go(func() { supervise(t, s, a, Task{}, Finished, time.Minute+time.Second) })
+		synctest.Wait()
+		supervise(t, s, a, Task{}, Finished, time.Minute)
+	})
+}
+
 func TestWaitingEnds(t *testing.T) {
 	for name, c := range map[string]struct {
 		stop  Stop

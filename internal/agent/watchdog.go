@@ -24,12 +24,16 @@ const (
 type watchdog struct {
 	limits Limits
 	tell   func(Progress)
+	// hold is told of a rate limit that the program sits out by itself.
+	hold func(until time.Time)
 	// earlier is the usage of the processes that have ended.
 	earlier event.Usage
 
-	mu             sync.Mutex
-	worked, silent time.Duration
-	busy           bool
+	mu                     sync.Mutex
+	worked, silent, waited time.Duration
+	busy                   bool
+	// excused is the end of such a wait.
+	excused time.Time
 }
 
 // breach is the cause with which the watchdog ends a process.
@@ -43,9 +47,9 @@ func (b breach) Error() string { return b.detail }
 // run runs one process. The usage in its result is that of the whole task.
 func (w *watchdog) run(ctx context.Context, a Agent, task Task) (Result, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	w.alive(false)
+	w.alive(Progress{})
 	task.Watch = func(p Progress) {
-		w.alive(p.Busy)
+		w.alive(p)
 		w.report(p)
 		switch {
 		case contextFull(p.Context, p.Window):
@@ -75,10 +79,14 @@ func (w *watchdog) report(p Progress) {
 	}
 }
 
-func (w *watchdog) alive(busy bool) {
+func (w *watchdog) alive(p Progress) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.silent, w.busy = 0, busy
+	w.silent, w.busy = 0, p.Busy
+	if !p.WaitUntil.IsZero() {
+		w.excused = p.WaitUntil
+		w.hold(p.WaitUntil)
+	}
 }
 
 // count keeps the time until a limit is passed or ctx ends.
@@ -103,6 +111,10 @@ func (w *watchdog) pass(elapsed time.Duration) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	elapsed = min(elapsed, maxTick)
+	if time.Now().Before(w.excused) && w.waited < w.limits.MaxWait {
+		w.waited += elapsed
+		return nil
+	}
 	w.worked += elapsed
 	w.silent += elapsed
 	switch {

@@ -115,7 +115,7 @@ func (s *session) toolResults(blocks content) {
 }
 
 func (s *session) system(e streamEvent) {
-	switch {
+	switch delay := time.Duration(e.RetryDelayMS) * time.Millisecond; {
 	case e.Subtype == "init":
 		s.model = e.Model
 	case e.Subtype == "api_retry" && e.Error == "authentication_failed":
@@ -124,8 +124,9 @@ func (s *session) system(e streamEvent) {
 			s.verdict = agent.Result{Stop: agent.LoggedOut, Detail: fmt.Sprintf("the provider refused Claude Code's login with status %d", e.RetryStatus)}
 			s.abort()
 		}
+	case e.Subtype == "api_retry" && e.Error == "rate_limit":
+		s.call.Waits(delay)
 	case e.Subtype == "api_retry":
-		delay := time.Duration(e.RetryDelayMS) * time.Millisecond
 		s.call.Update(func(p *agent.Progress) {
 			p.Action = fmt.Sprintf("trying the provider again in %s (%s)", delay.Round(time.Second), strings.ReplaceAll(e.Error, "_", " "))
 		})

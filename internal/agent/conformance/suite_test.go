@@ -66,7 +66,7 @@ func newSuite(t *testing.T, p program) *suite {
 		return fakemodel.Say("")
 	})
 	p.install(t, s.rig, s.api.URL)
-	s.subject = s.rig.agent(t, p.choice)
+	s.subject = s.agent(t, p.choice)
 	if err := s.subject.Ready(t.Context()); err != nil {
 		t.Fatal(err)
 	}

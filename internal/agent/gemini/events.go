@@ -1,6 +1,7 @@
 package gemini
 
 import (
+	"bytes"
 	"cmp"
 	"net/http"
 	"regexp"
@@ -67,6 +68,17 @@ func (s *stream) handle(e streamEvent) {
 		s.result = &e
 	}
 	s.call.SetBusy(len(s.running) > 0)
+}
+
+// logged reads stderr, the only place where Gemini CLI tells of a retry.
+func (s *stream) logged(line []byte) {
+	_, _ = s.call.Write(line)
+	if _, rest, ok := bytes.Cut(line, []byte(". Retrying after ")); ok {
+		delay, _, _ := strings.Cut(string(rest), "...")
+		if wait, err := time.ParseDuration(delay); err == nil {
+			s.call.Waits(wait)
+		}
+	}
 }
 
 func (s *stream) judge(exit agent.Exit) agent.Result {

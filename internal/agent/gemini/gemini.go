@@ -106,6 +106,7 @@ func (a *Agent) Run(ctx context.Context, task agent.Task) (agent.Result, error) 
 		Read:   a.user.read,
 		Stdin:  strings.NewReader(task.Prompt),
 		Stdout: agent.Events(s.handle),
+		Log:    agent.Lines(s.logged),
 		Poll:   state.Follow(".gemini/tmp/*/chats/session-*.jsonl", agent.Events(newChat(call).handle)),
 	})
 	if err != nil {
