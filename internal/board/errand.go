@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -84,7 +85,7 @@ func (d *director) review(ctx context.Context, e entry, shared bool) error {
 	case event.Stuck:
 		return d.holdUnlessAnswered(ctx, e)
 	default:
-		return d.redo(ctx, e)
+		return d.redo(ctx, e, cmp.Or(e.note, e.Lane+" died or fell silent"))
 	}
 }
 
@@ -93,7 +94,9 @@ func (d *director) inspect(ctx context.Context, e entry, shared bool) error {
 		return d.board.store.Write(store.Fenced(ctx, d.me.current), func(tx store.Tx) error { return atEpoch(ctx, tx, e.ID, e.epoch) })
 	}
 	read, err := d.Inspector.Review(ctx, e.task(), fence)
-	if err != nil {
+	if redo, ok := errors.AsType[Redo](err); ok {
+		return d.redo(ctx, e, redo.Why)
+	} else if err != nil {
 		return d.setback(ctx, e, read, err)
 	}
 	if shared && e.stage() == Sync {
@@ -126,22 +129,22 @@ func (d *director) holdUnlessAnswered(ctx context.Context, e entry) error {
 	})
 }
 
-// redo has the stage done again, from its last fold, by any lane that is free.
-func (d *director) redo(ctx context.Context, e entry) error {
+// redo has the stage done again, from its last fold.
+func (d *director) redo(ctx context.Context, e entry, cause string) error {
 	stamp, err := d.Inspector.Stamp(ctx, e.task())
 	if err != nil {
 		return err
 	}
-	cause := e.note
-	if e.outcome == event.Lost {
-		cause = e.Lane + " died or fell silent"
-	}
 	return d.settle(ctx, e, func(c *change) error {
+		// Not even the operator's choice of a lane outlives that lane.
+		if e.outcome == event.Lost {
+			c.routed = false
+		}
+		if e.outcome != event.Finished && !c.routed {
+			c.Lane = ""
+		}
 		if e.outcome == event.Returned || c.stumble(cause, stamp) {
 			c.State = Ready
-			if c.routed = c.routed && e.outcome != event.Lost; !c.routed {
-				c.Lane = ""
-			}
 		}
 		return nil
 	})
@@ -190,7 +193,7 @@ func (d *director) releaseHolds(ctx context.Context) (released bool, err error) 
 		if err != nil {
 			return released, err
 		}
-		if stamp == e.stamp {
+		if stamp == e.stamp || stamp == "" {
 			continue
 		}
 		released = true

@@ -42,8 +42,25 @@ type Inspector interface {
 	// with an error. After the sync it merges the card. It may be called again
 	// for a stage that it has accepted.
 	Review(ctx context.Context, t Task, fence Fence) (read []string, err error)
-	// Stamp changes when the operator does something that may end a hold.
+	// Stamp changes when the operator does something that may end a hold. It is
+	// empty while they are still at it.
 	Stamp(ctx context.Context, t Task) (string, error)
+}
+
+// Redo is the error of a review that wants the same stage done again.
+type Redo struct{ Why string }
+
+func (r Redo) Error() string { return r.Why }
+
+// Overlapping returns the cards that may have been merged while the given one was under way.
+func (b *Board) Overlapping(ctx context.Context, id string) (tasks []Task, err error) {
+	others, err := b.entries(ctx, `'t' || number <> $1 AND (col = 'sync' AND state = 'review' OR state = 'done' AND 't' || number IN (
+		SELECT card FROM events WHERE kind = $2 AND seq > (SELECT MIN(seq) FROM events WHERE card = $1 AND kind = $3)))`,
+		id, string(event.KindCardMoved), string(event.KindCardDispatched))
+	for _, e := range others {
+		tasks = append(tasks, e.task())
+	}
+	return tasks, err
 }
 
 // Courier carries a card's SPEC, branch and evidence between clones. Each clone
