@@ -25,7 +25,7 @@ type Lead struct {
 	// UntilIdle ends the lead when nothing can move.
 	UntilIdle bool
 	// Sessions, if set, runs beside the lead from the moment it is live. It must
-	// return when its context ends; an error of its own ends the lead.
+	// return by the time its context ends; an error of its own ends the lead.
 	Sessions func(context.Context) error
 	// Watch is told of the board's events and faults, from several goroutines.
 	Watch func(event.Event)
@@ -37,6 +37,11 @@ const (
 	// reviewsAtOnce limits the checks that the lead runs side by side.
 	reviewsAtOnce = 4
 )
+
+// watchedKinds adds the turning points of each run to the board's own events.
+func watchedKinds() []event.Kind {
+	return append(event.BoardKinds(), event.KindAttempted, event.KindRejected, event.KindFolded, event.KindAgentWaiting)
+}
 
 // errIdle ends the goroutines of a lead that has nothing left to do.
 var errIdle = errors.New("idle")
@@ -74,7 +79,7 @@ func (b *Board) Direct(ctx context.Context, lead Lead) error {
 	if err := group.Wait(); !errors.Is(err, errIdle) {
 		return err
 	}
-	unseen, err := b.store.Events(ctx, store.Filter{Kinds: event.BoardKinds(), After: seen})
+	unseen, err := b.store.Events(ctx, store.Filter{Kinds: watchedKinds(), After: seen})
 	for _, e := range unseen {
 		lead.Watch(e)
 	}
@@ -109,7 +114,7 @@ type errand struct {
 }
 
 func (d *director) follow(ctx context.Context, seen *int64) error {
-	for e, err := range d.board.store.Follow(ctx, store.Filter{Kinds: event.BoardKinds(), After: *seen}) {
+	for e, err := range d.board.store.Follow(ctx, store.Filter{Kinds: watchedKinds(), After: *seen}) {
 		// The loop meets the same error, and tells of it.
 		if err != nil {
 			pause(ctx, tick)

@@ -47,13 +47,18 @@ type snapshot struct {
 }
 
 func (b *Board) snapshot(ctx context.Context) (s snapshot, err error) {
+	if s, err = b.roster(ctx); err == nil {
+		s.picked, err = b.entries(ctx, isPicked)
+	}
+	return s, err
+}
+
+// roster is a snapshot without the cards.
+func (b *Board) roster(ctx context.Context) (s snapshot, err error) {
 	if s.now, err = b.store.Now(ctx); err != nil {
 		return s, err
 	}
 	err = b.store.Read(ctx, func(q store.Querier) (err error) {
-		if s.picked, err = entries(ctx, q, isPicked); err != nil {
-			return err
-		}
 		s.sessions, err = registrations(ctx, q)
 		return err
 	})
