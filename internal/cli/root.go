@@ -79,7 +79,7 @@ Exit status:
 	)
 	addCommands(root, groupRun, a.runCommand(), a.resolveCommand(), a.takeoverCommand(), a.reviseCommand(), a.bindCommand(), a.stopCommand())
 	addCommands(root, groupInspect, a.showCommand(), a.lintCommand(), a.statusCommand(), a.logCommand(), a.verifyCommand(), a.reconCommand(), a.sessionCommand())
-	addCommands(root, groupBoard)
+	addCommands(root, groupBoard, a.cardCommand())
 	addCommands(root, groupSetup, a.demoCommand(), a.initCommand(), a.doctorCommand())
 	return root
 }

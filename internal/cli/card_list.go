@@ -1,0 +1,140 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"lead/internal/board"
+	"lead/internal/problem"
+)
+
+func (a *app) cardListCommand() *cobra.Command {
+	var column string
+	cmd := &cobra.Command{
+		Use:     "list",
+		Aliases: []string{"ls"},
+		Short:   "List the cards, with the sessions and what is missing",
+		Example: `  lead card list
+  lead card list --column run --json`,
+		Args: usage(0, 0),
+		RunE: a.withBoard(func(ctx context.Context, d desk, _ []string) error {
+			only := board.Column(strings.ToLower(column))
+			if only != "" && !slices.Contains(board.Columns(), only) {
+				return problem.Input("there is no column %q", column).Fix("use backlog, plan, run, sync or done")
+			}
+			cards, err := d.Cards(ctx)
+			if err != nil {
+				return err
+			}
+			cards = slices.DeleteFunc(cards, func(c board.Card) bool { return only != "" && c.Column != only })
+			if a.json {
+				return a.report(cards, nil)
+			}
+			overview, err := d.Overview(ctx)
+			if err != nil {
+				return err
+			}
+			return a.report(nil, func(w io.Writer) {
+				if len(cards) == 0 {
+					fmt.Fprintln(w, "no cards")
+				}
+				printCards(w, cards)
+				printOverview(w, overview)
+			})
+		}),
+	}
+	cmd.Flags().StringVar(&column, "column", "", "list only this `column`")
+	return cmd
+}
+
+// printCards writes a line for each card, and below it why it is held.
+func printCards(w io.Writer, cards board.Cards) {
+	idWidth, stateWidth := 0, 0
+	for _, c := range cards {
+		idWidth, stateWidth = max(idWidth, len(c.ID)), max(stateWidth, len(stateOf(c)))
+	}
+	var out strings.Builder
+	for _, c := range cards {
+		title, _, _ := strings.Cut(c.Text, "\n")
+		fmt.Fprintf(&out, "%-*s  %-7s  %-*s  %s  %s\n", idWidth, c.ID, c.Column, stateWidth, stateOf(c), c.Class, title)
+		if c.Held != "" && c.Held != string(board.Dropped) {
+			out.WriteString(indented(c.Held, idWidth+2))
+		}
+	}
+	fmt.Fprint(w, out.String())
+}
+
+func stateOf(c board.Card) string {
+	switch {
+	case c.State == board.Working:
+		return "with " + c.Lane
+	case c.State == board.Merged:
+		return "merged"
+	case c.State == board.Ready && c.Column == board.Backlog:
+		return "picked"
+	default:
+		return string(c.State)
+	}
+}
+
+func indented(lines string, width int) string {
+	margin := strings.Repeat(" ", width)
+	return margin + strings.ReplaceAll(lines, "\n", "\n"+margin) + "\n"
+}
+
+func printOverview(w io.Writer, o board.Overview) {
+	var live []string
+	for _, s := range o.Sessions {
+		if s.Live {
+			live = append(live, s.Name)
+		}
+	}
+	if len(live) > 0 {
+		fmt.Fprintf(w, "\nlive in %s: %s\n", cmp.Or(o.Mode, "wait for a lead"), strings.Join(live, ", "))
+	}
+	for _, f := range o.Faults {
+		fmt.Fprintf(w, "fault: %s\n  %s\n", f.Text, f.Command)
+	}
+}
+
+func (a *app) cardShowCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "show ID",
+		Short:   "Show a card, its history and the evidence that the lead read",
+		Example: "  lead card show t7",
+		Args:    usage(1, 1),
+		RunE: a.withBoard(func(ctx context.Context, d desk, args []string) error {
+			story, err := d.Story(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return a.report(story, func(w io.Writer) { printStory(w, story) })
+		}),
+	}
+}
+
+func printStory(w io.Writer, s board.Story) {
+	fmt.Fprintf(w, "%s  %s\n\n", s.ID, s.Text)
+	approval := ""
+	if s.Approved {
+		approval = "given"
+	}
+	for _, field := range [][2]string{
+		{"column", fmt.Sprintf("%s (%s)", s.Column, stateOf(s.Card))}, {"class", string(s.Class)}, {"spec", s.Spec},
+		{"check", s.Check}, {"lane", s.Lane}, {"approval", approval}, {"held", s.Held},
+	} {
+		if field[1] != "" {
+			fmt.Fprintf(w, "%-10s%s", field[0], indented(field[1], 10)[10:])
+		}
+	}
+	fmt.Fprintln(w)
+	for _, e := range s.History {
+		fmt.Fprintf(w, "%s  %s", e.Time.Local().Format("Jan _2 15:04:05"), indented(e.Body.Line(), 17)[17:])
+	}
+}
