@@ -77,10 +77,10 @@ Exit status:
 		&cobra.Group{ID: groupBoard, Title: "Work from a board:"},
 		&cobra.Group{ID: groupSetup, Title: "Set up:"},
 	)
-	addCommands(root, groupRun, a.runCommand(), a.resolveCommand(), a.takeoverCommand(), a.reviseCommand(), a.bindCommand(), a.stopCommand())
-	addCommands(root, groupInspect, a.showCommand(), a.lintCommand(), a.statusCommand(), a.logCommand(), a.verifyCommand(), a.reconCommand(), a.sessionCommand())
+	addCommands(root, groupRun, a.runCommand(), a.resolveCommand(), a.takeoverCommand(), a.reviseCommand(), a.bindCommand(), a.stopCommand(), a.landCommand())
+	addCommands(root, groupInspect, a.showCommand(), a.lintCommand(), a.statusCommand(), a.logCommand(), a.diffCommand(), a.verifyCommand(), a.reconCommand(), a.sessionCommand())
 	addCommands(root, groupBoard, a.cardCommand())
-	addCommands(root, groupSetup, a.demoCommand(), a.initCommand(), a.doctorCommand())
+	addCommands(root, groupSetup, a.demoCommand(), a.initCommand(), a.doctorCommand(), a.cleanCommand())
 	return root
 }
 

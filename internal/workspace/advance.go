@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -57,7 +56,7 @@ func (r *Repo) CanAdvance(ctx context.Context, a Advance) error {
 func (r *Repo) Advance(ctx context.Context, a Advance) error {
 	return r.withLock(ctx, "land.lock", func() error {
 		resumed := r.landingWasKilled()
-		if err := r.lockIndex(resumed); err != nil {
+		if err := r.lockIndex(); err != nil {
 			return err
 		}
 		defer os.Remove(r.indexLock())
@@ -77,6 +76,19 @@ func (r *Repo) Advance(ctx context.Context, a Advance) error {
 	})
 }
 
+// TidyLanding removes what an Advance left that was killed after its last step.
+func (r *Repo) TidyLanding(ctx context.Context) error {
+	if !r.landingWasKilled() {
+		return nil
+	}
+	return r.withLock(ctx, "land.lock", func() error {
+		if r.holdsIndexLock() {
+			return errors.Join(os.RemoveAll(r.landingMark()), os.Remove(r.indexLock()))
+		}
+		return os.RemoveAll(r.landingMark())
+	})
+}
+
 // indexLockMark tells the lead's lock on the user's index from git's.
 const indexLockMark = "lead land\n"
 
@@ -86,13 +98,16 @@ func (r *Repo) indexLock() string { return filepath.Join(r.gitDir, "index.lock")
 // It is apart from the index's lock, which git tells users to delete.
 func (r *Repo) landingMark() string { return filepath.Join(r.gitDir, "lead-landing") }
 
-func (r *Repo) landingWasKilled() bool {
+func (r *Repo) landingWasKilled() bool { return r.holdsIndexLock() || exists(r.landingMark()) }
+
+func (r *Repo) holdsIndexLock() bool {
 	held, _ := os.ReadFile(r.indexLock())
-	return bytes.Equal(held, []byte(indexLockMark)) || exists(r.landingMark())
+	return string(held) == indexLockMark
 }
 
-func (r *Repo) lockIndex(resumed bool) error {
-	if held, _ := os.ReadFile(r.indexLock()); resumed && bytes.Equal(held, []byte(indexLockMark)) {
+// lockIndex takes git's lock on the user's index, or takes over that of a killed landing.
+func (r *Repo) lockIndex() error {
+	if r.holdsIndexLock() {
 		return nil
 	}
 	// A link appears with its content, so no kill leaves an unmarked lock.

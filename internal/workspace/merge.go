@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Merged is the outcome of a merge. With conflicts, Commit holds the markers:
@@ -129,4 +130,14 @@ func (r *Repo) mergeTrees(ctx context.Context, ours, theirs string) (tree string
 		conflicts = r.allToRoot(records[1:])
 	}
 	return records[0], conflicts, nil
+}
+
+// Between returns the commits that to descends from, itself included, and from does not.
+func (r *Repo) Between(ctx context.Context, from, to string) (map[string]bool, error) {
+	out, err := r.user().run(ctx, "rev-list", "--end-of-options", from+".."+to, "--")
+	commits := map[string]bool{}
+	for commit := range strings.FieldsSeq(out) {
+		commits[commit] = true
+	}
+	return commits, err
 }

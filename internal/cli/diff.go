@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"lead/internal/land"
+	"lead/internal/project"
+	"lead/internal/run"
+	"lead/internal/spec"
+	"lead/internal/workspace"
+)
+
+func (a *app) diffCommand() *cobra.Command {
+	var stat bool
+	cmd := &cobra.Command{
+		Use:   "diff SPEC [MILESTONE]",
+		Short: "Show the work of a run, or of one milestone",
+		Long: `Show what a run has put on its branch. With a milestone, show what that one did:
+its latest attempt, if it has not folded.`,
+		Example: `  lead diff SPEC-CART-001
+  lead diff SPEC-CART-001 M2 --stat`,
+		Args: usage(1, 2),
+	}
+	cmd.Flags().BoolVar(&stat, "stat", false, "show only how much each file changed")
+	return a.specCommand(cmd, func(cmd *cobra.Command, p *project.Project, s *spec.Spec, milestone []string) error {
+		ctx := cmd.Context()
+		work, err := land.Work(ctx, p, s, strings.Join(milestone, ""))
+		if err != nil {
+			return err
+		}
+		if a.json {
+			patch, err := p.Repo.Diff(ctx, work.Base, work.Commit)
+			if err != nil {
+				return err
+			}
+			return a.report(struct {
+				Spec string `json:"spec"`
+				land.Range
+				Patch string `json:"patch"`
+			}{s.ID, work, patch}, nil)
+		}
+		if len(work.Changes) == 0 {
+			a.warn("no file has changed; lead status %s says where the run stands", run.Arg(s))
+			return nil
+		}
+		format := workspace.Patch
+		if stat {
+			format = workspace.Stat
+		}
+		diff, sink := io.Pipe()
+		defer diff.Close()
+		go func() { sink.CloseWithError(p.Repo.WriteDiff(ctx, sink, format, work.Base, work.Commit)) }()
+		return printDiff(a.stdout, diff)
+	})
+}
+
+func printDiff(w io.Writer, diff io.Reader) error {
+	file, isFile := w.(*os.File)
+	colour := isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == ""
+	in, out := bufio.NewReader(diff), bufio.NewWriter(w)
+	for {
+		line, err := in.ReadString('\n')
+		if errors.Is(err, io.EOF) {
+			return out.Flush() // Git ends every line.
+		}
+		if err != nil {
+			return err
+		}
+		body := strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+		shown := showControls(body)
+		if colour {
+			shown = diffStyle(body).Styled(shown)
+		}
+		if _, err := out.WriteString(shown + line[len(body):]); err != nil {
+			return err
+		}
+	}
+}
+
+// showControls spells out what could steer a terminal or reorder a line.
+// Dropping it, as other output does, would hide it from the reviewer.
+func showControls(line string) string {
+	var b strings.Builder
+	for _, r := range line {
+		if r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			fmt.Fprintf(&b, "<%U>", r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+func diffStyle(line string) (style ansi.Style) {
+	switch {
+	case strings.HasPrefix(line, "diff "):
+		return style.Bold()
+	case strings.HasPrefix(line, "@@"):
+		return style.ForegroundColor(ansi.Cyan)
+	case strings.HasPrefix(line, "+"):
+		return style.ForegroundColor(ansi.Green)
+	case strings.HasPrefix(line, "-"):
+		return style.ForegroundColor(ansi.Red)
+	}
+	return style
+}

@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"lead/internal/land"
+	"lead/internal/problem"
+	"lead/internal/text"
+	"lead/internal/workspace"
+)
+
+type landOptions struct {
+	land.Options
+	pullRequest, integration bool
+}
+
+func (a *app) landCommand() *cobra.Command {
+	var o landOptions
+	cmd := &cobra.Command{
+		Use:   "land SPEC",
+		Short: "Merge a finished run into your branch, or open a pull request",
+		Long: `Merge the branch lead/<id> into the branch that you have checked out. Your
+uncommitted and staged changes stay as they are. If your branch has moved since
+the run began, the merged tree has to pass the checks first.
+
+A run that is unfinished, or whose SPEC, branch or evidence has changed since it
+was checked, is refused. Nothing is pushed without --pr.`,
+		Example: `  lead land SPEC-CART-001
+  lead land SPEC-CART-001 --squash -m "Cap the cart at ten items"
+  lead land SPEC-CART-001 --pr
+  lead land --integration`,
+		Args:              usage(0, 2),
+		ValidArgsFunction: completeSpec,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 2 && o.Squash && o.Message == "" {
+				args, o.Message = args[:1], args[1]
+			}
+			if err := o.validate(args); err != nil {
+				return err
+			}
+			o.Progress = func(line string) { fmt.Fprintln(a.progress(), line) }
+			result, err := a.land(cmd, args, o)
+			if err != nil {
+				return err
+			}
+			if err := a.report(result, func(w io.Writer) { printLanding(w, result) }); err != nil || !result.Blocked() {
+				return err
+			}
+			return exitError(exitBlocked)
+		},
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&o.Squash, "squash", false, "land the work as one commit")
+	flags.StringVarP(&o.Message, "message", "m", "", "the message of the squash or merge commit")
+	flags.BoolVar(&o.pullRequest, "pr", false, "push the branch and its evidence, and open a pull request with gh")
+	flags.BoolVar(&o.integration, "integration", false, "land the board's finished cards, from "+land.IntegrationBranch)
+	a.checkFlags(cmd)
+	a.jsonFlag(cmd)
+	return cmd
+}
+
+func (o landOptions) validate(args []string) error {
+	switch {
+	case o.integration && (len(args) > 0 || o.pullRequest):
+		return problem.Input("--integration takes neither a SPEC nor --pr").Fix("lead land --integration")
+	case !o.integration && len(args) != 1:
+		return problem.Input("name one SPEC to land").Fix("lead land SPEC, or lead land --integration")
+	case o.pullRequest && (o.Squash || o.Message != ""):
+		return problem.Input("--pr pushes the commits that were checked, and makes no new one").Fix("lead land %s --pr, and squash when you merge it", text.ShellWord(args[0]))
+	}
+	return nil
+}
+
+func (a *app) land(cmd *cobra.Command, args []string, o landOptions) (land.Result, error) {
+	if o.integration {
+		p, err := a.openProject(cmd)
+		if err != nil {
+			return land.Result{}, err
+		}
+		return land.Integration(cmd.Context(), p, o.Options)
+	}
+	p, s, err := a.openSpec(cmd, args[0])
+	if err != nil {
+		return land.Result{}, err
+	}
+	if o.pullRequest {
+		return land.PullRequest(cmd.Context(), p, s)
+	}
+	return land.Spec(cmd.Context(), p, s, o.Options)
+}
+
+func printLanding(w io.Writer, r land.Result) {
+	switch r.Outcome {
+	case land.Landed:
+		fmt.Fprintf(w, "Landed %s on %s at %.7s.\n", r.Branch, r.Onto, r.Commit)
+	case land.AlreadyLanded:
+		fmt.Fprintf(w, "%s already has the work of %s; nothing to do.\n", r.Onto, r.Branch)
+		return
+	case land.Published:
+		fmt.Fprintf(w, "Pushed %s and its evidence.\n%s\n", r.Branch, r.URL)
+	case land.Conflicted:
+		fmt.Fprintf(w, "Nothing was landed: %s conflicts with %s in\n%s\n", r.Branch, r.Onto, workspace.ListPaths(r.Conflicts))
+	case land.Failed:
+		fmt.Fprintf(w, "Nothing was landed: %s does not pass once it is merged with %s.\n", r.Branch, r.Onto)
+		for _, f := range r.Failures {
+			fmt.Fprintf(w, "\n%s %s is %s: %s\n", f.Spec, f.Criterion, f.Verdict, text.Line(f.Reason, 300))
+			for line := range strings.Lines(text.Clip(f.Seen, 1500)) {
+				fmt.Fprintf(w, "    %s\n", strings.TrimSuffix(line, "\n"))
+			}
+		}
+	}
+	if r.Blocked() {
+		fmt.Fprintf(w, "\nBring %s into %s and mend it there, then land again:\n  %s\n", r.Onto, r.Branch, strings.Join(r.Fix, "\n  "))
+	} else if len(r.Debt) > 0 {
+		fmt.Fprintf(w, "Accepted as debt: %s\n", strings.Join(r.Debt, ", "))
+	}
+}

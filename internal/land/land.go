@@ -1,0 +1,227 @@
+// Package land brings finished work to the user: onto their branch, or to a
+// pull request. It is the only part of the lead that changes their checkout.
+package land
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"lead/internal/event"
+	"lead/internal/problem"
+	"lead/internal/project"
+	"lead/internal/text"
+	"lead/internal/workspace"
+)
+
+// Options say how work lands.
+type Options struct {
+	// Squash makes the work one commit.
+	Squash bool
+	// Message is for the squash or merge commit. Empty means one is written.
+	Message string
+	// Progress, if set, is told of each step that may take long.
+	Progress func(line string)
+}
+
+// Outcome is how a landing ended.
+type Outcome string
+
+// The outcomes. With Conflicted and Failed nothing was changed.
+const (
+	Landed        Outcome = "landed"
+	AlreadyLanded Outcome = "already-landed"
+	Published     Outcome = "published"
+	Conflicted    Outcome = "conflicted"
+	Failed        Outcome = "failed"
+)
+
+// Result is a landing as scripts read it.
+type Result struct {
+	Spec    string  `json:"spec,omitempty"`
+	Outcome Outcome `json:"outcome"`
+	// Branch holds the work, and Onto is the branch that takes it.
+	Branch string `json:"branch"`
+	Onto   string `json:"onto,omitempty"`
+	// Commit is Onto's new tip, or the commit that was published.
+	Commit string `json:"commit"`
+	// Rechecked is set when the checks ran again, on the merged tree.
+	Rechecked bool      `json:"rechecked"`
+	Conflicts []string  `json:"conflicts,omitempty"`
+	Failures  []Failure `json:"failures,omitempty"`
+	// Fix lists the commands that lead out of a conflict or a failure.
+	Fix []string `json:"fix,omitempty"`
+	// Debt names the criteria that were accepted and not met.
+	Debt []string `json:"debt,omitempty"`
+	URL  string   `json:"url,omitempty"`
+}
+
+// Failure is a criterion that does not hold on the merged tree.
+type Failure struct {
+	Spec string `json:"spec"`
+	event.Result
+}
+
+// Blocked reports whether the user has to mend something first.
+func (r Result) Blocked() bool { return r.Outcome == Conflicted || r.Outcome == Failed }
+
+// cargo is a checked branch that is to land.
+type cargo struct {
+	branch, tip string
+	// squashes is the folder of refs that remember which tips were squashed.
+	squashes string
+	// summary is the message of a squash.
+	summary string
+	// spare are files in which the user's uncommitted version stays.
+	spare []string
+	// recheck returns what does not hold on a commit that joins the work to the user's.
+	recheck func(ctx context.Context, commit string) ([]Failure, error)
+	// resume is the command that takes up new commits on the branch, if there is one.
+	resume string
+}
+
+// landing is one attempt to bring a cargo to the user's branch.
+type landing struct {
+	cargo
+	Options
+	repo *workspace.Repo
+	// onto is the user's branch, and head its tip.
+	onto, head string
+}
+
+func deliver(ctx context.Context, p *project.Project, c cargo, o Options) (result Result, err error) {
+	l := &landing{cargo: c, Options: o, repo: p.Repo}
+	if l.onto, l.head, err = l.repo.LandingBranch(ctx); err != nil {
+		return Result{}, err
+	}
+	if l.onto == l.branch {
+		return Result{}, problem.Input("%s is checked out, and cannot land on itself", l.branch).Fix("git switch BRANCH")
+	}
+	result = Result{Branch: l.branch, Onto: l.onto, Commit: l.head}
+	merged, err := l.merge(ctx)
+	switch {
+	case err != nil:
+		return Result{}, err
+	case len(merged.Conflicts) > 0:
+		result.Outcome, result.Conflicts, result.Fix = Conflicted, merged.Conflicts, l.mergeByHand()
+		return result, nil
+	case merged.Commit == l.head:
+		result.Outcome = AlreadyLanded
+		return result, l.repo.TidyLanding(ctx)
+	}
+
+	advance := workspace.Advance{Branch: l.onto, From: l.head, To: merged.Commit, Reason: "lead land: " + l.branch, Spare: l.spare}
+	if result.Rechecked, result.Failures, err = l.check(ctx, advance); err != nil {
+		return Result{}, err
+	}
+	if len(result.Failures) > 0 {
+		result.Outcome = Failed
+		result.Fix, err = l.mendOnBranch(ctx)
+		return result, err
+	}
+	if l.Squash {
+		// It counts only once the user's branch holds the commit, so it can go first.
+		if err := l.repo.UpdateRefs(ctx, workspace.RefUpdate{Name: l.squashes + l.tip, Old: workspace.Any, New: merged.Commit}); err != nil {
+			return Result{}, err
+		}
+	}
+	result.Outcome, result.Commit = Landed, merged.Commit
+	return result, l.repo.Advance(ctx, advance)
+}
+
+// merge returns the user's branch with the work on it, which is the branch as
+// it stands if it has the work already.
+func (l *landing) merge(ctx context.Context) (workspace.Merged, error) {
+	if landed, err := l.repo.IsAncestor(ctx, l.tip, l.head); landed || err != nil {
+		return workspace.Merged{Commit: l.head}, err
+	}
+	squashed, err := l.lastSquashed(ctx)
+	message := cmp.Or(l.Message, l.summary)
+	switch {
+	case err != nil || squashed == l.tip:
+		return workspace.Merged{Commit: l.head}, err
+	case squashed != "":
+		// A merge would bring back the commits that the user chose to squash.
+		l.Squash = true
+		return l.repo.Squash(ctx, l.head, l.tip, squashed, message)
+	case l.Squash:
+		return l.repo.Merge(ctx, l.head, l.tip, message)
+	default:
+		return l.repo.Join(ctx, l.head, l.tip, cmp.Or(l.Message, fmt.Sprintf("Merge branch '%s'", l.branch)))
+	}
+}
+
+// lastSquashed returns the newest commit of the work that reached the user's
+// branch in a squash, or "".
+func (l *landing) lastSquashed(ctx context.Context) (string, error) {
+	refs, err := l.repo.Refs(ctx, l.squashes)
+	if err != nil {
+		return "", err
+	}
+	var last string
+	for _, ref := range refs {
+		tip := ref.Name[len(l.squashes):]
+		counts, err := l.allAncestors(ctx, [2]string{ref.Commit, l.head}, [2]string{tip, l.tip}, [2]string{cmp.Or(last, tip), tip})
+		if err != nil {
+			return "", err
+		}
+		if counts {
+			last = tip
+		}
+	}
+	return last, nil
+}
+
+// allAncestors reports whether in each pair the second descends from the first.
+func (l *landing) allAncestors(ctx context.Context, pairs ...[2]string) (bool, error) {
+	for _, pair := range pairs {
+		if is, err := l.repo.IsAncestor(ctx, pair[0], pair[1]); !is {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// check runs the checks again unless the merged tree is the one that they passed on.
+func (l *landing) check(ctx context.Context, a workspace.Advance) (ran bool, failures []Failure, err error) {
+	changes, err := l.repo.Changes(ctx, l.tip, a.To)
+	if err != nil || len(changes) == 0 {
+		return false, nil, err
+	}
+	// The checks may be slow, so the user hears first of a file that is in the way.
+	if err := l.repo.CanAdvance(ctx, a); err != nil {
+		return false, nil, err
+	}
+	if l.Progress != nil {
+		l.Progress(fmt.Sprintf("%s has moved (%s); checking the merged tree", l.onto, text.Count(len(changes), "file")))
+	}
+	failures, err = l.recheck(ctx, a.To)
+	return true, failures, err
+}
+
+func (l *landing) mergeByHand() []string {
+	dir := text.ShellWord(l.repo.Top + "-merge")
+	return l.thenResume(
+		"git worktree add "+dir+" "+l.branch,
+		"git -C "+dir+" merge "+text.ShellWord(l.onto)+"   # mend it there, and commit",
+		"git worktree remove "+dir,
+	)
+}
+
+// mendOnBranch returns the commands that put the merge on the work's branch,
+// where an author can mend it.
+func (l *landing) mendOnBranch(ctx context.Context) ([]string, error) {
+	if l.resume == "" {
+		return l.mergeByHand(), nil
+	}
+	merged, err := l.repo.Join(ctx, l.tip, l.head, fmt.Sprintf("Merge branch '%s' into %s", l.onto, l.branch))
+	if err != nil || len(merged.Conflicts) > 0 {
+		return l.mergeByHand(), err
+	}
+	return l.thenResume(fmt.Sprintf("git branch -f %s %.12s", l.branch, merged.Commit)), nil
+}
+
+func (l *landing) thenResume(commands ...string) []string {
+	return slices.DeleteFunc(append(commands, l.resume), func(command string) bool { return command == "" })
+}

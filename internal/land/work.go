@@ -1,0 +1,65 @@
+package land
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"lead/internal/event"
+	"lead/internal/problem"
+	"lead/internal/project"
+	"lead/internal/run"
+	"lead/internal/spec"
+	"lead/internal/store"
+	"lead/internal/workspace"
+)
+
+// Range is the work between two commits.
+type Range struct {
+	Base    string             `json:"base"`
+	Commit  string             `json:"commit"`
+	Changes []workspace.Change `json:"changes"`
+}
+
+// Work returns what a run has put on its branch. Given a milestone, it returns
+// what that one did: its latest attempt if that has not folded.
+func Work(ctx context.Context, p *project.Project, s *spec.Spec, milestone string) (Range, error) {
+	state, err := startedRun(ctx, p, s)
+	if err != nil {
+		return Range{}, err
+	}
+	work := Range{Base: state.Start.Base, Commit: state.Tip}
+	if milestone != "" {
+		if work.Base, work.Commit, err = milestoneRange(ctx, p, state, milestone); err != nil {
+			return Range{}, err
+		}
+	}
+	changes, err := p.Repo.Changes(ctx, work.Base, work.Commit)
+	work.Changes = append([]workspace.Change{}, changes...)
+	return work, err
+}
+
+func milestoneRange(ctx context.Context, p *project.Project, state *run.State, id string) (base, commit string, err error) {
+	i := slices.IndexFunc(state.Milestones, func(m *run.Milestone) bool { return strings.EqualFold(m.ID, id) })
+	if i < 0 {
+		return "", "", problem.Input("%s has no milestone %s", state.Spec, id).Fix("lead show %s", state.Plan.Arg)
+	}
+	m := state.Milestones[i]
+	if m.Fold != nil && m.Blocker == nil {
+		return m.Fold.Base, m.Fold.Commit, nil
+	}
+	events, err := p.Store.Events(ctx, store.Filter{Spec: state.Spec, Kinds: []event.Kind{event.KindRunStarted, event.KindSubmitted}})
+	if err != nil {
+		return "", "", err
+	}
+	for _, e := range slices.Backward(events) {
+		work, submitted := e.Body.(event.Submitted)
+		if !submitted {
+			break // What comes before belongs to an earlier run.
+		}
+		if e.Milestone == m.ID {
+			return work.Base, work.Commit, nil
+		}
+	}
+	return "", "", problem.Input("%s has no work yet", m.ID).Fix("lead status %s", state.Plan.Arg)
+}
