@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -52,6 +53,8 @@ func lintProject(args []string) (lintReport, error) {
 	}
 	root, report := load.Root(cwd), lintReport{Specs: 1}
 	if len(args) == 0 {
+		// Reading makes much garbage and keeps little, so collecting seldom halves the time.
+		defer debug.SetGCPercent(debug.SetGCPercent(1000))
 		paths := load.All(root)
 		report.Specs, report.Findings = len(paths), lint.All(root, paths)
 	} else {

@@ -18,7 +18,7 @@ import (
 func Decode(data []byte) string {
 	// The decoders replace what they cannot read, and so never fail.
 	decoded, _, _ := transform.Bytes(encoding.BOMOverride(encoding.UTF8.NewDecoder()), data)
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded))
+	return strings.ReplaceAll(strings.ReplaceAll(string(decoded), "\r\n", "\n"), "\r", "\n")
 }
 
 // Plain removes escape sequences and control characters other than line feed

@@ -77,7 +77,7 @@ func clauses(blocks []md.Block) []clause {
 		switch b.Kind {
 		case md.Heading:
 			label, _, _ := strings.Cut(md.Unadorned(b.Text), ":")
-			if section, ok = roleOf(strings.ToLower(md.Plain(label))); !ok {
+			if section, ok = roleOf(md.Lower(md.Plain(label))); !ok {
 				section = claim
 			}
 			clear(opened)
@@ -112,14 +112,14 @@ func introduces(text string) bool {
 
 // rowClauses reads a row by its headers, or by its first cell as in "| Then | … |".
 func rowClauses(b *md.Block) []clause {
-	if r, ok := roleOf(strings.ToLower(md.Plain(b.Cells[0]))); ok && len(b.Cells) == 2 && len(b.Cells[0]) < 32 {
+	if r, ok := roleOf(md.Lower(md.Plain(b.Cells[0]))); ok && len(b.Cells) == 2 && len(b.Cells[0]) < 32 {
 		return []clause{{role: r, text: b.Cells[1], line: b.Line, cell: true}}
 	}
 	var row []clause
 	for i, cell := range b.Cells {
 		c := clause{text: cell, line: b.Line, cell: true}
 		if i < len(b.Header) {
-			header, _, _ := strings.Cut(strings.ToLower(md.Plain(b.Header[i])), "(")
+			header, _, _ := strings.Cut(md.Lower(md.Plain(b.Header[i])), "(")
 			if r, ok := roleOf(strings.TrimSpace(header)); ok {
 				c.role = r
 			}

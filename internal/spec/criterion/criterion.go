@@ -4,17 +4,14 @@
 package criterion
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"lead/internal/check"
 	"lead/internal/spec"
 	"lead/internal/spec/md"
-	"lead/internal/text"
 )
-
-// maxTitle is the width at which a sentence that serves as a title is cut.
-const maxTitle = 160
 
 // Piece is one place in a file that speaks of a criterion: its section, its
 // row of a table, or its share of a fence.
@@ -41,7 +38,7 @@ func Of(doc *md.Doc, id, title string, blocks []md.Block) Draft {
 
 // Read finds the draft's checks. shared may be nil.
 func (d Draft) Read(shared *Shared) spec.Criterion {
-	c := spec.Criterion{ID: d.ID, Title: text.Line(d.Title, maxTitle), At: d.At, ScriptFile: d.At.File}
+	c := spec.Criterion{ID: d.ID, Title: md.Shorten(d.Title), At: d.At, ScriptFile: d.At.File}
 	var texts, outcomes []string
 	for _, piece := range d.Pieces {
 		if piece.Text != "" {
@@ -61,6 +58,9 @@ func (d Draft) Read(shared *Shared) spec.Criterion {
 // distinct drops a script that says nothing new, as when a summary table
 // repeats a command of the criterion's section.
 func distinct(scripts []check.Script) []check.Script {
+	if len(scripts) < 2 {
+		return scripts
+	}
 	var kept []check.Script
 	seen := map[string]bool{}
 	for _, script := range scripts {
@@ -69,7 +69,7 @@ func distinct(scripts []check.Script) []check.Script {
 			command := strings.Join(strings.Fields(st.Text), " ")
 			key := command
 			if !isBare(st) {
-				key += "\n" + st.Expected()
+				key = fmt.Sprint(command, st.Expect, st.Prose)
 			}
 			news = news || !seen[key]
 			seen[command], seen[key] = true, true

@@ -56,13 +56,13 @@ func looksLikeCommand(source string) bool {
 // isAskedFor tells a command to be run from one that is only spoken of, by the
 // words on either side of it.
 func isAskedFor(r role, before, after string) bool {
-	before = strings.ToLower(strings.TrimRight(before, " \n*("))
+	before = md.Lower(strings.TrimRight(before, " \n*("))
 	near := before[max(0, len(before)-24):]
 	if md.Says(near, "without", " not ", "never", "instead of", "e.g.", "such as", "예:") || endsWithAny(before,
 		"types", "enters", "contains", "containing", "mentions", "includes", "says", "prints", "shows", "documents", "suggests") {
 		return false
 	}
-	after = strings.ToLower(strings.TrimLeft(after[:min(len(after), 60)], " \n*)"))
+	after = md.Lower(strings.TrimLeft(after[:min(len(after), 60)], " \n*)"))
 	switch r {
 	case verify:
 		return true
@@ -156,7 +156,7 @@ func (r *reader) readCommands(c clause, commands []command) {
 
 // isDemand reports whether the words beside a command ask for more than to run it.
 func isDemand(words string) bool {
-	words = strings.ToLower(strings.TrimRight(words, " \n*(,."))
+	words = md.Lower(strings.TrimRight(words, " \n*(,."))
 	if endsWithAny(words, ":", "—", "→", "verified by", "verified via", "verifiable by") {
 		return false
 	}
@@ -175,7 +175,7 @@ func trimJoints(tail string) string {
 	for {
 		trimmed := strings.TrimRight(tail, " \n*+;,.(&")
 		space := strings.LastIndexAny(trimmed, " \n*")
-		switch strings.ToLower(trimmed[space+1:]) {
+		switch md.Lower(trimmed[space+1:]) {
 		case "and", "then", "plus", "run", "및", "그리고", "(a)", "(b)", "(c)", "(d)":
 			trimmed = trimmed[:space+1]
 		}

@@ -94,7 +94,7 @@ func (r *reader) expect(prose string) {
 		expectOfAll(open, prose)
 	case len(scripts)-r.settled > 1:
 		// Each has an expectation of its own, and this may be about any of them.
-		if !slices.Contains([]string{"모두 충족", "all pass", "all hold", "all of the above"}, strings.ToLower(strings.Trim(prose, ". "))) {
+		if !slices.Contains([]string{"모두 충족", "all pass", "all hold", "all of the above"}, md.Lower(strings.Trim(prose, ". "))) {
 			r.leaveUnread(prose)
 		}
 	default:

@@ -6,47 +6,48 @@ import (
 	"sync"
 
 	"lead/internal/spec"
+	"lead/internal/spec/ids"
 	"lead/internal/spec/md"
 )
 
-var (
-	// pinned matches "at M1", "M1 only" and "M1 시점".
-	pinned = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i:\b(?:at|after|in)) (?:the end of )?(M\d+[a-z]?)\b|\b(M\d+[a-z]?) ?(?:only|시점|에서)`)
-	})
-	testsFail = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(?:tests?|guards?|suite) (?:(?:must|should|shall|all|still) )?(?:fails?|is red|are red)\b|(?:테스트|가드).{0,120}(?:FAIL|실패)`)
-	})
-)
+var testsFail = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(?:tests?|guards?|suite) (?:(?:must|should|shall|all|still) )?(?:fails?|is red|are red)\b|(?:테스트|가드)(?s:.*)(?:FAIL|실패)`)
+})
 
 // timing says when a criterion must hold, and for one that holds only once,
 // at which milestone if the text tells. Such a criterion is never checked
 // again, so only plain words make it one.
 func timing(d Draft, text string) (spec.Timing, string) {
-	title := strings.ToLower(d.Title)
-	lower := title + "\n" + strings.ToLower(strings.ReplaceAll(text, "**", ""))
-	has := func(phrases ...string) bool { return md.Says(lower, phrases...) }
+	lower := md.Lower(text)
 	switch {
-	case has("holds: once"):
+	case md.Holds(lower, "holds: once", "holds**: once"):
 		return spec.Once, ""
-	case has("holds: always", "after each milestone", "after every milestone", "at each milestone", "at every milestone", "매 마일스톤"),
-		md.Says(d.Group+title, "every milestone", "each milestone", "per-milestone", "모든 마일스톤", "각 마일스톤"):
+	case md.Holds(lower, "holds: always", "holds**: always", "매 마일스톤"),
+		strings.Contains(lower, " milestone") && md.Holds(lower, "after each milestone", "after every milestone", "at each milestone", "at every milestone"),
+		md.Says(d.Group+d.Title, "every milestone", "each milestone", "per-milestone", "모든 마일스톤", "각 마일스톤", "매 마일스톤"):
 		return spec.Always, ""
-	case !has("fail", " red", "(red", "[red", "실패", " only"):
-		return spec.Lasting, ""
 	}
 	// Further down, such words more often tell the story of the change.
-	head := d.Title + "\n" + text[:min(len(text), 250)]
-	milestone := ""
-	if match := pinned().FindStringSubmatch(head); match != nil {
-		milestone = match[1] + match[2]
-	}
-	only := milestone != "" && md.Says(head, strings.ToLower(milestone)+" only", "only at "+strings.ToLower(milestone))
+	head := d.Title + "\n" + text[:min(len(text), 300)]
+	milestone := pin(head)
+	only := milestone != "" && md.Says(head, md.Lower(milestone)+" only", "only at "+md.Lower(milestone))
 	red := strings.Contains(head, "(RED)") || strings.Contains(head, "[RED]") || milestone != "" && testsFail().MatchString(head)
 	if only || red && !md.Says(head, "green", "then pass", "and pass") {
 		return spec.Once, milestone
 	}
 	return spec.Lasting, ""
+}
+
+// pin returns the milestone of "at M1", "M1 only" or "M1 시점".
+func pin(text string) string {
+	for id, rest := range ids.All("M", text) {
+		before := md.Lower(" " + text[:len(text)-len(rest)-len(id)])
+		rest = strings.TrimLeft(rest, " ")
+		if endsWithAny(before, " at ", "(at ", " after ", " in ", " end of ") || strings.HasPrefix(rest, "only") || strings.HasPrefix(rest, "시점") || strings.HasPrefix(rest, "에서") {
+			return id
+		}
+	}
+	return ""
 }
 
 // isManual reports whether only a person, CI or a merge can show c. A criterion

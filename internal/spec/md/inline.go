@@ -82,5 +82,5 @@ func Label(line string) (label, value string, ok bool) {
 	if !ok || len(label) > maxLabel || strings.Contains(label, "`") {
 		return "", line, false
 	}
-	return strings.ToLower(strings.Trim(label, " *_.:")), strings.TrimLeft(value, ":： \t"), true
+	return Lower(strings.Trim(label, " *_.:")), strings.TrimLeft(value, ":： \t"), true
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
@@ -14,15 +15,21 @@ import (
 // Parse reads the Markdown of the named file.
 func Parse(name, source string) *Doc {
 	front, source := cutFrontmatter(source)
-	doc := &Doc{Name: name, front: front, source: source, starts: []int{0}}
+	doc := &Doc{Name: name, front: front, source: source, starts: make([]int, 1, strings.Count(source, "\n")+2)}
 	for offset := 0; offset < len(source); {
 		line, _, _ := strings.Cut(source[offset:], "\n")
 		offset += len(line) + 1
 		doc.starts = append(doc.starts, min(offset, len(source)))
 	}
-	// Underlined headings are left out: in a SPEC, "---" below a line is a
-	// rule, and reading it as a heading would cut that line from its criterion.
-	blocks := parser.NewParser(parser.WithBlockParsers(
+	doc.Blocks = make([]Block, 0, len(doc.starts)/2)
+	doc.flatten(blockParser().Parse(text.NewReader([]byte(source))), Block{})
+	return doc
+}
+
+// blockParser leaves out underlined headings: in a SPEC, "---" below a line is
+// a rule, and reading it as a heading would cut that line from its criterion.
+var blockParser = sync.OnceValue(func() parser.Parser {
+	return parser.NewParser(parser.WithBlockParsers(
 		util.Prioritized(parser.NewThematicBreakParser(), 200),
 		util.Prioritized(parser.NewListParser(), 300),
 		util.Prioritized(parser.NewListItemParser(), 400),
@@ -33,9 +40,7 @@ func Parse(name, source string) *Doc {
 		util.Prioritized(commentParser{parser.NewHTMLBlockParser()}, 900),
 		util.Prioritized(parser.NewParagraphParser(), 1000),
 	))
-	doc.flatten(blocks.Parse(text.NewReader([]byte(source))), Block{})
-	return doc
-}
+})
 
 // commentParser reads comments and no other HTML, because a tag such as
 // <details> or a <placeholder> would hide the Markdown that follows it.
@@ -78,7 +83,7 @@ func (d *Doc) flatten(parent ast.Node, within Block) {
 			b.Kind = Code
 			if node.Info != nil {
 				info := d.source[node.Info.Segment.Start:node.Info.Segment.Stop]
-				b.Language, _, _ = strings.Cut(strings.ToLower(info), " ")
+				b.Language, _, _ = strings.Cut(Lower(info), " ")
 			}
 			d.add(b, node)
 			if lines := node.Lines(); lines.Len() > 0 && lines.At(lines.Len()-1).Stop == len(d.source) {

@@ -53,7 +53,7 @@ func (b Block) Record() string {
 		if i < len(b.Header) {
 			header = Plain(b.Header[i])
 		}
-		if cell != "" && !slices.Contains([]string{"status", "actual", "actual output", "verdict", "done", "상태"}, strings.ToLower(header)) {
+		if cell != "" && !slices.Contains([]string{"status", "actual", "actual output", "verdict", "done", "상태"}, Lower(header)) {
 			lines = append(lines, strings.TrimPrefix(header+": "+cell, ": "))
 		}
 	}

@@ -8,8 +8,24 @@ import (
 
 // Says reports whether s, in any case, holds one of the lower-case phrases.
 func Says(s string, phrases ...string) bool {
-	s = strings.ToLower(s)
+	return Holds(Lower(s), phrases...)
+}
+
+// Holds reports whether s holds one of the phrases as they are written.
+func Holds(s string, phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(s, phrase) })
+}
+
+// Lower lowers the ASCII letters of s. No keyword has others, and on Korean
+// text this is ten times as quick as strings.ToLower.
+func Lower(s string) string {
+	lowered := []byte(s)
+	for i, c := range lowered {
+		if 'A' <= c && c <= 'Z' {
+			lowered[i] = c | 0x20
+		}
+	}
+	return string(lowered)
 }
 
 // Prose returns s with its inline code blanked out, byte for byte, so that an
@@ -62,4 +78,15 @@ func Caption(rest string) string {
 		title = strings.TrimLeft(after, joints) + " " + remark + ")"
 	}
 	return strings.TrimRight(title, " :")
+}
+
+// maxTitle is the most bytes of a sentence that serves as a title.
+const maxTitle = 160
+
+// Shorten cuts a title that runs long.
+func Shorten(title string) string {
+	if len(title) <= maxTitle {
+		return title
+	}
+	return strings.ToValidUTF8(title[:maxTitle], "") + "…"
 }

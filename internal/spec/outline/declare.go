@@ -55,7 +55,7 @@ func dependencies(milestones []spec.Milestone, i int, places map[string]int) []s
 			return !ok || place >= i
 		})
 	}
-	first, _, _ := strings.Cut(strings.ToLower(value), " ")
+	first, _, _ := strings.Cut(md.Lower(value), " ")
 	switch {
 	case i > 0 && slices.Contains([]string{"none", "nothing", "없음", "-", "—", "n/a"}, strings.Trim(first, ".,*`_")):
 		return nil
@@ -95,7 +95,7 @@ func asksForApproval(title string, blocks []md.Block) bool {
 		}
 		for line := range strings.Lines(b.Text) {
 			label, value, _ := md.Label(strings.TrimSpace(line))
-			value = strings.ToLower(value)
+			value = md.Lower(value)
 			first, _, _ := strings.Cut(value, " ")
 			ordered := slices.Contains([]string{"yes", "true", "required", "stop", "pause", "wait", "ask", "human"}, strings.Trim(first, ".,"))
 			if (label == "checkpoint" || label == "체크포인트") && (ordered || md.Says(value, "human review", "human approv", "승인")) ||

@@ -59,7 +59,7 @@ func cutName(text string) (name, bool) {
 		return name{}, false
 	}
 	n := name{naming: ByTask, id: milestoneID(match[2] + match[3]), rest: bare[len(match[0]):]}
-	switch word := strings.ToLower(match[1]); word {
+	switch word := md.Lower(match[1]); word {
 	case "m", "milestone", "마일스톤":
 		// "MX" is a word, while "Milestone A" is a milestone.
 		n.naming = ByM

@@ -10,11 +10,7 @@ import (
 
 	"lead/internal/spec"
 	"lead/internal/spec/md"
-	"lead/internal/text"
 )
-
-// maxTitle is the width at which a sentence that serves as a title is cut.
-const maxTitle = 120
 
 // Part is the piece of a plan that describes one milestone.
 type Part struct {
@@ -161,7 +157,7 @@ func title(c candidate, b md.Block) string {
 	if rest = md.Caption(rest); rest == "" && len(b.Cells) > 1 {
 		rest = md.Plain(b.Cells[1])
 	}
-	return text.Line(strings.TrimSuffix(rest, "."), maxTitle)
+	return md.Shorten(strings.TrimSuffix(rest, "."))
 }
 
 // Milestones makes the parts the milestones of s. Parts with one id are one milestone.

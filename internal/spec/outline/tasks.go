@@ -8,7 +8,6 @@ import (
 
 	"lead/internal/spec"
 	"lead/internal/spec/md"
-	"lead/internal/text"
 )
 
 // Groups returns the groups of a task list: numbered headings, or else numbered
@@ -25,7 +24,7 @@ func Groups(doc *md.Doc) []Part {
 	for i := 0; i < len(doc.Blocks); i++ {
 		if b := doc.Blocks[i]; b.Kind == md.Heading && b.Level > 1 && opensTasks(doc.Blocks[i+1:]) {
 			blocks := md.Extent(doc.Blocks, i)
-			found = append(found, Part{ID: placeID(len(found)), Title: text.Line(md.Plain(b.Text), maxTitle), Blocks: blocks})
+			found = append(found, Part{ID: placeID(len(found)), Title: md.Shorten(md.Plain(b.Text)), Blocks: blocks})
 			i += len(blocks) - 1
 		}
 	}
@@ -54,7 +53,7 @@ func topLevelTasks(doc *md.Doc) []Part {
 		if b.Task && b.Depth == 1 {
 			if n, ok := cutNumber(b.Text); ok {
 				title, _, _ := strings.Cut(n.rest, "\n")
-				found, start = append(found, Part{ID: n.id, Title: text.Line(md.Caption(title), maxTitle)}), i
+				found, start = append(found, Part{ID: n.id, Title: md.Shorten(md.Caption(title))}), i
 			}
 		}
 		if start >= 0 {

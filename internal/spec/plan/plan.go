@@ -109,7 +109,7 @@ func addTaskCriteria(s *spec.Spec, tasks []outline.Part, validation []md.Block) 
 func ownChecks(task []md.Block) []md.Block {
 	var checks []md.Block
 	for _, b := range task {
-		step := strings.ToLower(md.Plain(b.Text))
+		step := md.Lower(md.Plain(b.Text))
 		spans := md.Spans(b.Text)
 		if b.Kind != md.Item && b.Kind != md.Paragraph || len(spans) == 0 || strings.Contains(step, "fail") {
 			continue
