@@ -98,7 +98,7 @@ func cardsOn(ctx context.Context, p *project.Project, tip string) ([]card, error
 // brokenBy returns the checks that pass on tip and not on merged. One that a
 // later card overruled passes on neither, and is not the merge's doing.
 func brokenBy(ctx context.Context, p *project.Project, cards []card, tip, merged string) ([]Failure, error) {
-	verifier, err := p.Verifier(ctx)
+	verifier, err := p.LenientVerifier(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +124,7 @@ func brokenBy(ctx context.Context, p *project.Project, cards []card, tip, merged
 			if err != nil {
 				return nil, err
 			}
-			if before[0].Verdict == check.Pass {
+			if worsened(before[0].Verdict, ev.Verdict) {
 				failures = append(failures, Failure{c.spec.ID, ev.Result})
 			}
 		}

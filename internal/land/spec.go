@@ -30,9 +30,13 @@ func Spec(ctx context.Context, p *project.Project, s *spec.Spec, o Options) (Res
 		summary: summary(state), spare: ownFiles(s), resume: state.Command(),
 		recheck: func(ctx context.Context, commit string) ([]Failure, error) {
 			results, err := run.Recheck(ctx, p, s, commit)
+			before := map[string]check.Verdict{}
+			for _, r := range state.Final.Results {
+				before[r.Criterion] = r.Verdict
+			}
 			var failures []Failure
 			for _, r := range results {
-				if !r.Verdict.Settled() {
+				if !r.Verdict.Settled() || worsened(before[r.Criterion], r.Verdict) {
 					failures = append(failures, Failure{s.ID, r})
 				}
 			}
@@ -47,6 +51,12 @@ func Spec(ctx context.Context, p *project.Project, s *spec.Spec, o Options) (Res
 		note(ctx, p, s.ID, fmt.Sprintf("landed on %s at %.7s", result.Onto, result.Commit))
 	}
 	return result, nil
+}
+
+// worsened also counts a test that the work mended and the merge broke again,
+// which the verifier takes for a known failure.
+func worsened(before, after check.Verdict) bool {
+	return before == check.Pass && after != check.Pass || before == check.Debt && !after.Settled()
 }
 
 // note logs what has happened, and stays so even if the log cannot take it.

@@ -68,6 +68,18 @@ func (p *Project) Verifier(ctx context.Context) (*verify.Verifier, error) {
 	return verify.New(p.Repo, sites, p.Config), nil
 }
 
+// LenientVerifier is Verifier with known failures allowed, for work that was
+// accepted with them by an earlier command.
+func (p *Project) LenientVerifier(ctx context.Context) (*verify.Verifier, error) {
+	sites, err := p.Sites(ctx)
+	if err != nil {
+		return nil, err
+	}
+	cfg := p.Config
+	cfg.AllowKnownFailures = true
+	return verify.New(p.Repo, sites, cfg), nil
+}
+
 // Close ends the services that were started and closes the store.
 func (p *Project) Close() error {
 	p.mu.Lock()

@@ -119,6 +119,12 @@ func Recheck(ctx context.Context, p *project.Project, s *spec.Spec, commit strin
 	if !e.state.started() {
 		return nil, notStarted(s)
 	}
+	knownFailure := func(r event.Result) bool { return r.Verdict == check.Debt && r.Method != event.ByUser }
+	if final := e.state.Final; final != nil && slices.ContainsFunc(final.Results, knownFailure) {
+		if e.verifier, err = p.LenientVerifier(ctx); err != nil {
+			return nil, err
+		}
+	}
 	others, err := e.edits(ctx, e.tip(), commit)
 	if err != nil {
 		return nil, err
