@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -29,7 +30,7 @@ func (t *trial) errors() StatementVerdict {
 		case e.status == notFound:
 			return failed("%s calls a program that was not found%s", t.naming(e), t.complaint())
 		case t.isError(e) && !t.polls(e):
-			return failed("%s ended in an error, with status %d%s", t.naming(e), e.status, t.complaint())
+			return failed("%s ended in an error, with status %d%s", t.naming(e), e.status, cmp.Or(t.complaint(), likelyCause(e)))
 		}
 	}
 	// A tool started by xargs, find or "sh -c" has no probe, but still complains.
@@ -44,8 +45,16 @@ func (t *trial) errors() StatementVerdict {
 	return passed()
 }
 
+// likelyCause explains an error whose own message was thrown away.
+func likelyCause(e event) string {
+	if e.status > notFound || e.call.role == program || e.call.role == runner {
+		return ""
+	}
+	return " (is a file that it reads missing?)"
+}
+
 func (t *trial) naming(e event) string {
-	if e.code == t.Text {
+	if e.code == strings.TrimPrefix(t.Text, "! ") {
 		return "it"
 	}
 	return quoteCode(e.code)

@@ -20,6 +20,7 @@ __lead_begin() {
   __lead_mark "B$1" >&57; __lead_mark "B$1" >&58
   export LEAD_STATEMENT=$1; __lead_open=1 __lead_errexit=
   case $2$- in lenient*e*) set +e; __lead_errexit=1;; esac
+  [ -z "$__lead_xtrace" ] || set -x
 }
 __lead_resume() { return "$__lead_status"; }
 __lead_end() {
@@ -27,6 +28,7 @@ __lead_end() {
   local IFS=,
   __lead_mark "E$*" >&57; __lead_mark "E$*" >&58
   __lead_open= __lead_status=$1; shift; __lead_PIPESTATUS=("$@")
+  case $- in *x*) set +x; __lead_xtrace=1;; *) __lead_xtrace=;; esac
   [ -z "$__lead_errexit" ] || set -e
 }
 __lead_note() {
@@ -35,7 +37,7 @@ __lead_note() {
   __lead_mark "N$probe,$status,$lacks" >&58
   return "$status"
 } 2>/dev/null
-__lead_status=0 __lead_open=
+__lead_status=0 __lead_open= __lead_xtrace=
 `
 
 // program returns the bash text that runs every statement in one process.

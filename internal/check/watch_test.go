@@ -35,6 +35,14 @@ func TestEachStatementIsObservedApart(t *testing.T) {
 	}
 }
 
+func TestATraceShowsOnlyTheScriptsOwnCommands(t *testing.T) {
+	var output bytes.Buffer
+	observe(t, parse(t, "set -x\ntest -f f\ntest -d .\nset +x\ntest -n a"), f(""), &output)
+	if got, want := strings.ReplaceAll(output.String(), "++ ", "+ "), "+ test -f f\n+ test -d .\n+ set +x\n"; got != want {
+		t.Errorf("traced %q, want %q", got, want)
+	}
+}
+
 func TestAChildCannotForgeItsStatus(t *testing.T) {
 	// It looks for the secret wherever a process can, and reports success with each guess.
 	forger := app(`for guess in "" $({ env; cat /proc/$PPID/cmdline /proc/$PPID/environ; cat; cat ./*; } 2>/dev/null | tr -cs A-Z2-7 '\n' | grep -E '^.{26}$'); do
