@@ -77,10 +77,37 @@ Exit status:
 		&cobra.Group{ID: groupBoard, Title: "Work from a board:"},
 		&cobra.Group{ID: groupSetup, Title: "Set up:"},
 	)
-	addCommands(root, groupRun, a.runCommand(), a.resolveCommand(), a.takeoverCommand(), a.reviseCommand(), a.bindCommand(), a.stopCommand(), a.landCommand())
-	addCommands(root, groupInspect, a.showCommand(), a.lintCommand(), a.statusCommand(), a.logCommand(), a.diffCommand(), a.verifyCommand(), a.reconCommand(), a.sessionCommand())
-	addCommands(root, groupBoard, a.cardCommand())
-	addCommands(root, groupSetup, a.demoCommand(), a.initCommand(), a.doctorCommand(), a.cleanCommand())
+	addCommands(root, groupRun,
+		a.planCommand(),
+		a.runCommand(),
+		a.resolveCommand(),
+		a.takeoverCommand(),
+		a.bindCommand(),
+		a.reviseCommand(),
+		a.syncCommand(),
+		a.landCommand(),
+		a.sweepCommand(),
+		a.stopCommand(),
+	)
+	addCommands(root, groupInspect,
+		a.showCommand(),
+		a.lintCommand(),
+		a.statusCommand(),
+		a.logCommand(),
+		a.diffCommand(),
+		a.verifyCommand(),
+		a.reconCommand(),
+		a.sessionCommand(),
+	)
+	addCommands(root, groupBoard,
+		a.cardCommand(),
+	)
+	addCommands(root, groupSetup,
+		a.demoCommand(),
+		a.initCommand(),
+		a.doctorCommand(),
+		a.cleanCommand(),
+	)
 	return root
 }
 

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"lead/internal/agent"
@@ -17,18 +16,6 @@ import (
 	"lead/internal/role"
 	"lead/internal/text"
 )
-
-// RateLimit is the error of an account that may not go on within max_wait.
-type RateLimit struct {
-	ResetAt time.Time
-}
-
-func (r RateLimit) Error() string {
-	if r.ResetAt.IsZero() {
-		return "the model service is refusing requests and does not say for how long; resume later"
-	}
-	return "the account is rate limited for longer than --max-wait; resume after " + r.ResetAt.Local().Format("2006-01-02 15:04 MST")
-}
 
 // start runs one fresh agent, and returns its result and its last actions.
 func (c *Crew) start(ctx context.Context, call Call, prompt string) (agent.Result, []string, error) {
@@ -131,46 +118,4 @@ func (c *Crew) environment(call Call) []string {
 		"LEAD_CRITERIA=" + strings.Join(call.Criteria, ","),
 		"LEAD_LENS=" + call.Lens,
 	}
-}
-
-// watcher turns one agent's progress into events.
-type watcher struct {
-	crew      *Crew
-	milestone string
-	redact    func([]byte) []byte
-
-	mu      sync.Mutex
-	last    event.AgentWorked
-	actions []string
-}
-
-// see logs p, and returns an error when the agent has to stop.
-func (w *watcher) see(ctx context.Context, p agent.Progress) error {
-	const actionsKept = 12
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	emit := w.crew.options.Emit
-	switch {
-	case !p.WaitUntil.IsZero():
-		return emit(ctx, w.milestone, event.AgentWaiting{Call: w.last.Call, Until: p.WaitUntil})
-	case p.Refused != "":
-		return emit(ctx, w.milestone, event.Notice{Text: "refused an agent's attempt to start " + text.Line(string(w.redact([]byte(p.Refused))), 200)})
-	}
-	now := event.AgentWorked{
-		Call: w.last.Call, Usage: cmp.Or(p.Usage, w.last.Usage),
-		Action:  cmp.Or(text.Line(string(w.redact([]byte(p.Action))), 200), w.last.Action),
-		Context: cmp.Or(p.Context, w.last.Context), Window: cmp.Or(p.Window, w.last.Window),
-	}
-	if p.Action != "" {
-		w.actions = append(w.actions[max(0, len(w.actions)-actionsKept+1):], now.Action)
-	}
-	// Usage grows with every token, but the log needs it only once for each request.
-	news := p.Action != "" || now.Usage.Input != w.last.Usage.Input || now.Usage.CacheRead != w.last.Usage.CacheRead
-	if w.last = now; news {
-		if err := emit(ctx, w.milestone, now); err != nil {
-			return err
-		}
-	}
-	_, err := w.crew.budget.charge(now.Call, now.Usage)
-	return err
 }

@@ -49,6 +49,8 @@ type PinnedMilestone struct {
 	ID        string   `json:"id"`
 	Title     string   `json:"title"`
 	DependsOn []string `json:"depends_on"`
+	// CheckFirst marks one that needs an author only if the branch fails its checks.
+	CheckFirst bool `json:"check_first,omitempty"`
 }
 
 // PinnedCriterion is a criterion in outline.

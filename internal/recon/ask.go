@@ -34,7 +34,7 @@ func Ask(ctx context.Context, p *project.Project, question string, areas []strin
 	}
 	report, err := Run(ctx, scouts, commit, question, lenses)
 	if err != nil {
-		return Report{}, "", err
+		return Report{}, "", crew.AsProblem(err)
 	}
 	path, err := report.Save(p.Root, record.NewSession())
 	return report, path, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"lead/internal/event"
 	"lead/internal/record"
 	"lead/internal/role"
 	"lead/internal/text"
@@ -19,6 +20,14 @@ const (
 // Save writes the report below .moai/reports, and returns its path from the project's root.
 func (r Report) Save(root, name string) (string, error) {
 	return record.WriteReport(root, "recon/"+name+".md", r.Markdown())
+}
+
+// Notice tells the user where the report is, and what in it is in dispute.
+func (r Report) Notice(path string) event.Notice {
+	if contradictions := r.Contradictions(); contradictions != "" {
+		return event.Notice{Text: "recon is in " + path + ". Contradictions, which the lead leaves open:\n" + contradictions}
+	}
+	return event.Notice{Text: "recon is in " + path}
 }
 
 // Markdown renders the report under MoAI's headings.

@@ -22,12 +22,6 @@ type PeerBrief struct {
 	Change
 }
 
-// Change is a diff to read. Files lists what changed when the diff had to be cut.
-type Change struct {
-	Diff  string
-	Files []string
-}
-
 // Case is one criterion with what the lead saw of it.
 type Case struct {
 	Criterion spec.Criterion

@@ -1,21 +1,17 @@
 package run
 
 import (
-	"context"
 	"slices"
 
 	"lead/internal/record"
 	"lead/internal/role"
 	"lead/internal/spec"
-	"lead/internal/text"
 )
 
 // These caps keep a prompt the same size however many milestones have folded.
 const (
 	foldLinesShown = 24
 	handoffsShown  = 4
-	diffShown      = 48 << 10
-	filesShown     = 200
 )
 
 func (e *engine) authorBrief(m spec.Milestone, state *Milestone) role.AuthorBrief {
@@ -31,7 +27,7 @@ func (e *engine) authorBrief(m spec.Milestone, state *Milestone) role.AuthorBrie
 		}
 	}
 	for _, finding := range brief.Findings {
-		if c, ok := e.spec.Criterion(finding.Criterion); ok && !slices.Contains(ids(brief.Criteria), c.ID) {
+		if c, ok := e.spec.Criterion(finding.Criterion); ok && !slices.Contains(spec.IDs(brief.Criteria), c.ID) {
 			brief.Broken = append(brief.Broken, c)
 		}
 	}
@@ -67,21 +63,4 @@ func (s *State) handoffs(m spec.Milestone) []role.Handoff {
 	}
 	slices.Reverse(notes)
 	return notes
-}
-
-// change returns a diff for an agent to read.
-func (e *engine) change(ctx context.Context, from, to string) (role.Change, error) {
-	diff, err := e.repo.Diff(ctx, from, to)
-	if err != nil || len(diff) <= diffShown {
-		return role.Change{Diff: diff}, err
-	}
-	changes, err := e.repo.Changes(ctx, from, to)
-	change := role.Change{Diff: text.Clip(diff, diffShown)}
-	for _, c := range changes[:min(len(changes), filesShown)] {
-		change.Files = append(change.Files, c.Path+" ("+string(c.Status)+")")
-	}
-	if more := len(changes) - filesShown; more > 0 {
-		change.Files = append(change.Files, "and "+text.Count(more, "more file"))
-	}
-	return change, err
 }

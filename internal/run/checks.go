@@ -41,7 +41,7 @@ func (e *engine) request(milestone, base, commit string) verify.Request {
 	}
 	var plan strings.Builder
 	for _, m := range e.spec.Work() {
-		if m.ID == milestone || milestone == "" && len(e.state.Folds) == 0 || e.state.milestone(m.ID).Fold != nil {
+		if m.ID == milestone || e.state.milestone(m.ID).Fold != nil {
 			request.Planned = append(request.Planned, m.Files...)
 			plan.WriteString(m.Text + "\n")
 		}
@@ -112,7 +112,7 @@ func (e *engine) checkWork(ctx context.Context, t *trial) (due, broken []record.
 	}
 	due = append(due, now[:own]...)
 	for i := range due {
-		if due[i].Claimed == "" && !due[i].Gate {
+		if due[i].Claimed == "" && !due[i].Gate && t.state.Attempt > 0 {
 			due[i].Claimed = generalClaim(t.work)
 		}
 	}

@@ -140,7 +140,7 @@ func (e *engine) peerBrief(ctx context.Context, t *trial, hearings []hearing) (b
 			brief.Judges = append(brief.Judges, diff)
 		}
 	}
-	brief.Change, err = e.change(ctx, e.unreviewedSince(t), t.work.Commit)
+	brief.Change, err = role.ReadChange(ctx, e.repo, e.unreviewedSince(t), t.work.Commit)
 	return brief, err
 }
 

@@ -87,7 +87,9 @@ func (e *engine) outline() event.Pinned {
 		ManagerLead: e.managerLead(), Digest: e.digest(),
 	}
 	for _, m := range s.Work() {
-		plan.Milestones = append(plan.Milestones, event.PinnedMilestone{ID: m.ID, Title: m.Title, DependsOn: m.DependsOn})
+		// A sweep's last milestone only gathers the shards.
+		gathers := s.Sweeping && m.ID == e.written.Work()[len(e.written.Work())-1].ID
+		plan.Milestones = append(plan.Milestones, event.PinnedMilestone{ID: m.ID, Title: m.Title, DependsOn: m.DependsOn, CheckFirst: gathers})
 	}
 	for _, c := range s.Criteria {
 		plan.Criteria = append(plan.Criteria, pinned(c))

@@ -14,6 +14,7 @@ import (
 	"lead/internal/site"
 	"lead/internal/spec"
 	"lead/internal/text"
+	"lead/internal/verify"
 )
 
 // launch makes sure of the sandbox and the agents, and logs that this process has the run.
@@ -120,10 +121,7 @@ func (e *engine) preflight(ctx context.Context, start event.RunStarted) error {
 		return err
 	}
 	sites.Prepare(ctx, site.Request{Use: site.Write, Commit: start.Base})
-	request := e.request("", start.Base, start.Base)
-	request.Origin = start.Base
-	request.Criteria = slices.Concat(e.gates, slices.DeleteFunc(slices.Clone(e.spec.Criteria), func(c spec.Criterion) bool { return c.Manual }))
-	found, err := e.verifier.Preflight(ctx, request)
+	found, err := e.verifier.Preflight(ctx, verify.AtStart(e.spec, start.Base, slices.Concat(e.spec.Criteria, e.gates)))
 	if err != nil || len(found.KnownFailures) == 0 {
 		return err
 	}

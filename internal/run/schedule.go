@@ -196,8 +196,7 @@ func (e *engine) carryMilestone(ctx context.Context, m spec.Milestone) error {
 		case stepJudge:
 			err = e.judge(ctx, m, state)
 		case stepJudgeBranch:
-			tip := e.tip()
-			err = e.emit(ctx, m.ID, event.Submitted{Commit: tip, Base: tip, Summary: state.Fold.Summary, Handoff: state.Fold.Handoff})
+			err = e.submitBranch(ctx, state)
 		case stepBlock:
 			cause, reason := state.deadEnd(e.cfg)
 			err = e.blockMilestone(ctx, state, cause, reason)

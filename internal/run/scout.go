@@ -42,8 +42,5 @@ func (e *engine) scout(ctx context.Context) error {
 	if err := e.record.Keep(ctx, reconFile, data); err != nil {
 		return err
 	}
-	if contradictions := findings.Contradictions(); contradictions != "" {
-		return e.notice(ctx, "", "recon is in %s. Contradictions, which the lead leaves open:\n%s", path, contradictions)
-	}
-	return e.notice(ctx, "", "recon is in %s", path)
+	return e.emit(ctx, "", findings.Notice(path))
 }

@@ -19,7 +19,7 @@ const (
 	stepNone step = iota
 	stepWrite
 	stepJudge
-	// stepJudgeBranch checks the branch as it stands, since a criterion changed.
+	// stepJudgeBranch checks the branch as it stands, before any author is called.
 	stepJudgeBranch
 	stepBlock
 )
@@ -33,7 +33,7 @@ func (m *Milestone) next(cfg config.Config) step {
 		return stepWrite
 	case m.work != nil && !m.judged:
 		return stepJudge
-	case m.work == nil && m.Fold != nil && len(m.owes) == 0:
+	case m.work == nil && (m.Fold != nil || m.CheckFirst) && len(m.owes) == 0:
 		return stepJudgeBranch
 	}
 	if _, reason := m.deadEnd(cfg); reason != "" {

@@ -47,7 +47,7 @@ func (e *engine) write(ctx context.Context, m spec.Milestone, state *Milestone) 
 
 	brief := e.authorBrief(m, state)
 	brief.Attempt, brief.Resumed = attempt.Attempt, resumed
-	call := crew.Call{Brief: brief, Site: place, Milestone: m.ID, Attempt: attempt.Attempt, Criteria: ids(brief.Criteria)}
+	call := crew.Call{Brief: brief, Site: place, Milestone: m.ID, Attempt: attempt.Attempt, Criteria: spec.IDs(brief.Criteria)}
 	answer, askErr := crew.Ask[role.AuthorReply](ctx, e.crew, call, nil)
 	if askErr == nil {
 		askErr = e.format(ctx, m.ID, place)
@@ -127,7 +127,7 @@ func (e *engine) format(ctx context.Context, milestone string, place *site.Site)
 func (e *engine) message(m spec.Milestone, work event.Submitted) string {
 	subject := fmt.Sprintf("%s (%s %s)", text.Line(cmp.Or(m.Title, e.spec.Title, "Do the work"), 100), e.spec.ID, m.ID)
 	trailers := "Spec: " + e.spec.ID + "\nMilestone: " + m.ID
-	if criteria := ids(e.spec.CriteriaOf(m.ID)); len(criteria) > 0 {
+	if criteria := spec.IDs(e.spec.CriteriaOf(m.ID)); len(criteria) > 0 {
 		trailers += "\nCriteria: " + strings.Join(criteria, ", ")
 	}
 	if e.options.Card != "" {
@@ -139,10 +139,12 @@ func (e *engine) message(m spec.Milestone, work event.Submitted) string {
 	return subject + "\n\n" + text.Wrap(work.Summary, 72) + "\n\n" + trailers + "\n"
 }
 
-func ids(criteria []spec.Criterion) []string {
-	names := make([]string, len(criteria))
-	for i, c := range criteria {
-		names[i] = c.ID
+// submitBranch has a milestone judged on the branch as it stands.
+func (e *engine) submitBranch(ctx context.Context, m *Milestone) error {
+	work := event.Submitted{Commit: e.tip()}
+	work.Base = work.Commit
+	if m.Fold != nil {
+		work.Summary, work.Handoff = m.Fold.Summary, m.Fold.Handoff
 	}
-	return names
+	return e.emit(ctx, m.ID, work)
 }

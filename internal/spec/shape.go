@@ -21,10 +21,14 @@ const (
 
 // Mode returns the way s is carried out.
 func (s *Spec) Mode() Mode {
-	if s.Direct {
+	switch {
+	case s.Direct:
 		return Direct
+	case s.Sweeping:
+		return Sweep
+	default:
+		return Serial
 	}
-	return Serial
 }
 
 // Shape holds the three counts that choose the coordinator.

@@ -58,6 +58,8 @@ type Spec struct {
 	Summary string
 	// Direct means that no milestones are declared, so the work is done as one.
 	Direct bool
+	// Sweeping means that the milestones are shards of one mechanical change.
+	Sweeping bool
 	// Milestones are in document order, except that each follows those it depends on.
 	Milestones []Milestone
 	Criteria   []Criterion

@@ -1,0 +1,140 @@
+// Package bind has a read-only agent propose checks for criteria that commands
+// do not decide, and keeps only the proposals that could tell right from wrong.
+package bind
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"lead/internal/check"
+	"lead/internal/config"
+	"lead/internal/crew"
+	"lead/internal/event"
+	"lead/internal/role"
+	"lead/internal/spec"
+	"lead/internal/spec/load"
+	"lead/internal/text"
+	"lead/internal/verify"
+	"lead/internal/workspace"
+)
+
+// batchSize is how many criteria one agent is asked about.
+const batchSize = 25
+
+// Binder proposes checks for the criteria of Spec, and tries them on Base.
+type Binder struct {
+	Spec     *spec.Spec
+	Base     string
+	Repo     *workspace.Repo
+	Crew     *crew.Crew
+	Verifier *verify.Verifier
+}
+
+// Binding is what became of one criterion.
+type Binding struct {
+	event.Bound
+	Script string
+}
+
+// Wants reports whether a binder could improve on how c is decided.
+func Wants(c spec.Criterion) bool {
+	return c.Kind() != spec.Mechanical && c.Origin == spec.FromSpec && !c.Manual
+}
+
+// Accepted returns the bindings that are to go into the checks file.
+func Accepted(bindings []Binding) []load.Proposal {
+	var proposals []load.Proposal
+	for _, b := range bindings {
+		if b.Refusal == "" {
+			proposals = append(proposals, load.Proposal{Criterion: b.Criterion, Script: b.Script})
+		}
+	}
+	return proposals
+}
+
+// Propose returns a binding for each criterion.
+func (b Binder) Propose(ctx context.Context, criteria []spec.Criterion) ([]Binding, error) {
+	batches := slices.Collect(slices.Chunk(criteria, batchSize))
+	bindings := make([][]Binding, len(batches))
+	agents, ctx := errgroup.WithContext(ctx)
+	agents.SetLimit(config.MaxParallel)
+	for i, batch := range batches {
+		agents.Go(func() (err error) {
+			bindings[i], err = b.ask(ctx, batch)
+			return err
+		})
+	}
+	if err := agents.Wait(); err != nil {
+		return nil, err
+	}
+	return slices.Concat(bindings...), nil
+}
+
+func (b Binder) ask(ctx context.Context, criteria []spec.Criterion) ([]Binding, error) {
+	brief := role.BinderBrief{Criteria: criteria}
+	for _, m := range b.Spec.Work() {
+		if slices.ContainsFunc(criteria, func(c spec.Criterion) bool { return c.Milestone == m.ID || c.Unassigned }) {
+			brief.Milestones = append(brief.Milestones, m)
+		}
+	}
+	answer, err := crew.ReadOnly[role.BinderReply](ctx, b.Crew, b.Base, crew.Call{Brief: brief, Criteria: spec.IDs(criteria)}, nil)
+	if err != nil {
+		return nil, err
+	}
+	bindings := make([]Binding, len(criteria))
+	for i, c := range criteria {
+		binding := Binding{Bound: event.Bound{Criterion: c.ID, Wording: c.Wording()}}
+		for _, proposal := range answer.Reply.Checks {
+			if strings.EqualFold(proposal.Criterion, c.ID) {
+				binding.Script = strings.TrimSpace(binding.Script + "\n" + proposal.Script)
+			}
+		}
+		switch {
+		case answer.Fault != "":
+			binding.Refusal = "the binder " + answer.Fault
+		case binding.Script == "":
+			binding.Refusal = "the binder proposed no check"
+		default:
+			if binding.Guard, err = b.Try(ctx, c, binding.Script); err != nil {
+				binding.Refusal = "the proposed check was refused: " + text.Line(err.Error(), 300)
+			}
+		}
+		bindings[i] = binding
+	}
+	return bindings, ctx.Err()
+}
+
+// Try returns why source is no fit check for c, or whether it already passes on the base.
+func (b Binder) Try(ctx context.Context, c spec.Criterion, source string) (guard bool, err error) {
+	script, err := check.Parse(source)
+	if err != nil {
+		return false, err
+	}
+	if flaws := script.Flaws(); len(flaws) > 0 {
+		return false, errors.New(flaws[0].Text)
+	}
+	if !script.Mechanical() {
+		return false, errors.New("its commands do not decide it")
+	}
+	c.Scripts = []check.Script{script}
+	if _, err := b.Verifier.Preflight(ctx, verify.AtStart(b.Spec, b.Base, []spec.Criterion{c})); err != nil {
+		return false, err
+	}
+	onBase, err := b.Verifier.Try(ctx, b.Spec, script, b.Base)
+	if err != nil || onBase.Verdict != check.Pass {
+		return false, err
+	}
+	// It guards what is there already, or else it passes whatever is there.
+	nothing, err := b.Repo.CommitFiles(ctx, "", "An empty project", nil)
+	if err != nil {
+		return false, err
+	}
+	if onNothing, err := b.Verifier.Try(ctx, b.Spec, script, nothing); err == nil && onNothing.Verdict == check.Pass {
+		return false, errors.New("it could never fail: it passes on the base and in an empty folder alike")
+	}
+	return true, nil
+}

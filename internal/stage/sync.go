@@ -1,0 +1,129 @@
+package stage
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"lead/internal/crew"
+	"lead/internal/event"
+	"lead/internal/problem"
+	"lead/internal/project"
+	"lead/internal/record"
+	"lead/internal/role"
+	"lead/internal/run"
+	"lead/internal/spec"
+	"lead/internal/text"
+)
+
+// syncFile is where the audit is kept on the run's evidence ref.
+const syncFile = "sync.json"
+
+const docsPass = `All other milestones are done. Bring the project's documentation in line with them: the README, the pages under docs/, help texts, and the CHANGELOG if the project keeps one.
+See what changed with ` + "`git diff %s HEAD`" + `. Say what a user can now do, in the voice of the existing docs, and rewrite what the work has outdated.
+Change no behaviour and no test. If the docs are right as they are, change nothing.`
+
+// SyncOptions are the choices of one call of Sync.
+type SyncOptions = run.Options
+
+// SyncResult is how far a sync got.
+type SyncResult struct {
+	// State is the run's, after the docs pass.
+	State *run.State
+	// Audit is nil unless the docs pass folded and every criterion held after it.
+	Audit *Audit
+}
+
+// Passed reports whether the work may be merged.
+func (r SyncResult) Passed() bool { return r.Audit != nil && r.Audit.Passed }
+
+// Sync has an author update the docs of a finished run, checks every criterion
+// again, and has an auditor score the whole. A passed audit is not repeated.
+func Sync(ctx context.Context, p *project.Project, s *spec.Spec, o SyncOptions) (SyncResult, error) {
+	state, err := run.Extend(ctx, p, s, o, func(state *run.State) event.Extended {
+		return event.Extended{ID: "sync", Title: "Update the docs", Text: fmt.Sprintf(docsPass, state.Start.Base)}
+	})
+	result := SyncResult{State: state}
+	if err != nil || state.Status != event.StatusDone {
+		return result, err
+	}
+	rec := record.New(p.Repo, s)
+	if result.Audit, err = Synced(ctx, p, s); err != nil {
+		return result, err
+	}
+	if !result.Passed() || result.Audit.Commit != state.Tip {
+		if err := rec.SetStatus(record.Implemented); err != nil {
+			return result, err
+		}
+		if result.Audit, err = audit(ctx, p, s, state, o); err != nil {
+			return result, crew.AsProblem(err)
+		}
+	}
+	status := "failed"
+	if result.Passed() {
+		status, err = "complete", rec.SetStatus(record.Completed)
+	}
+	if err != nil {
+		return result, err
+	}
+	fields := []record.Field{{Key: "sync_status", Value: status}, {Key: "sync_score", Value: fmt.Sprintf("%.2f", result.Audit.Score)}}
+	if result.Passed() {
+		// MoAI takes a commit here as the sign that the SPEC can be closed.
+		fields = append(fields,
+			record.Field{Key: "sync_complete_at", Value: result.Audit.At.Format(time.RFC3339)},
+			record.Field{Key: "sync_commit_sha", Value: state.Tip})
+	}
+	return result, rec.WriteSignal(record.Signal{Stage: record.Sync, Fields: fields})
+}
+
+// Synced returns the latest audit on the run's evidence ref, or nil.
+func Synced(ctx context.Context, p *project.Project, s *spec.Spec) (*Audit, error) {
+	data, ok, err := record.New(p.Repo, s).Kept(ctx, syncFile)
+	if !ok || err != nil {
+		return nil, err
+	}
+	var a Audit
+	return &a, json.Unmarshal(data, &a)
+}
+
+func audit(ctx context.Context, p *project.Project, s *spec.Spec, state *run.State, o SyncOptions) (*Audit, error) {
+	var (
+		brief role.AuditorBrief
+		err   error
+	)
+	for _, c := range state.Criteria() {
+		brief.Criteria = append(brief.Criteria, fmt.Sprintf("%s is %s: %s", c.ID, c.Verdict, text.Line(c.Title, 200)))
+	}
+	if brief.Change, err = role.ReadChange(ctx, p.Repo, state.Start.Base, state.Tip); err != nil {
+		return nil, err
+	}
+	emit := p.Logger(s.ID, o.Card, o.Watch)
+	auditors := crew.New(p, crew.Options{SpecID: s.ID, Spec: s, Spent: state.Spent(), Emit: emit})
+	call := crew.Call{Brief: brief, Milestone: "sync", Criteria: spec.IDs(s.Criteria)}
+	answer, err := crew.ReadOnly[role.AuditorReply](ctx, auditors, state.Tip, call, nil)
+	if err != nil {
+		return nil, err
+	}
+	if answer.Fault != "" {
+		return nil, problem.Blocked("the audit is INCOMPLETE: the auditor %s", answer.Fault).Fix("lead sync %s", run.Arg(s))
+	}
+	a := weigh(answer.Reply)
+	a.Commit, a.At = state.Tip, time.Now().UTC()
+	if a.Report, err = record.WriteReport(p.Root, "sync/"+s.ID+".md", a.markdown()); err != nil {
+		return nil, err
+	}
+	data, err := json.Marshal(a)
+	if err != nil {
+		return nil, err
+	}
+	if o.Fence != nil {
+		if err := o.Fence(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if err := record.New(p.Repo, s).Keep(ctx, syncFile, data); err != nil {
+		return nil, err
+	}
+	return &a, emit(ctx, "", event.Notice{Text: a.Line()})
+}
