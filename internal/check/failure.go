@@ -123,6 +123,10 @@ func (t *trial) countsAsRefusal(e event) bool {
 func (t *trial) refusal() StatementVerdict {
 	output := t.seen.Stderr + "\n" + t.seen.Stdout
 	line := couldNotStart().FindString(output)
+	// A failed assertion looks like a crash, and is what a red test is meant to do.
+	if line == "" && !testsFailed().MatchString(output) {
+		line = crashed().FindString(output)
+	}
 	if line == "" && t.shape.callsAny(func(c call) bool { return c.is("go") && oneOf(c.verb(), "run test") }) {
 		line = goBuildError().FindString(output)
 	}
@@ -230,12 +234,14 @@ var (
 	)
 	couldNotStart = lazyPattern(
 		`^\S+: (line )?\d+: .*(not found|No such file or directory|[Ss]yntax error.*)$`,
-		`^Traceback \(most recent call last\)`, `^\S*python\S*: (can't open file|No module named).*`,
+		`^\S*python\S*: (can't open file|No module named).*`,
 		`^(SyntaxError|IndentationError|ReferenceError): .*`, `^.*Cannot find (module|package) .*`,
-		`^panic: .*`, `^thread '.*panicked at.*`, `^error: could not (compile|find).*`,
+		`^error: could not (compile|find).*`,
 		`^.*No rule to make target.*`, `^.*No targets specified and no makefile.*`, `^npm (error|ERR!) (Missing script|enoent).*`,
 		`^(stat .*: directory not found|no Go files in |go: .*go\.mod file not found|go: cannot find main module|package \S+ is not in ).*`,
 		`^ERROR: file or directory not found.*`,
 	)
+	crashed      = lazyPattern(`^Traceback \(most recent call last\)`, `^panic: .*`, `^thread '.*panicked at.*`)
+	testsFailed  = lazyPattern(`^FAILED \(failures=`, `^test result: FAILED`, `^[= ]*\d+ failed\b`, `^(#|ℹ) fail [1-9]`, `^--- FAIL: `)
 	goBuildError = lazyPattern(`^\S+\.go:\d+:\d+: .*`, `^FAIL\s.*\[(build|setup) failed\]`)
 )

@@ -267,6 +267,10 @@ func TestAnErrorIsNotAnAbsence(t *testing.T) {
 		{"go run . bad\n# expect: exit 1", "", goTool("echo 'exit status 1' >&2; exit 1"), []tree{goTool("echo './main.go:3:1: syntax error' >&2; exit 1")}},
 		{"go run . bad\n# expect: exit 2", "", goTool("echo 'exit status 2' >&2; exit 1"), []tree{goTool("echo 'exit status 1' >&2; exit 1")}},
 		refuses("! ./app.sh", ""),
+		{
+			"./app.sh\n# expect: exit 1", "", app("echo 'Traceback (most recent call last):\nFAILED (failures=1)' >&2; exit 1"),
+			[]tree{app("echo 'Traceback (most recent call last):\nFAILED (errors=1)' >&2; exit 1")},
+		},
 		{"! sh -c ./app.sh 2>/dev/null", "", app("exit 1"), []tree{{}}},
 		{"! ./app.sh >/dev/null 2>&1", "", app("exit 1"), []tree{app("echo 'panic: nil map' >&2; exit 2")}},
 	})
