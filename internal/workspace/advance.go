@@ -203,18 +203,9 @@ func (r *Repo) undoFiles(ctx context.Context, g git, steps []step) error {
 		case s.old != "" && s.onDisk == s.old:
 			restore = append(restore, s.path)
 		case s.new != "" && inTheWay(r.Top, s.path) == "":
-			// Most were never written, and a folder that holds anything stays.
-			for name := s.path; name != "" && (os.Remove(filepath.Join(r.Top, name)) == nil || name == s.path); {
-				name = parentOf(name)
-			}
+			_ = os.Remove(filepath.Join(r.Top, s.path)) // It may never have been written.
+			removeEmptyParents(r.Top, s.path)
 		}
 	}
 	return g.inputList(restore).do(ctx, "checkout-index", "--force", "--index", "-z", "--stdin")
-}
-
-func (r *Repo) indexInfo(v version, name string) string {
-	if v == "" {
-		v = version("0 " + r.zeroID())
-	}
-	return string(v) + "\t" + name
 }

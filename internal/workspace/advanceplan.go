@@ -12,20 +12,10 @@ import (
 	"lead/internal/text"
 )
 
-// version is a path's "mode id", or empty where the path is absent.
-type version string
-
-func versionOf(mode, id string) version {
-	if strings.Trim(mode, "0") == "" {
-		return ""
-	}
-	return version(mode + " " + id)
-}
-
 // step is one path that an Advance changes.
 type step struct {
-	path                     string
-	old, new, staged, onDisk version
+	delta
+	staged, onDisk version
 	// leave is set when the file on disk stays as it is.
 	leave bool
 	// cutShort is set when a killed landing wrote only the start of the file.
@@ -60,7 +50,7 @@ func (r *Repo) planAdvance(ctx context.Context, a Advance, resumed bool) ([]step
 		switch {
 		case s.staged != s.old && s.staged != s.new, edited && !s.leave && !s.cutShort:
 			obstacles = append(obstacles, s.path)
-		case s.onDisk == "" && s.new != "" && !strings.HasPrefix(string(s.new), string(Submodule)):
+		case s.onDisk == "" && s.new != "" && !s.new.is(Submodule):
 			obstacles = append(obstacles, slices.DeleteFunc(r.displacedBy(s.path), func(name string) bool { return moving[name] })...)
 		}
 	}
@@ -91,17 +81,16 @@ func ListPaths(names []string) string {
 
 // surveyPaths finds the four versions of each path that differs between the two commits.
 func (r *Repo) surveyPaths(ctx context.Context, a Advance) ([]step, error) {
-	records, err := r.user().list(ctx, "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", a.From, a.To)
+	deltas, err := diffTrees(ctx, r.user(), a.From, a.To)
 	if err != nil {
 		return nil, err
 	}
 	var steps []step
 	var present []string
-	for pair := range slices.Chunk(records, 2) {
-		fields := strings.Fields(pair[0][1:])
-		steps = append(steps, step{path: pair[1], old: versionOf(fields[0], fields[2]), new: versionOf(fields[1], fields[3])})
-		if info, err := os.Lstat(filepath.Join(r.Top, pair[1])); err == nil && !info.IsDir() && inTheWay(r.Top, pair[1]) == "" {
-			present = append(present, pair[1])
+	for _, d := range deltas {
+		steps = append(steps, step{delta: d})
+		if info, err := os.Lstat(filepath.Join(r.Top, d.path)); err == nil && !info.IsDir() && inTheWay(r.Top, d.path) == "" {
+			present = append(present, d.path)
 		}
 	}
 

@@ -5,7 +5,9 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 )
@@ -24,43 +26,66 @@ type checkout struct {
 }
 
 func (c checkout) manifest() (manifest, error) {
-	return readManifest(c.index, len(c.repo.zeroID())/2)
+	return readManifest(c.index, c.repo.idSize())
 }
 
 // moveTo makes the folder exactly commit. from is the commit that the index
-// holds, or empty if that is not known.
+// holds, or empty if that is not known. Only what differs is read and written:
+// git read-tree would read every tree of both commits.
 func (c checkout) moveTo(ctx context.Context, from, commit string) error {
+	if from == "" || !exists(c.index) {
+		return c.refill(ctx, commit)
+	}
+	deltas, err := diffTrees(ctx, c.git, from, commit)
+	if err != nil {
+		return err
+	}
+	// New attributes may change the line ends of files that are the same in both.
+	if slices.ContainsFunc(deltas, func(d delta) bool { return path.Base(d.path) == ".gitattributes" }) {
+		return c.refill(ctx, commit)
+	}
 	before, lacking, err := c.removeDrift()
 	if err != nil {
 		return err
 	}
-	after := before
-	if from != commit {
-		// Told what is there, git looks only at the files that differ.
-		args := []string{"read-tree", "-u", "-m", from, commit}
-		if from == "" {
-			args, lacking = []string{"read-tree", "-u", "--reset", commit}, nil
+	if err := c.apply(ctx, deltas, lacking); err != nil {
+		return err
+	}
+	if len(before.submodules()) == 0 && !slices.ContainsFunc(deltas, func(d delta) bool { return d.new.is(Submodule) }) {
+		return nil
+	}
+	return c.fillSubmodules(ctx, before)
+}
+
+// apply carries out deltas, and writes again the files that are lacking.
+func (c checkout) apply(ctx context.Context, deltas []delta, lacking []string) error {
+	write := map[string]bool{}
+	for _, name := range lacking {
+		write[name] = true
+	}
+	entries := make([]string, len(deltas))
+	for i, d := range deltas {
+		entries[i] = c.repo.indexInfo(d.new, d.path)
+		write[d.path] = true
+		if d.new == "" {
+			delete(write, d.path)
 		}
-		if err := c.indexGit().do(ctx, args...); err != nil {
-			return err
+		if d.new == "" || d.old.is(Submodule) && !d.new.is(Submodule) {
+			if err := RemoveAll(filepath.Join(c.top, d.path)); err != nil {
+				return err
+			}
+			removeEmptyParents(c.top, d.path)
 		}
-		if after, err = c.manifest(); err != nil {
+	}
+	if len(entries) > 0 {
+		if err := c.indexGit().inputList(entries).do(ctx, "update-index", "-z", "--index-info"); err != nil {
 			return err
 		}
 	}
-	// Git leaves a file alone when only its attributes change, and leaves the
-	// content of a submodule that is gone.
-	lostSubmodule := slices.ContainsFunc(before.submodules(), func(link entry) bool { return after.find(link.path).mode != gitlinkMode })
-	if lostSubmodule || len(before) > 0 && before.attributes() != after.attributes() {
-		return c.refill(ctx, commit)
+	if len(write) == 0 {
+		return nil
 	}
-	lacking = slices.DeleteFunc(lacking, func(name string) bool { return after.find(name) != before.find(name) })
-	if len(lacking) > 0 {
-		if err := c.indexGit().inputList(lacking).do(ctx, "checkout-index", "--force", "--index", "-z", "--stdin"); err != nil {
-			return err
-		}
-	}
-	return c.fillSubmodules(ctx, after)
+	return c.indexGit().inputList(slices.Sorted(maps.Keys(write))).do(ctx, "checkout-index", "--force", "--index", "-z", "--stdin")
 }
 
 func (c checkout) indexGit() git { return c.git.at(c.top).index(c.index) }
@@ -70,7 +95,13 @@ func (c checkout) refill(ctx context.Context, commit string) error {
 	if err := os.RemoveAll(c.index); err != nil {
 		return err
 	}
-	return c.moveTo(ctx, "", commit)
+	if _, _, err := c.removeDrift(); err != nil {
+		return err
+	}
+	if err := c.indexGit().do(ctx, "read-tree", "-u", "--reset", commit); err != nil {
+		return err
+	}
+	return c.fillSubmodules(ctx, nil)
 }
 
 // removeDrift deletes all that git did not write, and returns the tracked
@@ -106,7 +137,11 @@ func (c checkout) removeDrift() (m manifest, lacking []string, err error) {
 // fillSubmodules checks out each submodule from the user's clone of it. One
 // that the user has not initialised stays empty, as it is for them: no URL in
 // a .gitmodules is ever fetched.
-func (c checkout) fillSubmodules(ctx context.Context, m manifest) error {
+func (c checkout) fillSubmodules(ctx context.Context, before manifest) error {
+	m, err := c.manifest()
+	if err != nil {
+		return err
+	}
 	for _, link := range m.submodules() {
 		sub := c.submodule(link.path)
 		if !exists(filepath.Join(sub.source, ".git")) {
@@ -122,7 +157,11 @@ func (c checkout) fillSubmodules(ctx context.Context, m manifest) error {
 			return err
 		}
 		sub.git = c.git.with("GIT_OBJECT_DIRECTORY=" + objects)
-		if err := sub.moveTo(ctx, "", link.object()); err != nil {
+		var from string
+		if was := before.find(link.path); was.mode == gitlinkMode {
+			from = was.object()
+		}
+		if err := sub.moveTo(ctx, from, link.object()); err != nil {
 			return fmt.Errorf("submodule %s at %.7s (git submodule update --init --recursive fetches it): %w", link.path, link.object(), err)
 		}
 	}

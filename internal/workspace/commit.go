@@ -23,12 +23,15 @@ type commitInfo struct {
 	message string
 }
 
-func (r *Repo) zeroID() string {
+// idSize is the length of an object's name in bytes.
+func (r *Repo) idSize() int {
 	if r.objectFormat == "sha256" {
-		return strings.Repeat("0", 64)
+		return 32
 	}
-	return strings.Repeat("0", 40)
+	return 20
 }
+
+func (r *Repo) zeroID() string { return strings.Repeat("00", r.idSize()) }
 
 // commitID returns a full hex id as it is, and resolves anything else.
 func (r *Repo) commitID(ctx context.Context, revision string) (string, error) {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // replaceFile writes a file whole or not at all. It does not wait for the
@@ -45,6 +46,15 @@ func RemoveAll(name string) error {
 		return nil
 	})
 	return os.RemoveAll(name)
+}
+
+// removeEmptyParents removes the folders above name that hold nothing, as git does.
+func removeEmptyParents(top, name string) {
+	for dir := parentOf(name); dir != ""; dir = parentOf(dir) {
+		if err := syscall.Rmdir(filepath.Join(top, dir)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return
+		}
+	}
 }
 
 func exists(name string) bool {

@@ -101,17 +101,6 @@ func (m manifest) below(dir string) (start, end int) {
 
 func parentOf(name string) string { return name[:max(strings.LastIndexByte(name, '/'), 0)] }
 
-// attributes identifies the tree's .gitattributes files and their content.
-func (m manifest) attributes() string {
-	var all strings.Builder
-	for _, e := range m {
-		if strings.HasSuffix(e.path, ".gitattributes") {
-			all.WriteString(e.path + "\x00" + e.id)
-		}
-	}
-	return all.String()
-}
-
 func (m manifest) submodules() []entry {
 	var links []entry
 	for _, e := range m {

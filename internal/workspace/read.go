@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -30,16 +31,60 @@ func (r *Repo) listTree(ctx context.Context, commit, option string, paths ...str
 	return entries, nil
 }
 
+// listing is the files of a commit, sorted, with paths from its top.
+type listing struct {
+	commit string
+	paths  []string
+}
+
 // ListFiles returns the files and links of a commit, without submodules.
 func (r *Repo) ListFiles(ctx context.Context, commit string) ([]string, error) {
+	commit, err := r.commitID(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	next := &listing{commit: commit}
+	if last := r.lastListing.Load(); last != nil {
+		next.paths, err = r.listFrom(ctx, last, commit)
+	} else {
+		next.paths, err = r.listAll(ctx, commit)
+	}
+	if err != nil {
+		return nil, err
+	}
+	r.lastListing.Store(next)
+	return r.allToRoot(next.paths), nil
+}
+
+func (r *Repo) listAll(ctx context.Context, commit string) ([]string, error) {
 	entries, err := r.listTree(ctx, commit, "--full-tree")
-	names := make([]string, 0, len(entries))
+	paths := make([]string, 0, len(entries))
 	for _, e := range entries {
 		if e.kind == "blob" {
-			names = append(names, r.toRoot(e.path))
+			paths = append(paths, e.path)
 		}
 	}
-	return names, err
+	return paths, err
+}
+
+// listFrom reads only what differs from an earlier listing, which in a run is little.
+func (r *Repo) listFrom(ctx context.Context, last *listing, commit string) ([]string, error) {
+	deltas, err := diffTrees(ctx, r.user(), last.commit, commit)
+	changed := map[string]bool{}
+	var paths []string
+	for _, d := range deltas {
+		changed[d.path] = true
+		if d.new != "" && !d.new.is(Submodule) {
+			paths = append(paths, d.path)
+		}
+	}
+	for _, name := range last.paths {
+		if !changed[name] {
+			paths = append(paths, name)
+		}
+	}
+	slices.Sort(paths)
+	return paths, err
 }
 
 // ReadFile returns a file of a commit, or an error that is fs.ErrNotExist.

@@ -17,6 +17,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"lead/internal/problem"
 	"lead/internal/text"
@@ -44,6 +45,8 @@ type Repo struct {
 	commits  memo[string, commitInfo]
 	changes  memo[[2]string, []Change]
 	modules  memo[string, string]
+
+	lastListing atomic.Pointer[listing]
 
 	mu         sync.Mutex
 	pinnedRefs []byte

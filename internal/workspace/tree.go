@@ -123,11 +123,7 @@ func (t *Tree) fill(ctx context.Context, from, commit string) error {
 	if err != nil {
 		return err
 	}
-	if from == "" {
-		err = c.refill(ctx, commit)
-	} else {
-		err = c.moveTo(ctx, from, commit)
-	}
+	err = c.moveTo(ctx, from, commit)
 	if err == nil || ctx.Err() != nil || errors.Is(err, syscall.ENOSPC) {
 		return err
 	}

@@ -1,0 +1,44 @@
+package workspace_test
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+var rounds = flag.Int("rounds", 20, "how many rounds TestAnyResetEqualsAClone plays")
+
+// Few names, so that files, folders and links keep taking each other's place.
+func TestAnyResetEqualsAClone(t *testing.T) {
+	t.Parallel()
+	random := rand.New(rand.NewPCG(3, 4))
+	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
+	mess := func() string {
+		var script strings.Builder
+		for range 5 {
+			name := pick("a", "a.b", "a/a", "a/b", "a/b/c", "b", "b/a")
+			action := pick("echo $RANDOM >$n", "echo same >$n", "echo same >$n; chmod +x $n", "ln -s "+pick("a", "b", "nowhere")+" $n", "mkdir $n", ":")
+			fmt.Fprintf(&script, `n=%s; for d in "${n%%%%/*}" "${n%%/*}"; do [ -d $d -a ! -L $d ] || { rm -f $d; mkdir $d; }; done; rm -rf $n; %s`+"\n", name, action)
+		}
+		return script.String()
+	}
+	f := setup(t, mess())
+	tree, commits := f.acquire(f.base), []string{f.base}
+	// A slot that is rebuilt loses this, and would hide a reset that failed.
+	sh(t, tree.Private, "touch mark")
+
+	for range *rounds {
+		sh(t, tree.Dir, mess())
+		work := f.snapshot(tree)
+		equal(t, "git's own snapshot", must(f.TreeID(t.Context(), work)), sh(t, tree.Dir, "git add -A; git write-tree"))
+		commits = append(commits, work)
+
+		commit := commits[random.IntN(len(commits))]
+		ok(t, tree.Reset(t.Context(), commit))
+		f.sameAsClone(tree, commit)
+		equal(t, "files", strings.Join(must(f.ListFiles(t.Context(), commit)), "\n"), f.user("git ls-tree -r --name-only "+commit))
+	}
+	sh(t, tree.Private, "test -e mark")
+}
