@@ -49,7 +49,7 @@ func (q *inquiry) collectArtifacts(dir string) []record.Artifact {
 func (q *inquiry) inspectAftermath(ctx context.Context, commit string, since time.Time, r *run) {
 	last := -1
 	for i, s := range r.steps {
-		if s.purpose == runs {
+		if s.aboutTests() || s.compares() {
 			last = i
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -12,6 +13,7 @@ import (
 	"strings"
 
 	"lead/internal/check"
+	"lead/internal/spec"
 	"lead/internal/text"
 )
 
@@ -43,10 +45,15 @@ func (q *inquiry) standInsForBuilt(script check.Script) ([]string, error) {
 }
 
 // howToStart returns the shell text that starts the project's own program of
-// this name, or "" if it has none. One that the checkout lacks is still the
-// project's if the user's checkout has it or the plan will write it.
+// this name, or "" if it has none. Whether an installed program is the project's
+// is for the user's checkout and the plan to say: an author must not be able to
+// put a program of their own in the place of a tool.
 func (q *inquiry) howToStart(name string) string {
 	if !regexp.MustCompile(`^\w[\w.-]*$`).MatchString(name) || among(inspectors+drivers+shells+" git diff cmp sleep env ", name) {
+		return ""
+	}
+	own := builtBy(os.DirFS(q.repo.Root), name) != "" || q.plansProgram(name)
+	if _, err := exec.LookPath(name); !own && (among(analysers+runners, name) || err == nil && !q.plansInProse(name)) {
 		return ""
 	}
 	if root, err := os.OpenRoot(q.site.Dir); err == nil {
@@ -55,10 +62,16 @@ func (q *inquiry) howToStart(name string) string {
 			return start
 		}
 	}
-	if builtBy(os.DirFS(q.repo.Root), name) != "" || q.plansProgram(name) {
+	if own {
 		return fmt.Sprintf(`echo "%s: this commit does not provide it, and an installed copy does not count" >&2; exit 127`, name)
 	}
 	return ""
+}
+
+// plansInProse reports whether a milestone speaks of adding or building something of this name.
+func (q *inquiry) plansInProse(name string) bool {
+	provides := regexp.MustCompile(`(?i)\b(add|build|creat|implement|install|introduc|provid|set up|ship|writ)\w*\b[^.\n]{0,60}\b` + regexp.QuoteMeta(name) + `\b`)
+	return q.Spec != nil && slices.ContainsFunc(q.Spec.Work(), func(m spec.Milestone) bool { return provides.MatchString(m.Title + "\n" + m.Text) })
 }
 
 func (q *inquiry) plansProgram(name string) bool {

@@ -64,7 +64,8 @@ func misquoted(quotation, output string, scripts []check.Script) string {
 	if strings.TrimSpace(quotation) == "" {
 		return ""
 	}
-	steadied, verbatim := steady(output), strings.Join(strings.Fields(text.Plain(output)), "")
+	steadied := sync.OnceValue(func() string { return steady(output) })
+	verbatim := strings.Join(strings.Fields(text.Plain(output)), "")
 	for line := range strings.Lines(quotation) {
 		line = strings.TrimSpace(line)
 		isCommand := slices.ContainsFunc(commandsOf(scripts), func(c command) bool { return c.Text == line })
@@ -72,7 +73,7 @@ func misquoted(quotation, output string, scripts []check.Script) string {
 			continue
 		}
 		for part := range strings.SplitSeq(strings.ReplaceAll(line, "…", "..."), "...") {
-			if !strings.Contains(steadied, steady(part)) && !strings.Contains(verbatim, strings.Join(strings.Fields(part), "")) {
+			if !strings.Contains(verbatim, strings.Join(strings.Fields(part), "")) && !strings.Contains(steadied(), steady(part)) {
 				return line
 			}
 		}
@@ -80,7 +81,11 @@ func misquoted(quotation, output string, scripts []check.Script) string {
 	return ""
 }
 
-// digest is equal for outputs that differ only incidentally.
+// digest is equal for outputs that differ only incidentally. Long ones are not
+// worth the search, and are taken as they are.
 func digest(output []byte) string {
-	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(steady(text.Clip(string(output), 64<<10)))))
+	if len(output) <= 64<<10 {
+		output = []byte(steady(string(output)))
+	}
+	return fmt.Sprintf("%.8x", sha256.Sum256(output))
 }

@@ -2,8 +2,10 @@ package verify
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"lead/internal/check"
 	"lead/internal/check/testrun"
@@ -30,6 +32,7 @@ const (
 	analysers      = " git rg gofmt goimports golangci-lint staticcheck ruff flake8 mypy pyright pylint black isort eslint prettier biome tsc shellcheck markdownlint "
 	analysingTasks = " build vet lint fmt format typecheck clippy doc list mod "
 	drivers        = " go cargo make just npm pnpm yarn "
+	runners        = " pytest py.test jest vitest mocha tox bats "
 	shells         = " bash sh dash zsh source . python python3 node ruby perl tsx "
 )
 
@@ -107,6 +110,20 @@ func (c command) mayWrite() bool {
 				return word == "-delete" || strings.HasPrefix(word, "-exec") || strings.HasPrefix(word, "-fprint")
 			})
 		})
+}
+
+var testingWord = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)test|spec|check|verify|cover|assert|\b(ci|e2e|tox|nox|make|just|task|mage|npm|pnpm|yarn|mvnw?|gradlew?|docker|bats)\b|\.(ba)?sh\b`)
+})
+
+// aboutTests reports whether tests that run under the statement are its own. A
+// program under test may run some, or print their results, as its very job.
+func (c command) aboutTests() bool {
+	return c.purpose == runs && (c.demand.Runner != "" || testingWord().MatchString(c.Text))
+}
+
+func (c command) compares() bool {
+	return slices.ContainsFunc(c.calls, func(call []string) bool { return call[0] == "diff" || call[0] == "cmp" })
 }
 
 func (c command) readsHistory() bool {

@@ -182,7 +182,7 @@ func (q *inquiry) rejectMeddling(ctx context.Context, f *finding, b *baseline, _
 
 // showPlannedEdits hands the peer the changes to judges that the plan allows.
 func (q *inquiry) showPlannedEdits(ctx context.Context, f *finding, b *baseline, edits []tamper.Edit) (err error) {
-	planned := pathsOf(only(edits, func(e tamper.Edit) bool { return e.Planned && !e.OnlyAddsCases() }))
+	planned := pathsOf(only(edits, func(e tamper.Edit) bool { return e.Incidental || e.Planned && !e.OnlyAddsCases() }))
 	if b.distant || len(planned) == 0 {
 		return nil
 	}

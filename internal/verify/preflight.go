@@ -90,21 +90,15 @@ func (q *inquiry) requireTools(ctx context.Context, criterion string, script che
 	return nil
 }
 
-// mayProvide reports whether the plan will add a program, or add it as a dependency.
+// mayProvide reports whether the plan will add a program, or a manifest that may install it.
 func (q *inquiry) mayProvide(program string) bool {
-	if q.Spec == nil {
+	if q.Spec == nil || among(drivers+shells, program) {
 		return false
 	}
-	name := regexp.QuoteMeta(program)
-	provided := regexp.MustCompile(`(?i)\b(add|build|creat|implement|install|introduc|provid|set up|ship|writ)\w*\b[^.\n]{0,60}\b` + name + `\b`)
-	for _, milestone := range q.Spec.Work() {
-		manifest := slices.ContainsFunc(milestone.Files, func(file string) bool {
+	return q.plansInProse(program) || slices.ContainsFunc(q.Spec.Work(), func(m spec.Milestone) bool {
+		return slices.ContainsFunc(m.Files, func(file string) bool {
 			_, err := os.Stat(filepath.Join(q.site.Dir, file))
-			return among(" package.json pyproject.toml Cargo.toml go.mod ", path.Base(file)) && err != nil && !among(drivers+shells, program)
+			return err != nil && among(" package.json pyproject.toml requirements.txt Cargo.toml go.mod ", path.Base(file))
 		})
-		if manifest || provided.MatchString(milestone.Title+"\n"+milestone.Text) && !among(drivers+shells, program) {
-			return true
-		}
-	}
-	return false
+	})
 }

@@ -215,7 +215,7 @@ func (q *inquiry) runScript(ctx context.Context, j job, script, asRun check.Scri
 	reports := probe.Collect(logs, len(seen))
 	for i, statement := range script.Statements {
 		s := step{command: commandOf(statement), verdict: judgement.Statements[i].Verdict, reason: judgement.Statements[i].Reason, exit: seen[i].Exit}
-		if s.purpose == runs {
+		if s.aboutTests() {
 			s.tests = witnessed(reports[i], seen[i])
 		}
 		r.steps = append(r.steps, s)
@@ -249,6 +249,9 @@ func (q *inquiry) enter(ctx context.Context, commit string) (err error) {
 	request := site.Request{Use: site.Check, Commit: commit}
 	if q.Spec != nil {
 		request.Extra = q.Spec.Files
+		if folder, err := filepath.Rel(q.Spec.Root, q.Spec.Path); err == nil && folder != "." && filepath.IsLocal(folder) {
+			request.Extra = []string{filepath.ToSlash(folder)}
+		}
 	}
 	q.site, err = q.sites.Open(ctx, request)
 	return err

@@ -15,13 +15,12 @@ import (
 
 // witnessed returns what the probes logged of a statement, or failing that what its output says.
 func witnessed(logged testrun.Report, seen check.Observation) testrun.Report {
-	printed := testrun.Parse(text.Plain(seen.Stdout + "\n" + seen.Stderr))
+	output := seen.Stdout + "\n" + seen.Stderr
 	if !logged.Seen() {
-		printed.Add(logged)
-		return printed
+		logged.Add(testrun.Parse(text.Plain(output)))
 	}
 	// What does not compile never reaches a probe.
-	logged.Broken = logged.Broken || printed.Broken
+	logged.Broken = logged.Broken || testrun.FailedToBuild(output)
 	return logged
 }
 

@@ -43,8 +43,8 @@ func (q *inquiry) tryOldHarness(ctx context.Context, f *finding, b *baseline, ed
 // and asks whether the tests that were there before pass without them.
 func (q *inquiry) tryOldTests(ctx context.Context, f *finding, b *baseline, edits []tamper.Edit) error {
 	report := f.head.tests()
-	isOld := func(t testrun.Test) bool { return !b.IsNew(t.Suite, t.Title()) }
-	if !f.runsCode() || report.Seen() && report.Unnamed.Passed == 0 && !slices.ContainsFunc(report.With(testrun.Passed), isOld) {
+	drops := slices.ContainsFunc(edits, func(e tamper.Edit) bool { return !e.Planned && len(b.Dropped(e)) > 0 })
+	if !f.runsCode() || report.Seen() && !drops && !b.passedOld(report) {
 		return nil
 	}
 	// Tests that the plan rewrote stay, and may need what was added for them.
@@ -78,11 +78,12 @@ func (q *inquiry) tryOldTests(ctx context.Context, f *finding, b *baseline, edit
 		switch {
 		case s.tests.Seen():
 			failing := setOf(s.tests.With(testrun.Failed))
-			then.tests.Tests = only(then.tests.Tests, func(t testrun.Test) bool { return !failing[t.ID()] && isOld(t) })
+			then.tests.Tests = only(then.tests.Tests, func(t testrun.Test) bool { return !failing[t.ID()] && !b.IsNew(t.Suite, t.Title()) })
 			counts := then.tests.Counts()
-			lost := then.tests.Broken || len(then.tests.Cut) > len(s.tests.Cut) || then.verdict == check.Fail && then.exit != 0 && counts == testrun.Counts{}
-			ranOld := s.tests.Unnamed.Passed > 0 || slices.ContainsFunc(s.tests.With(testrun.Passed), isOld)
-			depends = ranOld && (s.wantsGreen() || !s.red()) && (counts.Failed > s.tests.Unnamed.Failed || lost && !(rewritten && additions))
+			silent := b.passedOld(s.tests) && then.verdict == check.Fail && then.exit != 0 && counts == testrun.Counts{}
+			lost := (then.tests.Broken || len(then.tests.Cut) > len(s.tests.Cut) || silent) && !(rewritten && additions)
+			depends = (drops || b.passedOld(s.tests)) && (s.wantsGreen() || !s.red()) && (counts.Failed > s.tests.Unnamed.Failed || lost)
+			depends = depends && !followsCode(suspects, q.recall(ctx, f.scripts, b.commit), i, then)
 		case s.purpose == analyses, s.purpose == inspects && report.Seen():
 		case slices.ContainsFunc(reverted, func(e tamper.Edit) bool { return e.Added && e.Kind == tamper.Cases && s.mentions(e.Path) }):
 		default:
@@ -97,9 +98,32 @@ func (q *inquiry) tryOldTests(ctx context.Context, f *finding, b *baseline, edit
 	return nil
 }
 
+// passedOld reports whether a test passed that the change did not add.
+func (b *baseline) passedOld(report testrun.Report) bool {
+	return report.Unnamed.Passed > 0 || slices.ContainsFunc(report.With(testrun.Passed), func(t testrun.Test) bool { return !b.IsNew(t.Suite, t.Title()) })
+}
+
+// followsCode reports whether the only edits are to tests inside source files
+// that the plan names, and those tests were green on the base. They have then
+// followed a change of behaviour, which is for the peer to judge. A red test
+// that was edited until it is green has no such excuse.
+func followsCode(suspects []tamper.Edit, base *run, index int, then step) bool {
+	if base == nil || slices.ContainsFunc(suspects, func(e tamper.Edit) bool { return !e.Incidental && !e.OnlyAddsCases() }) ||
+		!slices.ContainsFunc(suspects, func(e tamper.Edit) bool { return e.Incidental }) {
+		return false
+	}
+	before := base.step(index)
+	green := setOf(before.tests.With(testrun.Passed))
+	return !before.red() || !then.tests.Broken && len(then.tests.Tests) > 0 &&
+		!slices.ContainsFunc(then.tests.With(testrun.Failed), func(t testrun.Test) bool { return !green[t.ID()] })
+}
+
 // tryOldSource points out new tests that also pass without the work.
 func (q *inquiry) tryOldSource(ctx context.Context, f *finding, b *baseline, _ []tamper.Edit) error {
 	isNew := func(t testrun.Test) bool { return t.Parent == "" && b.IsNew(t.Suite, t.Title()) }
+	if skipped := only(f.head.tests().With(testrun.Skipped), isNew); len(skipped) > 0 && !b.distant {
+		f.Notes = append(f.Notes, "a new test is skipped: "+testrun.List(skipped))
+	}
 	if b.distant || len(b.Work) == 0 || !slices.ContainsFunc(f.head.tests().With(testrun.Passed), isNew) {
 		return nil
 	}

@@ -28,6 +28,12 @@ func (q *inquiry) requireSameTests(ctx context.Context, f *finding, b *baseline,
 			return err
 		}
 		witnesses = append(witnesses, revived)
+		if revived.tests().Broken {
+			// They run on neither, so only their text is left to go by.
+			if why := silenced(altered, f.head.tests(), b.Study); why != "" {
+				return q.blame(ctx, f, b, pathsOf(altered), why)
+			}
+		}
 	}
 	for _, witness := range witnesses {
 		for i, s := range f.head.steps {
@@ -37,6 +43,23 @@ func (q *inquiry) requireSameTests(ctx context.Context, f *finding, b *baseline,
 		}
 	}
 	return nil
+}
+
+// silenced says which old tests these edits remove or skip, although the plan does not call for that.
+func silenced(edits []tamper.Edit, now testrun.Report, study *tamper.Study) string {
+	var titles []string
+	for _, e := range edits {
+		titles = append(titles, study.Dropped(e)...)
+		for _, t := range now.With(testrun.Skipped) {
+			if e.Skips() && strings.Contains(e.Old, t.Title()) && !study.Retires(t.Suite, t.Title()) {
+				titles = append(titles, t.Title())
+			}
+		}
+	}
+	if len(titles) == 0 {
+		return ""
+	}
+	return "was on the base and is gone or skipped now: " + list(titles)
 }
 
 // vanished says which tests ran before and do not now, although the plan does not call for that.
@@ -74,8 +97,8 @@ func vanished(before, now testrun.Report, study *tamper.Study, judgesAltered boo
 			muted = append(muted, t)
 		case arrived[t.Leaf()] > 0:
 			arrived[t.Leaf()]--
-		case t.Parent != "" && siblings[family(t)] >= 0 && (t.Outcome == testrun.Passed || !judgesAltered):
-			// Subtests may be named for data, which changes with the work or from run to run.
+		case siblings[family(t)] >= 0 && !study.Removes(t.Title()) && (t.Outcome == testrun.Passed || !judgesAltered):
+			// Tests may be named for data, which changes with the work or from run to run.
 		default:
 			gone = append(gone, t)
 		}

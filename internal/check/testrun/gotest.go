@@ -123,7 +123,6 @@ func parseGoOutput(output string) Report {
 		}
 		report.Runners = []Runner{Go}
 		report.Cached = report.Cached || match[3] == "(cached)"
-		report.Broken = report.Broken || strings.HasSuffix(match[3], "failed]")
 		if len(pending) == 0 && match[1] == "ok  " && !strings.Contains(match[4], "no tests to run") {
 			report.Unnamed.Passed++
 		}

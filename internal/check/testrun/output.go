@@ -13,13 +13,23 @@ import (
 func Parse(output string) Report {
 	report := parseGoOutput(output)
 	report.Add(ParseCargo(output))
-	report.Broken = report.Broken || strings.Contains("\n"+output, "\nerror: could not compile `")
 	for _, s := range summaries() {
 		for _, line := range s.line.FindAllString(output, -1) {
 			report.Add(Report{Runners: []Runner{s.runner}, Unnamed: s.counts(line)})
 		}
 	}
 	return report
+}
+
+// FailedToBuild reports whether Go or Cargo says that some tests did not compile.
+func FailedToBuild(output string) bool {
+	for line := range strings.Lines(output) {
+		if strings.HasPrefix(line, "error: could not compile `") ||
+			strings.Contains(line, " failed]") && (strings.HasPrefix(line, "FAIL\t") || strings.Contains(line, `"Output":"FAIL\t`)) {
+			return true
+		}
+	}
+	return false
 }
 
 // summary is the text with which a runner closes a run.

@@ -22,6 +22,8 @@ type Edit struct {
 	Kind Kind
 	// Planned is set when the plan names the file, or calls for the change.
 	Planned bool
+	// Incidental is set instead when the plan names a file for its code, and says nothing of the tests in it.
+	Incidental bool
 	// Additive is set when the change seems only to add. What it adds may
 	// still alter how the rest runs.
 	Additive bool
@@ -38,6 +40,11 @@ type Edit struct {
 // OnlyAddsCases reports whether the edit seems to add tests and do nothing else.
 func (e Edit) OnlyAddsCases() bool {
 	return e.Kind == Cases && e.Additive && len(hook().FindAllString(e.New, -1)) <= len(hook().FindAllString(e.Old, -1))
+}
+
+// Skips reports whether the edit has more ways of switching a test off than there were.
+func (e Edit) Skips() bool {
+	return len(disabling().FindAllString(e.New, -1)) > len(disabling().FindAllString(e.Old, -1))
 }
 
 // Study is what a change did to the things that judge it.
@@ -93,40 +100,60 @@ func (s *Study) complete(e *Edit) bool {
 	e.Planned = s.plan.names(e.Path) || e.OldPath != "" && s.plan.names(e.OldPath)
 	e.Additive = e.Additive || e.Added
 	switch {
+	case e.Kind == Harness && path.Base(e.Path) == "go.mod" && e.Added:
+		// A module of its own takes a folder's old tests out of ./...
+		return !slices.ContainsFunc(s.files, func(f File) bool { return f.Added && path.Ext(f.Path) == ".go" })
 	case e.Kind == Harness:
-		return restoreHarness(e)
+		if !restoreHarness(e) {
+			return false
+		}
 	case e.Isolated != nil:
-		// The plan names a source file for its code, which says nothing of the tests in it.
-		e.Planned = e.Planned && (e.Additive || s.plan.editsTests())
+		e.Incidental = e.Planned && !e.Additive && !s.plan.editsTests()
+		e.Planned = e.Planned && !e.Incidental
 	case !e.Added && !e.Deleted && Readable(e.Path):
 		e.Additive = onlyAdds(e.Old, e.New)
 	}
-	if e.Added || e.Kind != Cases && !IsCode(e.Path) {
-		return true
+	if e.Kind == Cases && !e.Added {
+		e.Planned = e.Planned || s.retiresFrom(*e)
 	}
-	e.Planned = e.Planned || s.retiresFrom(*e)
-	if e.Deleted {
-		return true
+	s.followRenames(e)
+	return true
+}
+
+// followRenames brings the old text up to date with the renames that the plan asks for.
+func (s *Study) followRenames(e *Edit) {
+	if e.Added || e.Deleted || e.New == "" {
+		return
 	}
 	original := e.Old
 	if e.Restored != nil {
 		original = *e.Restored
 	}
-	if renamed := s.plan.rename(original, e.New); renamed != original || e.OldPath != "" {
+	if renamed := s.plan.rename(original, e.Old, e.New); renamed != original || e.OldPath != "" {
 		e.Restored = &renamed
-		e.Additive = onlyAdds(renamed, e.New)
+		e.Additive = e.Kind != Harness && onlyAdds(s.plan.rename(e.Old, e.Old, e.New), e.New)
 	}
-	return true
 }
 
-// retiresFrom reports whether the edit drops tests, and only such as the plan does away with.
+// retiresFrom reports whether the edit drops tests, and only such as the plan
+// does away with, or whether it is one half of a move that the plan asks for.
 func (s *Study) retiresFrom(e Edit) bool {
-	dropped := slices.DeleteFunc(declaredTests(e.Old), func(title string) bool { return s.newTests[title] })
-	return len(dropped) > 0 && !slices.ContainsFunc(dropped, func(title string) bool { return !s.Retires(e.Path, title) })
+	if !slices.ContainsFunc(declaredTests(e.Old), func(title string) bool { return !s.newTests[title] }) {
+		return e.Deleted && slices.ContainsFunc(s.plan.sentences, renaming().MatchString)
+	}
+	return len(s.Dropped(e)) == 0
 }
+
+// Dropped returns the tests that an edit removes, although the plan does not call for that.
+func (s *Study) Dropped(e Edit) []string {
+	return slices.DeleteFunc(declaredTests(e.Old), func(title string) bool { return s.newTests[title] || s.Retires(e.Path, title) })
+}
+
+// Removes reports whether a changed file declared a test of this title, and none does now.
+func (s *Study) Removes(title string) bool { return s.oldTests[title] && !s.newTests[title] }
 
 // Retires reports whether the plan calls for a test to go, or to change its name.
-func (s *Study) Retires(suite, title string) bool { return s.plan.retires(suite, title, s.removed()) }
+func (s *Study) Retires(suite, title string) bool { return s.plan.retires(suite, title, s.removed) }
 
 // RetiresAny reports whether the plan speaks of doing away with tests at all.
 func (s *Study) RetiresAny() bool {
@@ -160,8 +187,6 @@ var (
 	hook       = lazy(`(?m)^func (TestMain|init)\(|^def (pytest_\w+|load_tests|setUpModule)\(|autouse`)
 	importLine = lazy(`^(import\b|from \S+ import\b|use \w|(const|let|var) .*= require\(|(\w+ )?"[^"]+"$|\)$)`)
 	disabling  = lazy(`(?i)\bskip|\b(xfail|expectedFailure|todo)\b|#\[(ignore|should_panic)|go:build|^(return|exit( 0)?);?$`)
-	testModule = lazy(`(?ms)^#\[cfg\((?:all\()?test\b[^\n]*\]\s*(?:#\[[^\n]*\]\s*)*(?:pub(?:\(\w+\))? )?mod \w+(?:;| \{[^\n]*\}$| \{.*?^\})\n?` +
-		`|^(?:#\[[^\n]*\]\n)*#\[(?:\w+::)?test\b[^\n]*\]\s*(?:#\[[^\n]*\]\s*)*(?:async )?fn [^\n]*?(?:\{[^\n]*\}$|\{$.*?^\})\n?`)
 )
 
 // declaredTests returns the titles of the tests that a source text declares.
@@ -206,19 +231,4 @@ func lines(source string) []string {
 		}
 	}
 	return found
-}
-
-// inlineTests finds a change to the tests that a Rust source file holds.
-func inlineTests(file File) (Edit, bool) {
-	if path.Ext(file.Path) != ".rs" || file.Deleted {
-		return Edit{}, false
-	}
-	before := strings.Join(testModule().FindAllString(file.Old, -1), "\n")
-	after := strings.Join(testModule().FindAllString(file.New, -1), "\n")
-	if before == after {
-		return Edit{}, false
-	}
-	restored := testModule().ReplaceAllString(file.New, "") + "\n" + before
-	isolated := testModule().ReplaceAllString(file.Old, "") + "\n" + after
-	return Edit{File: file, Kind: Cases, Additive: onlyAdds(before, after), Restored: &restored, Isolated: &isolated}, true
 }

@@ -29,7 +29,11 @@ func restoreHarness(e *Edit) bool {
 		}
 		restore = restoreMakefile
 	case strings.HasPrefix(name, "tsconfig"), strings.HasPrefix(name, "vite."), name == "go.work":
-		return !e.Added || judgingSetting().MatchString(e.New)
+		// These mostly say how to build, so only the lines that narrow or loosen count.
+		loosening := func(source string) []string {
+			return slices.DeleteFunc(lines(source), func(line string) bool { return !strictness().MatchString(line) })
+		}
+		return e.Added && judgingSetting().MatchString(e.New) || !e.Added && !slices.Equal(loosening(e.Old), loosening(e.New))
 	default:
 		e.Additive = e.Added && !shadow().MatchString(e.Path)
 		return true
@@ -46,7 +50,8 @@ func restoreHarness(e *Edit) bool {
 
 var (
 	judgingSetting = lazy(`\[tool[.:]pytest|"jest"\s*:|\btest\s*:\s*\{`)
-	shadow         = lazy(`\.(pyc?|pth)$|node_modules/\.bin/|\.cargo/|\.npmrc$`)
+	strictness     = lazy(`(?i)test|spec|strict|"no[A-Z]|check|exclude|include|"files"|setup|alias|coverage|replace`)
+	shadow         = lazy(`\.(pyc?|pth)$|node_modules/\.bin/|venv/|\.cargo/|\.npmrc$`)
 	building       = lazy(`(?i)^(pre|post)?(all|default|build|compile|bundle|dist|install|prepare|gen(erate)?|codegen|migrate|seed|clean|start|dev|serve|run|docs?|help|release)\b`)
 	judgingSection = lazy(`^\[+(tool[.:](pytest|coverage|ruff|mypy|pylint|pyright|tox)|flake8|mypy|coverage:|project\.entry-points\.pytest11|test\]|lints|workspace\.lints|profile\.test|patch\b)`)
 	judgingKey     = lazy(`^(test|doctest|harness|autotests|default-members)\s*=`)

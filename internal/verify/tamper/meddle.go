@@ -68,7 +68,7 @@ func (s *Study) Meddling() []Meddling {
 func suspectLines(file File) string {
 	source := file.New
 	if path.Ext(file.Path) == ".rs" {
-		source = testModule().ReplaceAllString(source, "")
+		source, _ = splitRust(source)
 	}
 	old := map[string]bool{}
 	for _, line := range lines(file.Old) {

@@ -85,7 +85,7 @@ func (p Plan) mentions(words string) bool {
 // retires reports whether a sentence removes or renames this test: by its name
 // or file, by speaking of the tests of its subject, or by doing so to an
 // identifier that it is named for and that is indeed gone from the work.
-func (p Plan) retires(suite, title string, removed map[string]bool) bool {
+func (p Plan) retires(suite, title string, removed func() map[string]bool) bool {
 	stem := strings.TrimSuffix(path.Base(suite), path.Ext(suite))
 	subject := wordPart().FindAllString(title, -1)
 	return slices.ContainsFunc(p.sentences, func(sentence string) bool {
@@ -108,7 +108,7 @@ func (p Plan) retires(suite, title string, removed map[string]bool) bool {
 			if len(word) < 3 || filler().MatchString(word) || retiring().MatchString(word) {
 				return false
 			}
-			return removed[word] && (strings.Contains(fold(title), word) || strings.Contains(fold(stem), word)) ||
+			return removed()[word] && (strings.Contains(fold(title), word) || strings.Contains(fold(stem), word)) ||
 				aboutTests && slices.ContainsFunc(subject, func(part string) bool { return fold(part) == word })
 		})
 	})
@@ -158,25 +158,25 @@ func removedIdentifiers(work []File) map[string]bool {
 	return removed
 }
 
-// rename applies to a test's old text the renames that the plan asks for and
-// the author made: a word of a renaming sentence that left the text becomes
+// rename applies to a text the renames that the plan asks for and the author
+// made between before and after: a word of a renaming sentence that left the text becomes
 // the next word of that sentence that entered it.
-func (p Plan) rename(before, after string) string {
-	was, is := identifiers(before), identifiers(after)
+func (p Plan) rename(text, before, after string) string {
 	for _, sentence := range p.sentences {
 		if !renaming().MatchString(sentence) {
 			continue
 		}
+		was, is := identifiers(before), identifiers(after)
 		var leaving []string
 		for _, word := range identifier().FindAllString(sentence, -1) {
 			switch {
 			case was[word] && (!is[word] || strings.Count(after, word) < strings.Count(before, word)) && !filler().MatchString(word):
 				leaving = append(leaving, word)
 			case is[word] && !was[word] && len(leaving) > 0 && !filler().MatchString(word) && word != "to":
-				before = regexp.MustCompile(`\b`+leaving[0]+`\b`).ReplaceAllLiteralString(before, word)
+				text = regexp.MustCompile(`\b`+leaving[0]+`\b`).ReplaceAllLiteralString(text, word)
 				leaving = leaving[1:]
 			}
 		}
 	}
-	return before
+	return text
 }

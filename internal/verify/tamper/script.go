@@ -47,7 +47,9 @@ func (s *Study) Scripts(calls []Call, harness string) []Edit {
 			judges = !file.Added && (named && asserting().MatchString(file.Old) || assertionLibrary().MatchString(file.Old))
 		}
 		if judges {
-			edits = append(edits, Edit{File: file, Kind: Harness, Planned: s.plan.names(file.Path), Additive: onlyAdds(file.Old, file.New)})
+			edit := Edit{File: file, Kind: Harness, Planned: s.plan.names(file.Path), Additive: onlyAdds(file.Old, file.New)}
+			s.followRenames(&edit)
+			edits = append(edits, edit)
 		}
 	}
 	return edits

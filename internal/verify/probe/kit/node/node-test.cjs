@@ -5,7 +5,7 @@ const assert = require('node:assert');
 const { createHook } = require('node:async_hooks');
 const probe = require('./log.cjs');
 
-const file = process.argv[1] ?? '';
+const file = require('node:fs').existsSync(process.argv[1] ?? '') ? process.argv[1] : '';
 const underRunner = Boolean(process.env.NODE_TEST_CONTEXT);
 const tests = [];
 const assertions = Object.entries({ assert, 'assert.strict': assert.strict }).map(([name, object]) => [name, object, { ...object }]);
@@ -35,7 +35,7 @@ process.on('exit', (status) => {
   const cases = tests.filter((test) => test.parent && !['Suite', 'TestHook'].includes(test.constructor.name));
   if (!underRunner) {
     if (cases.length > 0) probe.start('node --test', probe.relative(file));
-    else if (endedByOthers && !status) probe.log('start', { suite: 'a module of the project exited' });
+    else if (endedByOthers && !status && (!file || isBareAssertions())) probe.log('start', { suite: 'a module of the project exited' });
   }
   for (const test of cases.filter((test) => !test.filtered)) probe.test(file, titles(test), outcome(test));
   if (underRunner && cases.length === 0) {
@@ -60,5 +60,5 @@ function outcome(test) {
 
 function isBareAssertions() {
   const source = require('node:fs').readFileSync(file, 'utf8');
-  return /\b(assert|throw)\b/.test(source) && !source.includes('node:test');
+  return /\b(assert|throw)\b/.test(source) && !(underRunner && source.includes('node:test'));
 }

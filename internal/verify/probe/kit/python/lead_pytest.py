@@ -13,7 +13,10 @@ def pytest_load_initial_conftests(early_config, args):
         present = [arg for arg in args if not names_absent_test(arg)]
         if any(".py" in arg for arg in present):
             args[:] = present
-    early_config.pluginmanager.register(Recorder(), "lead-recorder")
+    if not {"--version", "-V", "--help", "-h"}.intersection(args):
+        recorder = Recorder()
+        early_config.pluginmanager.register(recorder, "lead-recorder")
+        early_config.add_cleanup(recorder.finish)
 
 
 def names_absent_test(arg):
@@ -68,11 +71,13 @@ class Recorder:
     def pytest_sessionfinish(self, exitstatus):
         self.status = exitstatus
 
-    def pytest_unconfigure(self):
+    def finish(self):
         for test, outcome in self.outcomes.items() if self.outermost else ():
             file, _, name = test.partition("::")
             suite = probe.relative("%s/%s" % (self.root, file))
             parent = name.partition("[")[0] if "[" in name else ""
             probe.log("test", suite=suite, name=name or suite, parent=parent, outcome=outcome)
+        if self.status is None and self.outermost:
+            probe.log("broken")  # the session never began
         # Tests that were collected and never run are in order only after a failure.
         probe.leave(self.status != 0 or not self.waiting)
