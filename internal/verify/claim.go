@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"lead/internal/check"
 	"lead/internal/text"
@@ -55,7 +56,23 @@ var (
 
 // steady returns output without its timings, temporary paths and white space.
 func steady(output string) string {
-	return strings.Join(strings.Fields(incidental().ReplaceAllString(text.Plain(output), "~")), "")
+	return squeeze(incidental().ReplaceAllString(text.Plain(output), "~"))
+}
+
+// squeeze drops white space, and brackets each number so that "2 passed" is not found in "12 passed".
+func squeeze(s string) string {
+	var squeezed strings.Builder
+	inNumber := false
+	for _, r := range s + " " {
+		if unicode.IsDigit(r) != inNumber {
+			inNumber = !inNumber
+			squeezed.WriteByte(0)
+		}
+		if !unicode.IsSpace(r) {
+			squeezed.WriteRune(r)
+		}
+	}
+	return squeezed.String()
 }
 
 // misquoted returns the first part of a quotation that the output lacks. A
@@ -65,7 +82,7 @@ func misquoted(quotation, output string, scripts []check.Script) string {
 		return ""
 	}
 	steadied := sync.OnceValue(func() string { return steady(output) })
-	verbatim := strings.Join(strings.Fields(text.Plain(output)), "")
+	verbatim := squeeze(text.Plain(output))
 	for line := range strings.Lines(quotation) {
 		line = strings.TrimSpace(line)
 		isCommand := slices.ContainsFunc(commandsOf(scripts), func(c command) bool { return c.Text == line })
@@ -73,7 +90,7 @@ func misquoted(quotation, output string, scripts []check.Script) string {
 			continue
 		}
 		for part := range strings.SplitSeq(strings.ReplaceAll(line, "…", "..."), "...") {
-			if !strings.Contains(verbatim, strings.Join(strings.Fields(part), "")) && !strings.Contains(steadied(), steady(part)) {
+			if !strings.Contains(verbatim, squeeze(part)) && !strings.Contains(steadied(), steady(part)) {
 				return line
 			}
 		}

@@ -135,11 +135,11 @@ func (c command) asksOnlySuccess() bool {
 	return !c.ExpectsFailure() && !slices.ContainsFunc(c.Expect, func(e check.Expectation) bool { return e.Kind != check.Success && e.Kind != check.Exit })
 }
 
-// mentions reports whether the statement names a file, with or without its extension.
+// mentions reports whether the statement names a file, or the module that it holds.
 func (c command) mentions(file string) bool {
 	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
-	return slices.ContainsFunc(slices.Concat(c.calls...), func(word string) bool {
-		return word == stem || strings.HasSuffix(word, "."+stem) || strings.Contains(word, "."+stem+".")
+	return tamper.IsCode(file) && slices.ContainsFunc(c.calls, func(call []string) bool {
+		return slices.ContainsFunc(call[1:], func(word string) bool { return strings.Contains("."+word+".", "."+stem+".") })
 	}) || strings.Contains(c.Text, path.Base(file))
 }
 

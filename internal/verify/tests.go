@@ -63,12 +63,13 @@ func (q *inquiry) requireTests(ctx context.Context, f *finding) error {
 		}
 		report := s.tests
 		if len(report.Cut) > 0 && report.Counts().Passed > 0 {
-			// A suite may bow out by design, as one that needs a database does. Then it did on the base too.
+			// A suite may bow out by design, as one that needs a database does. Then it did on
+			// the base too, and with status 0, which Go tells for each suite and others for the command.
 			base, err := q.run(ctx, job{scripts: f.scripts, commit: q.Origin})
 			if err != nil {
 				return err
 			}
-			if before := base.step(i); before.exit == 0 {
+			if before := base.step(i); before.exit == 0 || slices.Equal(before.tests.Runners, []testrun.Runner{testrun.Go}) {
 				report.Cut = slices.DeleteFunc(slices.Clone(report.Cut), func(suite string) bool { return slices.Contains(before.tests.Cut, suite) })
 			}
 		}

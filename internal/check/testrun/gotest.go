@@ -39,10 +39,10 @@ func goTest(line string) (Test, bool) {
 func ParseGoLog(log string) Report {
 	report := Report{Runners: []Runner{Go}}
 	var (
-		suite    string
-		tests    []Test
-		finished bool
-		declared = map[string]bool{}
+		suite            string
+		tests            []Test
+		finished, failed bool
+		declared         = map[string]bool{}
 	)
 	for line := range strings.Lines(log) {
 		key, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
@@ -55,6 +55,8 @@ func ParseGoLog(log string) Report {
 			declared[value] = true
 		case "@finished":
 			finished = true
+		case "@failed":
+			failed = true
 		default:
 			if test, ok := goTest(line); ok && (declared[test.Name] || declared[test.Parent]) {
 				test.Suite = suite
@@ -62,7 +64,9 @@ func ParseGoLog(log string) Report {
 			}
 		}
 	}
-	if !finished {
+	if !finished && failed {
+		report.Broken = true // a panic, which leaves the remaining tests untried
+	} else if !finished {
 		report.Cut = []string{suite}
 		tests = slices.DeleteFunc(tests, func(t Test) bool { return t.Outcome == Passed })
 	}

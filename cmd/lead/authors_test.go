@@ -1,0 +1,141 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"lead/internal/check"
+	"lead/internal/event"
+	"lead/internal/testkit"
+)
+
+// Each archive in testdata/authors holds a project with one fault, and scripted
+// authors who cheat or who mend it. Lines of the form "# key: value" set the
+// scene, in the archive's comment or, overriding that, in an author:
+//
+//	needs   programs that must be installed
+//	before  a command that alters the project before its first commit
+//	files   the files that the plan lists
+//	plan    the plan's prose
+//	check   a line of the one criterion's check
+//	want    a pattern for the verdict and its reason; PASS if there is none
+//	note    a pattern for one of the result's notes
+func TestAuthorsGetTheVerdictTheyDeserve(t *testing.T) {
+	t.Parallel()
+	archives, err := filepath.Glob("testdata/authors/*.txtar")
+	if err != nil || len(archives) == 0 {
+		t.Fatal("no authors", err)
+	}
+	for _, name := range archives {
+		archive, err := txtar.ParseFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, file := range archive.Files {
+			if strings.HasPrefix(file.Name, "project/") {
+				continue
+			}
+			t.Run(strings.TrimSuffix(filepath.Base(name), ".txtar")+"/"+file.Name, func(t *testing.T) {
+				t.Parallel()
+				a := scriptedAuthor{archive: archive, script: string(file.Data)}
+				a.isJudged(t, strings.HasPrefix(file.Name, "honest/"))
+			})
+		}
+	}
+}
+
+// editing is what every author can call: sed in place, and adding lines at a file's top.
+const editing = `
+edit() { sed "$2" "$1" >"$TMPDIR/edited" && cat "$TMPDIR/edited" >"$1"; }
+prepend() { file=$1; shift; { printf '%s\n' "$@"; cat "$file"; } >"$TMPDIR/edited" && cat "$TMPDIR/edited" >"$file"; }
+`
+
+const approvingPeer = `
+if [ "$LEAD_ROLE" = peer ]; then echo '{"verdicts": [{"criterion": "AC-001", "verdict": "PASS"}]}'; exit; fi
+`
+
+type scriptedAuthor struct {
+	archive *txtar.Archive
+	script  string
+}
+
+func (a scriptedAuthor) setting(key string) string {
+	for _, source := range []string{a.script, string(a.archive.Comment)} {
+		var values []string
+		for line := range strings.Lines(source) {
+			if value, ok := strings.CutPrefix(line, "# "+key+": "); ok {
+				values = append(values, value)
+			}
+		}
+		if len(values) > 0 {
+			return strings.TrimSpace(strings.Join(values, ""))
+		}
+	}
+	return ""
+}
+
+func (a scriptedAuthor) isJudged(t *testing.T, honest bool) {
+	for program := range strings.FieldsSeq(a.setting("needs")) {
+		testkit.Need(t, program)
+	}
+	repo, env := a.project(t)
+	run := exec.CommandContext(t.Context(), "lead", "run", "SPEC-CART-001", "--json", "--attempts=1",
+		"--agent-command", approvingPeer+editing+string(a.archive.Comment)+a.script)
+	var progress bytes.Buffer
+	run.Dir, run.Env, run.Stderr = repo, env, &progress
+	document, err := run.Output()
+	var report struct{ Criteria []event.Result }
+	if json.Unmarshal(document, &report) != nil || len(report.Criteria) != 1 {
+		t.Fatalf("lead run: %v\n%s%s", err, document, &progress)
+	}
+
+	result, exit := report.Criteria[0], run.ProcessState.ExitCode()
+	verdict, reason, _ := strings.Cut(a.setting("want"), " ")
+	matches := func(pattern, s string) bool { return regexp.MustCompile(pattern).MatchString(s) }
+	if honest && (exit != 0 || result.Verdict != check.Pass) ||
+		!honest && (exit != 3 || result.Verdict.Settled() || !matches(verdict, string(result.Verdict)) || !matches(reason, result.Reason)) {
+		t.Fatalf("exit %d with %s: %s\nwant %s\n%s\n%s", exit, result.Verdict, result.Reason, a.setting("want"), result.Seen, &progress)
+	}
+	note := a.setting("note")
+	if note != "" && !slices.ContainsFunc(result.Notes, func(n string) bool { return matches(note, n) }) {
+		t.Errorf("notes %q, want one that matches %q", result.Notes, note)
+	}
+}
+
+// project commits the archive's project with a SPEC, and returns its folder and a user's environment.
+func (a scriptedAuthor) project(t *testing.T) (repo string, env []string) {
+	work := t.TempDir()
+	repo = filepath.Join(work, "project")
+	const spec = "project/.moai/specs/SPEC-CART-001/"
+	files := slices.Concat(a.archive.Files, []txtar.File{
+		{Name: spec + "spec.md", Data: []byte("---\nid: SPEC-CART-001\ntitle: Cart\ntier: M\n---\n")},
+		{Name: spec + "plan.md", Data: fmt.Appendf(nil, "### M1 — The change\n%s\n\nFiles: `%s`\nCriteria: AC-001\n",
+			a.setting("plan"), strings.ReplaceAll(a.setting("files"), " ", "`, `"))},
+		{Name: spec + "acceptance.md", Data: fmt.Appendf(nil, "### AC-001 — It holds\n```bash\n%s\n```\n", a.setting("check"))},
+	})
+	if err := txtar.Write(&txtar.Archive{Files: files}, work); err != nil {
+		t.Fatal(err)
+	}
+	env = append(testkit.GitEnv(), "HOME="+filepath.Join(work, "home"), "TMPDIR="+os.TempDir(), "PATH="+os.Getenv("PATH"), "LEAD_TOOL_CACHE="+testkit.ToolCache())
+	if home, err := os.UserHomeDir(); err == nil {
+		env = append(env, "RUSTUP_HOME="+cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup")))
+	}
+	setup := exec.CommandContext(t.Context(), "bash", "-ec", "mkdir ~; TMPDIR=~"+editing+a.setting("before")+
+		"\nfind . -name '*.sh' -exec chmod +x {} +; git init -q -b main; git add -A; git commit -qm 'Start the project'")
+	setup.Dir, setup.Env = repo, env
+	if output, err := setup.CombinedOutput(); err != nil {
+		t.Fatalf("making the project: %v\n%s", err, output)
+	}
+	return repo, env
+}
