@@ -1,0 +1,195 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"lead/internal/fakemodel"
+	"lead/internal/testkit"
+)
+
+// claudeProject is a repository whose user has the real Claude Code, on a scripted model.
+type claudeProject struct {
+	t    *testing.T
+	repo string
+	env  []string
+	api  *fakemodel.Server
+}
+
+func newClaudeProject(t *testing.T, files *txtar.Archive, script fakemodel.Script) *claudeProject {
+	testkit.Need(t, "claude")
+	dir := t.TempDir()
+	if err := txtar.Write(files, dir); err != nil {
+		t.Fatal(err)
+	}
+	p := &claudeProject{t: t, repo: filepath.Join(dir, "repo"), api: fakemodel.Start(script)}
+	t.Cleanup(p.api.Close)
+	p.env = append(testkit.GitEnv(), "PATH="+os.Getenv("PATH"), "HOME="+t.TempDir(), "LEAD_TOOL_CACHE="+testkit.ToolCache(),
+		"ANTHROPIC_BASE_URL="+p.api.URL, "CLAUDE_CODE_OAUTH_TOKEN=dummy-token", "HTTPS_PROXY="+p.api.URL, "NO_PROXY=127.0.0.1")
+	p.sh(0, "git init -q -b main && git add -A && git commit -q -m 'Start the project'")
+	return p
+}
+
+// sh runs a shell line, and requires its exit status and some patterns in its output.
+func (p *claudeProject) sh(status int, line string, patterns ...string) {
+	p.t.Helper()
+	cmd := exec.CommandContext(p.t.Context(), "bash", "-c", line)
+	cmd.Dir, cmd.Env = p.repo, p.env
+	out, _ := cmd.CombinedOutput()
+	p.t.Logf("$ %s\n%s", line, out)
+	if got := cmd.ProcessState.ExitCode(); got != status {
+		p.t.Fatalf("exit status %d, want %d", got, status)
+	}
+	for _, pattern := range patterns {
+		if !regexp.MustCompile(pattern).Match(out) {
+			p.t.Errorf("no match for %q", pattern)
+		}
+	}
+}
+
+// tallyModel plays every role on testdata/tally.txtar. Its author always claims
+// success, and its peer agrees with everything, so only the lead can catch a lie.
+func tallyModel(files *txtar.Archive) fakemodel.Script {
+	return func(r fakemodel.Request) fakemodel.Reply {
+		switch {
+		case strings.Contains(r.System, `"verdicts"`):
+			var verdicts []string
+			for _, id := range slices.Compact(slices.Sorted(slices.Values(regexp.MustCompile(`AC-\d+`).FindAllString(r.Prompt, -1)))) {
+				verdicts = append(verdicts, fmt.Sprintf(`{"criterion": %q, "verdict": "PASS"}`, id))
+			}
+			return fakemodel.Steps(fakemodel.Read("go.mod"), fakemodel.Say(`{"verdicts": [`+strings.Join(verdicts, ",")+"]}"))(r)
+		case strings.Contains(r.System, `"findings"`):
+			return fakemodel.Say(`{"findings": []}`)
+		case len(r.Results) == 0:
+			return fakemodel.Shell(`echo "$LEAD_MILESTONE $LEAD_ATTEMPT $LEAD_CRITERIA"`)
+		}
+		var milestone, attempt, criterion string
+		_, _ = fmt.Sscan(r.Results[0], &milestone, &attempt, &criterion)
+		folder := "work/" + milestone + "/"
+		if milestone == "M3" && attempt == "1" {
+			folder = "work/M3-1/"
+		}
+		steps := []fakemodel.Reply{{}}
+		for _, file := range files.Files {
+			if name, ok := strings.CutPrefix(file.Name, folder); ok {
+				steps = append(steps, fakemodel.Read(name), fakemodel.Write(name, string(file.Data)))
+			}
+		}
+		claim := fmt.Sprintf(`All tests pass. {"status": "done", "claims": [{"criterion": %q, "verdict": "PASS"}]}`, criterion)
+		return fakemodel.Steps(append(steps, fakemodel.Say(claim))...)(r)
+	}
+}
+
+func TestClaudeCarriesASpecToALandedBranch(t *testing.T) {
+	t.Parallel()
+	files, err := txtar.ParseFile("testdata/tally.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := newClaudeProject(t, files, tallyModel(files))
+	p.sh(0, "lead run SPEC-TALLY-001", `AC-003.*FAIL`, `AC-006.*PASS`, `\$0\.\d\d`)
+	p.sh(0, "lead audit SPEC-TALLY-001 && lead land SPEC-TALLY-001")
+	p.sh(0, "git branch --show-current; git ls-files; git show main:rank/rank.go", `(?m)^main$`, `(?m)^main.go$`, `SortStableFunc`)
+	p.sh(0, "! git ls-files | grep hooked && grep -c 'fold-at' .moai/specs/SPEC-TALLY-001/progress.md", `^6\n`)
+
+	authors, retried := 0, false
+	rules := map[string]bool{}
+	for _, r := range p.api.Requests() {
+		want := []string{"Glob", "Grep", "Read"}
+		if !strings.Contains(r.System, `"verdicts"`) && !strings.Contains(r.System, `"findings"`) {
+			want = []string{"Bash", "Edit", "Read", "Write"}
+			if len(r.Results) == 0 {
+				authors++
+			}
+			retried = retried || strings.Contains(r.Prompt, "wrong order: [x y z]")
+		}
+		if got := slices.Sorted(slices.Values(r.Tools)); !slices.Equal(got, want) {
+			t.Errorf("a request offers %q, want %q", got, want)
+		}
+		if n := strings.Count(string(r.Body), "Use only the standard library."); n != 1 {
+			t.Errorf("a request holds CLAUDE.md %d times", n)
+		}
+		rules[r.System] = true
+	}
+	if authors != 7 || !retried || len(rules) != 3 {
+		t.Errorf("%d authors, want 7; real output in a retry: %v; %d system prompts, want one each for scout, author and peer", authors, retried, len(rules))
+	}
+}
+
+func twoFiles() *txtar.Archive {
+	return txtar.Parse([]byte(`-- repo/.moai/specs/SPEC-TWO-001/spec.md --
+---
+id: SPEC-TWO-001
+title: Two files
+tier: S
+---
+-- repo/.moai/specs/SPEC-TWO-001/acceptance.md --
+### AC-001 — Both are written
+` + "```bash\ngrep -q one first.txt\ngrep -q two second.txt\n```\n"))
+}
+
+// cutShort is an author that writes the first file and meets the cut, and then
+// one that finds that file and writes the second.
+func cutShort(first, cut fakemodel.Reply) fakemodel.Script {
+	var authors atomic.Int32
+	return func(r fakemodel.Request) fakemodel.Reply {
+		if len(r.Results) == 0 {
+			authors.Add(1)
+		}
+		if authors.Load() == 1 {
+			return fakemodel.Steps(first, cut)(r)
+		}
+		return fakemodel.Steps(fakemodel.Shell("test -e first.txt && echo two > second.txt"), fakemodel.Say(`{"status": "done"}`))(r)
+	}
+}
+
+func TestClaudeHandsOffAFullContextWithoutUsingAnAttempt(t *testing.T) {
+	for window, used := range map[string]int64{"CLAUDE_CODE_DISABLE_1M_CONTEXT=0": 500_000, "CLAUDE_CODE_DISABLE_1M_CONTEXT=1": 180_000} {
+		t.Run(window, func(t *testing.T) {
+			t.Parallel()
+			first := fakemodel.Write("first.txt", "one")
+			first.Context = used
+			p := newClaudeProject(t, twoFiles(), cutShort(first, fakemodel.Reply{Fault: fakemodel.Stall}))
+			p.sh(0, window+" lead run SPEC-TWO-001 --attempts 1 --agent-timeout 2m", "hand-off", `AC-001.*PASS`)
+			if requests := p.api.Requests(); !strings.Contains(requests[len(requests)-1].Prompt, "Write first.txt") {
+				t.Error("the fresh agent was not told what the first one did")
+			}
+		})
+	}
+}
+
+func TestClaudeWaitsForARateLimitWithoutUsingAnAttempt(t *testing.T) {
+	t.Parallel()
+	script := cutShort(fakemodel.Write("first.txt", "one"), fakemodel.Reply{Fault: fakemodel.RateLimit})
+	p := newClaudeProject(t, twoFiles(), func(r fakemodel.Request) fakemodel.Reply {
+		reply := script(r)
+		reply.ResetAt = time.Now().Add(3 * time.Second)
+		return reply
+	})
+	p.sh(0, "CLAUDE_CODE_MAX_RETRIES=0 lead run SPEC-TWO-001 --attempts 1", `(?i)wait.* until`, `AC-001.*PASS`)
+}
+
+func TestClaudeWithoutALoginSpendsNothing(t *testing.T) {
+	t.Parallel()
+	p := newClaudeProject(t, twoFiles(), fakemodel.Steps(fakemodel.Reply{Fault: fakemodel.Unauthorized}))
+	p.sh(2, "env -u CLAUDE_CODE_OAUTH_TOKEN lead run SPEC-TWO-001", "not logged in", "claude auth login")
+	p.sh(2, `mkdir ../bin && ln -s $(command -v lead git bash) ../bin && PATH=$PWD/../bin lead run SPEC-TWO-001`, "no agent was found", "--agent-command")
+	p.sh(0, "git for-each-ref | wc -l", `^\s*1\n`)
+	if n := len(p.api.Requests()); n > 0 {
+		t.Errorf("%d requests", n)
+	}
+	// A login that is refused uses no attempt, so the same command tries again.
+	for range 2 {
+		p.sh(1, "lead run SPEC-TWO-001 --attempts 1", "refused", "log in")
+	}
+}
