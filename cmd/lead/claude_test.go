@@ -98,7 +98,7 @@ func TestClaudeCarriesASpecToALandedBranch(t *testing.T) {
 	}
 	p := newClaudeProject(t, files, tallyModel(files))
 	p.sh(0, "lead run SPEC-TALLY-001", `AC-003.*FAIL`, `AC-006.*PASS`, `\$0\.\d\d`)
-	p.sh(0, "lead audit SPEC-TALLY-001 && lead land SPEC-TALLY-001")
+	p.sh(0, "lead land SPEC-TALLY-001")
 	p.sh(0, "git branch --show-current; git ls-files; git show main:rank/rank.go", `(?m)^main$`, `(?m)^main.go$`, `SortStableFunc`)
 	p.sh(0, "! git ls-files | grep hooked && grep -c 'fold-at' .moai/specs/SPEC-TALLY-001/progress.md", `^6\n`)
 

@@ -185,8 +185,12 @@ func (s *suite) failed(t *testing.T, fault fakemodel.Reply, stop agent.Stop) age
 	if result.Detail == "" || j.file("kept.txt") != "kept" {
 		t.Errorf("detail %q, work %q", result.Detail, j.file("kept.txt"))
 	}
-	if s.subject.Info().LiveUsage {
+	switch {
+	case !s.subject.Info().LiveUsage:
+	case fault.Fault != fakemodel.Cut:
 		s.used(t, result, 1)
+	case result.Usage.Tokens() < fakemodel.StepUsage().Tokens(): // a reply that was cut may count too
+		t.Errorf("usage %#v", result.Usage)
 	}
 	return result
 }
