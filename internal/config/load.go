@@ -73,7 +73,7 @@ func parse(source string) (Config, error) {
 			break
 		} else if err != nil {
 			return Config{}, problem.Input("%s is not YAML: %s", FileName, strings.TrimPrefix(err.Error(), "yaml: ")).
-				Fix("indent with spaces, and put quotes around a command that holds \": \" or starts with a symbol")
+				Fix("use plain spaces (no tabs or no-break spaces), and put quotes around a command that holds \": \" or starts with a symbol")
 		}
 		if f := d.decode(document.Content[0], reflect.ValueOf(&c).Elem(), ""); f != nil {
 			return Config{}, f.at(d.lines[f.key])

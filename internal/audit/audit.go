@@ -1,0 +1,195 @@
+// Package audit says what a run's record proves to someone who was not there.
+// It works from the evidence ref, with neither the database nor the branch.
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"lead/internal/check"
+	"lead/internal/config"
+	"lead/internal/event"
+	"lead/internal/record"
+	"lead/internal/run"
+	"lead/internal/spec"
+	"lead/internal/spec/load"
+	"lead/internal/text"
+	"lead/internal/workspace"
+)
+
+// Options say what to audit, and how closely.
+type Options struct {
+	// Spec is an id or a path, as given in the folder Cwd.
+	Cwd, Spec string
+	// Finished also requires that the run is done.
+	Finished bool
+	// Rerun repeats the pinned checks: on the revision At, or else on the last checked commit.
+	Rerun  bool
+	At     string
+	Config config.Config
+}
+
+// Report has the fields that scripts read of a run, as far as the ref knows them.
+type Report struct {
+	Spec     string          `json:"spec"`
+	State    event.Status    `json:"state"`
+	Session  string          `json:"session"`
+	Branch   string          `json:"branch"`
+	Commit   string          `json:"commit"`
+	Criteria []run.Criterion `json:"criteria"`
+	Blocker  *Blocker        `json:"blocker"`
+	Damage   []record.Damage `json:"damage"`
+	// Files counts the files compared, and Restored lists those that were absent.
+	Files    int      `json:"files"`
+	Restored []string `json:"restored"`
+	// Rerun counts the criteria whose checks were repeated.
+	Rerun int      `json:"rerun"`
+	Notes []string `json:"notes,omitempty"`
+}
+
+// Blocker is why the audit fails.
+type Blocker struct {
+	Milestone string   `json:"milestone"`
+	Criteria  []string `json:"criteria"`
+	Reason    string   `json:"reason"`
+	// Report is the path of the blocker report.
+	Report string       `json:"report"`
+	Ways   []record.Way `json:"ways"`
+}
+
+// Run audits one SPEC. The audit has passed if the report has no Blocker.
+func Run(ctx context.Context, o Options) (Report, error) {
+	repo, s, err := find(ctx, o.Cwd, o.Spec)
+	if err != nil {
+		return Report{}, err
+	}
+	rec := record.New(repo, s)
+	found, err := rec.Audit(ctx)
+	if err != nil {
+		return Report{}, err
+	}
+	r := Report{
+		Spec: s.ID, Branch: record.Branch(s.ID), Commit: found.Commit, Criteria: []run.Criterion{}, Files: found.Files,
+		Damage: append([]record.Damage{}, found.Damage...), Restored: append([]string{}, found.Restored...),
+	}
+	if start := found.Ledger.Start; start != nil {
+		r.Session = start.Session
+	}
+	if found.Commit != "" {
+		if r.Notes, err = uncheckedWork(ctx, repo, r.Branch, found.Commit); err != nil {
+			return Report{}, err
+		}
+		if o.Rerun {
+			if r.Rerun, err = rerun(ctx, repo, s, &found, o); err != nil {
+				return Report{}, err
+			}
+		}
+	}
+	for i, result := range found.Criteria {
+		r.Criteria = append(r.Criteria, run.Criterion{
+			ID: result.Criterion, Title: s.Criteria[i].Title, Milestone: result.Milestone, Verdict: result.Verdict,
+			Reason: result.Reason, Evidence: result.Evidence, Method: result.Method, Peer: result.Peer, Notes: result.Notes,
+		})
+	}
+	if r.State, r.Blocker = judge(s, found, o); r.State == event.StatusBlocked {
+		r.Blocker.Report, err = rec.WriteBlocker(record.Blocker{Milestone: "audit", Reason: r.Blocker.Reason, Results: blocking(found.Criteria), Ways: r.Blocker.Ways})
+	}
+	return r, err
+}
+
+// find falls back on the pinned SPEC, since a clone lacks one that was never committed.
+func find(ctx context.Context, cwd, arg string) (*workspace.Repo, *spec.Spec, error) {
+	s, loadErr := load.Spec(cwd, arg)
+	if loadErr == nil {
+		repo, err := workspace.Open(ctx, s.Root)
+		return repo, s, err
+	}
+	repo, err := workspace.Open(ctx, load.Root(cwd))
+	if err != nil {
+		return nil, nil, loadErr
+	}
+	if s, err = record.Pinned(ctx, repo, filepath.Base(arg)); s == nil {
+		return nil, nil, cmp.Or(err, loadErr)
+	}
+	return repo, s, nil
+}
+
+// uncheckedWork points out a branch whose files are no longer those that the evidence is about.
+func uncheckedWork(ctx context.Context, repo *workspace.Repo, branch, checked string) ([]string, error) {
+	tip, ok, err := repo.Resolve(ctx, "refs/heads/"+branch)
+	if err != nil || !ok || tip == checked {
+		return nil, err
+	}
+	changes, err := repo.Changes(ctx, checked, tip)
+	if err != nil || len(changes) == 0 {
+		return nil, err
+	}
+	return []string{fmt.Sprintf("%s differs from the checked commit in %s; to check it as it is, add --at %[1]s", branch, text.Count(len(changes), "file"))}, nil
+}
+
+func judge(s *spec.Spec, found record.Audit, o Options) (event.Status, *Blocker) {
+	resume := record.Way{What: "Carry the run on", Command: "lead run " + text.ShellWord(o.Spec)}
+	b := &Blocker{Criteria: []string{}}
+	failed := blocking(found.Criteria)
+	for _, result := range failed {
+		b.Milestone, b.Criteria = cmp.Or(b.Milestone, result.Milestone), append(b.Criteria, result.Criterion)
+	}
+	switch {
+	case found.Ledger.Start == nil:
+		b.Reason = "nothing is proven: there is no " + record.EvidenceRef(s.ID) + " here"
+		b.Ways = []record.Way{{What: "If it ran elsewhere, fetch its evidence", Command: "git fetch origin '+refs/lead/*:refs/lead/*'"}, {What: "Run it", Command: resume.Command}}
+		if len(found.Damage) == 0 {
+			return event.StatusNew, b
+		}
+	case len(found.Damage) > 0:
+		b.Milestone = cmp.Or(b.Milestone, found.Damage[0].Milestone)
+		b.Reason, b.Ways = found.Damage[0].String(), mends(s.Root, found.Damage, resume)
+	case len(failed) > 0:
+		b.Reason = fmt.Sprintf("%s is %s: %s", failed[0].Criterion, failed[0].Verdict, failed[0].Reason)
+		b.Ways = []record.Way{{What: "Read what the lead saw", Command: "cat " + text.ShellWord(filepath.Join(s.Root, failed[0].Evidence))}}
+	case finished(found):
+		return event.StatusDone, nil
+	case o.Finished:
+		b.Reason, b.Ways = "the run is not finished", []record.Way{resume}
+	default:
+		return event.StatusPaused, nil
+	}
+	return event.StatusBlocked, b
+}
+
+// mends returns one way forward for each kind of damage.
+func mends(root string, damage []record.Damage, resume record.Way) []record.Way {
+	var altered []string
+	var ways []record.Way
+	for _, d := range damage {
+		way, file := resume, text.ShellWord(filepath.Join(root, d.Path))
+		if d.Kind == record.AlteredFile {
+			altered = append(altered, file)
+			continue
+		}
+		if d.Kind == record.UnbackedLine {
+			way = record.Way{What: "Mend or remove the line", Command: "$EDITOR " + file}
+		}
+		if !slices.Contains(ways, way) {
+			ways = append(ways, way)
+		}
+	}
+	if len(altered) > 0 {
+		ways = append(ways, record.Way{What: "Remove what was altered; the next audit restores it from the ref", Command: "rm -r " + strings.Join(altered, " ")})
+	}
+	return ways
+}
+
+func finished(found record.Audit) bool {
+	final := found.Ledger.Final
+	return final != nil && len(blocking(final.Results)) == 0 &&
+		!slices.ContainsFunc(found.Criteria, func(r event.Result) bool { return r.Verdict == check.Pending })
+}
+
+func blocking(results []event.Result) []event.Result {
+	return slices.DeleteFunc(slices.Clone(results), func(r event.Result) bool { return !r.Verdict.Blocks() })
+}

@@ -1,0 +1,93 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"lead/internal/check"
+	"lead/internal/event"
+	"lead/internal/problem"
+	"lead/internal/record"
+	"lead/internal/sandbox"
+	"lead/internal/site"
+	"lead/internal/spec"
+	"lead/internal/verify"
+	"lead/internal/workspace"
+)
+
+// rerun repeats the pinned checks behind each PASS, lowers the verdicts that
+// they no longer bear out, and returns how many criteria it checked.
+func rerun(ctx context.Context, repo *workspace.Repo, local *spec.Spec, found *record.Audit, o Options) (n int, err error) {
+	pinned, err := record.Pinned(ctx, repo, local.ID)
+	if err != nil {
+		return 0, err
+	}
+	pinned.Files = local.Files
+	revision := cmp.Or(o.At, found.Commit)
+	target, ok, err := repo.Resolve(ctx, revision)
+	if err != nil {
+		return 0, err
+	} else if !ok {
+		return 0, problem.Input("there is no commit %s here", revision).Fix("git fetch --unshallow, or name another with --at")
+	}
+	box, err := sandbox.Choose(ctx, o.Config.Sandbox.Use)
+	if err != nil {
+		return 0, err
+	}
+	sites := site.New(repo, o.Config, box)
+	defer func() { err = errors.Join(err, sites.Close()) }()
+	verifier := verify.New(repo, sites, o.Config)
+
+	var evidence []record.Evidence
+	due, origin := dueAt(pinned, found, target), found.Ledger.Start.Base
+	for _, commit := range slices.Sorted(maps.Keys(due)) {
+		// Whether tests were tampered with was settled during the run, which
+		// alone knew the changes that the user had vouched for.
+		vouched, err := repo.Changes(ctx, origin, commit)
+		if err != nil {
+			return 0, err
+		}
+		checked, err := verifier.Verify(ctx, verify.Request{Spec: pinned, Criteria: due[commit], Commit: commit, Base: commit, Origin: origin, Vouched: vouched, Final: true})
+		if err != nil {
+			return 0, err
+		}
+		evidence = append(evidence, checked...)
+	}
+	results, err := record.WriteLoose(repo.Root, record.NewSession(), evidence)
+	for i, again := range results {
+		if again.Verdict == check.Pass {
+			continue
+		}
+		if !again.Verdict.Blocks() {
+			again.Verdict = check.Gap
+		}
+		again.Reason = fmt.Sprintf("run again on %.7s: %s", evidence[i].Commit, again.Reason)
+		found.Criteria[slices.IndexFunc(found.Criteria, func(r event.Result) bool { return r.Criterion == again.Criterion })] = again
+	}
+	return len(results), err
+}
+
+// dueAt groups the criteria that commands passed by the commit on which they must hold.
+func dueAt(pinned *spec.Spec, found *record.Audit, target string) map[string][]spec.Criterion {
+	foldedAt := map[string]string{}
+	for _, f := range found.Ledger.Folds {
+		foldedAt[f.Milestone] = f.Commit
+	}
+	due := map[string][]spec.Criterion{}
+	for _, result := range found.Criteria {
+		c, _ := pinned.Criterion(result.Criterion)
+		if result.Verdict != check.Pass || result.Method == event.ByUser || len(c.Scripts) == 0 {
+			continue
+		}
+		commit := target
+		if c.Timing == spec.Once {
+			commit = cmp.Or(foldedAt[c.Milestone], target)
+		}
+		due[commit] = append(due[commit], c)
+	}
+	return due
+}
