@@ -144,7 +144,7 @@ func eachIn(top string, dir found, visit func(found, *unix.Stat_t)) error {
 	for _, name := range names {
 		switch err := unix.Fstatat(fd, name, &st, unix.AT_SYMLINK_NOFOLLOW); {
 		case err == nil:
-			visit(found{prefix + name, uint32(st.Mode)}, &st)
+			visit(found{prefix + name, uint32(st.Mode)}, &st) //nolint:unconvert // It is 16 bits on macOS.
 		case !errors.Is(err, unix.ENOENT): // A running service may have removed it.
 			return &fs.PathError{Op: "lstat", Path: filepath.Join(full, name), Err: err}
 		}
