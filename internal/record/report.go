@@ -15,7 +15,7 @@ import (
 type Report struct {
 	Workers        []Worker
 	Contradictions string
-	// Gaps are what went unverified.
+	// Gaps are what went unverified, besides the results that are not PASS.
 	Gaps []string
 }
 

@@ -193,11 +193,6 @@ func (e *engine) fold(ctx context.Context, t *trial) error {
 
 func (e *engine) milestoneReport(t *trial) record.Report {
 	report := record.Report{Contradictions: e.findings.Contradictions()}
-	for _, ev := range t.evidence {
-		if ev.Verdict != check.Pass {
-			report.Gaps = append(report.Gaps, fmt.Sprintf("%s is %s: %s", ev.Criterion, ev.Verdict, ev.Reason))
-		}
-	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, call := range e.state.Calls {
