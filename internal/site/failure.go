@@ -57,7 +57,8 @@ func (s *Site) Hint(output string) string {
 	host := s.sites.host()
 	for _, path := range host.credentials {
 		name, inHome := strings.CutPrefix(path, host.home+"/")
-		if strings.Contains(output, path) || (inHome && strings.Contains(output, s.Home+"/"+name)) {
+		mentioned := strings.Contains(output, path) || (inHome && strings.Contains(output, s.Home+"/"+name))
+		if mentioned && exists(path) {
 			return fmt.Sprintf("the sandbox hides %s; to allow it, add it to sandbox.read in %s", path, config.FileName)
 		}
 	}

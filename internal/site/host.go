@@ -23,7 +23,7 @@ type host struct {
 	// env is what passes of the environment; withheld names the credentials that do not.
 	env, withheld []string
 	path          []string
-	// credentials exist, and are hidden. protected is read-only wherever it lies.
+	// credentials are hidden. protected is read-only wherever it lies.
 	credentials, protected []string
 	// read and write are what lead.yaml allows.
 	read, write []string
@@ -47,7 +47,7 @@ func newHost(repo *workspace.Repo, cfg config.Config, redactor *secret.Redactor)
 	for _, path := range usual {
 		if h.allows(path) {
 			learnFiles(redactor, path)
-		} else if exists(path) {
+		} else {
 			h.credentials = append(h.credentials, path)
 		}
 	}

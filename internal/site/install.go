@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"time"
@@ -19,8 +20,10 @@ const installTimeout = 30 * time.Minute
 
 // installed is a step that has run in a worktree.
 type installed struct {
-	Key  string    `json:"key"`
-	Seal deps.Seal `json:"seal"`
+	Key string `json:"key"`
+	// Machine is what else the result rests on.
+	Machine string    `json:"machine"`
+	Seal    deps.Seal `json:"seal"`
 }
 
 // listing is the files of a commit, sorted, from the top of the tree.
@@ -49,8 +52,8 @@ func (s *Site) install(ctx context.Context, included []string) error {
 	var done []installed
 	var pending []deps.Step
 	for _, step := range s.steps {
-		key := project.Key(step)
-		at := slices.IndexFunc(before, func(i installed) bool { return i.Key == key })
+		key, machine := project.Key(step), s.machineFor(step)
+		at := slices.IndexFunc(before, func(i installed) bool { return i.Key == key && i.Machine == machine })
 		if at >= 0 && !slices.ContainsFunc(before[at].Seal.Paths, project.Tracks) && before[at].Seal.Restore(s.Tree.Top) {
 			done = append(done, before[at])
 		} else {
@@ -90,25 +93,40 @@ func (s *Site) installStep(ctx context.Context, project deps.Project, step deps.
 	if err := s.copyIn(included); err != nil {
 		return result, err
 	}
-	before, err := s.Tree.Untracked(ctx)
+	made, err := s.madeBy(ctx, func() error { return s.runStep(ctx, step) })
 	if err != nil {
 		return result, err
 	}
-	if err := s.runStep(ctx, step); err != nil {
-		return result, err
-	}
-	after, err := s.Tree.Untracked(ctx)
-	if err != nil {
-		return result, err
-	}
-	var made []string
-	for _, name := range after {
-		if step.Keeps(name) && !slices.Contains(before, name) {
-			made = append(made, s.sites.fromTop(name))
+	var kept []string
+	for _, name := range made {
+		if step.Keeps(name) {
+			kept = append(kept, s.sites.fromTop(name))
 		}
 	}
-	result.Seal, err = deps.NewSeal(s.Tree.Top, made)
+	result.Machine = s.machineFor(step)
+	result.Seal, err = deps.NewSeal(s.Tree.Top, kept)
 	return result, err
+}
+
+// machineFor changes when the cache that a step filled is deleted, or the
+// interpreter that it installed for is replaced.
+func (s *Site) machineFor(step deps.Step) string {
+	host := s.sites.host()
+	paths := []string{host.tools}
+	if step.Tool == deps.Go {
+		paths = append(paths, filepath.Join(host.goEnv.modules, "cache"))
+	}
+	for _, interpreter := range step.Interpreters() {
+		path, _ := exec.LookPath(interpreter)
+		paths = append(paths, path)
+	}
+	var stamps string
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			stamps += fmt.Sprintln(info.ModTime().UnixNano())
+		}
+	}
+	return stamps
 }
 
 func (s *Site) runStep(ctx context.Context, step deps.Step) error {

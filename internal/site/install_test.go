@@ -19,6 +19,7 @@ const countingSetup = `mkdir -p lib/pkg; cp deps.lock lib/pkg/index; ln -s index
 func setupFixture(t *testing.T) *fixture {
 	f := setup(t, "", files{"deps.lock": "v1"})
 	f.cfg.Setup = countingSetup
+	t.Setenv(site.ToolCacheVariable, f.home+"/tools")
 	return f
 }
 
@@ -199,6 +200,9 @@ func TestGoModules(t *testing.T) {
 		f.sites = nil
 		const where = `dir=$(go list -m -f '{{.Dir}}' github.com/mitchellh/go-wordwrap); `
 		f.once(site.Check, where+`echo broken >"$dir/broken.go" || true`)
+		f.equal(f.once(site.Check, "GOPROXY=off go run ."), "aa\nbb")
+
+		f.user("go clean -modcache")
 		f.equal(f.once(site.Check, "GOPROXY=off go run ."), "aa\nbb")
 	})
 }

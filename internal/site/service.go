@@ -49,15 +49,26 @@ type service struct {
 
 // startServices starts them in order, so that each sees the variables of those before it.
 func (s *Site) startServices(ctx context.Context) error {
-	if s.use == Read {
+	if s.use == Read || len(s.sites.cfg.Services) == 0 {
 		return nil
 	}
-	for _, settings := range s.sites.cfg.Services {
-		if err := s.startService(ctx, settings); err != nil {
-			return err
+	start := func() error {
+		for _, settings := range s.sites.cfg.Services {
+			if err := s.startService(ctx, settings); err != nil {
+				return s.tolerate(err)
+			}
 		}
+		return nil
 	}
-	return nil
+	if s.use == Check {
+		return start()
+	}
+	// The logs and data that they put in the tree are no part of an author's work.
+	made, err := s.madeBy(ctx, start)
+	if err != nil {
+		return err
+	}
+	return s.Tree.Omit(made...)
 }
 
 func (s *Site) startService(ctx context.Context, settings config.Service) error {

@@ -10,6 +10,7 @@ import (
 	"lead/internal/config"
 	"lead/internal/site"
 	"lead/internal/testkit"
+	"lead/internal/workspace"
 )
 
 const (
@@ -45,6 +46,16 @@ func TestEachWorktreeGetsItsOwnService(t *testing.T) {
 		// By now the port may serve another test, but not this folder.
 		f.denied(author, "test \"$("+ask+web+")\" = '"+check.Dir+"'")
 	})
+}
+
+func TestServiceFilesReachNoSnapshot(t *testing.T) {
+	f := setup(t, "", nil)
+	f.cfg.Services = []config.Service{{Start: "mkdir data; touch data/1 server.log"}}
+	author := f.open(site.Write)
+	f.run(author, "touch data/2 work.c")
+	work, err := author.Tree.Snapshot(t.Context(), workspace.Snapshot{Parent: f.head, Message: "work"})
+	must(t, err)
+	f.equal(f.user("git diff --name-only HEAD "+work), "work.c")
 }
 
 func TestServiceThatDiesIsReportedWithItsOutput(t *testing.T) {

@@ -99,6 +99,19 @@ func (s *Site) makeFolders(dir string) error {
 	return errors.Join(os.MkdirAll(s.Temp, 0o700), s.sites.host().makeHome(s.Home))
 }
 
+// madeBy returns the untracked files and folders that action adds to the tree.
+func (s *Site) madeBy(ctx context.Context, action func() error) ([]string, error) {
+	before, err := s.Tree.Untracked(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := action(); err != nil {
+		return nil, err
+	}
+	after, err := s.Tree.Untracked(ctx)
+	return slices.DeleteFunc(after, func(name string) bool { return slices.Contains(before, name) }), err
+}
+
 // tolerate drops a setup error in an author's site.
 func (s *Site) tolerate(err error) error {
 	if _, failed := errors.AsType[*SetupError](err); failed && s.use == Write {

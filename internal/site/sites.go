@@ -114,7 +114,7 @@ func (s *Sites) Open(ctx context.Context, req Request) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := site.tolerate(site.startServices(ctx)); err != nil {
+	if err := site.startServices(ctx); err != nil {
 		return nil, errors.Join(err, site.Close())
 	}
 	return site, nil

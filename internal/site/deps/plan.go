@@ -194,6 +194,19 @@ func (s Step) Keeps(name string) bool {
 	return true
 }
 
+// Interpreters names the programs to whose version the installed files are tied.
+func (s Step) Interpreters() []string {
+	switch s.Tool {
+	case NPM, PNPM, Yarn:
+		return []string{"node"}
+	case UV, Pip:
+		return []string{"python3"}
+	case Go, Cargo:
+		return nil
+	}
+	return []string{"node", "python3"}
+}
+
 // Tracks reports whether the commit has name, as a file or a folder.
 func (p Project) Tracks(name string) bool {
 	at, _ := slices.BinarySearch(p.Files, name+"/")
