@@ -95,7 +95,7 @@ Exit status:
 		a.statusCommand(),
 		a.logCommand(),
 		a.diffCommand(),
-		a.verifyCommand(),
+		a.verifyCommand(), a.auditCommand(),
 		a.reconCommand(),
 		a.sessionCommand(),
 	)
