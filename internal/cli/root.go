@@ -95,7 +95,8 @@ Exit status:
 		a.statusCommand(),
 		a.logCommand(),
 		a.diffCommand(),
-		a.verifyCommand(), a.auditCommand(),
+		a.verifyCommand(),
+		a.auditCommand(),
 		a.reconCommand(),
 		a.sessionCommand(),
 	)
