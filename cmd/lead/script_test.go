@@ -32,6 +32,9 @@ func TestScripts(t *testing.T) {
 				RequireExplicitExec: true,
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
 					"exits":   exits,
+					"called":  called,
+					"fixture": fixture,
+					"reports": reports,
 					"gitinit": gitInit,
 					"needs":   needs,
 				},

@@ -63,6 +63,9 @@ func (e *engine) hear(ctx context.Context, t *trial, hearings []hearing) (err er
 			fault = errors.New("the peer " + answer.Fault)
 		}
 		h.settle(given, quoted, fault)
+		if e.isFeedback(h.criterion) {
+			h.evidence.Detail += "\nThe change that the peer read:\n" + brief.Diff
+		}
 	}
 	return lines.err
 }

@@ -1,0 +1,113 @@
+package role
+
+import (
+	"errors"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"pgregory.net/rapid"
+
+	"lead/internal/check"
+	"lead/internal/event"
+	"lead/internal/spec"
+)
+
+func TestTheReplyIsTheLastObject(t *testing.T) {
+	for output, want := range map[string]Status{
+		`{"status": "done"}`: Done,
+		"Here it is:\n```json\n{\n  \"status\": \"Blocked\"\n}\n```\nGood luck {friend}.": Blocked,
+		`{"status": "done"} then {"status": "blocked", "summary": "a } b"}`:               Blocked,
+		`func f() { "oops {"status": "done", "claims": [{"criterion": "AC-1"}]}`:          Done,
+		strings.Repeat(`{"a":`, 200_000) + "\n" + `] {"status": "done"}`:                  Done,
+	} {
+		var reply AuthorReply
+		if err := Parse(output, &reply); err != nil || reply.Status != want {
+			t.Errorf("%.60q: got %q, %v; want %q", output, reply.Status, err, want)
+		}
+	}
+}
+
+func TestUnusableRepliesSayWhy(t *testing.T) {
+	for _, c := range []struct {
+		output string
+		reply  Reply
+		want   string
+	}{
+		{"All good.", &PeerReply{}, "no JSON object"},
+		{`{"verdicts": [{"criterion": "AC-1", "verdict": "PASS"}`, &PeerReply{}, "no JSON object"},
+		{`{"verdicts": "PASS"}`, &PeerReply{}, `"verdicts" must not be a JSON string`},
+		{`{"verdicts": [{"criterion": "AC-1", "verdict": "DEBT"}]}`, &PeerReply{}, "not PASS, PARTIAL or FAIL"},
+		{`{"scores": {"functionality": 9, "security": 1, "craft": 1, "consistency": 1}}`, &AuditorReply{}, "from 0 to 1"},
+	} {
+		if err := Parse(c.output, c.reply); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v, want %q", c.output, err, c.want)
+		}
+	}
+}
+
+func TestAReplyIsFoundAfterAnyText(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		noise := rapid.StringOf(rapid.RuneFrom([]rune("{}[]\":, \nax1\\"))).Draw(t, "noise")
+		var reply AuthorReply
+		if err := Parse(noise+".\n"+`{"status": "blocked"}`, &reply); err != nil || reply.Status != Blocked {
+			t.Fatalf("got %q, %v", reply.Status, err)
+		}
+	})
+}
+
+func TestPromptsHoldAllThatTheyAreGiven(t *testing.T) {
+	script, err := check.Parse("grep -c needle haystack # at least 2")
+	if err != nil {
+		t.Fatal(err)
+	}
+	milestone := spec.Milestone{ID: "M2", Title: "title", Text: "prose", Files: []string{"one.go"}}
+	criterion := spec.Criterion{ID: "AC-1", Text: "demand", Scripts: []check.Script{script}, Unread: []string{"uncovered"}, Manual: true}
+	criteria := []spec.Criterion{criterion}
+	change := Change{Diff: "```\n+added", Files: []string{"cut.go"}}
+	for _, c := range []struct {
+		prompt string
+		want   string
+	}{
+		{Prompt(AuthorBrief{
+			Folds: []string{"foldline"}, FoldsLeftOut: 7, Handoffs: []Handoff{{"M1", "handed"}}, Recon: "scouted", Milestone: milestone, Criteria: criteria,
+			Gates: []string{"linter"}, Rejection: "rejected", Findings: []event.Result{{Reason: "why", Claimed: "boast", Seen: "truth"}}, Broken: criteria, Note: "hint",
+		}), "foldline 7 handed scouted prose one.go demand needle requires uncovered person linter rejected why boast truth again hint"},
+		{Prompt(AuthorBrief{Conflicts: []string{"clash.go"}}), "clash.go"},
+		{Prompt(AuthorBrief{Resumed: true}), "interrupted"},
+		{Prompt(PeerBrief{Milestone: milestone, Summary: "summed", Cut: "stalled", Judges: []string{"judged"}, Change: change, Cases: []Case{
+			{Criterion: criterion, Inspect: true, Guard: true, Output: "printed", Claimed: "boast", Notes: []string{"noted"}, Objection: "doubt"}, {Read: true},
+		}}), "summed stalled judged ````diff cut.go cite proposed printed boast noted doubt settle"},
+		{Prompt(BinderBrief{criteria, []spec.Milestone{milestone}}), "demand needle prose"},
+		{Prompt(ScoutBrief{"query", []Signal{{"sign", "sense"}}, "area", "focus"}), "query sign sense area focus"},
+		{Prompt(PlannerBrief{"aim", "SPEC-A-001", "home", "now", "scouted", []string{"flaw"}}), "aim SPEC-A-001 home now scouted flaw"},
+		{Prompt(AuditorBrief{[]string{"holds"}, change}), "holds +added cut.go"},
+		{Repair("babble", errors.New("senseless")), "babble senseless"},
+		{Takeover([]string{"edited"}, "farewell"), "edited farewell"},
+	} {
+		for word := range strings.FieldsSeq(c.want) {
+			if !strings.Contains(c.prompt, word) {
+				t.Errorf("%q is missing from:\n%s", word, c.prompt)
+			}
+		}
+	}
+}
+
+func TestRulesHoldTheProjectsGuideButNotMoAIsOrchestrator(t *testing.T) {
+	project := ReadProject(fstest.MapFS{
+		"CLAUDE.md":                      {Data: []byte("# MoAI Execution Directive\nAlways delegate.")},
+		"AGENTS.md":                      {Data: []byte("\ufeffUse tabs.\r\n")},
+		".claude/rules/moai/core.md":     {Data: []byte("Always delegate.")},
+		".claude/skills/deploy/SKILL.md": {Data: []byte("---\ndescription: >\n  How we ship\n---\nLong body.")},
+	}, &spec.Spec{ID: "SPEC-A-001", Summary: "The goal.", Files: []string{"spec.md"}})
+	for _, r := range []event.Role{event.Author, event.Peer, event.Scout, event.Binder, event.Planner, event.Auditor} {
+		rules := Rules(r, project)
+		for want, present := range map[string]bool{
+			"Use tabs.": true, ".claude/skills/deploy/SKILL.md: How we ship": true, "The goal.": true, "Always delegate": false, "Long body": false,
+		} {
+			if strings.Contains(rules, want) != present {
+				t.Errorf("%s: %q present is not %v in:\n%s", r, want, present, rules)
+			}
+		}
+	}
+}

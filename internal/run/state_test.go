@@ -1,0 +1,74 @@
+package run
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"lead/internal/check"
+	"lead/internal/config"
+	"lead/internal/event"
+)
+
+// TestAttemptsAreCappedAcrossRestarts drives one milestone as the engine does,
+// with authors that never succeed and a process that may die at any step.
+func TestAttemptsAreCappedAcrossRestarts(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		cfg := config.Config{Attempts: rapid.IntRange(1, 4).Draw(t, "attempts"), Mode: rapid.SampledFrom([]config.Mode{config.Autopilot, config.Loop}).Draw(t, "mode")}
+		state := NewState("S")
+		var log []event.Event
+		emit := func(milestone string, body event.Body) {
+			e := event.Event{Seq: int64(len(log) + 1), Milestone: milestone, Body: body}
+			state.Apply(e)
+			log = append(log, stored(t, e))
+		}
+		emit("", event.RunStarted{Session: "s"})
+		emit("", event.Pinned{Milestones: []event.PinnedMilestone{{ID: "M1"}}, Criteria: []event.PinnedCriterion{{ID: "AC-1", Milestone: "M1", Fingerprint: "f"}}})
+		submitted := 0
+		for m := state.milestone("M1"); m.next(cfg) != stepNone; m = state.milestone("M1") {
+			dies := rapid.IntRange(0, 3).Draw(t, "dies") == 0
+			switch m.next(cfg) {
+			case stepWrite:
+				emit("M1", event.Attempted{Attempt: submitted + 1})
+				if !dies {
+					submitted++
+					emit("M1", event.Submitted{Repeat: rapid.Bool().Draw(t, "repeat")})
+				}
+			case stepJudge:
+				digest := fmt.Sprint(rapid.IntRange(0, 99).Draw(t, "output"))
+				emit("M1", event.Rejected{Results: []event.Result{{Criterion: "AC-1", Fingerprint: "f", Verdict: check.Fail, OutputDigest: digest}}})
+			default:
+				emit("M1", event.Blocked{Milestone: "M1"})
+			}
+			if dies {
+				if resumed := replay("S", log); !reflect.DeepEqual(resumed.Report(), state.Report()) {
+					t.Fatalf("the log gives %+v, and the process had %+v", resumed.Report(), state.Report())
+				}
+				state = replay("S", log)
+				emit("", event.Launched{})
+			}
+		}
+		limit := cfg.Attempts
+		if cfg.Mode == config.Loop {
+			limit = loopCap
+		}
+		if verdict := state.Criteria()[0].Verdict; submitted > limit || submitted == 0 || verdict != check.Fail {
+			t.Fatalf("%d attempts of %d ended in %s", submitted, limit, verdict)
+		}
+	})
+}
+
+// stored returns e as it comes back from the store.
+func stored(t *rapid.T, e event.Event) event.Event {
+	data, err := json.Marshal(e.Body)
+	if err == nil {
+		e.Body, err = event.Decode(e.Body.Kind(), data)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return e
+}
