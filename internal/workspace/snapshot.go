@@ -170,11 +170,11 @@ func (w *work) newFiles(ctx context.Context, strays []found) ([]found, error) {
 	return append(files, below...), err
 }
 
-// isNoWork also makes f safe for git to meet: it would wait for ever on a pipe
-// named .gitignore, and pass over one that it cannot read.
+// isNoWork also removes a pipe with a name such as .gitignore, on which git
+// would wait for ever.
 func (w *work) isNoWork(f found) bool {
 	base := path.Base(f.path)
-	if f.is(unix.S_IFIFO) && strings.HasPrefix(base, ".git") {
+	if f.is(unix.S_IFIFO) && (strings.HasPrefix(base, ".git") || base == ".lfsconfig") {
 		_ = os.Remove(filepath.Join(w.top, f.path))
 	}
 	isDir := f.is(unix.S_IFDIR)

@@ -36,6 +36,7 @@ func TestSnapshotTakesTheWorkAndResetUndoesEverything(t *testing.T) {
 			"D src/a.txt, A src/a.txt/f, A src/deep, D src/deep/b.txt", ""},
 		{"permissions", `mkdir shut; echo x | tee shut/f src/a.txt; chmod 0 shut/f shut src/a.txt; chmod 444 src/deep/b.txt; chmod 555 src/deep .`,
 			"A shut/f, M src/a.txt", ""},
+		{"names that git refuses", `ln -s src/a.txt .gitmodules; mkdir .GIT 'git~1'; echo x | tee .GIT/f 'git~1/f' new`, "A new", ""},
 		{"executable bit", `chmod +x src/a.txt`, "M src/a.txt", ""},
 		{"pipes and empty folders", `mkdir -p empty lib; mkfifo pipe src/.gitignore lib/.gitattributes; echo x | tee src/new lib/new`, "A lib/new, A src/new", ""},
 		{"line ends", `echo '*.txt text eol=crlf' >.gitattributes; printf 'x\r\n' >new.txt`, "A .gitattributes, A new.txt", ""},
