@@ -111,9 +111,9 @@ func (c Criterion) Where(i, line int) Pos {
 func (c Criterion) Fingerprint() string {
 	parts := []string{c.Wording(), c.Timing.String()}
 	for _, script := range c.Scripts {
-		parts = append(parts, strings.TrimSpace(script.Source))
+		parts = append(parts, "script")
 		for _, statement := range script.Statements {
-			parts = append(parts, statement.Expected())
+			parts = append(parts, statement.Text, statement.Expected())
 		}
 	}
 	return Digest(parts...)

@@ -30,7 +30,7 @@ type entry struct {
 	// rows are read last: they often repeat the other pieces in short.
 	rows []criterion.Piece
 	// empty means a heading with nothing of its own below it, and groups one
-	// with other criteria below it.
+	// with criteria below it that are not its siblings.
 	empty, groups bool
 }
 
@@ -57,7 +57,9 @@ func (g *gatherer) gather(s *spec.Spec, defs []definition) {
 		}
 		e.Pieces = append(e.Pieces, g.piece(d, bodies[i]))
 		e.empty = e.empty && len(bodies[i]) == 1 && d.form == heading
-		e.groups = e.groups || len(md.Extent(g.doc.Blocks, d.index)) > len(bodies[i])
+		if next := i + 1; next < len(defs) && len(md.Extent(g.doc.Blocks, d.index)) > len(bodies[i]) && defs[next].id != d.id {
+			e.groups = ids.Family(defs[next].id) != ids.Family(d.id) || ids.Parent(defs[next].id) == d.id
+		}
 	}
 	for _, share := range shares {
 		e := g.byID[share.id]

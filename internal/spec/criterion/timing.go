@@ -24,7 +24,8 @@ func timing(d Draft, text string) (spec.Timing, string) {
 		return spec.Once, ""
 	case md.Holds(lower, "holds: always", "holds**: always", "매 마일스톤"),
 		strings.Contains(lower, " milestone") && md.Holds(lower, "after each milestone", "after every milestone", "at each milestone", "at every milestone"),
-		md.Says(d.Group+d.Title, "every milestone", "each milestone", "per-milestone", "모든 마일스톤", "각 마일스톤", "매 마일스톤"):
+		md.Says(d.Title, "after each milestone", "after every milestone", "at each milestone", "at every milestone", "(every milestone)", "매 마일스톤"),
+		md.Says(d.Group, "every milestone", "each milestone", "모든 마일스톤", "매 마일스톤"):
 		return spec.Always, ""
 	}
 	// Further down, such words more often tell the story of the change.

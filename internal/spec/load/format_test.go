@@ -1,0 +1,119 @@
+package load_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"lead/internal/spec"
+)
+
+func TestSpecKit(t *testing.T) {
+	s := files{
+		"specs/001-cart/spec.md": `# Feature Specification: Cart
+### User Story 1 - Add (Priority: P1)
+**Independent Test**: by hand
+**Acceptance Scenarios**:
+
+1. **Given** a cart, **When** an item is added, **Then** it is listed
+2. **Given** ten items, **When** one is added, **Then** it is refused
+### User Story 2 - Total
+**Acceptance Scenarios**:
+1. **Given** two items, **Then** the total is their sum
+### Edge Cases
+- What if it is empty?
+### Functional Requirements
+- **FR-001**: The cart MUST persist
+### Measurable Outcomes
+- **SC-001**: Sales rise`,
+		"specs/001-cart/tasks.md": `# Tasks
+## Phase 1: Setup
+- [X] T001 Create src/cart.ts
+**Checkpoint**: Ready for the stories.
+## Phase 2: User Story 1 - Add
+- [ ] T002 [P] [US1] Add in src/add.ts (FR-001)
+## Phase 3: Totals
+- [ ] T003 [P] [US2] Sum in src/sum.ts (depends on T001)
+## Phase 4: Polish
+- [ ] T004 Tidy
+## Dependencies
+### Phase Dependencies`,
+	}.read(t, "001-cart")
+	equal(t, s.Format, spec.SpecKit)
+	equal(t, s.Title, "Cart")
+	equal(t, each(s.Milestones, dependencies), "M1< ; M2<M1 ; M3<M2,M1 ; M4<M3")
+	equal(t, each(s.Criteria, owner), "US1-1@M2 ; US1-2@M2 ; US2-1@M3 ; FR-001@M2")
+	equal(t, s.Milestones[0].Checkpoint, false)
+	equal(t, strings.Join(s.Milestones[2].Files, " "), "src/sum.ts")
+}
+
+const kiroTasks = `# Plan
+- [ ] 1. Model
+- [ ] 1.1 Types
+  - _Requirements: 1.1_
+- [ ] 2. Store
+  - [ ]* 2.1 Tests
+    - _Requirements: 1.2-1.3_
+- [ ] 3. View
+  - _Requirements: 2_
+  - _Depends: 1.1_
+- [ ] 4. Checkpoint - Ensure all tests pass, ask the user if questions arise.
+`
+
+func kiro(tasks string) files {
+	return files{".kiro/specs/cart/tasks.md": tasks, ".kiro/specs/cart/requirements.md": `### Requirement 1: Add
+#### Acceptance Criteria
+1. WHEN a THEN b
+2. WHEN c THEN d
+3. WHEN e THEN f
+### Requirement 2
+#### Acceptance Criteria
+1. THE cart SHALL g
+## Notes
+1. Not a criterion`}
+}
+
+func TestKiro(t *testing.T) {
+	s := kiro(kiroTasks).read(t, "cart")
+	equal(t, s.Format, spec.Kiro)
+	equal(t, each(s.Milestones, dependencies), "M1< ; M2<M1 ; M3<M2,M1 ; M4<M3")
+	equal(t, each(s.Criteria, owner), "REQ-1.1@M1 ; REQ-1.2@M2 ; REQ-1.3@M2 ; REQ-2.1@M3")
+	equal(t, s.Milestones[3].Checkpoint, false)
+}
+
+func TestKiroWavesOrderTheTasks(t *testing.T) {
+	graph := "## Task Dependency Graph\n´´´json\n" + `{"waves":[{"id":0,"tasks":["1.1"]},{"wave":1,"tasks":["2.1",3]}]}` + "\n´´´"
+	equal(t, each(kiro(kiroTasks+graph).read(t, "cart").Milestones, dependencies), "M1< ; M2<M1 ; M3<M1 ; M4<M2,M3")
+}
+
+func TestKiroBugfixLeavesOutTheDefect(t *testing.T) {
+	s := files{".kiro/specs/fix/bugfix.md": "### Current Behavior (Defect)\n1.1 WHEN a THEN it crashes\n### Expected Behavior\n2.1 WHEN a THEN\nit works\n2.2 WHEN b THEN c"}.read(t, "fix")
+	equal(t, each(s.Criteria, idOf), "REQ-2.1 ; REQ-2.2")
+	equal(t, s.Criteria[0].Text, "2.1 WHEN a THEN\nit works")
+}
+
+func TestOpenSpec(t *testing.T) {
+	const change = "openspec/changes/add-cap/"
+	project := files{
+		change + "proposal.md": "## Why\nCarts grow.",
+		change + "tasks.md":    "## 1. Model\n- [ ] 1.1 a\n## 2. View\n- [ ] 2.1 b",
+		change + "specs/cart/spec.md": "## ADDED Requirements\n### Requirement: Cap\nIt SHALL cap.\n#### Scenario: Ten\n- **WHEN** ten\n#### Scenario: Eleven\n- **WHEN** eleven\n" +
+			"## REMOVED Requirements\n### Requirement: Bulk\n**Reason**: unused",
+	}
+	s := mustLoad(t, filepath.Join(project.write(t, t.TempDir()), change, "specs/cart"), "add-cap")
+	equal(t, s.Format, spec.OpenSpec)
+	equal(t, s.Summary, "Carts grow.")
+	equal(t, each(s.Criteria, func(c spec.Criterion) string { return owner(c) + " " + c.Title }), "cart-1.1@M2 Cap: Ten ; cart-1.2@M2 Cap: Eleven ; cart-2@M2 Removed: Bulk")
+	equal(t, strings.Contains(s.Criteria[1].Text, "It SHALL cap."), true)
+}
+
+func TestPlanFile(t *testing.T) {
+	const validation = "# Plan: Cap\n## Validation Commands\n- ´go test ./...´\n- ´cartlint´\n"
+	s := files{"docs/plans/cap.md": validation + "### Task 1: Model\n- [ ] add ´cart/a.go´\n- [ ] run tests: ´go vet ./cart´\n### Iteration 2.5: View\n" + bash("rm -rf old")}.read(t, "cap")
+	equal(t, each(s.Milestones, dependencies), "M1< ; M2.5<M1")
+	equal(t, each(s.Criteria, checks), "TASK-1 judged: go vet ./cart, go test ./..., cartlint ; TASK-2.5 judged: go test ./..., cartlint")
+	equal(t, filepath.Base(s.ProgressPath)+" "+filepath.Base(s.ChecksPath), "cap.progress.md cap.checks.md")
+
+	s = files{"plan.md": validation + "### Task 1: a\nCriteria: AC-1\n### Task 2: b\n### AC-1 — x\n" + bash("test -f a")}.read(t, "plan.md")
+	equal(t, each(s.Criteria, func(c spec.Criterion) string { return owner(c) + " " + c.Timing.String() }), "AC-1@M1 lasting ; VALIDATION@M2 always")
+}
