@@ -26,7 +26,7 @@ const (
 	readyTimeout = 2 * time.Minute
 	stopTimeout  = 10 * time.Second
 	// After Ctrl-C the lead has two seconds in all.
-	hurriedStop = 500 * time.Millisecond
+	hurriedStop = 300 * time.Millisecond
 )
 
 //go:embed service.sh

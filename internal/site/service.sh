@@ -14,8 +14,14 @@ is_ready() {
 	fi
 }
 
+# Bash would hold the trap back until a command in the foreground has ended.
+interruptibly() {
+	"$@" &
+	wait $!
+}
+
 trap 'cat "$LEAD_SERVICE_DIR/../ready.log" 2>/dev/null; exit 1' TERM
-until is_ready; do
+until interruptibly is_ready; do
 	if [ -n "$starter" ] && ! kill -0 "$starter" 2>/dev/null; then
 		wait "$starter" || exit
 		starter=
@@ -27,5 +33,5 @@ echo ready >&3
 # The lead closes standard input when the site is closed.
 read -r _
 if [ -n "$stop" ]; then
-	bash -c "$stop" </dev/null 3>&-
+	interruptibly bash -c "$stop" </dev/null 3>&-
 fi
