@@ -89,7 +89,7 @@ func (c *Call) Run(ctx context.Context, p Process) (Exit, error) {
 		}
 	})()
 
-	stderr := NewTail(stderrTail)
+	stderr := text.NewTail(stderrTail)
 	status, err := c.task.Site.Run(ctx, site.Command{
 		Args:   p.Args,
 		Env:    slices.Concat(p.Env, c.task.Env, g.Env()),

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"sync"
+
+	"lead/internal/text"
 )
 
 // However much an agent prints, the lead keeps no more than this.
@@ -18,28 +20,6 @@ const (
 	transcriptHead = 2 << 20
 	transcriptTail = 256 << 10
 )
-
-// Tail is a writer that keeps only the end of what it is given.
-type Tail struct {
-	limit int
-	kept  []byte
-	total int64
-}
-
-// NewTail returns a Tail of limit bytes.
-func NewTail(limit int) *Tail { return &Tail{limit: limit} }
-
-func (t *Tail) Write(b []byte) (int, error) {
-	t.total += int64(len(b))
-	// Moving the end down only at twice the limit keeps the copying linear.
-	if len(t.kept) > 2*t.limit {
-		t.kept = append(t.kept[:0], t.kept[len(t.kept)-t.limit:]...)
-	}
-	t.kept = append(t.kept, b[max(len(b)-t.limit, 0):]...)
-	return len(b), nil
-}
-
-func (t *Tail) String() string { return string(t.kept[max(len(t.kept)-t.limit, 0):]) }
 
 // Events returns a writer that hands on each of the Lines that is JSON.
 func Events[E any](handle func(E)) io.Writer {
@@ -85,14 +65,14 @@ type transcript struct {
 	mu   sync.Mutex
 	to   io.Writer
 	room int
-	rest *Tail
+	rest *text.Tail
 }
 
 func newTranscript(to io.Writer) *transcript {
 	if to == nil {
 		to = io.Discard
 	}
-	return &transcript{to: to, room: transcriptHead, rest: NewTail(transcriptTail)}
+	return &transcript{to: to, room: transcriptHead, rest: text.NewTail(transcriptTail)}
 }
 
 func (t *transcript) Write(b []byte) (int, error) {
@@ -110,7 +90,7 @@ func (t *transcript) Write(b []byte) (int, error) {
 func (t *transcript) close() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if lost := t.rest.total - transcriptTail; lost > 0 {
+	if lost := t.rest.Total() - transcriptTail; lost > 0 {
 		fmt.Fprintf(t.to, "\n[… %d bytes left out …]\n", lost)
 	}
 	_, _ = io.WriteString(t.to, t.rest.String())

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"lead/internal/site"
+	"lead/internal/text"
 )
 
 func TestOutputIsReadAlikeHoweverItIsCut(t *testing.T) {
@@ -20,7 +21,7 @@ func TestOutputIsReadAlikeHoweverItIsCut(t *testing.T) {
 		chunks := rapid.SliceOf(rapid.StringOf(rapid.RuneFrom([]rune("ab\n")))).Draw(t, "chunks")
 		limit := rapid.IntRange(1, 12).Draw(t, "limit")
 		var got []string
-		tail, lines := NewTail(limit), Lines(func(line []byte) { got = append(got, string(line)) })
+		tail, lines := text.NewTail(limit), Lines(func(line []byte) { got = append(got, string(line)) })
 		for _, chunk := range chunks {
 			_, _ = tail.Write([]byte(chunk))
 			_, _ = lines.Write([]byte(chunk))

@@ -70,7 +70,7 @@ func (s *Sandbox) run(ctx context.Context, j job, c Command) (int, error) {
 	warden.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	// Bounds the wait for output where a daemon can outlive the warden.
 	warden.WaitDelay = grace / 2
-	complaint := &head{}
+	complaint := text.NewTail(1024)
 	if c.Stderr == nil {
 		warden.Stderr = complaint
 	}
@@ -89,8 +89,8 @@ func (s *Sandbox) run(ctx context.Context, j job, c Command) (int, error) {
 	switch fault, answered := strings.CutPrefix(string(answer), answerMark); {
 	case ctx.Err() != nil:
 		return 0, ctx.Err()
-	case !answered && len(*complaint) > 0:
-		return 0, errors.New(text.Line(string(*complaint), 300))
+	case !answered && complaint.Total() > 0:
+		return 0, errors.New(text.Line(complaint.String(), 300))
 	case !answered:
 		return 0, fmt.Errorf("the %s sandbox did not start: %w", s.Name(), waitErr)
 	case fault != "":
@@ -158,12 +158,4 @@ func exitStatus(status syscall.WaitStatus) int {
 		return 128 + int(status.Signal())
 	}
 	return status.ExitStatus()
-}
-
-// head keeps the start of what is written to it.
-type head []byte
-
-func (h *head) Write(p []byte) (int, error) {
-	*h = append(*h, p[:min(len(p), 1024-len(*h))]...)
-	return len(p), nil
 }

@@ -40,7 +40,8 @@ type landlockJob struct {
 // In a process that was started as a warden it does not return.
 func Init() {
 	if len(os.Args) == 2 && os.Args[1] == wardenArg {
-		os.Exit(ward())
+		// Unlike os.Exit, this does not linger for a second under the race detector.
+		syscall.Exit(ward())
 	}
 }
 

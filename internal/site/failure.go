@@ -15,6 +15,9 @@ import (
 	"lead/internal/text"
 )
 
+// keptOutput is how much of the output of a step or a service is kept, should it fail.
+const keptOutput = 32 << 10
+
 // SetupError means that a commit's dependencies could not be installed, or that
 // a service did not come up on it. On an author's commit the fault is the author's.
 // Its text is redacted, and holds the end of the output.
@@ -23,7 +26,7 @@ type SetupError struct{ problem *problem.Error }
 func (e *SetupError) Error() string { return e.problem.Error() }
 func (e *SetupError) Unwrap() error { return e.problem }
 
-func (s *Site) installFailure(step deps.Step, how string, output *tail) error {
+func (s *Site) installFailure(step deps.Step, how string, output *text.Tail) error {
 	if step.Tool == deps.Setup {
 		return s.setupError("setup "+how, output, "mend setup in "+config.FileName)
 	}
@@ -32,8 +35,8 @@ func (s *Site) installFailure(step deps.Step, how string, output *tail) error {
 		"make that command work in a fresh clone, or give your own as setup in "+config.FileName)
 }
 
-func (s *Site) setupError(what string, output *tail, fix string) error {
-	said := strings.TrimSpace(text.Plain(string(s.sites.Redact(output.bytes()))))
+func (s *Site) setupError(what string, output *text.Tail, fix string) error {
+	said := strings.TrimSpace(text.Plain(string(s.sites.Redact([]byte(output.String())))))
 	if said != "" {
 		what += ":\n" + text.Clip(said, 3000)
 	}
@@ -93,25 +96,4 @@ func (s *Site) deniedPath(output string) string {
 		}
 	}
 	return ""
-}
-
-// tail keeps the end of what is written to it. It is safe for concurrent use.
-type tail struct {
-	mu   sync.Mutex
-	data []byte
-}
-
-func (t *tail) Write(p []byte) (int, error) {
-	const limit = 32 << 10
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.data = append(t.data, p...)
-	t.data = t.data[max(0, len(t.data)-limit):]
-	return len(p), nil
-}
-
-func (t *tail) bytes() []byte {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return slices.Clone(t.data)
 }

@@ -13,6 +13,7 @@ import (
 
 	"lead/internal/sandbox"
 	"lead/internal/site/deps"
+	"lead/internal/text"
 	"lead/internal/workspace"
 )
 
@@ -138,7 +139,7 @@ func (s *Site) runStep(ctx context.Context, step deps.Step) error {
 	if err := apart.makeFolders(scratch); err != nil {
 		return err
 	}
-	output := &tail{}
+	output := text.NewTail(keptOutput)
 	command := apart.confined(Command{
 		Args:   []string{"bash", "-e", "-c", step.Line},
 		Env:    []string{"CI=true", "COREPACK_ENABLE_DOWNLOAD_PROMPT=0", "UV_COMPILE_BYTECODE=1"},

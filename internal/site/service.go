@@ -98,7 +98,7 @@ func (s *Site) startService(ctx context.Context, settings config.Service) error 
 	svc.env = expand(settings.Env, slices.Concat(s.environment(nil), s.serviceEnv(), own))
 	s.services = append(s.services, svc)
 
-	ready, output := make(signal, 1), &tail{}
+	ready, output := make(signal, 1), text.NewTail(keptOutput)
 	command := s.confined(Command{
 		Args: []string{"bash", "-c", serviceScript, "service", settings.Start, settings.Ready, settings.Stop},
 		Env:  slices.Concat(own, svc.env), Stdin: input, Stdout: ready, Stderr: output,

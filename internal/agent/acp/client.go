@@ -10,6 +10,7 @@ import (
 
 	"lead/internal/agent"
 	"lead/internal/event"
+	"lead/internal/text"
 )
 
 // client is the lead's side of the protocol. It offers no files and no terminal,
@@ -21,13 +22,13 @@ type client struct {
 	mu      sync.Mutex
 	running map[sdk.ToolCallId]bool
 	// message is what the model has written since its last tool call.
-	message *agent.Tail
+	message *text.Tail
 	// used and size are the fill of the window, told when the agent next goes on.
 	used, size int64
 }
 
 func newClient(call *agent.Call, role event.Role) *client {
-	return &client{call: call, role: role, running: map[sdk.ToolCallId]bool{}, message: agent.NewTail(agent.MaxReply)}
+	return &client{call: call, role: role, running: map[sdk.ToolCallId]bool{}, message: text.NewTail(agent.MaxReply)}
 }
 
 func (c *client) handle(_ context.Context, method string, params json.RawMessage) (any, *sdk.RequestError) {
@@ -104,7 +105,7 @@ func (c *client) endMessage() string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	message := c.message.String()
-	c.message = agent.NewTail(agent.MaxReply)
+	c.message = text.NewTail(agent.MaxReply)
 	c.call.Said(message)
 	return message
 }

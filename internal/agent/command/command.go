@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"lead/internal/agent"
+	"lead/internal/text"
 )
 
 // Agent is the shell line of --agent-command.
@@ -40,7 +41,7 @@ func (a *Agent) Run(ctx context.Context, task agent.Task) (agent.Result, error) 
 	call := agent.NewCall(task)
 	// Many programs print nothing until they end, so only the time limit applies.
 	call.SetBusy(true)
-	stdout := agent.NewTail(agent.MaxReply)
+	stdout := text.NewTail(agent.MaxReply)
 	process := a.line.Process()
 	process.Stdin, process.Stdout = strings.NewReader(task.WholePrompt()), io.MultiWriter(stdout, call)
 	process.SameNetwork = true // it is not known to need a model

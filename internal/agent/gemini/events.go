@@ -10,6 +10,7 @@ import (
 
 	"lead/internal/agent"
 	"lead/internal/event"
+	"lead/internal/text"
 )
 
 const (
@@ -24,7 +25,7 @@ type stream struct {
 	call    *agent.Call
 	running map[string]bool // tool calls, by id
 	// message is what the model has written since its last tool call.
-	message *agent.Tail
+	message *text.Tail
 	// warning is the last error that did not end the session by itself.
 	warning string
 	result  *streamEvent
@@ -44,7 +45,7 @@ type streamEvent struct {
 }
 
 func newStream(call *agent.Call) *stream {
-	return &stream{call: call, running: map[string]bool{}, message: agent.NewTail(agent.MaxReply)}
+	return &stream{call: call, running: map[string]bool{}, message: text.NewTail(agent.MaxReply)}
 }
 
 func (s *stream) handle(e streamEvent) {
@@ -55,7 +56,7 @@ func (s *stream) handle(e streamEvent) {
 		}
 	case "tool_use":
 		s.call.Said(s.message.String())
-		s.message = agent.NewTail(agent.MaxReply)
+		s.message = text.NewTail(agent.MaxReply)
 		s.running[e.ToolID] = true
 		s.call.ToolBegan(e.Tool, cmp.Or(e.Parameters.Command, e.Parameters.FilePath, e.Parameters.Pattern, e.Parameters.DirPath))
 	case "tool_result":
