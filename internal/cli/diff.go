@@ -3,11 +3,9 @@ package cli
 import (
 	"bufio"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"strings"
-	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
@@ -17,6 +15,7 @@ import (
 	"lead/internal/project"
 	"lead/internal/run"
 	"lead/internal/spec"
+	"lead/internal/text"
 	"lead/internal/workspace"
 )
 
@@ -77,7 +76,7 @@ func printDiff(w io.Writer, diff io.Reader) error {
 			return err
 		}
 		body := strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
-		shown := showControls(body)
+		shown := text.ShowControls(body)
 		if colour {
 			shown = diffStyle(body).Styled(shown)
 		}
@@ -85,20 +84,6 @@ func printDiff(w io.Writer, diff io.Reader) error {
 			return err
 		}
 	}
-}
-
-// showControls spells out what could steer a terminal or reorder a line.
-// Dropping it, as other output does, would hide it from the reviewer.
-func showControls(line string) string {
-	var b strings.Builder
-	for _, r := range line {
-		if r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			fmt.Fprintf(&b, "<%U>", r)
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
 }
 
 func diffStyle(line string) (style ansi.Style) {

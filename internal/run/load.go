@@ -32,9 +32,23 @@ func Logged(ctx context.Context, p *project.Project, id string) (*State, error) 
 	if err != nil {
 		return nil, err
 	}
+	return LoggedFrom(p, id, events), nil
+}
+
+// LoggedFrom is Logged for a caller that keeps the SPEC's events.
+func LoggedFrom(p *project.Project, id string, events []event.Event) *State {
 	state := replay(id, events)
 	state.noticeDeath(p)
-	return state, nil
+	return state
+}
+
+// LoadFrom is Load for a caller that keeps the SPEC's events.
+func LoadFrom(ctx context.Context, p *project.Project, s *spec.Spec, events []event.Event) (*State, error) {
+	e, err := peekAt(ctx, p, s, slices.Clone(events))
+	if err != nil {
+		return nil, err
+	}
+	return e.state, nil
 }
 
 // All returns every run as Logged does, the newest first.
@@ -62,7 +76,15 @@ func replay(id string, events []event.Event) *State {
 
 // peek returns an engine that may read but not log.
 func peek(ctx context.Context, p *project.Project, s *spec.Spec) (*engine, error) {
-	e, unlogged, err := read(ctx, p, s, Options{})
+	events, err := p.Store.Events(ctx, store.Filter{Spec: s.ID})
+	if err != nil {
+		return nil, err
+	}
+	return peekAt(ctx, p, s, events)
+}
+
+func peekAt(ctx context.Context, p *project.Project, s *spec.Spec, events []event.Event) (*engine, error) {
+	e, unlogged, err := read(ctx, p, s, Options{}, events)
 	if err != nil {
 		return nil, err
 	}
@@ -101,12 +123,8 @@ func (s *State) noticeDeath(p *project.Project) {
 
 // read replays the log as far as the evidence ref bears it out, and returns
 // the events that the ref holds and the log lacks.
-func read(ctx context.Context, p *project.Project, s *spec.Spec, o Options) (*engine, []event.Event, error) {
+func read(ctx context.Context, p *project.Project, s *spec.Spec, o Options, events []event.Event) (*engine, []event.Event, error) {
 	gates, err := verify.Gates(p.Config)
-	if err != nil {
-		return nil, nil, err
-	}
-	events, err := p.Store.Events(ctx, store.Filter{Spec: s.ID})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -178,7 +196,11 @@ func hold(ctx context.Context, p *project.Project, s *spec.Spec, o Options, work
 	default:
 		return nil, err
 	}
-	e, unlogged, err := read(ctx, p, s, o)
+	events, err := p.Store.Events(ctx, store.Filter{Spec: s.ID})
+	if err != nil {
+		return nil, err
+	}
+	e, unlogged, err := read(ctx, p, s, o, events)
 	if err != nil {
 		return nil, err
 	}
