@@ -29,8 +29,9 @@ state, each with its fix. With no argument, lint every SPEC of the project.
 Definitions in .claude/agents/ that are marked as leaves must not have the Agent tool.
 
 Nothing is run. The exit status is 3 if there are errors, and 0 for warnings alone.`,
-		Example: "  lead lint\n  lead lint SPEC-CART-001",
-		Args:    cobra.MaximumNArgs(1),
+		Example:           "  lead lint\n  lead lint SPEC-CART-001",
+		Args:              usage(0, 1),
+		ValidArgsFunction: completeSpec,
 		RunE: func(_ *cobra.Command, args []string) error {
 			report, err := lintProject(args)
 			if err != nil {
@@ -53,7 +54,7 @@ func lintProject(args []string) (lintReport, error) {
 	}
 	root, report := load.Root(cwd), lintReport{Specs: 1}
 	if len(args) == 0 {
-		// Reading makes much garbage and keeps little, so collecting seldom halves the time.
+		// Reading makes much garbage and keeps little, so it pays to collect seldom.
 		defer debug.SetGCPercent(debug.SetGCPercent(1000))
 		paths := load.All(root)
 		report.Specs, report.Findings = len(paths), lint.All(root, paths)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"lead/internal/run"
 	"lead/internal/spec"
 	"lead/internal/spec/load"
 	"lead/internal/spec/view"
@@ -24,8 +25,9 @@ func (a *app) showCommand() *cobra.Command {
 it must print, and where it is written. Nothing is run or written, and git is not needed.
 
 SPEC is an id, or the path of a spec folder or plan file.`,
-		Example: "  lead show SPEC-CART-001\n  lead show docs/plans/cart.md --json",
-		Args:    cobra.ExactArgs(1),
+		Example:           "  lead show SPEC-CART-001\n  lead show docs/plans/cart.md --json",
+		Args:              usage(1, 1),
+		ValidArgsFunction: completeSpec,
 		RunE: func(_ *cobra.Command, args []string) error {
 			cwd, err := os.Getwd()
 			if err != nil {
@@ -71,7 +73,7 @@ func printSpec(w io.Writer, s *spec.Spec, shown view.Spec) {
 	fmt.Fprintf(w, "\n%s: %d mechanical, %d judged, %d unbound\n",
 		text.Count(len(s.Criteria), "criterion"), kinds[spec.Mechanical], kinds[spec.Judged], kinds[spec.Unbound])
 	if kinds[spec.Unbound] > 0 {
-		fmt.Fprintf(w, "To have checks proposed for the unbound ones: lead bind %s\n", s.ID)
+		fmt.Fprintf(w, "To have checks proposed for the unbound ones: lead bind %s\n", run.Arg(s))
 	}
 }
 

@@ -139,7 +139,7 @@ func appendProse(all []clause, b *md.Block, inherited role) []clause {
 	current := clause{role: inherited, line: b.Line, listed: b.Kind == md.Item}
 	prose, start := md.Prose(b.Text), 0
 	for i := 0; i < len(prose); i++ {
-		if i > 0 && !strings.ContainsRune(" \n", rune(prose[i-1])) || prose[i] == ' ' {
+		if i > 0 && prose[i-1] != ' ' && prose[i-1] != '\n' || prose[i] == ' ' {
 			continue
 		}
 		before := strings.TrimRight(prose[max(0, i-4):i], " ")
@@ -185,8 +185,11 @@ func marker(s string, opening bool) (r role, width int, ok bool) {
 	if rest, found := strings.CutPrefix(line, "PASS when "); found {
 		return expect, len(line) - len(rest), true
 	}
+	if !opening {
+		return claim, 0, false
+	}
 	label, value, labelled := md.Label(strings.ReplaceAll(line, "`", "'"))
-	if !opening || !labelled || len(strings.Fields(label)) > 4 || strings.ContainsAny(label, ",.") {
+	if !labelled || len(strings.Fields(label)) > 4 || strings.ContainsAny(label, ",.") {
 		return claim, 0, false
 	}
 	r, ok = roleOf(label)

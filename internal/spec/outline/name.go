@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"lead/internal/spec"
 	"lead/internal/spec/md"
 )
 
@@ -51,10 +52,12 @@ type name struct {
 
 func cutName(text string) (name, bool) {
 	bare := md.Unadorned(text)
-	if bare == "" || !strings.ContainsRune("MmPpWwRrSsTtIiFfOo\xeb\xec123456789", rune(bare[0])) && bare[0] < 0x80 {
+	// Most blocks are prose, which is quicker to rule out without the pattern.
+	start := bare[:min(len(bare), 40)]
+	if !strings.ContainsAny(start[:min(len(start), 16)], "0123456789") && !md.Says(start, "phase", "milestone", "wave", "step", "stage", "task", "goal", "목표") {
 		return name{}, false
 	}
-	match := named().FindStringSubmatch(bare[:min(len(bare), 40)])
+	match := named().FindStringSubmatch(start)
 	if match == nil {
 		return name{}, false
 	}
@@ -107,7 +110,7 @@ func Cited(text string) []string {
 		if joint := strings.TrimSpace(text[end:at[0]]); len(found) > 0 && slices.Contains([]string{"-", "–", "..", "~", "through"}, joint) {
 			low, lowErr := strconv.Atoi(found[len(found)-1][1:])
 			high, highErr := strconv.Atoi(id[1:])
-			for n := low + 1; lowErr == nil && highErr == nil && n < high; n++ {
+			for n := low + 1; lowErr == nil && highErr == nil && n < high && len(found) < spec.MaxMilestones; n++ {
 				found = append(found, "M"+strconv.Itoa(n))
 			}
 		}
@@ -118,7 +121,7 @@ func Cited(text string) []string {
 
 // Listed returns the milestones of a text that is nothing but a list of them.
 func Listed(text string) []string {
-	if len(text) > 20000 || !strings.ContainsAny(text, "0123456789") || !strings.ContainsAny(strings.TrimLeft(text, "*` ")[:1], "MmPpWTS\xeb") {
+	if _, ok := cutName(strings.TrimLeft(text, "`")); !ok {
 		return nil
 	}
 	if rest := strings.ReplaceAll(cited().ReplaceAllString(text, ""), "and", ""); strings.Trim(rest, " \n*`,+/&.~–-→") != "" {
