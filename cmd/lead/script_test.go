@@ -14,7 +14,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"lead": main})
+	testscript.Main(m, map[string]func(){"lead": main, "relay": relay})
 }
 
 // TestScripts runs each folder of testdata/script as a suite of its own.
@@ -26,20 +26,25 @@ func TestScripts(t *testing.T) {
 	for _, dir := range suites {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			t.Parallel()
-			testscript.Run(t, testscript.Params{
-				Dir:                 dir,
-				Setup:               freshUser,
-				RequireExplicitExec: true,
-				Cmds: map[string]func(*testscript.TestScript, bool, []string){
-					"exits":   exits,
-					"called":  called,
-					"fixture": fixture,
-					"reports": reports,
-					"gitinit": gitInit,
-					"needs":   needs,
-				},
-			})
+			testscript.Run(t, suite(dir))
 		})
+	}
+}
+
+func suite(dir string) testscript.Params {
+	return testscript.Params{
+		Dir:                 dir,
+		Setup:               freshUser,
+		RequireExplicitExec: true,
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits":   exits,
+			"called":  called,
+			"fixture": fixture,
+			"reports": reports,
+			"gitinit": gitInit,
+			"shop":    shop,
+			"needs":   needs,
+		},
 	}
 }
 

@@ -71,6 +71,13 @@ func capacity(session string) int {
 	return 1
 }
 
+// occupies reports whether a card takes up room in its session. A factory lane
+// keeps its card between the stages, and the sync session waits for each merge
+// so that the next card meets its conflicts before its audit.
+func (l Layout) occupies(e entry) bool {
+	return e.State == Working || e.State == InReview && (l != Kanban || e.Column == Sync)
+}
+
 // assignment is a card and the session that is to get it.
 type assignment struct {
 	entry
@@ -89,8 +96,7 @@ func (l Layout) assign(cards []entry, live []string) []assignment {
 		switch {
 		case e.State == Ready:
 			ready = append(ready, e)
-		// A factory lane keeps its card between the stages.
-		case e.State == Working, e.State == InReview && l != Kanban:
+		case l.occupies(e):
 			room[e.Lane]--
 		}
 	}

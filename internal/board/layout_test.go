@@ -24,7 +24,7 @@ func TestAssignmentsFitAndLeaveNoSessionIdle(t *testing.T) {
 		load := map[string]int{}
 		for i, e := range cards {
 			cards[i].number = i
-			if e.State == Working || e.State == InReview && layout != Kanban {
+			if layout.occupies(e) {
 				load[e.Lane]++
 			}
 		}

@@ -273,7 +273,7 @@ func (d *director) startDispatches(ctx context.Context, s snapshot) {
 	for i, e := range cards {
 		// A card with an errand keeps the place that it has or is about to get.
 		if errand, busy := d.errands[e.ID]; busy && e.State == Ready {
-			cards[i].State, cards[i].Lane = InReview, e.Lane
+			cards[i].State = InReview
 			if errand.session != "" {
 				cards[i].State, cards[i].Lane = Working, errand.session
 			}

@@ -34,7 +34,8 @@ func (a *app) cardListCommand() *cobra.Command {
 			}
 			cards = slices.DeleteFunc(cards, func(c board.Card) bool { return only != "" && c.Column != only })
 			if a.json {
-				return a.report(cards, nil)
+				a.reported = true
+				return cards.WriteJSON(a.stdout)
 			}
 			overview, err := d.Overview(ctx)
 			if err != nil {

@@ -101,7 +101,7 @@ Exit status:
 		a.sessionCommand(),
 	)
 	addCommands(root, groupBoard,
-		a.cardCommand(),
+		a.cardCommand(), a.kanbanCommand(), a.factoryCommand(), a.laneCommand(),
 	)
 	addCommands(root, groupSetup,
 		a.demoCommand(),

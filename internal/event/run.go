@@ -104,6 +104,8 @@ type Extended struct {
 	// Criterion, when set, is the id under which the peer judges the change
 	// against Text.
 	Criterion string `json:"criterion,omitempty"`
+	// Check is a script that decides the criterion instead.
+	Check string `json:"check,omitempty"`
 }
 
 func (Extended) Kind() Kind     { return KindExtended }

@@ -49,7 +49,7 @@ func (r *Record) Start(ctx context.Context, start event.RunStarted) error {
 
 // requireOwnFolders finds a link out of the project before tokens are spent.
 func (r *Record) requireOwnFolders(session string) error {
-	for _, dir := range []string{sessionDir(session), reportsDir, blockersDir} {
+	for _, dir := range []string{SessionDir(session), reportsDir, blockersDir} {
 		if _, err := r.checkout().resolve(dir); err != nil {
 			return err
 		}
@@ -69,7 +69,7 @@ func (r *Record) Reject(ctx context.Context, milestone string, attempt int, evid
 			if err := h.requireRun(); err != nil {
 				return draft{}, err
 			}
-			dir, folder := sessionDir(h.run.start.Session), h.run.attemptFolder(milestone, attempt)
+			dir, folder := SessionDir(h.run.start.Session), h.run.attemptFolder(milestone, attempt)
 			var files []file
 			results, files = render(path.Join(dir, attemptsDir, folder), milestone, evidence)
 			for i := range results {
@@ -113,7 +113,7 @@ func (r *Record) Fold(ctx context.Context, f event.Folded, evidence []Evidence, 
 				return draft{}, err
 			}
 			var files []file
-			f.Results, files = render(sessionDir(h.run.start.Session), f.Milestone, evidence)
+			f.Results, files = render(SessionDir(h.run.start.Session), f.Milestone, evidence)
 			branch := workspace.RefUpdate{Name: branchRef(*h.run.start), Old: f.Base, New: f.Commit}
 			return draft{
 				addition: addition{message: "fold " + f.Milestone, checked: f.Commit, branch: []workspace.RefUpdate{branch}},
@@ -164,7 +164,7 @@ func (r *Record) Final(ctx context.Context, commit string, evidence []Evidence) 
 			}
 			stored := final
 			var files []file
-			stored.Results, files = render(sessionDir(h.run.start.Session), finalStage, about(commit, evidence))
+			stored.Results, files = render(SessionDir(h.run.start.Session), finalStage, about(commit, evidence))
 			final.Results = slices.Clone(stored.Results)
 			return draft{addition{message: "final check", checked: commit}, entry{Final: &stored}, files}, nil
 		})
@@ -185,7 +185,7 @@ func (r *Record) Amend(ctx context.Context, word Evidence) (event.FinalChecked, 
 			if last == nil {
 				return draft{}, problem.Input("%s has no final check to amend", h.specID).Fix("lead run %s", text.ShellWord(h.specID))
 			}
-			results, files := render(sessionDir(h.run.start.Session), signoffStage, about(last.Commit, []Evidence{word}))
+			results, files := render(SessionDir(h.run.start.Session), signoffStage, about(last.Commit, []Evidence{word}))
 			return draft{addition{message: "the user's word on " + word.Criterion}, entry{Amended: &amendment{orNow(word.Started), results[0]}}, files}, nil
 		})
 		if err == nil {
@@ -214,10 +214,10 @@ func WriteLoose(root, session string, evidence []Evidence) ([]event.Result, erro
 	}
 	results := make([]event.Result, len(evidence))
 	for i, e := range evidence {
-		rendered, files := render(sessionDir(session), cmp.Or(e.Milestone, finalStage), evidence[i:i+1])
+		rendered, files := render(SessionDir(session), cmp.Or(e.Milestone, finalStage), evidence[i:i+1])
 		results[i] = rendered[0]
 		for _, f := range files {
-			if err := checkout.write(path.Join(sessionDir(session), f.name), f.data); err != nil {
+			if err := checkout.write(path.Join(SessionDir(session), f.name), f.data); err != nil {
 				return nil, err
 			}
 		}

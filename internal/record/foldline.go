@@ -42,7 +42,7 @@ func newLine(key lineKey, results []event.Result, timeLabel string, at time.Time
 		}
 	}
 	l.text = fmt.Sprintf("%s: %s | evidence: %s.* | %s: %s", key.stage, cmp.Or(strings.Join(l.verdicts, ", "), "no criteria"),
-		path.Join(sessionDir(key.session), key.stage), timeLabel, at.UTC().Format(time.RFC3339))
+		path.Join(SessionDir(key.session), key.stage), timeLabel, at.UTC().Format(time.RFC3339))
 	return l
 }
 

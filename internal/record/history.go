@@ -131,7 +131,7 @@ func (h *history) add(e entry) (change effect) {
 	h.run.entries = append(h.run.entries, e)
 	session := h.run.start.Session
 	place := func(stage, dir, milestone string, p purpose) {
-		files := h.placements(e, path.Join(sessionDir(session), dir), milestone, p)
+		files := h.placements(e, path.Join(SessionDir(session), dir), milestone, p)
 		change.placed = append(change.placed, files...)
 		change.obsolete = append(change.obsolete, h.run.replace(stage, files)...)
 	}

@@ -23,7 +23,8 @@ const (
 	signoffStage = "signoff"
 )
 
-func sessionDir(session string) string { return path.Join(stateDir, "verify", safeName(session)) }
+// SessionDir returns the folder of a run's evidence files, from the project's root.
+func SessionDir(session string) string { return path.Join(stateDir, "verify", safeName(session)) }
 
 func reportPath(dir, specID, milestone string) string {
 	return path.Join(dir, safeName(specID)+"-"+safeName(milestone)+".md")

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"lead/internal/check"
 	"lead/internal/event"
 	"lead/internal/record"
 	"lead/internal/spec"
@@ -64,9 +65,11 @@ func extend(s *spec.Spec, extensions []event.Extended) *spec.Spec {
 		m := spec.Milestone{ID: x.ID, Title: x.Title, Text: x.Text, DependsOn: ends(extended.Milestones)}
 		extended.Milestones = append(extended.Milestones, m)
 		if x.Criterion != "" {
-			extended.Criteria = append(extended.Criteria, spec.Criterion{
-				ID: x.Criterion, Title: "The change does what the feedback asks", Milestone: x.ID, Timing: spec.Once,
-			})
+			c := spec.Criterion{ID: x.Criterion, Title: "The change does what the feedback asks", Milestone: x.ID, Timing: spec.Once}
+			if script, err := check.Parse(x.Check); err == nil {
+				c.Title, c.Scripts = x.Title, []check.Script{script}
+			}
+			extended.Criteria = append(extended.Criteria, c)
 		}
 	}
 	return &extended

@@ -8,6 +8,7 @@ import (
 	"os/user"
 	"path/filepath"
 	"strconv"
+	"sync/atomic"
 	"syscall"
 	"testing"
 )
@@ -17,7 +18,7 @@ type Postgres struct {
 	t         testing.TB
 	bin, dir  string
 	as        *syscall.Credential
-	databases int
+	databases atomic.Int64
 }
 
 // StartPostgres starts a server from the installed programs, and stops it when the test ends.
@@ -70,10 +71,9 @@ func (p *Postgres) Stop() { p.run("pg_ctl", "stop", "--wait", "--mode=immediate"
 // Socket is the path on which the server listens.
 func (p *Postgres) Socket() string { return filepath.Join(p.dir, ".s.PGSQL.5432") }
 
-// NewDatabase creates an empty database and returns its URL. It is not safe for concurrent use.
+// NewDatabase creates an empty database and returns its URL.
 func (p *Postgres) NewDatabase() string {
-	p.databases++
-	name := fmt.Sprint("board", p.databases)
+	name := fmt.Sprint("board", p.databases.Add(1))
 	p.run("createdb", "--host", p.dir, "--username=lead", name)
 	return "postgres://lead@/" + name + "?host=" + url.QueryEscape(p.dir)
 }

@@ -9,26 +9,32 @@ import (
 	"slices"
 )
 
-// JoinKeepingBoth is Join, except that if only lists conflict, such as a
+// JoinKeepingBoth is Join, except that where a list conflicts, such as a
 // changelog to which both sides added, it keeps the lines of both.
 func (r *Repo) JoinKeepingBoth(ctx context.Context, onto, other, message string, isList func(path string) bool) (Merged, error) {
 	merged, err := r.Join(ctx, onto, other, message)
-	if err != nil || len(merged.Conflicts) == 0 || slices.ContainsFunc(merged.Conflicts, func(path string) bool { return !isList(path) }) {
+	if err != nil || !slices.ContainsFunc(merged.Conflicts, isList) {
 		return merged, err
 	}
 	base, err := r.MergeBase(ctx, onto, other)
 	if err != nil {
 		return Merged{}, err
 	}
-	var files []File
+	var (
+		files     []File
+		conflicts []string
+	)
 	for _, path := range merged.Conflicts {
-		data, err := r.union(ctx, path, onto, base, other)
-		if errors.Is(err, fs.ErrNotExist) {
-			return merged, nil // One side removed it.
-		} else if err != nil {
-			return Merged{}, err
+		if isList(path) {
+			data, err := r.union(ctx, path, onto, base, other)
+			if err == nil {
+				files = append(files, File{Path: r.allFromRoot([]string{path})[0], Data: data})
+				continue
+			} else if !errors.Is(err, fs.ErrNotExist) {
+				return Merged{}, err
+			}
 		}
-		files = append(files, File{Path: r.allFromRoot([]string{path})[0], Data: data})
+		conflicts = append(conflicts, path)
 	}
 	mended, err := r.CommitFiles(ctx, merged.Commit, message, files)
 	if err != nil {
@@ -41,11 +47,12 @@ func (r *Repo) JoinKeepingBoth(ctx context.Context, onto, other, message string,
 	if info.tree, err = r.TreeID(ctx, mended); err != nil {
 		return Merged{}, err
 	}
-	commit, err := r.writeCommit(ctx, info, true)
-	return Merged{Commit: commit}, err
+	commit, err := r.writeCommit(ctx, info, len(conflicts) == 0)
+	return Merged{commit, conflicts}, err
 }
 
-// union merges one file. The base may lack it, if both sides added it.
+// union merges one file. The base may lack it, if both sides added it; if a side
+// removed it, the error is fs.ErrNotExist.
 func (r *Repo) union(ctx context.Context, path, ours, base, theirs string) ([]byte, error) {
 	dir, err := os.MkdirTemp("", "lead-union")
 	if err != nil {

@@ -1,0 +1,2 @@
+agent_command: sh agent.sh
+recon: false

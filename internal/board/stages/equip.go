@@ -1,0 +1,54 @@
+package stages
+
+import (
+	"context"
+	"slices"
+
+	"lead/internal/board"
+	"lead/internal/crew"
+	"lead/internal/event"
+	"lead/internal/project"
+)
+
+// Equip gives a lead its Inspector and Courier, once it is sure to be able to run checks.
+func Equip(ctx context.Context, p *project.Project, b *board.Board, lead *board.Lead) error {
+	if _, err := p.Repo.Head(ctx); err != nil {
+		return err
+	}
+	if _, err := p.Sites(ctx); err != nil {
+		return err
+	}
+	clone, err := b.Clone()
+	lead.Inspector, lead.Courier = &inspector{project: p, board: b}, &courier{project: p, clone: clone, home: true}
+	return err
+}
+
+// Lane returns the session with this name, and says which agents it has.
+func Lane(ctx context.Context, p *project.Project, b *board.Board, name string) (lane board.Lane, agents string, err error) {
+	if err := board.CheckLaneName(name); err != nil {
+		return lane, "", err
+	}
+	if agents, err = Ready(ctx, p, name); err != nil {
+		return lane, "", err
+	}
+	clone, err := b.Clone()
+	return board.Lane{Name: name, Worker: worker{p}, Courier: &courier{project: p, clone: clone}}, agents, err
+}
+
+// Ready makes sure that the sessions' agents are installed and logged in, and
+// says who they are. A session without them would hold every card that it got.
+func Ready(ctx context.Context, p *project.Project, sessions ...string) (string, error) {
+	if _, err := p.Sites(ctx); err != nil {
+		return "", err
+	}
+	roles := []event.Role{event.Planner, event.Author, event.Peer, event.Auditor}
+	switch {
+	case slices.Equal(sessions, []string{string(board.Plan)}):
+		roles = []event.Role{event.Planner}
+	case slices.Equal(sessions, []string{string(board.Run)}):
+		roles = []event.Role{event.Author, event.Peer}
+	case slices.Equal(sessions, []string{string(board.Sync)}):
+		roles = []event.Role{event.Author, event.Auditor}
+	}
+	return crew.New(p, crew.Options{}).Ready(ctx, roles...)
+}

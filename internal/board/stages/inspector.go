@@ -1,0 +1,110 @@
+package stages
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"lead/internal/board"
+	"lead/internal/event"
+	"lead/internal/project"
+	"lead/internal/spec"
+	"lead/internal/store"
+)
+
+// inspector is the lead's side of the stages. It calls no agent.
+type inspector struct {
+	project *project.Project
+	board   *board.Board
+
+	// merging lets one card at a time change the integration branch.
+	merging sync.Mutex
+}
+
+// Prepare implements board.Inspector.
+func (i *inspector) Prepare(ctx context.Context, t board.Task) (_ board.Task, err error) {
+	if t.Base == "" {
+		if t.Base, err = i.startingPoint(ctx); err != nil {
+			return t, err
+		}
+	}
+	if t.Spec == "" {
+		t.Spec, err = i.unusedID(ctx, t.ID)
+	} else if t.Source != "" {
+		t.Spec, err = i.idOf(t)
+	}
+	return t, err
+}
+
+// idOf reads the id from the SPEC itself, which an imported card may spell otherwise.
+func (i *inspector) idOf(t board.Task) (string, error) {
+	s, err := loadSpec(i.project, t)
+	if err != nil {
+		return "", err
+	}
+	return s.ID, nil
+}
+
+// unusedID steps around the SPECs of a card that started over, or of an earlier board.
+func (i *inspector) unusedID(ctx context.Context, card string) (string, error) {
+	for n := 1; ; n++ {
+		id := fmt.Sprintf("SPEC-%s-%03d", strings.ToUpper(card), n)
+		if _, err := os.Stat(filepath.Join(i.project.Root, draftFolder(id))); err == nil {
+			continue
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return "", err
+		}
+		if refs, err := refsOf(ctx, i.project.Repo, id); err != nil || len(refs) == 0 {
+			return id, err
+		}
+	}
+}
+
+// Stamp implements board.Inspector. It covers the SPEC's files, its branch and
+// the operator's commands on its run.
+func (i *inspector) Stamp(ctx context.Context, t board.Task) (string, error) {
+	if t.Spec == "" {
+		return "", nil
+	}
+	if byHand, err := runByHand(ctx, i.project, t.Spec); err != nil || byHand {
+		return "", err
+	}
+	tip, _, err := i.project.Repo.Resolve(ctx, branchRef(spec.SafeID(t.Spec)))
+	if err != nil {
+		return "", err
+	}
+	last, err := i.project.Store.Events(ctx, store.Filter{Spec: t.Spec, Kinds: []event.Kind{event.KindResolved, event.KindStopped}, Last: 1})
+	if err != nil {
+		return "", err
+	}
+	parts := append(i.wording(t), tip)
+	for _, e := range last {
+		parts = append(parts, fmt.Sprint(e.Seq))
+	}
+	return spec.Digest(parts...), nil
+}
+
+// wording returns the SPEC as the operator wrote it, or why it cannot be read.
+func (i *inspector) wording(t board.Task) []string {
+	s, err := loadSpec(i.project, t)
+	if err != nil {
+		return []string{err.Error()}
+	}
+	files, err := filesOf(s)
+	if err != nil {
+		return []string{err.Error()}
+	}
+	delete(files, relative(s, s.ProgressPath))
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		parts = append(parts, withoutStatus(files[name]))
+	}
+	return parts
+}

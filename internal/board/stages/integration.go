@@ -1,0 +1,154 @@
+package stages
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"lead/internal/board"
+	"lead/internal/event"
+	"lead/internal/land"
+	"lead/internal/problem"
+	"lead/internal/run"
+	"lead/internal/spec"
+	"lead/internal/text"
+	"lead/internal/workspace"
+)
+
+const integrationRef = "refs/heads/" + land.IntegrationBranch
+
+// integrationTip starts the branch at HEAD if it does not exist.
+func integrationTip(ctx context.Context, repo *workspace.Repo) (string, error) {
+	tip, ok, err := repo.Resolve(ctx, integrationRef)
+	if ok || err != nil {
+		return tip, err
+	}
+	if tip, err = repo.Head(ctx); err != nil {
+		return "", err
+	}
+	if err = repo.UpdateRefs(ctx, workspace.RefUpdate{Name: integrationRef, New: tip}); errors.Is(err, workspace.ErrRefMoved) {
+		return integrationTip(ctx, repo)
+	}
+	return tip, err
+}
+
+// startingPoint returns the integration branch's tip. If the operator has landed
+// all of it, the branch first catches up with what they have committed since.
+func (i *inspector) startingPoint(ctx context.Context) (string, error) {
+	repo := i.project.Repo
+	tip, err := integrationTip(ctx, repo)
+	if err != nil {
+		return "", err
+	}
+	head, err := repo.Head(ctx)
+	if err != nil || head == tip {
+		return tip, err
+	}
+	if landed, err := repo.IsAncestor(ctx, tip, head); !landed || err != nil {
+		return tip, err
+	}
+	if err = repo.UpdateRefs(ctx, workspace.RefUpdate{Name: integrationRef, Old: tip, New: head}); errors.Is(err, workspace.ErrRefMoved) {
+		return i.startingPoint(ctx)
+	}
+	return head, err
+}
+
+// integrate merges the card, if its checks and those of the cards that were
+// merged beside it hold on the merged tree.
+func (r *review) integrate(ctx context.Context, fence board.Fence) error {
+	r.merging.Lock()
+	defer r.merging.Unlock()
+	repo := r.project.Repo
+	onto, err := integrationTip(ctx, repo)
+	if err != nil {
+		return err
+	}
+	merged, err := join(ctx, repo, onto, r.tip, fmt.Sprintf("Merge %s: %s\n\nSPEC: %s", r.task.ID, text.Line(r.task.Text, 60), r.spec.ID))
+	switch {
+	case err != nil:
+		return err
+	case len(merged.Conflicts) > 0:
+		return board.Redo{Why: fmt.Sprintf("it conflicts with %s in %s", land.IntegrationBranch, strings.Join(merged.Conflicts, ", "))}
+	case merged.Commit == onto:
+		r.note("%s holds it, at %.7s", land.IntegrationBranch, onto)
+		return nil
+	}
+	if err := r.recheck(ctx, merged.Commit, "on the merge with "+land.IntegrationBranch); err != nil {
+		return err
+	}
+	if err := r.spareOthers(ctx, onto, merged.Commit); err != nil {
+		return err
+	}
+	if err := fence(ctx); err != nil {
+		return err
+	}
+	return repo.UpdateRefs(ctx, workspace.RefUpdate{Name: integrationRef, Old: onto, New: merged.Commit})
+}
+
+// spareOthers refuses a merge that breaks a card which this one's authors never saw.
+func (r *review) spareOthers(ctx context.Context, onto, merged string) error {
+	others, err := r.mergedSince(ctx, onto)
+	if err != nil {
+		return err
+	}
+	for _, other := range others {
+		after, err := run.Recheck(ctx, r.project, other, merged)
+		if err != nil {
+			return err
+		}
+		r.note("reran the checks of %s there: %s", other.ID, verdicts(after))
+		if unsettled(after) == "" {
+			continue
+		}
+		before, err := run.Recheck(ctx, r.project, other, onto)
+		if err != nil {
+			return err
+		}
+		after = slices.DeleteFunc(after, func(now event.Result) bool {
+			return !slices.ContainsFunc(before, func(was event.Result) bool { return was.Criterion == now.Criterion && was.Verdict.Settled() })
+		})
+		if broken := unsettled(after); broken != "" {
+			return problem.Blocked("merging it would break %s: %s", other.ID, broken).
+				Fix(`lead revise %s "what to change"`, run.Arg(r.spec))
+		}
+	}
+	return nil
+}
+
+// mergedSince returns the SPECs of the cards that reached the integration branch after this one left it.
+func (r *review) mergedSince(ctx context.Context, onto string) ([]*spec.Spec, error) {
+	if onto == r.base {
+		return nil, nil
+	}
+	tasks, err := r.board.Overlapping(ctx, r.task.ID)
+	if err != nil {
+		return nil, err
+	}
+	var specs []*spec.Spec
+	for _, t := range tasks {
+		tip, ok, err := r.project.Repo.Resolve(ctx, branchRef(t.Spec))
+		if err != nil {
+			return nil, err
+		} else if !ok {
+			continue
+		}
+		seen, err := r.project.Repo.IsAncestor(ctx, tip, r.base)
+		if err != nil {
+			return nil, err
+		}
+		merged, err := r.project.Repo.IsAncestor(ctx, tip, onto)
+		if err != nil {
+			return nil, err
+		}
+		if seen || !merged {
+			continue
+		}
+		// The operator may have tidied away the SPEC of a card that is done.
+		if s, err := loadSpec(r.project, t); err == nil {
+			specs = append(specs, s)
+		}
+	}
+	return specs, nil
+}

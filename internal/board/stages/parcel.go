@@ -1,0 +1,106 @@
+package stages
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"lead/internal/problem"
+	"lead/internal/record"
+	"lead/internal/spec"
+	"lead/internal/workspace"
+)
+
+// parcel is all that another clone needs to carry on with a card. It travels
+// as one commit, whose parents keep the refs' commits reachable.
+type parcel struct {
+	// refs maps full names to commits.
+	refs map[string]string
+	// files are the SPEC's, by their paths from the project's root.
+	files map[string][]byte
+}
+
+const (
+	parcelRefs  = "refs.json"
+	parcelFiles = "files/"
+)
+
+func branchRef(id string) string { return "refs/heads/" + record.Branch(id) }
+
+func refsHome(id string) string { return path.Dir(record.EvidenceRef(id)) + "/" }
+
+// refsOf returns the branch of a SPEC, its evidence and its unfolded work.
+func refsOf(ctx context.Context, repo *workspace.Repo, id string) (map[string]string, error) {
+	refs := map[string]string{}
+	for _, prefix := range []string{branchRef(id), refsHome(id)} {
+		found, err := repo.Refs(ctx, prefix)
+		if err != nil {
+			return nil, err
+		}
+		for _, ref := range found {
+			refs[ref.Name] = ref.Commit
+		}
+	}
+	return refs, nil
+}
+
+// filesOf reads a SPEC's files, with its checks and its progress.
+func filesOf(s *spec.Spec) (map[string][]byte, error) {
+	files := map[string][]byte{}
+	for _, name := range append(slices.Clone(s.Files), relative(s, s.ChecksPath), relative(s, s.ProgressPath)) {
+		data, err := os.ReadFile(filepath.Join(s.Root, name))
+		if err == nil {
+			files[name] = data
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+func relative(s *spec.Spec, file string) string {
+	return strings.TrimPrefix(file, s.Root+string(filepath.Separator))
+}
+
+// seal commits the parcel. The commit base travels with it.
+func (p parcel) seal(ctx context.Context, repo *workspace.Repo, message, base string) (string, error) {
+	refs, err := json.Marshal(p.refs)
+	if err != nil {
+		return "", err
+	}
+	files := []workspace.File{{Path: parcelRefs, Data: refs}}
+	for name, data := range p.files {
+		files = append(files, workspace.File{Path: parcelFiles + name, Data: data})
+	}
+	parents := append(slices.Collect(maps.Values(p.refs)), base)
+	slices.Sort(parents)
+	return repo.CommitFiles(ctx, "", message, files, slices.Compact(parents)...)
+}
+
+// openParcel refuses a parcel whose paths lead out of the checkout.
+func openParcel(ctx context.Context, repo *workspace.Repo, commit string) (parcel, error) {
+	files, err := repo.ReadFiles(ctx, commit, "")
+	if err != nil {
+		return parcel{}, err
+	}
+	p := parcel{files: map[string][]byte{}}
+	for _, f := range files {
+		name, isFile := strings.CutPrefix(f.Path, parcelFiles)
+		inGit := slices.Contains(strings.Split(strings.ToLower(name), "/"), ".git")
+		switch {
+		case f.Path == parcelRefs && json.Unmarshal(f.Data, &p.refs) == nil:
+		case isFile && filepath.IsLocal(name) && filepath.Clean(name) == name && !inGit:
+			p.files[name] = f.Data
+		default:
+			return parcel{}, problem.Blocked("what came through the remote (%.7s) holds %q, which no session sends", commit, f.Path)
+		}
+	}
+	return p, nil
+}

@@ -1,0 +1,109 @@
+package stages
+
+import (
+	"cmp"
+	"context"
+
+	"lead/internal/board"
+	"lead/internal/event"
+	"lead/internal/land"
+	"lead/internal/problem"
+	"lead/internal/project"
+	"lead/internal/record"
+	"lead/internal/run"
+	"lead/internal/spec"
+	"lead/internal/stage"
+	"lead/internal/store"
+)
+
+// worker does a lane's stages. Each starts from the SPEC and the refs alone.
+type worker struct{ project *project.Project }
+
+// Work implements board.Worker.
+func (w worker) Work(ctx context.Context, t board.Task, fence board.Fence, watch func(event.Event)) error {
+	if t.Stage == board.Plan && undrafted(w.project, t) {
+		briefs := map[board.Class]stage.Brief{board.Trivial: stage.Trivial, board.Defect: stage.Defect, board.Design: stage.Full}
+		_, err := stage.Plan(ctx, w.project, stage.PlanOptions{
+			Goal: t.Text, ID: t.Spec, Base: t.Base, Card: t.ID, Brief: briefs[t.Class], Check: t.Check, Watch: watch,
+		})
+		return err
+	}
+	s, err := loadSpec(w.project, t)
+	if err != nil {
+		return err
+	}
+	if t.Stage == board.Plan {
+		return stage.Validate(ctx, w.project, s)
+	}
+	if byHand, err := runByHand(ctx, w.project, s.ID); err != nil {
+		return err
+	} else if byHand {
+		return problem.Blocked("%s is being run outside the board; the card goes on when that run stops", s.ID)
+	}
+	// The sync begins with the run too, which checks whatever has changed since.
+	o := run.Options{Base: t.Base, Card: t.ID, Fence: fence, Watch: watch}
+	state, err := run.Run(ctx, w.project, s, o)
+	if err := cmp.Or(err, ctx.Err(), unfinished(t, state)); err != nil || t.Stage == board.Run {
+		return err
+	}
+	if err := w.mendConflicts(ctx, t, s, o); err != nil {
+		return err
+	}
+	result, err := stage.Sync(ctx, w.project, s, o)
+	if err := cmp.Or(err, ctx.Err(), unfinished(t, result.State)); err != nil {
+		return err
+	}
+	return failedAudit(s, result.Audit)
+}
+
+func failedAudit(s *spec.Spec, audit *stage.Audit) error {
+	if audit.Passed {
+		return nil
+	}
+	return problem.Blocked("%s", audit.Line()).Fix(`read %s, then: lead revise %s "what to change"`, audit.Report, run.Arg(s))
+}
+
+// mendConflicts has an author reconcile the card with those that were merged
+// since it began, if git cannot.
+func (w worker) mendConflicts(ctx context.Context, t board.Task, s *spec.Spec, o run.Options) error {
+	repo := w.project.Repo
+	integration, err := integrationTip(ctx, repo)
+	if err != nil {
+		return err
+	}
+	tip, _, err := repo.Resolve(ctx, branchRef(s.ID))
+	if err != nil {
+		return err
+	}
+	merged, err := join(ctx, repo, tip, integration, "Merge "+land.IntegrationBranch+" into "+record.Branch(s.ID))
+	if err != nil || len(merged.Conflicts) == 0 {
+		return err
+	}
+	state, err := run.Reconcile(ctx, w.project, s, merged, o)
+	return cmp.Or(err, ctx.Err(), unfinished(t, state))
+}
+
+// unfinished says why a run is not done, and how it goes on.
+func unfinished(t board.Task, state *run.State) error {
+	if state == nil || state.Status == event.StatusDone {
+		return nil
+	}
+	if blockers := state.Blockers(); len(blockers) > 0 {
+		return problem.Blocked("%s is blocked: %s", state.Spec, blockers[0].Reason).
+			Fix("see `lead status %[1]s`, then edit the SPEC or answer with `lead resolve %[1]s`", state.Plan.Arg)
+	}
+	if state.Status == event.StatusHalted {
+		return problem.Blocked("%s is halted", state.Spec).Fix("lead resolve %s retry", state.Plan.Arg)
+	}
+	return problem.Blocked("the run of %s is %s", state.Spec, event.Stopped{Status: state.Status, Reason: state.Reason}.Line()).Fix("lead card retry %s", t.ID)
+}
+
+// runByHand reports whether a command other than a lane has the SPEC's run.
+func runByHand(ctx context.Context, p *project.Project, id string) (bool, error) {
+	last, err := p.Store.Events(ctx, store.Filter{Spec: id, Kinds: []event.Kind{event.KindLaunched, event.KindStopped}, Last: 1})
+	if err != nil || len(last) == 0 || last[0].Card != "" || last[0].Body.Kind() == event.KindStopped {
+		return false, err
+	}
+	state, err := run.Logged(ctx, p, id)
+	return err == nil && state.Status == event.StatusRunning, err
+}

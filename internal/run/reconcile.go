@@ -1,0 +1,60 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"lead/internal/event"
+	"lead/internal/project"
+	"lead/internal/spec"
+	"lead/internal/text"
+	"lead/internal/workspace"
+)
+
+// Reconcile puts a merge that has conflicts on the branch of a finished run,
+// and has an author mend it as one more milestone. The merge's first parent is
+// the branch's tip, and its second the other work.
+func Reconcile(ctx context.Context, p *project.Project, s *spec.Spec, merged workspace.Merged, o Options) (*State, error) {
+	parents, err := p.Repo.Parents(ctx, merged.Commit)
+	if err != nil {
+		return nil, err
+	}
+	x := reconciliation(parents[1], merged.Conflicts)
+	return hold(ctx, p, s, o, func(e *engine) error {
+		// The milestone is logged first, so that no crash leaves markers in a run that counts as done.
+		if !slices.ContainsFunc(e.state.extensions, func(known event.Extended) bool { return known.ID == x.ID }) {
+			if err := e.emit(ctx, "", x); err != nil {
+				return err
+			}
+			e.use(s)
+			if err := e.pin(ctx); err != nil {
+				return err
+			}
+		}
+		if o.Fence != nil {
+			if err := o.Fence(ctx); err != nil {
+				return err
+			}
+		}
+		if err := e.repo.UpdateRefs(ctx, workspace.RefUpdate{Name: e.branchRef(), Old: parents[0], New: merged.Commit}); err != nil {
+			return err
+		}
+		if err := e.adopt(ctx); err != nil {
+			return err
+		}
+		return e.run(ctx)
+	})
+}
+
+func reconciliation(other string, conflicts []string) event.Extended {
+	id := fmt.Sprintf("merge-%.7s", other)
+	return event.Extended{
+		ID: id, Title: "Resolve the merge conflicts", Criterion: strings.ToUpper(id),
+		Text: "Other finished work was merged into this branch, and git could not combine these files:\n\n" +
+			text.Fence("", strings.Join(conflicts, "\n")) +
+			"\n\nResolve each conflict so that both sides keep their intent, and remove its markers. Change nothing else.",
+		Check: fmt.Sprintf("git grep -n '^>>>>>>> %s' -- :/\n# expect: no matches", other),
+	}
+}
