@@ -65,6 +65,20 @@ func TestCardsSurviveTheirSessions(t *testing.T) {
 		reader.run("lead", "audit", "SPEC-T1-001")
 	})
 
+	t.Run("a blocker in another clone", func(t *testing.T) {
+		t.Parallel()
+		remote, store := newRemote(t), server.NewDatabase()
+		home := clone(t, remote, store)
+		home.run("lead", "card", "add", "Write a word", "--class", "A", "--check", "grep -x left out/SPEC-T1-001.M1")
+		home.run("lead", "card", "pick", "t1")
+		clone(t, remote, store).lane("lane-1", "")
+		lead := home.start("lead", "factory", "1", lease).await("held in run")
+		home.run("sh", "-c", "grep -q AC-001 .moai/reports/blockers/SPEC-T1-001-M1.md && grep -q FAIL .moai/state/verify/*/M1.AC-001.log")
+		home.run("lead", "resolve", "SPEC-T1-001", "accept", "--criterion", "AC-001", "--note", "Right will do")
+		lead.await("sync -> done")
+		home.run("grep", "-q", "status: completed", ".moai/specs/SPEC-T1-001/spec.md")
+	})
+
 	t.Run("a cut link", func(t *testing.T) {
 		t.Parallel()
 		remote, store := newRemote(t), server.NewDatabase()

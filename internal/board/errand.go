@@ -42,7 +42,7 @@ func (d *director) dispatch(ctx context.Context, e entry, to registration) error
 			return nil
 		}
 		c.dispatch(to.name, task, d.Lease)
-		_, err := d.queue.InsertTx(ctx, c.tx.Tx, order{Card: c.ID, Epoch: c.epoch, Home: d.me.clone, Lease: d.Lease}, &river.InsertOpts{Queue: to.name})
+		_, err := d.queue.InsertTx(ctx, c.tx.Tx, order{Card: c.ID, Epoch: c.epoch, Home: d.me.clone, Checkout: d.Checkout, Lease: d.Lease}, &river.InsertOpts{Queue: to.name})
 		return err
 	})
 }

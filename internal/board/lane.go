@@ -27,9 +27,10 @@ type Lane struct {
 type order struct {
 	Card  string `json:"card"`
 	Epoch int64  `json:"epoch"`
-	// Home is the lead's clone.
-	Home  string        `json:"home"`
-	Lease time.Duration `json:"lease"`
+	// Home is the lead's clone, and Checkout its folder.
+	Home     string        `json:"home"`
+	Checkout string        `json:"checkout"`
+	Lease    time.Duration `json:"lease"`
 }
 
 func (order) Kind() string { return "order" }
@@ -182,6 +183,7 @@ func (t turn) work(ctx context.Context, task Task) error {
 		return err
 	}
 	if !t.away {
+		task.Checkout = t.Checkout
 		return t.Worker.Work(ctx, task, fence, t.Watch)
 	}
 	if err := t.Courier.Fetch(ctx, task, t.Home); err != nil {

@@ -16,7 +16,9 @@ import (
 // Lead is the session that dispatches cards and moves them. A board has one at
 // a time. It keeps nothing in memory that its successor would miss.
 type Lead struct {
-	Layout    Layout
+	Layout Layout
+	// Checkout is the project's root, where the SPECs are.
+	Checkout  string
 	Inspector Inspector
 	Courier   Courier
 	// Lease is how long a lane may be silent before its card is taken back, and

@@ -17,6 +17,9 @@ type Task struct {
 	Source string
 	// Base is the commit that the work starts from.
 	Base string
+	// Checkout is the lead's, for a lane in the same clone: that may have been
+	// started in a linked worktree, which lacks the SPECs.
+	Checkout string
 }
 
 // Fence fails once the caller has lost its right to the card. It is asked

@@ -59,7 +59,7 @@ func (a *app) leadCommand(cmd *cobra.Command, layoutOf func(args []string) (boar
 		}
 		lead.Watch = a.printCardEvent
 		lead.Sessions = func(context.Context) error {
-			a.printLaneCommands(lead.Layout, settingsLine(cmd))
+			a.printLaneCommands(lead.Layout, settingsLine(cmd), d.project.Config.Store != "")
 			return nil
 		}
 		if spawn {
@@ -80,10 +80,13 @@ func (a *app) leadCommand(cmd *cobra.Command, layoutOf func(args []string) (boar
 	return cmd
 }
 
-func (a *app) printLaneCommands(layout board.Layout, flags string) {
+func (a *app) printLaneCommands(layout board.Layout, flags string, postgres bool) {
 	lines := fmt.Sprintf("Leading %s. Start its sessions in any order, each with the agent flags that it should use:\n", layout)
 	for _, name := range layout.Sessions() {
 		lines += strings.TrimRight("  lead lane "+name+" "+flags, " ") + "\n"
+	}
+	if postgres && !strings.Contains(flags, "--store") {
+		lines += "Each needs the same store, best named by LEAD_STORE.\n"
 	}
 	fmt.Fprint(a.progress(), lines)
 }

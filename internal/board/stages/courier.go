@@ -3,8 +3,12 @@ package stages
 import (
 	"context"
 	"fmt"
+	"io/fs"
+	"os"
 	"sync"
 	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"lead/internal/board"
 	"lead/internal/problem"
@@ -43,7 +47,7 @@ func (c *courier) Send(ctx context.Context, t board.Task) error {
 	}
 	update := workspace.RefUpdate{Name: outbox(c.clone, t.ID), Old: workspace.Any, New: commit}
 	if err := c.project.Repo.Push(ctx, c.project.Config.Remote, update); err != nil {
-		return c.explain(ctx, err)
+		return c.explain(ctx, t, err)
 	}
 	return c.project.Repo.UpdateRefs(ctx, update)
 }
@@ -52,20 +56,31 @@ func (c *courier) pack(ctx context.Context, t board.Task) (p parcel, err error) 
 	if p.refs, err = refsOf(ctx, c.project.Repo, t.Spec); err != nil {
 		return p, err
 	}
-	if c.home {
-		if p.refs[integrationRef], err = integrationTip(ctx, c.project.Repo); err != nil {
+	p.files = map[string][]byte{}
+	if !undrafted(c.project, t) {
+		s, err := loadSpec(c.project, t)
+		if err != nil {
+			return p, err
+		}
+		if p.files, err = filesOf(s); err != nil {
 			return p, err
 		}
 	}
-	if undrafted(c.project, t) {
-		return p, nil
-	}
-	s, err := loadSpec(c.project, t)
-	if err != nil {
+	if c.home {
+		p.refs[integrationRef], err = integrationTip(ctx, c.project.Repo)
 		return p, err
 	}
-	p.files, err = filesOf(s)
+	checkout := os.DirFS(c.project.Root)
+	err = doublestar.GlobWalk(checkout, reportsOf(t.Spec), func(name string, _ fs.DirEntry) (err error) {
+		p.files[name], err = fs.ReadFile(checkout, name)
+		return err
+	}, doublestar.WithFilesOnly())
 	return p, err
+}
+
+// reportsOf matches the reports to which a hold may point the operator.
+func reportsOf(id string) string {
+	return fmt.Sprintf(".moai/reports/{blockers/%[1]s-*.md,sync/%[1]s.md,drafts/%[1]s/*.md}", id)
 }
 
 // Fetch takes in the parcel that another clone sent last.
@@ -75,7 +90,7 @@ func (c *courier) Fetch(ctx context.Context, t board.Task, clone string) error {
 	remote := c.project.Config.Remote
 	found, err := c.project.Repo.Fetch(ctx, remote, outbox(clone, t.ID))
 	if err != nil {
-		return c.explain(ctx, err)
+		return c.explain(ctx, t, err)
 	}
 	if len(found) == 0 {
 		return problem.Blocked("the remote %s lacks %s, which another session pushed", remote, outbox(clone, t.ID)).
@@ -105,11 +120,11 @@ func (c *courier) lastSent(ctx context.Context, t board.Task) (parcel, error) {
 }
 
 // explain tells a remote that is not there from one that cannot be reached.
-func (c *courier) explain(ctx context.Context, err error) error {
+func (c *courier) explain(ctx context.Context, t board.Task, err error) error {
 	remote := c.project.Config.Remote
 	if url, urlErr := c.project.Repo.RemoteURL(ctx, remote); urlErr == nil && url == "" {
 		return problem.Blocked("sessions in different clones share their work through the git remote %s, which %s lacks", remote, c.project.Root).
-			Fix("git remote add %s URL (or set remote: in lead.yaml), then: lead card retry", remote)
+			Fix("git remote add %s URL (or set remote: in lead.yaml), then: lead card retry %s", remote, t.ID)
 	}
 	return err
 }

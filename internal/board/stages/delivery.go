@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/google/renameio/v2"
 
 	"lead/internal/board"
@@ -87,9 +88,24 @@ func (d delivery) forgetEvidenceFiles(ctx context.Context) error {
 // admit takes a lane's work into the lead's clone. The lane may have drafted
 // the SPEC; it may not have changed what one that existed demands.
 func (d delivery) admit(ctx context.Context) error {
-	if err := d.admitFiles(); err != nil {
+	reports := maps.Clone(d.incoming.files)
+	maps.DeleteFunc(reports, func(name string, _ []byte) bool { return !doublestar.MatchUnvalidated(reportsOf(d.task.Spec), name) })
+	if err := errors.Join(d.write(reports), d.admitSpec()); err != nil {
 		return err
 	}
+	if err := d.admitRefs(ctx); err != nil || undrafted(d.project, d.task) {
+		return err
+	}
+	s, err := loadSpec(d.project, d.task)
+	if err != nil {
+		return err
+	}
+	// The operator gets the evidence files, also of a card that is held. The review deals with damage.
+	_, err = record.New(d.project.Repo, s).Replay(ctx)
+	return err
+}
+
+func (d delivery) admitRefs(ctx context.Context) error {
 	refs, branch := d.refsOfCard(), branchRef(d.task.Spec)
 	ours, _, err := d.project.Repo.Resolve(ctx, branch)
 	if err != nil {
@@ -112,7 +128,7 @@ func (d delivery) admit(ctx context.Context) error {
 	return d.move(ctx, refs)
 }
 
-func (d delivery) admitFiles() error {
+func (d delivery) admitSpec() error {
 	files := maps.Clone(d.incoming.files)
 	if undrafted(d.project, d.task) {
 		maps.DeleteFunc(files, func(name string, _ []byte) bool { return filepath.Dir(name) != draftFolder(d.task.Spec) })

@@ -3,11 +3,13 @@ package stages
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"lead/internal/board"
 	"lead/internal/crew"
 	"lead/internal/event"
 	"lead/internal/project"
+	"lead/internal/record"
 )
 
 // Equip gives a lead its Inspector and Courier, once it is sure to be able to run checks.
@@ -18,8 +20,17 @@ func Equip(ctx context.Context, p *project.Project, b *board.Board, lead *board.
 	if _, err := p.Sites(ctx); err != nil {
 		return err
 	}
+	upstream, err := p.Repo.Branch(ctx)
+	if err != nil {
+		return err
+	}
+	// Following a card's branch would merge that card unchecked.
+	if strings.HasPrefix(upstream, record.Branch("")) {
+		upstream = ""
+	}
 	clone, err := b.Clone()
-	lead.Inspector, lead.Courier = &inspector{project: p, board: b}, &courier{project: p, clone: clone, home: true}
+	lead.Checkout = p.Root
+	lead.Inspector, lead.Courier = &inspector{project: p, board: b, upstream: upstream}, &courier{project: p, clone: clone, home: true}
 	return err
 }
 

@@ -23,6 +23,8 @@ import (
 type inspector struct {
 	project *project.Project
 	board   *board.Board
+	// upstream is the operator's branch when the lead started, if they were on one of their own.
+	upstream string
 
 	// merging lets one card at a time change the integration branch.
 	merging sync.Mutex

@@ -35,15 +35,18 @@ func integrationTip(ctx context.Context, repo *workspace.Repo) (string, error) {
 }
 
 // startingPoint returns the integration branch's tip. If the operator has landed
-// all of it, the branch first catches up with what they have committed since.
+// all of it, the branch first catches up with the upstream.
 func (i *inspector) startingPoint(ctx context.Context) (string, error) {
 	repo := i.project.Repo
 	tip, err := integrationTip(ctx, repo)
 	if err != nil {
 		return "", err
 	}
-	head, err := repo.Head(ctx)
-	if err != nil || head == tip {
+	if i.upstream == "" {
+		return tip, nil
+	}
+	head, ok, err := repo.Resolve(ctx, "refs/heads/"+i.upstream)
+	if err != nil || !ok || head == tip {
 		return tip, err
 	}
 	if landed, err := repo.IsAncestor(ctx, tip, head); !landed || err != nil {

@@ -21,7 +21,22 @@ type worker struct{ project *project.Project }
 
 // Work implements board.Worker.
 func (w worker) Work(ctx context.Context, t board.Task, fence board.Fence, watch func(event.Event)) error {
-	if t.Stage == board.Plan && undrafted(w.project, t) {
+	if t.Checkout != "" && t.Checkout != w.project.Root {
+		home, err := project.Open(ctx, t.Checkout, w.project.Config)
+		if err != nil {
+			return err
+		}
+		defer home.Close()
+		w.project = home
+	}
+	if t.Stage == board.Plan {
+		return w.plan(ctx, t, watch)
+	}
+	return w.carry(ctx, t, run.Options{Base: t.Base, Card: t.ID, Fence: fence, Watch: watch})
+}
+
+func (w worker) plan(ctx context.Context, t board.Task, watch func(event.Event)) error {
+	if undrafted(w.project, t) {
 		briefs := map[board.Class]stage.Brief{board.Trivial: stage.Trivial, board.Defect: stage.Defect, board.Design: stage.Full}
 		_, err := stage.Plan(ctx, w.project, stage.PlanOptions{
 			Goal: t.Text, ID: t.Spec, Base: t.Base, Card: t.ID, Brief: briefs[t.Class], Check: t.Check, Watch: watch,
@@ -32,16 +47,21 @@ func (w worker) Work(ctx context.Context, t board.Task, fence board.Fence, watch
 	if err != nil {
 		return err
 	}
-	if t.Stage == board.Plan {
-		return stage.Validate(ctx, w.project, s)
+	return stage.Validate(ctx, w.project, s)
+}
+
+// carry does the run or the sync. The sync begins with the run too, which
+// checks whatever has changed since.
+func (w worker) carry(ctx context.Context, t board.Task, o run.Options) error {
+	s, err := loadSpec(w.project, t)
+	if err != nil {
+		return err
 	}
 	if byHand, err := runByHand(ctx, w.project, s.ID); err != nil {
 		return err
 	} else if byHand {
 		return problem.Blocked("%s is being run outside the board; the card goes on when that run stops", s.ID)
 	}
-	// The sync begins with the run too, which checks whatever has changed since.
-	o := run.Options{Base: t.Base, Card: t.ID, Fence: fence, Watch: watch}
 	state, err := run.Run(ctx, w.project, s, o)
 	if err := cmp.Or(err, ctx.Err(), unfinished(t, state)); err != nil || t.Stage == board.Run {
 		return err
