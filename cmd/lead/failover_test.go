@@ -89,7 +89,7 @@ func TestCardsSurviveTheirSessions(t *testing.T) {
 		first.await("M2 +attempt 1")
 		setLink("down")
 		second := home.lane("lane-2", "")
-		lead.await("taken back from lane-1")
+		second.await("started: run")
 		setLink("up")
 		first.await("locked out")
 		lead.await("sync -> done")

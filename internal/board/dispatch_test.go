@@ -23,6 +23,7 @@ func TestDispatch(t *testing.T) {
 		"a lying lane is held and the others flow on":       lyingLaneIsHeld,
 		"a hold ends when the operator acts":                holdEndsWhenOperatorActs,
 		"a failure is tried again, but not for ever":        failuresAreCapped,
+		"a card that failed tries another lane":             failedCardTriesAnotherLane,
 		"a lane that is stopped hands its card back":        stoppedLaneHandsBack,
 		"a lane whose lease ran out is locked out":          expiredLaneIsLockedOut,
 		"unpicking stops the lane":                          unpickingStopsTheLane,
@@ -154,6 +155,19 @@ func failuresAreCapped(t *testing.T, s *shop) {
 	must(t, err)
 	s.drain(1)
 	s.expectPath(id, slices.Repeat([]string{"lane-1:plan"}, 2*maxStumbles)...)
+}
+
+func failedCardTriesAnotherLane(_ *testing.T, s *shop) {
+	id := s.pick(Design, approved())
+	s.work = func(_ context.Context, lane string, _ Task, _ Fence) error {
+		if lane == "lane-1" {
+			return errors.New("the disk is full")
+		}
+		return nil
+	}
+	s.staff(2)
+	s.drain(2)
+	s.expectPath(id, "lane-1:plan", "lane-2:plan", ">run", "lane-2:run", ">sync", "lane-2:sync", ">done")
 }
 
 // stallFirstLane makes lane-1 stay in the run stage until its context ends, which it signals.
