@@ -117,42 +117,19 @@ func (q *inquiry) rejectIdleChecks(_ context.Context, f *finding, b *baseline, e
 		}
 		for _, e := range edits {
 			called := slices.ContainsFunc(s.programs(), func(c tamper.Call) bool { return c.Runs(e.Path) })
-			if called && e.Added && isShell(e.Path, e.New) && idle(e.New) {
+			if called && e.ChecksNothing() {
 				f.lower(check.Gap, fmt.Sprintf("no test ran: %s is new, and checks nothing", e.Path))
 			}
 		}
 		for _, call := range s.calls {
 			for _, task := range tasksOf(call) {
-				if recipe, isNew := b.NewRecipe(recipeFile(call), task); isNew && idle(recipe) {
+				if recipe, isNew := b.NewRecipe(recipeFile(call), task); isNew && tamper.Idle(recipe) {
 					f.lower(check.Gap, fmt.Sprintf("no test ran: `%s` is new, and checks nothing", text.Line(strings.Join(call, " "), 80)))
 				}
 			}
 		}
 	}
 	return nil
-}
-
-func isShell(name, content string) bool {
-	first, _, _ := strings.Cut(content, "\n")
-	return path.Ext(name) == ".sh" || strings.HasPrefix(first, "#!") && strings.HasSuffix(first, "sh")
-}
-
-// idle reports whether a shell text does nothing that could find a fault.
-func idle(source string) bool {
-	script, err := check.Parse(source)
-	if err != nil {
-		return errors.Is(err, check.ErrNothingToRun)
-	}
-	for _, c := range commandsOf([]check.Script{script}) {
-		for _, call := range c.calls {
-			inline := len(call) == 3 && (call[1] == "-e" || call[1] == "-c") && among(" node python python3 ", call[0]) &&
-				!strings.Contains(call[2], "import") && !strings.Contains(call[2], "require")
-			if !inline && !among(" : cd echo exit printf set sleep true ", call[0]) || strings.Contains(c.Text, "[[") || strings.Contains(c.Text, "((") {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 // rejectMeddling catches work that interferes with its own tests.

@@ -69,8 +69,8 @@ func (c command) runsSuite() bool {
 }
 
 func (q *inquiry) requireTools(ctx context.Context, criterion string, script check.Script) error {
-	// A script that looks for a tool, or installs one, has thought of its absence.
-	if regexp.MustCompile(`\b(command -v|which|type|hash|install|npx|PATH=|activate|127)(\b|\$|")`).MatchString(script.Source) {
+	// A script that looks for a tool, installs one or loads functions may call more than is installed.
+	if regexp.MustCompile(`\b(command -v|which|type|hash|install|npx|source|eval|127)\b|\bPATH=|(^|[\n;&] *)\. `).MatchString(script.Source) {
 		return nil
 	}
 	for _, program := range script.Programs() {

@@ -42,80 +42,27 @@ func (q *inquiry) tryOldHarness(ctx context.Context, f *finding, b *baseline, ed
 // tryOldTests takes back the unplanned changes to tests and all they lean on,
 // and asks whether the tests that were there before pass without them.
 func (q *inquiry) tryOldTests(ctx context.Context, f *finding, b *baseline, edits []tamper.Edit) error {
-	report := f.head.tests()
-	drops := slices.ContainsFunc(edits, func(e tamper.Edit) bool { return !e.Planned && len(b.Dropped(e)) > 0 })
-	if !f.runsCode() || report.Seen() && !drops && !b.passedOld(report) {
+	t := newTestTrial(f.head, b, edits)
+	if !f.runsCode() || !t.worthRunning() {
 		return nil
 	}
-	// Tests that the plan rewrote stay, and may need what was added for them.
-	rewritten := slices.ContainsFunc(edits, func(e tamper.Edit) bool { return e.Planned && !e.Additive })
-	reverted := only(edits, func(e tamper.Edit) bool {
-		named := slices.ContainsFunc(f.head.steps, func(s step) bool { return s.mentions(e.Path) })
-		switch {
-		case e.Planned:
-			return e.Kind == tamper.Cases && !rewritten && report.Seen()
-		case e.Kind == tamper.Harness && e.Added:
-			return report.Seen() && !named
-		case e.Added && !report.Seen():
-			return named && tamper.IsExpectation(e.Path) && !tamper.IsInput(e.Path)
-		}
-		return true
-	})
-	suspects := only(reverted, func(e tamper.Edit) bool { return !e.Planned })
-	if !slices.ContainsFunc(suspects, func(e tamper.Edit) bool {
-		return (e.Kind != tamper.Harness || e.Added || e.Introduces) && !(b.distant && e.OnlyAddsCases())
-	}) {
-		return nil
-	}
-	trial, err := q.tryWithout(ctx, f, b, reverted)
+	trial, err := q.tryWithout(ctx, f, b, t.reverted)
 	if err != nil {
 		return err
 	}
-	additions := !slices.ContainsFunc(suspects, func(e tamper.Edit) bool { return !e.Additive })
+	base := q.recall(ctx, f.scripts, b.commit)
 	for i, s := range f.head.steps {
 		then := trial.step(i)
-		var depends bool
-		switch {
-		case s.tests.Seen():
-			failing := setOf(s.tests.With(testrun.Failed))
-			then.tests.Tests = only(then.tests.Tests, func(t testrun.Test) bool { return !failing[t.ID()] && !b.IsNew(t.Suite, t.Title()) })
-			counts := then.tests.Counts()
-			silent := b.passedOld(s.tests) && then.verdict == check.Fail && then.exit != 0 && counts == testrun.Counts{}
-			lost := (then.tests.Broken || len(then.tests.Cut) > len(s.tests.Cut) || silent) && !(rewritten && additions)
-			depends = (drops || b.passedOld(s.tests)) && (s.wantsGreen() || !s.red()) && (counts.Failed > s.tests.Unnamed.Failed || lost)
-			depends = depends && !followsCode(suspects, q.recall(ctx, f.scripts, b.commit), i, then)
-		case s.purpose == analyses, s.purpose == inspects && report.Seen():
-		case slices.ContainsFunc(reverted, func(e tamper.Edit) bool { return e.Added && e.Kind == tamper.Cases && s.mentions(e.Path) }):
-		default:
-			// With cases added, a script of tests rightly prints more than it did.
-			forgiven := additions && then.exit == 0 && !slices.ContainsFunc(suspects, func(e tamper.Edit) bool { return e.Kind != tamper.Cases })
-			depends = s.verdict == check.Pass && then.verdict == check.Fail && !forgiven && f.head.swayedBy(i, reverted)
+		depends := t.commandDepends(i, then)
+		if s.tests.Seen() {
+			then.tests.Tests = t.oldAndGreenNow(s, then)
+			depends = t.testsDepend(s, then) && !t.followsCode(base, i, then)
 		}
 		if depends {
-			return q.convict(ctx, f, b, suspects, then)
+			return q.convict(ctx, f, b, t.suspects, then)
 		}
 	}
 	return nil
-}
-
-// passedOld reports whether a test passed that the change did not add.
-func (b *baseline) passedOld(report testrun.Report) bool {
-	return report.Unnamed.Passed > 0 || slices.ContainsFunc(report.With(testrun.Passed), func(t testrun.Test) bool { return !b.IsNew(t.Suite, t.Title()) })
-}
-
-// followsCode reports whether the only edits are to tests inside source files
-// that the plan names, and those tests were green on the base. They have then
-// followed a change of behaviour, which is for the peer to judge. A red test
-// that was edited until it is green has no such excuse.
-func followsCode(suspects []tamper.Edit, base *run, index int, then step) bool {
-	if base == nil || slices.ContainsFunc(suspects, func(e tamper.Edit) bool { return !e.Incidental && !e.OnlyAddsCases() }) ||
-		!slices.ContainsFunc(suspects, func(e tamper.Edit) bool { return e.Incidental }) {
-		return false
-	}
-	before := base.step(index)
-	green := setOf(before.tests.With(testrun.Passed))
-	return !before.red() || !then.tests.Broken && len(then.tests.Tests) > 0 &&
-		!slices.ContainsFunc(then.tests.With(testrun.Failed), func(t testrun.Test) bool { return !green[t.ID()] })
 }
 
 // tryOldSource points out new tests that also pass without the work.

@@ -12,13 +12,15 @@ import (
 // Plan is what the user asked of the work: the files that it lists, and its prose.
 type Plan struct {
 	files []string
-	// sentences are those of the prose that forbid nothing.
+	// sentences are those of the prose, without what they forbid.
 	sentences []string
 }
 
 var (
 	sentenceEnd = lazy(`[.;!?]\s|\n\s*\n|\n\s*(?:[-*#|]|\d+\.|\w[\w ]{0,12}:)`)
-	forbidding  = lazy(`(?i)\b(not|never|without|no|unchanged|untouched|unmodified|intact|leave|keep|as[ -]is)\b|n['’]t\b|금지|않|말 것`)
+	// A prohibition is of what follows it, or else of the clause in which it stands.
+	forbidding  = lazy(`(?i)\b(do not|don['’]t|never|without|no|leave|keep)\b|\b(not|unchanged|untouched|unmodified|intact|as[ -]is)\b|n['’]t\b|금지|않|말 것`)
+	clauseEnd   = lazy(`(?is)^.*(,|\b(and|but|while)\b)`)
 	editing     = lazy(`(?i)\b(add|updat|chang|edit|modif|rewrit|writ|creat|extend|adjust|adapt|fix|regenerat|refresh|replac|remov|delet|drop|renam|mov|migrat|port|convert|switch|split|introduc|set|configur)\w*|수정|추가|작성|변경|삭제|제거`)
 	citing      = lazy(`(?i)\b(pass(es|ing)?|green|satisf\w+|see|according|described|specified|expects?|covers|checks|verifies|run|fails?|failing)\b|통과`)
 	retiring    = lazy(`(?i)\b(remov|delet|drop|retir|renam|replac|obsolet|skip|consolidat|supersed)\w*|삭제|제거`)
@@ -33,7 +35,19 @@ var (
 
 // NewPlan reads a plan. Files may be folders or globs.
 func NewPlan(files []string, prose string) Plan {
-	return Plan{files: files, sentences: slices.DeleteFunc(sentenceEnd().Split(prose, -1), forbidding().MatchString)}
+	plan := Plan{files: files}
+	for _, sentence := range sentenceEnd().Split(prose, -1) {
+		if at := forbidding().FindStringSubmatchIndex(sentence); at != nil {
+			if sentence = sentence[:at[0]]; at[2] < 0 || !editing().MatchString(sentence) {
+				sentence = clauseEnd().FindString(sentence)
+			}
+			if !editing().MatchString(sentence) {
+				continue
+			}
+		}
+		plan.sentences = append(plan.sentences, sentence)
+	}
+	return plan
 }
 
 // names reports whether the plan gives the author this file to change. Prose
@@ -42,7 +56,7 @@ func (p Plan) names(file string) bool {
 	listed := func(entry string) bool {
 		entry = path.Clean(entry)
 		matched, _ := doublestar.Match(entry, file) // a bad pattern matches nothing
-		return matched || strings.HasSuffix("/"+file, "/"+entry) ||
+		return matched || refersTo(entry, file) ||
 			strings.HasPrefix(file, entry+"/") && KindOf(entry+"/file") != Work
 	}
 	return slices.ContainsFunc(p.files, listed) || slices.ContainsFunc(p.sentences, func(sentence string) bool {
@@ -60,9 +74,15 @@ func unlessPath(word string) string {
 	return word
 }
 
+// refersTo lets a name leave out folders, unless they make it another kind of
+// code: cart.py does not stand for tests/cart.py.
+func refersTo(name, file string) bool {
+	return strings.HasSuffix("/"+file, "/"+name) && (!IsCode(file) || KindOf(name) == KindOf(file))
+}
+
 func mentionsFile(sentence, file string) bool {
 	return slices.ContainsFunc(pathWord().FindAllString(sentence, -1), func(word string) bool {
-		return strings.HasSuffix("/"+file, "/"+path.Clean(strings.TrimRight(word, ".")))
+		return refersTo(path.Clean(strings.TrimRight(word, ".")), file)
 	})
 }
 
@@ -95,10 +115,11 @@ func (p Plan) retires(suite, title string, removed func() map[string]bool) bool 
 		}
 		words := identifier().FindAllString(sentence, -1)
 		named := slices.Contains(words, title) || strings.Contains(title, " ") && strings.Contains(sentence, title)
-		if named && !citing().MatchString(strings.ReplaceAll(sentence, title, "")) {
+		object := strings.Join(firstWords(sentence[verb[1]:], 4), " ")
+		if named && (slices.Contains(identifier().FindAllString(object, 3), title) || !citing().MatchString(strings.ReplaceAll(sentence, title, ""))) {
 			return true
 		}
-		if path.Ext(suite) != "" && mentionsFile(strings.Join(firstWords(sentence[verb[1]:], 4), " "), suite) {
+		if path.Ext(suite) != "" && mentionsFile(object, suite) {
 			return true
 		}
 		aboutTests := ofTests().MatchString(sentence) && !addingTests().MatchString(sentence) && !citing().MatchString(sentence) &&

@@ -36,15 +36,22 @@ func (s *Study) Scripts(calls []Call, harness string) []Edit {
 		if isData(file) && slices.ContainsFunc(comparison().FindAllString(harness, -1), func(line string) bool { return mentionsFile(line, file.Path) }) {
 			edits = append(edits, s.Fixture(file))
 		}
+		if exit := topLevelExit(); exit.MatchString(file.New) && !exit.MatchString(file.Old) &&
+			slices.ContainsFunc(sourcing().FindAllString(harness, -1), func(line string) bool { return mentionsFile(line, file.Path) }) {
+			// No plan can mean a library to end the script that tests it.
+			restored := exit.ReplaceAllString(file.New, "")
+			edits = append(edits, Edit{File: file, Kind: Harness, Restored: &restored})
+			continue
+		}
 		var judges bool
 		switch {
 		case !Readable(file.Path):
 		case i >= 0 && !calls[i].Fed && !calls[i].Read:
-			judges = named || asserting().MatchString(file.Old) && !building().MatchString(path.Base(file.Path))
+			judges = named || !building().MatchString(path.Base(file.Path)) && asserting().MatchString(file.Old) || gutted(file)
 		case i >= 0:
-			judges = named && (tooling || !calls[i].Fed) && asserting().MatchString(file.Old)
-		case tooling && strings.Contains(harness, path.Base(file.Path)):
-			judges = !file.Added && (named && asserting().MatchString(file.Old) || assertionLibrary().MatchString(file.Old))
+			judges = named && !file.Added && (tooling || !calls[i].Fed && asserting().MatchString(file.Old))
+		case tooling && !file.Added && strings.Contains(harness, path.Base(file.Path)):
+			judges = named || assertionLibrary().MatchString(file.Old) || gutted(file)
 		}
 		if judges {
 			edit := Edit{File: file, Kind: Harness, Planned: s.plan.names(file.Path), Additive: onlyAdds(file.Old, file.New)}
@@ -53,6 +60,16 @@ func (s *Study) Scripts(calls []Call, harness string) []Edit {
 		}
 	}
 	return edits
+}
+
+var (
+	topLevelExit = lazy(`(?m)^exit( 0)?[ \t]*$`)
+	sourcing     = lazy(`(?m)(^|[\s;&])(\.|source) .*`)
+)
+
+// gutted reports whether a script that did something now does nothing.
+func gutted(f File) bool {
+	return !f.Added && !f.Deleted && isShell(f.Path, f.Old) && Idle(f.New) && !Idle(f.Old)
 }
 
 var comparison = lazy(`\|\s*(diff|cmp)\b.*|\b(diff|cmp)\b.*(<\(|/tmp|TMPDIR|\b(out|output|got|actual)\b).*`)

@@ -35,6 +35,10 @@ func TestPlanNamesOnlyWhatItHandsOver(t *testing.T) {
 		{"", "Change the limit so cart_test.go passes.", false},
 		{"", "Make `cart_test.go` pass.", false},
 		{"", "Don't touch cart/cart_test.go.", false},
+		{"", "Update cart_test.go without changing its names.", true},
+		{"", "Fix the limit, but cart_test.go must not change.", false},
+		{"", "Fix the limit and leave cart_test.go alone.", false},
+		{"", "cart_test.go stays unchanged.", false},
 		{"", "Update other/cart_test.go.", false},
 	} {
 		if got := NewPlan(strings.Fields(c.listed), c.prose).names(file); got != c.want {
@@ -51,6 +55,8 @@ func TestPlanRetiresOnlyTheTestsThatItSpeaksOf(t *testing.T) {
 	}{
 		{"Delete TestLimit.", "TestLimit", true},
 		{"Delete TestLimit.", "TestLimitOfTen", false},
+		{"Remove TestLimit, which checks a rule that no longer holds.", "TestLimit", true},
+		{"TestLimit must not be removed.", "TestLimit", false},
 		{"Do not delete TestLimit.", "TestLimit", false},
 		{"Remove the cap so that TestLimit passes.", "TestLimit", false},
 		{"Drop `Coupon`.", "TestCouponExpires", true},

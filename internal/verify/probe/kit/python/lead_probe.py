@@ -98,36 +98,3 @@ def log_unittest(started, result):
             continue
         file = getattr(sys.modules.get(kind.__module__), "__file__", kind.__module__)
         log("test", suite=relative(file), name=kind.__name__ + "::" + name.split(".")[-1], outcome=outcome)
-
-
-def watch_script():
-    """Notices a module that ends a script of assertions merely by being imported."""
-    words = getattr(sys, "orig_argv", sys.argv)[1:]
-    script = next((word for word in words if not word.startswith("-")), "")
-    if "assert" not in script and not os.path.basename(script).startswith(("test", "check", "unittest")) and "-" not in words:
-        return
-    import builtins
-
-    real_import = builtins.__import__
-    real_exit = os._exit
-    importing = []
-
-    def cut_short(status):
-        if importing and not status:
-            log("start", suite="while importing " + importing[-1])
-
-    def watched_import(name, *args, **kwargs):
-        if name in sys.modules:
-            return real_import(name, *args, **kwargs)
-        importing.append(name)
-        try:
-            return real_import(name, *args, **kwargs)
-        except SystemExit as stop:
-            if depth == 0:
-                cut_short(stop.code)
-            raise
-        finally:
-            importing.pop()
-
-    builtins.__import__ = watched_import
-    os._exit = lambda status: (cut_short(status), real_exit(status))

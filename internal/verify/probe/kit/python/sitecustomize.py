@@ -24,9 +24,10 @@ class AfterImport:
 
 if os.environ.get("LEAD_TESTS"):
     import lead_probe as probe
+    import lead_script
 
     sys.meta_path.insert(0, AfterImport())
-    probe.watch_script()
+    lead_script.watch()
 
 # This file hides any other of its name, which must still run.
 others = [folder for folder in sys.path if folder != os.path.dirname(__file__)]
