@@ -16,7 +16,7 @@ import (
 
 // detach repeats the command in the background, and waits only until the run is under way.
 func (a *app) detach(cmd *cobra.Command, p *project.Project, s *spec.Spec) error {
-	args := append(slices.Clone(os.Args[1:]), "--detach=false", "--json=false")
+	args := append(slices.Clone(os.Args[1:]), "--detach=false")
 	state, err := run.Detach(cmd.Context(), p, s, args, a.printEvent)
 	if err != nil {
 		return err

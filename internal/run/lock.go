@@ -14,8 +14,9 @@ import (
 	"lead/internal/project"
 )
 
-func lockPath(p *project.Project, id string) string {
-	return filepath.Join(p.Repo.StateDir, "runs", id+".lock")
+// runFile names one of the files by which this machine's processes know who has a run.
+func runFile(p *project.Project, id, extension string) string {
+	return filepath.Join(p.Repo.StateDir, "runs", id+extension)
 }
 
 // errRunning means that another process of this machine has the run.
@@ -27,16 +28,9 @@ func alreadyRunning(id string) error {
 
 // lock gives this process the run until unlock or its own death.
 func lock(ctx context.Context, p *project.Project, id string, patience time.Duration) (unlock func(), err error) {
-	path := lockPath(p, id)
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, err
-	}
-	waiting, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	file := flock.New(path)
-	switch ok, err := file.TryLockContext(waiting, 10*time.Millisecond); {
-	case ok:
-		return func() { _ = file.Unlock() }, nil
+	switch unlock, err := lockFile(ctx, runFile(p, id, ".lock"), patience); {
+	case err == nil:
+		return unlock, nil
 	case errors.Is(err, context.DeadlineExceeded):
 		return nil, alreadyRunning(id)
 	default:
@@ -44,9 +38,22 @@ func lock(ctx context.Context, p *project.Project, id string, patience time.Dura
 	}
 }
 
+func lockFile(ctx context.Context, path string, patience time.Duration) (unlock func(), err error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	waiting, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	file := flock.New(path)
+	_, err = file.TryLockContext(waiting, 10*time.Millisecond)
+	return func() { _ = file.Unlock() }, err
+}
+
 // locked reports whether a process of this machine has the run.
-func locked(p *project.Project, id string) bool {
-	file := flock.New(lockPath(p, id), flock.SetFlag(os.O_RDONLY))
+func locked(p *project.Project, id string) bool { return held(runFile(p, id, ".lock")) }
+
+func held(path string) bool {
+	file := flock.New(path, flock.SetFlag(os.O_RDONLY))
 	free, err := file.TryRLock()
 	if free {
 		_ = file.Unlock()

@@ -91,8 +91,8 @@ func taken(ctx context.Context, p *project.Project, id string) (bool, error) {
 	return ran, err
 }
 
-// claimID returns the id asked for, or else a free one made of the goal's first words.
-func claimID(ctx context.Context, p *project.Project, asked, goal string) (string, error) {
+// ClaimID returns the id asked for, or else a free one made of the goal's first words.
+func ClaimID(ctx context.Context, p *project.Project, asked, goal string) (string, error) {
 	if asked != "" {
 		if spec.SafeID(asked) != asked || !strings.HasPrefix(asked, "SPEC-") {
 			return "", problem.Input("%q is no SPEC id", asked).Fix("use one such as --id SPEC-CART-001")

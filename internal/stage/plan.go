@@ -71,7 +71,7 @@ func Plan(ctx context.Context, p *project.Project, o PlanOptions) (s *spec.Spec,
 			return nil, err
 		}
 	}
-	if o.ID, err = claimID(ctx, p, o.ID, o.Goal); err != nil {
+	if o.ID, err = ClaimID(ctx, p, o.ID, o.Goal); err != nil {
 		return nil, err
 	}
 	pl := &planning{PlanOptions: o, project: p, emit: p.Logger(o.ID, o.Card, o.Watch)}
