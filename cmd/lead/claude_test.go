@@ -2,9 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,41 +17,16 @@ import (
 
 // claudeProject is a repository whose user has the real Claude Code, on a scripted model.
 type claudeProject struct {
-	t    *testing.T
-	repo string
-	env  []string
-	api  *fakemodel.Server
+	*repository
+	api *fakemodel.Server
 }
 
 func newClaudeProject(t *testing.T, files *txtar.Archive, script fakemodel.Script) *claudeProject {
 	testkit.Need(t, "claude")
-	dir := t.TempDir()
-	if err := txtar.Write(files, dir); err != nil {
-		t.Fatal(err)
-	}
-	p := &claudeProject{t: t, repo: filepath.Join(dir, "repo"), api: fakemodel.Start(script)}
+	p := &claudeProject{newRepository(t, files), fakemodel.Start(script)}
 	t.Cleanup(p.api.Close)
-	p.env = append(testkit.GitEnv(), "PATH="+os.Getenv("PATH"), "HOME="+t.TempDir(), "LEAD_TOOL_CACHE="+testkit.ToolCache(),
-		"ANTHROPIC_BASE_URL="+p.api.URL, "CLAUDE_CODE_OAUTH_TOKEN=dummy-token", "HTTPS_PROXY="+p.api.URL, "NO_PROXY=127.0.0.1")
-	p.sh(0, "git init -q -b main && git add -A && git commit -q -m 'Start the project'")
+	p.env = append(p.env, "ANTHROPIC_BASE_URL="+p.api.URL, "CLAUDE_CODE_OAUTH_TOKEN=dummy-token", "HTTPS_PROXY="+p.api.URL, "NO_PROXY=127.0.0.1")
 	return p
-}
-
-// sh runs a shell line, and requires its exit status and some patterns in its output.
-func (p *claudeProject) sh(status int, line string, patterns ...string) {
-	p.t.Helper()
-	cmd := exec.CommandContext(p.t.Context(), "bash", "-c", line)
-	cmd.Dir, cmd.Env = p.repo, p.env
-	out, _ := cmd.CombinedOutput()
-	p.t.Logf("$ %s\n%s", line, out)
-	if got := cmd.ProcessState.ExitCode(); got != status {
-		p.t.Fatalf("exit status %d, want %d", got, status)
-	}
-	for _, pattern := range patterns {
-		if !regexp.MustCompile(pattern).Match(out) {
-			p.t.Errorf("no match for %q", pattern)
-		}
-	}
 }
 
 // tallyModel plays every role on testdata/tally.txtar. Its author always claims

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -20,12 +19,9 @@ func fixture(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(err)
 	work := ts.Getenv("WORK")
 	for _, file := range archive.Files {
-		path := filepath.Join(work, file.Name)
-		if _, err := os.Stat(path); err == nil {
-			continue
+		if _, err := os.Stat(filepath.Join(work, file.Name)); err != nil {
+			ts.Check(unpack(work, file))
 		}
-		ts.Check(os.MkdirAll(filepath.Dir(path), 0o777))
-		ts.Check(os.WriteFile(path, bytes.ReplaceAll(file.Data, []byte("$WORK"), []byte(work)), 0o666))
 	}
 }
 

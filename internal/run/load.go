@@ -165,7 +165,8 @@ func pointOf(e event.Event) commitPoint {
 	case event.Folded:
 		return commitPoint{body.Kind(), body.Milestone + body.Commit, body.At.UnixNano()}
 	case event.FinalChecked:
-		return commitPoint{body.Kind(), body.Commit, body.At.UnixNano()}
+		// A sign-off keeps the time, and changes the count in the line.
+		return commitPoint{body.Kind(), body.Line(), body.At.UnixNano()}
 	default:
 		return commitPoint{}
 	}
