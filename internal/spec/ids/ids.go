@@ -21,7 +21,7 @@ func Cut(prefix, s string) (id, rest string) {
 	}
 	for end < len(s) && (s[end] == '-' || s[end] == '.' && numbered) {
 		part := word(s[end+1:])
-		if part == "" || part == prefix || !(isPart(s[end], part) || lower && !numbered) {
+		if part == "" || part == prefix || !isPart(s[end], part) && (!lower || numbered) {
 			break
 		}
 		numbered = numbered || hasDigit(part)

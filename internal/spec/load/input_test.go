@@ -32,6 +32,7 @@ func TestSavedVariantsReadAlike(t *testing.T) {
 	for name, save := range map[string]func(string) string{
 		"crlf":            func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
 		"bom":             func(s string) string { return "\uFEFF" + s },
+		"no-break spaces": strings.NewReplacer(" —", "\u00a0—", "old ", "old\u00a0").Replace,
 		"no final break":  strings.TrimSpace,
 		"trailing spaces": func(s string) string { return strings.ReplaceAll(s, "\n", "  \n") },
 		"other case":      strings.NewReplacer("tier: S", "Tier: 's' # small", "Depends on: none", "DEPENDS ON: None", "Files", "files").Replace,

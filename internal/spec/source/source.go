@@ -92,7 +92,9 @@ func Read(root, path string) (string, error) {
 	if err != nil {
 		return "", problem.Input("%s cannot be read: %w", name, errors.Unwrap(err))
 	}
-	content := text.Decode(data)
+	// A no-break space from a web page would join a command's words, so that a
+	// search finds nothing and seems to pass.
+	content := strings.ReplaceAll(text.Decode(data), "\u00a0", " ")
 	return content, checkText(name, content)
 }
 
