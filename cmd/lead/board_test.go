@@ -2,6 +2,8 @@ package main
 
 import (
 	"os"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -25,4 +27,18 @@ func TestBoardOnPostgres(t *testing.T) {
 		return freshUser(env)
 	}
 	testscript.Run(t, params)
+
+	t.Run("no agent sees the store's password", func(t *testing.T) {
+		t.Parallel()
+		store := strings.Replace(server.NewDatabase(), "lead@", "lead:hunter2@", 1)
+		m := clone(t, newRemote(t), "")
+		m.run("lead", "card", "add", "Look around", "--class", "A", "--check", "test -f seen", "--store", store)
+		m.run("lead", "--store="+store, "card", "pick", "t1")
+		lane := m.start("lead", "lane", "lane-1", "--store", store, "--agent-command", "env > seen; sh agent.sh").await("is live")
+		seen := m.run("lead", "factory", "--until-idle", "--store", store) + lane.text() +
+			m.run("git", "show", "lead/integration:seen") + m.run("ps", "-ww", "-o", "args=", "-p", strconv.Itoa(lane.cmd.Process.Pid))
+		if strings.Contains(seen, "hunter2") || !strings.Contains(seen, "LEAD_ROLE=author") || !strings.Contains(seen, "lane lane-1 --agent-command") {
+			t.Errorf("seen:\n%s", seen)
+		}
+	})
 }

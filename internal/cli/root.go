@@ -61,7 +61,10 @@ Exit status:
 		// Cobra calls this once the command line has been accepted.
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			a.parsed = true
-			return refuseNested(cmd)
+			if err := refuseNested(cmd); err != nil {
+				return err
+			}
+			return hidePassword(cmd)
 		},
 	}
 	addSettings(root.PersistentFlags(), storeFlag)
