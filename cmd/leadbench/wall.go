@@ -1,0 +1,89 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+)
+
+// wall times the same schedule, from a cold start, under ralphy and under the lead.
+func wall(ctx context.Context, l *lab) error {
+	size, second := pick(l, 15000, 20), pick(l, 1, 0.01)
+	seconds := func(n int) float64 {
+		if n%6 == 1 {
+			return 6 * second
+		}
+		return second
+	}
+	flat := plan{id: specID, milestones: pick(l, 20, 3), independent: true, outputs: partFile}
+	spread := flat
+	spread.outputs = func(n int) []string { return []string{fmt.Sprintf("src/p%d/part%d.txt", n%5, n)} }
+
+	var peer timing
+	ralphy, found := l.find("ralphy", "ralphy-cli@4.7.2")
+	row := l.table(fmt.Sprintf("%d milestones, %d files, 5 writers", flat.milestones, size), "Wall", "CPU", "Faster than ralphy")
+	if found {
+		version, t, err := underRalphy(ctx, l, ralphy, flat, size, seconds)
+		if err != nil {
+			return err
+		}
+		peer = t
+		row("ralphy "+version+", which checks nothing", span(t.wall), span(t.cpu), "")
+	}
+	for _, c := range []struct {
+		label string
+		plan  plan
+		flags []string
+	}{
+		{"`lead run --parallel 5`", flat, []string{"--parallel=5"}},
+		{"`lead run` on a plan with 5 domains, so with recon", spread, nil},
+	} {
+		p, err := l.newProject(ctx, c.plan.addTo(codebase(size)))
+		if err != nil {
+			return err
+		}
+		t, err := p.carry(ctx, c.plan, append(c.flags, c.plan.agent(seconds))...)
+		if err != nil {
+			return err
+		}
+		gain := ""
+		if found {
+			gain = fmt.Sprintf("%.1f×", peer.wall.Seconds()/t.wall.Seconds())
+		}
+		row(c.label, span(t.wall), span(t.cpu), gain)
+	}
+	return nil
+}
+
+// underRalphy has a stand-in for Claude Code do the plan's work.
+func underRalphy(ctx context.Context, l *lab, ralphy string, s plan, size int, seconds func(int) float64) (version string, t timing, err error) {
+	project := codebase(size)
+	project["tasks.yaml"] = "tasks:\n"
+	for n := 1; n <= s.milestones; n++ {
+		project["tasks.yaml"] += fmt.Sprintf("  - {title: Write part %d, completed: false, parallel_group: 1}\n", n)
+	}
+	p, err := l.newProject(ctx, project)
+	if err != nil {
+		return "", t, err
+	}
+	standIn := `#!/bin/sh
+n=$(printf '%s\n' "$@" | sed -n 's/^TASK: Write part //p')
+` + s.work(seconds) + `git add "$file" && git commit -qm "Write part $n"
+echo '{"type": "result", "result": "done", "usage": {"input_tokens": 1, "output_tokens": 1}}'
+`
+	if err := (files{"bin/claude": standIn}).write(p.dir); err != nil {
+		return "", t, err
+	}
+	asked, err := p.run(ctx, ralphy, "--version")
+	if err != nil {
+		return "", t, err
+	}
+	if t, err = p.run(ctx, ralphy, "--yaml", "tasks.yaml", "--parallel", "--max-parallel", "5"); err != nil {
+		return "", t, err
+	}
+	merged, err := p.run(ctx, "git", "ls-tree", "main", "parts/")
+	if parts := strings.Count(string(merged.stdout), "\n"); err == nil && parts != s.milestones {
+		err = fmt.Errorf("ralphy merged %d of %d parts:\n%s", parts, s.milestones, t.stdout)
+	}
+	return strings.TrimSpace(string(asked.stdout)), t, err
+}
