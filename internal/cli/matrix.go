@@ -45,7 +45,7 @@ func printRun(w io.Writer, state *run.State, r run.Report) {
 	if r.Usage.Tokens() > 0 {
 		printUsage(w, r.Milestones)
 	}
-	fmt.Fprintf(w, "\n%s is %s: %s", r.Spec, r.State, tally(r.Criteria))
+	fmt.Fprintf(w, "\n%s is %s: %s", r.Spec, r.State, run.Tally(r.Criteria))
 	if r.State == event.StatusNew {
 		fmt.Fprintf(w, "\nStart it with: lead run %s\n", state.Plan.Arg)
 		return
@@ -119,21 +119,6 @@ func printUsage(w io.Writer, milestones []run.MilestoneReport) {
 		}
 	}
 	_ = table.Flush()
-}
-
-// tally counts the verdicts: "4 PASS, 1 FAIL".
-func tally(criteria []run.Criterion) string {
-	counts := map[check.Verdict]int{}
-	for _, c := range criteria {
-		counts[c.Verdict]++
-	}
-	var parts []string
-	for _, verdict := range []check.Verdict{check.Pass, check.Debt, check.Partial, check.Fail, check.Gap, check.Pending} {
-		if counts[verdict] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[verdict], verdict))
-		}
-	}
-	return cmp.Or(strings.Join(parts, ", "), "no criteria")
 }
 
 func printBlocker(w io.Writer, b event.Blocked) {

@@ -110,6 +110,7 @@ Exit status:
 		a.demoCommand(),
 		a.initCommand(),
 		a.doctorCommand(),
+		a.mcpCommand(),
 		a.cleanCommand(),
 	)
 	return root

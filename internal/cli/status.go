@@ -62,7 +62,7 @@ func (a *app) listRuns(cmd *cobra.Command) error {
 		fmt.Fprintln(table, "SPEC\tSTATE\tCRITERIA\tUSED\tUPDATED\tWHY")
 		for i, r := range reports {
 			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n",
-				r.Spec, r.State, tally(r.Criteria), r.Usage, states[i].Updated.Local().Format("Jan 2 15:04"), text.Line(r.Reason, 70))
+				r.Spec, r.State, run.Tally(r.Criteria), r.Usage, states[i].Updated.Local().Format("Jan 2 15:04"), text.Line(r.Reason, 70))
 		}
 		_ = table.Flush()
 		if reports[0].Resume != "" {

@@ -87,6 +87,8 @@ func (messages) call(reply Reply) (string, object) {
 		return "Read", object{"file_path": reply.subject}
 	case writeTool:
 		return "Write", object{"file_path": reply.subject, "content": reply.data}
+	case namedTool:
+		return reply.subject, reply.arguments
 	default:
 		return "Bash", object{"command": reply.subject}
 	}

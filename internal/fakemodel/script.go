@@ -42,6 +42,7 @@ type Reply struct {
 
 	tool          tool
 	subject, data string
+	arguments     object
 }
 
 // tool is a job for which every agent program has a tool of its own name.
@@ -52,6 +53,7 @@ const (
 	shellTool
 	readTool
 	writeTool
+	namedTool
 )
 
 // Say ends the turn with a message.
@@ -65,6 +67,11 @@ func Read(path string) Reply { return Reply{tool: readTool, subject: path} }
 
 // Write creates a file.
 func Write(path, content string) Reply { return Reply{tool: writeTool, subject: path, data: content} }
+
+// Call uses the tool of this name, such as an MCP server's. Only the Messages API knows it.
+func Call(name string, arguments map[string]any) Reply {
+	return Reply{tool: namedTool, subject: name, arguments: arguments}
+}
 
 // Fault is a way in which a provider fails.
 type Fault string

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -99,6 +100,21 @@ func row(c event.PinnedCriterion, r event.Result) Criterion {
 		ID: c.ID, Title: c.Title, Milestone: c.Milestone, Verdict: r.Verdict, Reason: r.Reason,
 		Evidence: r.Evidence, Method: r.Method, Peer: r.Peer, Notes: r.Notes,
 	}
+}
+
+// Tally counts the verdicts: "4 PASS, 1 FAIL".
+func Tally(criteria []Criterion) string {
+	counts := map[check.Verdict]int{}
+	for _, c := range criteria {
+		counts[c.Verdict]++
+	}
+	var parts []string
+	for _, verdict := range []check.Verdict{check.Pass, check.Debt, check.Partial, check.Fail, check.Gap, check.Pending} {
+		if counts[verdict] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[verdict], verdict))
+		}
+	}
+	return cmp.Or(strings.Join(parts, ", "), "no criteria")
 }
 
 // results returns a result for every pinned criterion.

@@ -1,0 +1,118 @@
+package mcp
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"lead/internal/event"
+	"lead/internal/project"
+	"lead/internal/run"
+	"lead/internal/spec"
+	"lead/internal/stage"
+)
+
+// startPatience is how long a call stays for a refusal, such as a missing
+// login. One that comes later is news for wait.
+const startPatience = 2 * time.Second
+
+type planInput struct {
+	Goal string `json:"goal" jsonschema:"what the user wants, with all that they said of it; the planner sees nothing else of this conversation"`
+	ID   string `json:"id,omitempty" jsonschema:"the new SPEC's id, such as SPEC-CART-001"`
+}
+
+func (s *Server) plan(ctx context.Context, p *project.Project, in planInput, r *reply) error {
+	id, err := stage.ClaimID(ctx, p, in.ID, in.Goal)
+	if err != nil {
+		return err
+	}
+	return s.start(ctx, p, job{id: id, name: id, command: "plan", args: []string{"--id=" + id, "--", in.Goal}}, r)
+}
+
+type runInput struct {
+	aboutSpec
+	Until string `json:"until,omitempty" jsonschema:"stop after this milestone"`
+}
+
+func (s *Server) run(ctx context.Context, p *project.Project, found *spec.Spec, in runInput, r *reply) error {
+	before, err := run.Logged(ctx, p, found.ID)
+	if err != nil {
+		return err
+	}
+	if flags := before.Launch.Flags; flags != "" && flags != s.ShownFlags {
+		r.say("Tell the user that its earlier flags do not apply here: %s", r.quote(flags, maxLineWidth))
+	}
+	return s.start(ctx, p, job{id: found.ID, name: in.Spec, command: "run", args: []string{"--until=" + in.Until, "--", found.Path}}, r)
+}
+
+type reviseInput struct {
+	aboutSpec
+	Feedback string `json:"feedback" jsonschema:"the change that the user asks for"`
+}
+
+func (s *Server) revise(ctx context.Context, p *project.Project, found *spec.Spec, in reviseInput, r *reply) error {
+	return s.start(ctx, p, job{id: found.ID, name: in.Spec, command: "revise", args: []string{"--", found.Path, in.Feedback}}, r)
+}
+
+// job is a command of the lead that takes longer than a call may.
+type job struct {
+	// id is the SPEC's, and name what the caller calls it.
+	id, name string
+	command  string
+	// What the caller wrote must follow "=" or "--", so that it cannot become a flag.
+	args []string
+}
+
+func (s *Server) start(ctx context.Context, p *project.Project, j job, r *reply) error {
+	cursor, err := p.Store.Head(ctx)
+	if err != nil {
+		return err
+	}
+	err = run.Background{
+		Spec:     j.id,
+		Args:     slices.Concat([]string{j.command, "--json"}, s.Flags, j.args),
+		Patience: startPatience,
+		UnderWay: func(e event.Event) bool {
+			if launched, ok := e.Body.(event.Launched); ok && launched.Setup != "" {
+				r.say("Setup: %s", r.quote(launched.Setup, maxLineWidth))
+			}
+			return e.Body.Kind() == event.KindLaunched || e.Body.Kind() == event.KindAgentStarted
+		},
+	}.Start(ctx, p)
+	if err != nil {
+		return err
+	}
+	if !run.Busy(p, j.id) {
+		return s.standing(ctx, p, j.name, r)
+	}
+	r.say("lead %s is at work on %s, and goes on if this conversation ends.", j.command, j.id)
+	r.next("Next: wait, with spec %s and cursor %d.", j.name, cursor)
+	return nil
+}
+
+func (s *Server) stop(ctx context.Context, p *project.Project, in aboutSpec, r *reply) error {
+	id, err := s.identify(p, in.Spec)
+	if err != nil {
+		return err
+	}
+	if err := run.Dismiss(ctx, p, id); err != nil {
+		return err
+	}
+	if _, err := run.Stop(ctx, p, id); err != nil {
+		return err
+	}
+	return s.standing(ctx, p, in.Spec, r)
+}
+
+// identify returns the id of a SPEC, also of one that a planner has yet to write.
+func (s *Server) identify(p *project.Project, name string) (string, error) {
+	found, err := s.find(name)
+	switch {
+	case err == nil:
+		return found.ID, nil
+	case spec.SafeID(name) == name && run.Backgrounded(p, name):
+		return name, nil
+	default:
+		return "", err
+	}
+}

@@ -1,0 +1,133 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"lead/internal/check"
+	"lead/internal/event"
+	"lead/internal/project"
+	"lead/internal/run"
+	"lead/internal/text"
+)
+
+type statusInput struct {
+	Spec string `json:"spec,omitempty" jsonschema:"a SPEC's id, or its path from the project's root"`
+}
+
+func (s *Server) status(ctx context.Context, p *project.Project, in statusInput, r *reply) error {
+	if in.Spec != "" {
+		return s.standing(ctx, p, in.Spec, r)
+	}
+	ids, err := p.Store.Specs(ctx)
+	if err != nil {
+		return err
+	}
+	r.say("%s, the newest first.", text.Count(len(ids), "run"))
+	list(r, ids, maxItems, "lead status", func(id string) {
+		if state, loadErr := run.Logged(ctx, p, id); loadErr != nil {
+			err = loadErr
+		} else {
+			r.headline(state)
+		}
+	})
+	return err
+}
+
+// standing says where the work on a SPEC stands, from its planning to its end.
+func (s *Server) standing(ctx context.Context, p *project.Project, name string, r *reply) error {
+	id, err := s.identify(p, name)
+	if err != nil {
+		return err
+	}
+	busy := run.Busy(p, id)
+	state, err := run.Logged(ctx, p, id)
+	if err != nil {
+		return err
+	}
+	farewell := run.Farewell(p, id, state.Updated)
+	if farewell != "" {
+		r.say("The last command on %s ended early:", id)
+		r.block(farewell)
+	}
+	found, err := s.find(name)
+	switch {
+	case busy && (err != nil || state.Status != event.StatusRunning):
+		r.say("The lead is at work on %s.", id)
+		r.calls(state)
+		r.next("Next: wait.")
+		return nil
+	case err != nil && farewell != "":
+		return nil
+	case err != nil:
+		return err
+	}
+	if state, err = run.Load(ctx, p, found); err != nil {
+		return err
+	}
+	if state.Status == event.StatusNew {
+		s.outline(found, r)
+		r.next("Next: it has not been run. Once the user agrees to the SPEC, run.")
+		return nil
+	}
+	r.state(state)
+	return nil
+}
+
+func (r *reply) headline(state *run.State) {
+	folded := 0
+	for _, m := range state.Milestones {
+		if m.Phase() == run.Folded {
+			folded++
+		}
+	}
+	r.say("%s is %s: %d of %d milestones folded; %s.", state.Spec, state.Status, folded, len(state.Milestones), run.Tally(state.Criteria()))
+}
+
+func (r *reply) state(state *run.State) {
+	report := state.Report()
+	r.headline(state)
+	r.say("Branch %s at %.7s; %s, %s; evidence in .moai/state/verify/%s/",
+		report.Branch, report.Commit, text.Duration(state.Worked()), report.Usage, report.Session)
+	if report.Reason != "" && len(report.Blockers) == 0 {
+		r.say("Why: %s", r.quote(report.Reason, 2*maxLineWidth))
+	}
+	r.calls(state)
+	command := "lead status " + state.Plan.Arg
+	remarkable := slices.DeleteFunc(report.Criteria, func(c run.Criterion) bool {
+		return (c.Verdict == check.Pass || c.Verdict == check.Pending) && len(c.Notes) == 0
+	})
+	list(r, remarkable, 5, command, func(c run.Criterion) {
+		r.say("%s is %s: %s", c.ID, c.Verdict, r.quote(c.Reason+" "+strings.Join(c.Notes, " "), maxLineWidth))
+	})
+	r.next("Next: %s", nextStep(state))
+}
+
+func (r *reply) calls(state *run.State) {
+	for _, call := range state.Calls {
+		switch who := strings.TrimSpace(call.Milestone + " " + string(call.Role)); {
+		case !call.Ended.IsZero():
+		case !call.WaitUntil.IsZero():
+			r.say("Now: %s %s", who, event.AgentWaiting{Until: call.WaitUntil}.Line())
+		default:
+			r.say("Now: %s, %s", who, r.quote(cmp.Or(call.Action, "at work"), 80))
+		}
+	}
+}
+
+func nextStep(state *run.State) string {
+	switch state.Status {
+	case event.StatusRunning:
+		return "wait."
+	case event.StatusBlocked:
+		return "read the blocker, and put its choices to the user."
+	case event.StatusHalted:
+		return "nothing, unless the user wants to take it up again (resolve, with retry)."
+	case event.StatusDone:
+		return "tell the user, who can read the work with `lead diff " + state.Plan.Arg + "`. If they ask: land, or revise."
+	default:
+		return "run resumes it. If it stopped for the user's approval, or at their wish, ask them first."
+	}
+}
