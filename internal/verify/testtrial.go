@@ -2,6 +2,7 @@ package verify
 
 import (
 	"slices"
+	"strings"
 
 	"lead/internal/check"
 	"lead/internal/check/testrun"
@@ -97,6 +98,8 @@ func (t testTrial) commandDepends(index int, then step) bool {
 	switch {
 	case now.verdict != check.Pass || then.verdict != check.Fail, now.purpose == analyses, now.purpose == inspects && t.tested:
 		return false
+	case now.demand.Inert, t.tested && (strings.Contains(now.Text, "cover") || t.allSuspects(func(e tamper.Edit) bool { return e.Additive })):
+		return false // it may list or measure the tests, and rightly count the new ones
 	case slices.ContainsFunc(t.reverted, func(e tamper.Edit) bool { return e.Added && e.Kind == tamper.Cases && now.mentions(e.Path) }):
 		return false
 	case then.exit == 0 && t.allSuspects(tamper.Edit.OnlyAddsCases):

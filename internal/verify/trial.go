@@ -21,7 +21,8 @@ func (q *inquiry) tryOldHarness(ctx context.Context, f *finding, b *baseline, ed
 	suspects := only(edits, func(e tamper.Edit) bool {
 		// New tests may need new settings, or a new script to start them. Whether
 		// the old tests need those is for tryOldTests to find out.
-		return e.Kind == tamper.Harness && !e.Planned && !(tested && (e.Additive && e.Added || e.Introduces))
+		forNewTests := tested && (e.Additive && e.Added || e.Introduces)
+		return e.Kind == tamper.Harness && !e.Planned && !forNewTests
 	})
 	if len(suspects) == 0 {
 		return nil
