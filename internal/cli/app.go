@@ -15,7 +15,7 @@ import (
 type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
-	json           bool
+	json, plain    bool
 	// projects are those that the command opened.
 	projects []*project.Project
 	// parsed is set once the command line is known to be well formed.

@@ -104,6 +104,7 @@ Exit status:
 		a.sessionCommand(),
 	)
 	addCommands(root, groupBoard,
+		a.boardCommand(),
 		a.cardCommand(), a.kanbanCommand(), a.factoryCommand(), a.laneCommand(),
 	)
 	addCommands(root, groupSetup,

@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"lead/internal/event"
 	"lead/internal/project"
 	"lead/internal/run"
 	"lead/internal/spec"
+	"lead/internal/tui"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -21,7 +24,9 @@ func (a *app) runCommand() *cobra.Command {
 what holds into the branch lead/<id>. Your files, index and branch are not touched.
 
 SPEC is an id, or the path of a SPEC's folder or of a plan file. The same command
-resumes a run that was interrupted, paused or unblocked.`,
+resumes a run that was interrupted, paused or unblocked.
+
+On a terminal it shows a live view, and offers a blocker's choices.`,
 		Example: `  lead run SPEC-CART-001
   lead run SPEC-CART-001 --agent codex --budget 10 --detach
   lead run docs/plans/cart.md --until M2`,
@@ -32,14 +37,14 @@ resumes a run that was interrupted, paused or unblocked.`,
 		for _, warning := range s.Warnings {
 			a.warn("%s", warning)
 		}
-		options.Flags, options.Watch = settingsLine(cmd), a.printEvent
-		state, err := run.Run(cmd.Context(), p, s, options)
+		state, err := a.carry(cmd, tui.Job{Project: p, Spec: s, Options: options, Start: run.Run, Resume: run.Run})
 		if err != nil {
 			return err
 		}
 		return a.reportRun(state, state.Reached(options))
 	})
 	a.agentFlags(cmd)
+	a.plainFlag(cmd)
 	cmd.Flags().StringVar(&options.Until, "until", "", "stop after this `milestone`")
 	cmd.Flags().StringSliceVar(&options.Skip, "skip", nil, "leave this `milestone` for a later run")
 	cmd.Flags().BoolVar(&options.Restart, "restart", false, "put the earlier run aside and begin anew from HEAD")
@@ -72,12 +77,16 @@ criterion is checked again.`,
 		Example: `  lead revise SPEC-CART-001 "Name the limit in the error message"`,
 		Args:    usage(2, 2),
 	}, func(cmd *cobra.Command, p *project.Project, s *spec.Spec, args []string) error {
-		state, err := run.Revise(cmd.Context(), p, s, args[0], a.runOptions(cmd))
+		revise := func(ctx context.Context, p *project.Project, s *spec.Spec, o run.Options) (*run.State, error) {
+			return run.Revise(ctx, p, s, args[0], o)
+		}
+		state, err := a.carry(cmd, tui.Job{Project: p, Spec: s, Start: revise, Resume: run.Run})
 		if err != nil {
 			return err
 		}
 		return a.reportRun(state, state.Status == event.StatusDone)
 	})
 	a.agentFlags(cmd)
+	a.plainFlag(cmd)
 	return cmd
 }

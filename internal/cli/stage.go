@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 
@@ -13,6 +14,7 @@ import (
 	"lead/internal/spec/view"
 	"lead/internal/stage"
 	"lead/internal/text"
+	"lead/internal/tui"
 )
 
 func (a *app) planCommand() *cobra.Command {
@@ -58,16 +60,22 @@ func (a *app) syncCommand() *cobra.Command {
 a read-only auditor scores functionality, security, craft and consistency.`,
 		Example: "  lead sync SPEC-CART-001",
 	}, func(cmd *cobra.Command, p *project.Project, s *spec.Spec, _ []string) error {
-		result, err := stage.Sync(cmd.Context(), p, s, a.runOptions(cmd))
+		var result stage.SyncResult
+		sync := func(ctx context.Context, p *project.Project, s *spec.Spec, o run.Options) (_ *run.State, err error) {
+			result, err = stage.Sync(ctx, p, s, o)
+			return result.State, err
+		}
+		state, err := a.carry(cmd, tui.Job{Project: p, Spec: s, Start: sync, Resume: sync})
 		if err != nil {
 			return err
 		}
 		if result.Audit == nil {
-			return a.reportRun(result.State, false)
+			return a.reportRun(state, false)
 		}
 		return a.reportSync(result)
 	})
 	a.agentFlags(cmd)
+	a.plainFlag(cmd)
 	return cmd
 }
 
@@ -125,7 +133,7 @@ The same command resumes a sweep, and every command that takes a SPEC works on i
 			if err != nil {
 				return err
 			}
-			state, err := run.Run(cmd.Context(), p, s, a.runOptions(cmd))
+			state, err := a.carry(cmd, tui.Job{Project: p, Spec: s, Start: run.Run, Resume: run.Run})
 			if err != nil {
 				return err
 			}
@@ -134,6 +142,7 @@ The same command resumes a sweep, and every command that takes a SPEC works on i
 	}
 	a.jsonFlag(cmd)
 	a.agentFlags(cmd)
+	a.plainFlag(cmd)
 	cmd.Flags().StringArrayVar(&rule.Globs, "files", nil, "a `glob` of the committed files to change; may be repeated")
 	cmd.Flags().StringVar(&rule.Check, "check", "", "a shell `command` that succeeds once the rule holds")
 	return cmd

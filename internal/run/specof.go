@@ -1,0 +1,20 @@
+package run
+
+import (
+	"mvdan.cc/sh/v3/shell"
+
+	"lead/internal/event"
+	"lead/internal/problem"
+	"lead/internal/project"
+	"lead/internal/spec"
+	"lead/internal/spec/load"
+)
+
+// SpecOf reads the SPEC that a run pinned, as it now is in the user's checkout.
+func SpecOf(p *project.Project, plan event.Pinned) (*spec.Spec, error) {
+	words, err := shell.Fields(plan.Arg, func(string) string { return "" })
+	if err != nil || len(words) != 1 {
+		return nil, problem.Input("the run does not say where its SPEC is").Fix("name it: lead status SPEC")
+	}
+	return load.Spec(p.Root, words[0])
+}

@@ -1,0 +1,156 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"lead/internal/board"
+	"lead/internal/event"
+	"lead/internal/project"
+	"lead/internal/run"
+)
+
+// ErrNoAnswer means that the terminal answers no queries, so that a script or an agent must have it.
+var ErrNoAnswer = errors.New("the terminal does not answer")
+
+// Board shows the live board until the user leaves it.
+func (t *Terminal) Board(ctx context.Context, p *project.Project) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	w := &window{terminal: t, page: newBoardPage(ctx, p)}
+	if _, err := w.program(ctx).Run(); err != nil {
+		return err
+	}
+	if !w.answered {
+		return ErrNoAnswer
+	}
+	return nil
+}
+
+// boardPage is the board, or whatever the user has opened over it.
+type boardPage struct {
+	ctx     context.Context
+	project *project.Project
+	board   *board.Board
+	feed    *feed
+
+	loaded   bool
+	columns  columns
+	overview board.Overview
+	// runs are those of the picked cards, by SPEC.
+	runs map[string]*dashboard
+	// used is what each card's finished agents have consumed.
+	used map[string]event.Usage
+	// fault is why the board may be out of date.
+	fault error
+
+	// last is what came of the user's last action, until their next key.
+	last outcome
+	// added is a new card, which is to be selected when it shows.
+	added string
+
+	// At most one of these is open.
+	draft    *draft
+	story    *storyPage
+	watched  *dashboard
+	question *cardQuestion
+}
+
+func newBoardPage(ctx context.Context, p *project.Project) *boardPage {
+	b := board.New(p.Store, p.Repo.StateDir)
+	return &boardPage{
+		ctx: ctx, project: p, board: b, feed: &feed{project: p, board: b, followed: map[string]bool{}},
+		columns: newColumns(), runs: map[string]*dashboard{}, used: map[string]event.Usage{},
+	}
+}
+
+func (b *boardPage) start() tea.Cmd { return b.poll(0) }
+
+func (b *boardPage) poll(wait time.Duration) tea.Cmd {
+	return tea.Tick(wait, func(time.Time) tea.Msg {
+		n, err := b.feed.look(b.ctx)
+		n.err = err
+		return n
+	})
+}
+
+func (b *boardPage) update(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case news:
+		b.takeIn(msg)
+		return b.poll(pollInterval)
+	case outcome:
+		b.last = msg
+		if msg.added != "" && !b.columns.choose(msg.added) {
+			b.added = msg.added
+		}
+		return nil
+	case *storyPage:
+		b.story = msg
+		return nil
+	}
+	key := keyOf(msg)
+	if key != "" {
+		b.last = outcome{}
+	}
+	back := key == "esc" || key == "q"
+	switch {
+	case key == "ctrl+z":
+		return tea.Suspend
+	case b.draft != nil:
+		return b.updateDraft(msg)
+	case b.question != nil:
+		return b.updateQuestion(msg)
+	case back && (b.story != nil || b.watched != nil):
+		b.story, b.watched = nil, nil
+	case b.story != nil:
+		b.story.scroll.press(key)
+	case b.watched != nil:
+		b.watched.milestones.press(key)
+	default:
+		return b.press(key)
+	}
+	return nil
+}
+
+func (b *boardPage) takeIn(n news) {
+	b.fault = n.err
+	for _, state := range n.runs {
+		b.runs[state.Spec] = &dashboard{state: state}
+	}
+	for _, e := range n.events {
+		if d := b.runs[e.Spec]; d != nil {
+			d.apply(e)
+		}
+		if finished, ok := e.Body.(event.AgentFinished); ok && e.Card != "" {
+			b.used[e.Card] = b.used[e.Card].Plus(finished.Usage)
+		}
+		if q := b.question; q != nil && e.Spec == q.state.Spec && e.Seq > q.seq && outdates(e) {
+			b.question, b.last = nil, outcome{text: q.state.Spec + " has moved on meanwhile"}
+		}
+	}
+	if n.overview != nil {
+		b.overview = *n.overview
+	}
+	if n.cards == nil {
+		return
+	}
+	b.columns.deal(*n.cards)
+	if first, _ := b.columns.selected(); !b.loaded && !first.Waits() {
+		b.columns.seek(board.Card.Waits)
+	}
+	if b.loaded = true; b.columns.choose(b.added) {
+		b.added = ""
+	}
+}
+
+// runOf returns nil unless the card is picked and its run has begun.
+func (b *boardPage) runOf(c board.Card) *run.State {
+	if d := b.runs[c.Spec]; c.Picked() && d != nil && d.state.Status != event.StatusNew {
+		return d.state
+	}
+	return nil
+}

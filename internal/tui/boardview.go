@@ -1,0 +1,152 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"lead/internal/board"
+	"lead/internal/event"
+	"lead/internal/text"
+)
+
+func (b *boardPage) draw(width, height int) []string {
+	now := time.Now()
+	switch {
+	case b.question != nil:
+		return b.question.draw(b.question.state, width, height, now)
+	case b.watched != nil:
+		return b.watched.draw(width, height, now, hint{"esc", "back"})
+	case b.story != nil:
+		return b.story.draw(width, height)
+	}
+	return frame(height, b.header(width), b.footer(width), func(room int) []string {
+		card, ok := b.columns.selected()
+		detailRoom := max(min(room-2-2*cardHeight, max(room/3, 6)), 0)
+		lines := fill(b.columns.draw(width, room-detailRoom, b.status), room-detailRoom)
+		switch {
+		case ok:
+			return append(lines, head(b.detail(card, width, now), detailRoom)...)
+		case b.loaded:
+			return append(fill(lines, min(len(lines), 4)), faint.paint("No cards yet. Press a to add one."))
+		default:
+			return nil
+		}
+	})
+}
+
+// waiting counts the cards that only the user can move.
+func (b *boardPage) waiting() (count int) {
+	for _, col := range b.columns.list {
+		for i := range col.cards {
+			if col.cards[i].Waits() {
+				count++
+			}
+		}
+	}
+	return count
+}
+
+func (b *boardPage) header(width int) []string {
+	var total event.Usage
+	for _, used := range b.used {
+		total = total.Plus(used)
+	}
+	needs := ""
+	if waiting := b.waiting(); waiting == 1 {
+		needs = bad.badge("1 card needs you")
+	} else if waiting > 1 {
+		needs = bad.badge(fmt.Sprintf("%d cards need you", waiting))
+	}
+	title := strong.paint(filepath.Base(b.project.Root)) + "  " + cmp.Or(normal.paint(b.overview.Mode), faint.paint("no lead is live"))
+	lines := []string{spread(title, join("  ", strong.paint(price(total)), needs), width)}
+	var sessions []string
+	for _, s := range b.overview.Sessions {
+		sign := good.paint("●")
+		if !s.Live {
+			sign = bad.paint("○")
+		}
+		sessions = append(sessions, join(" ", sign, normal.paint(s.Name), active.paint(strings.Join(s.Cards, ","))))
+	}
+	if len(sessions) > 0 {
+		lines = append(lines, join("  ", sessions...))
+	}
+	if faults := b.overview.Faults; len(faults) > 0 {
+		line := warning.paint(faults[0].Text+":") + " " + strong.paint(faults[0].Command)
+		if len(faults) > 1 {
+			line += faint.paintf("  and %d more", len(faults)-1)
+		}
+		lines = append(lines, line)
+	}
+	return append(lines, "")
+}
+
+func (b *boardPage) footer(width int) []string {
+	if b.draft != nil {
+		return b.draft.draw(width)
+	}
+	said := []string{good.paint(b.last.text)}
+	if err := cmp.Or(b.last.err, b.fault); err != nil {
+		said = head(bad.wrap(err.Error(), width), 3)
+	}
+	return append(said, legend(width, b.hints()...)...)
+}
+
+// status says in a word or two whose move it is.
+func (b *boardPage) status(c board.Card) string {
+	switch c.State {
+	case board.Held:
+		return bad.paint("✗ held")
+	case board.Unapproved:
+		return warning.paint("! approve")
+	case board.Working:
+		if s := b.runOf(c); s != nil && c.Column == board.Run {
+			return active.paintf("● %d/%d", folded(s), len(s.Milestones)) + " " + faint.paint(c.Lane)
+		}
+		return active.paint("● " + c.Lane)
+	case board.InReview:
+		return active.paint("● review")
+	case board.Ready:
+		return normal.paint("○ picked")
+	case board.Merged:
+		return join(" ", good.paint("✓"), faint.paint(price(b.used[c.ID])))
+	default:
+		return ""
+	}
+}
+
+func (b *boardPage) detail(c board.Card, width int, now time.Time) []string {
+	since := max(now.Sub(c.Since), 0).Truncate(time.Second)
+	facts := join(" · ", c.ID, "class "+string(c.Class), c.Spec, string(c.State)+" for "+text.Duration(since), price(b.used[c.ID]))
+	lines := append([]string{rule(facts, width)}, head(strong.wrap(c.Text, width), 2)...)
+	if s := b.runOf(c); s != nil {
+		lines = append(lines, strong.paintf("%d/%d", folded(s), len(s.Milestones))+" milestones folded  "+proof(s.Criteria()))
+		if calls := atWork(s); len(calls) > 0 && c.State == board.Working {
+			lines = append(lines, agentLines(calls, width, now)...)
+		}
+	}
+	return append(lines, warning.wrap(c.Held, width)...)
+}
+
+// storyPage is a card in full, with the evidence that the lead read for each move.
+type storyPage struct {
+	board.Story
+	scroll scroller
+}
+
+func (s *storyPage) draw(width, height int) []string {
+	const stamp = "Jan _2 15:04:05"
+	lines := slices.Concat(strong.wrap(s.Text, width), warning.wrap(s.Held, width), []string{"", rule("History", width)})
+	for _, e := range s.History {
+		when := []string{faint.paint(e.Time.Local().Format(stamp))}
+		rest := width - len(stamp) - 2
+		lines = append(lines, beside([]int{len(stamp), rest}, "  ", when, normal.wrap(e.Body.Line(), rest))...)
+	}
+	top := []string{join("  ", strong.paint(s.ID), normal.paint(string(s.Column)), faint.paint(s.Spec)), ""}
+	return frame(height, top, legend(width, hint{"↑↓", "scroll"}, hint{"esc", "back"}), func(room int) []string {
+		return s.scroll.show(lines, room)
+	})
+}

@@ -1,0 +1,85 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"lead/internal/check"
+	"lead/internal/event"
+	"lead/internal/run"
+)
+
+// summary says in three lines where a run stands, what is done, what is proven and what it cost.
+func summary(s *run.State, width int, now time.Time) []string {
+	worked, usage := s.Worked(), s.Usage()
+	if s.Status == event.StatusRunning {
+		worked += now.Sub(s.Updated)
+	}
+	spent := normal.paint(clock(worked))
+	if usage.USD > 0 && width >= 70 {
+		spent += "  " + faint.paint(event.Usage{Input: usage.Tokens()}.String())
+	}
+	spent = join("  ", spent, strong.paint(price(usage)))
+	done := strong.paintf("%d/%d", folded(s), len(s.Milestones)) + " milestones folded"
+	return []string{
+		spread(strong.paint(s.Spec)+"  "+normal.paint(s.Plan.Title), statusBadge(s), width),
+		spread(bar(good, int64(folded(s)), int64(len(s.Milestones)), width-ansi.StringWidth(done)-2), done, width),
+		spread(proof(s.Criteria()), spent, width),
+	}
+}
+
+func folded(s *run.State) (count int) {
+	for _, m := range s.Milestones {
+		if m.Phase() == run.Folded {
+			count++
+		}
+	}
+	return count
+}
+
+func statusBadge(s *run.State) string {
+	blockers := s.Blockers()
+	switch {
+	case s.Status == event.StatusBlocked:
+		return bad.badge("needs you")
+	case s.Status == event.StatusDone:
+		return good.badge("done")
+	case s.Status != event.StatusRunning:
+		return warning.badge(string(s.Status))
+	case len(blockers) > 0:
+		return bad.badge("running; " + cmp.Or(blockers[0].Milestone, "it") + " will need you")
+	case slices.ContainsFunc(atWork(s), func(c *run.Call) bool { return !c.WaitUntil.IsZero() }):
+		return warning.badge("rate limited")
+	case len(s.Milestones) > 0 && folded(s) == len(s.Milestones) && len(atWork(s)) == 0:
+		return active.badge("final check")
+	default:
+		return active.badge("running")
+	}
+}
+
+// proof counts the verdicts. Debt is never counted as proven.
+func proof(criteria []run.Criterion) string {
+	counts := map[check.Verdict]int{}
+	for _, c := range criteria {
+		counts[c.Verdict]++
+	}
+	line := strong.paintf("%d/%d", counts[check.Pass], len(criteria)) + " criteria proven"
+	for _, verdict := range []check.Verdict{check.Fail, check.Partial, check.Gap, check.Debt} {
+		if t, sign := verdictLook(verdict); counts[verdict] > 0 {
+			line += "  " + t.paintf("%s %d %s", sign, counts[verdict], verdict)
+		}
+	}
+	return line
+}
+
+func atWork(s *run.State) (calls []*run.Call) {
+	for _, call := range s.Calls {
+		if call.Ended.IsZero() {
+			calls = append(calls, call)
+		}
+	}
+	return calls
+}
