@@ -44,6 +44,7 @@ func suite(dir string) testscript.Params {
 			"gitinit": gitInit,
 			"shop":    shop,
 			"needs":   needs,
+			"term":    term,
 		},
 	}
 }

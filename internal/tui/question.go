@@ -92,7 +92,7 @@ func (q *question) choices() []choice {
 			}
 		}
 		if q.recheck && t.blocker.Milestone != "" {
-			choices = append(choices, choice{hint{"c", "check my fix"}, event.Recheck, nil, "Judge what you changed in the worktree of `lead takeover`. A note, if you like:"})
+			choices = append(choices, choice{hint{"c", "check my fix"}, event.Recheck, nil, "Judge the work again, with what you changed by hand. A note, if you like:"})
 		}
 	case event.CauseEvidence:
 	}
@@ -147,7 +147,11 @@ func (q *question) draw(s *run.State, width, height int, now time.Time) []string
 		if len(q.topics) > 1 {
 			position = faint.paintf("← %d of %d →", q.at+1, len(q.topics))
 		}
-		return q.scroll.show(q.topics[q.at].lines(position, width), room)
+		lines := q.topics[q.at].lines(position, width)
+		if slices.ContainsFunc(q.choices(), func(c choice) bool { return c.action == event.Recheck }) {
+			lines = append(lines, faint.wrap(`By hand:  cd "$(lead takeover `+s.Plan.Arg+`)" in another terminal, then c`, width)...)
+		}
+		return q.scroll.show(lines, room)
 	})
 }
 
@@ -167,12 +171,20 @@ func (q *question) footer(width int) []string {
 }
 
 func (t topic) lines(position string, width int) []string {
+	const mostReason = 4
 	b, r := t.blocker, t.result
-	lines := head(strong.wrap(cmp.Or(b.Milestone, "The run")+" is blocked: "+b.Reason, width), 6)
+	reason := strong.wrap(cmp.Or(b.Milestone, "The run")+" is blocked: "+b.Reason, width)
+	lines := head(reason, mostReason)
+	if r.Criterion == "" || b.Cause == event.CauseAuthor {
+		lines = reason // Nothing below repeats it.
+	}
 	if r.Criterion != "" {
 		look, sign := verdictLook(r.Verdict)
 		heading := look.paintf("%s %s %s", sign, r.Criterion, r.Verdict) + "  " + normal.paint(t.title)
-		lines = slices.Concat(lines, []string{"", spread(heading, position, width)}, normal.wrap(r.Reason, width))
+		lines = append(lines, "", spread(heading, position, width))
+		if cut := len(reason) > mostReason; cut || !strings.Contains(b.Reason, r.Reason) {
+			lines = append(lines, normal.wrap(r.Reason, width)...)
+		}
 		if r.Verdict != check.Pending && (r.Claimed != "" || r.Seen != "") {
 			lines = slices.Concat(lines, []string{""}, claimAndOutput(r, width))
 		}
