@@ -29,7 +29,7 @@ type Blocked struct {
 	Report  string   `json:"report"`
 	Cause   Cause    `json:"cause"`
 	Results []Result `json:"results,omitempty"`
-	Ways    []Way    `json:"ways"`
+	Ways    []Way    `json:"ways,omitempty"`
 }
 
 // Way is one way forward from a blocker.

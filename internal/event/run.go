@@ -42,6 +42,9 @@ type Pinned struct {
 	Digest     string            `json:"digest"`
 	Milestones []PinnedMilestone `json:"milestones"`
 	Criteria   []PinnedCriterion `json:"criteria"`
+	Gates      []PinnedCriterion `json:"gates,omitempty"`
+	// Lenient is set once the user has allowed known failures, for the rest of the run.
+	Lenient bool `json:"lenient,omitempty"`
 }
 
 // PinnedMilestone is a milestone in outline.

@@ -111,10 +111,11 @@ func Run(ctx context.Context, c *crew.Crew, commit, question string, lenses []Le
 }
 
 func sighting(lens Lens, answer crew.Answer[role.ScoutReply]) Sighting {
+	s := Sighting{Lens: lens, Findings: []role.Finding{}, Gaps: []string{}}
 	if answer.Fault != "" {
-		return Sighting{Lens: lens, Failed: true, Gaps: []string{"the scout " + text.Line(answer.Fault, maxWidth)}}
+		s.Failed, s.Gaps = true, []string{"the scout " + text.Line(answer.Fault, maxWidth)}
+		return s
 	}
-	s := Sighting{Lens: lens}
 	reply := answer.Reply
 	for _, f := range reply.Findings[:min(len(reply.Findings), maxFindings)] {
 		s.Findings = append(s.Findings, role.Finding{

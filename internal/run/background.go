@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"syscall"
 	"time"
 
@@ -161,10 +160,9 @@ func Dismiss(ctx context.Context, p *project.Project, id string) error {
 	if !held(path) {
 		return nil
 	}
-	written, _ := os.ReadFile(runFile(p, id, pidFile))
-	pid, err := strconv.Atoi(string(written))
+	pid, err := pidIn(p, id, pidFile)
 	if err != nil {
-		return problem.Failure("the process of %s is only just starting", id).Fix("stop it again")
+		return err
 	}
 	if err := interrupt(pid, id); err != nil {
 		return err

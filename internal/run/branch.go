@@ -50,15 +50,14 @@ func vouchedChanges(edits []event.Edit) []workspace.Change {
 	return changes
 }
 
-// putAside moves a run's branch and attempts below refs/lead/<id>/past/<session>/,
+// putAside moves the replaced run's branch and attempts below refs/lead/<id>/past/<session>/,
 // so that a new run can begin. Its evidence stays on the evidence ref.
 func (e *engine) putAside(ctx context.Context) error {
-	if err := e.repo.Rescue(ctx); err != nil {
-		return err
+	if e.replaced == "" {
+		return nil
 	}
-	home := "refs/lead/" + e.spec.ID + "/"
-	past := home + "past/" + e.state.Start.Session + "/"
-	refs, err := e.repo.Refs(ctx, home+"work/")
+	past := "refs/lead/" + e.spec.ID + "/past/" + e.replaced + "/"
+	refs, err := e.repo.Refs(ctx, e.workRefs())
 	if err != nil {
 		return err
 	}
@@ -76,7 +75,5 @@ func (e *engine) putAside(ctx context.Context) error {
 	if err := e.repo.UpdateRefs(ctx, updates...); err != nil {
 		return err
 	}
-	e.state.forget()
-	e.use(e.written)
 	return e.notice(ctx, "", "the earlier run's work is kept below %s", past)
 }

@@ -143,7 +143,7 @@ func generalClaim(work event.Submitted) string {
 }
 
 func brokenBy(milestone string, r event.Result) string {
-	if r.Milestone == milestone {
+	if r.Milestone == milestone || r.Gate {
 		return r.Reason
 	}
 	return fmt.Sprintf("%s broke this criterion of %s: %s", milestone, r.Milestone, r.Reason)

@@ -54,6 +54,9 @@ type engine struct {
 	record        *record.Record
 	filesOf       func() map[string][]string
 
+	// replaced is the session that a restart puts aside, once the new run is sure to begin.
+	replaced string
+
 	// These are set by equip, and only when there is work for them.
 	verifier *verify.Verifier
 	crew     *crew.Crew
@@ -102,8 +105,12 @@ func (e *engine) origin() string { return look(e, func(s *State) string { return
 
 // equip readies the sandbox and the crew.
 func (e *engine) equip(ctx context.Context) (err error) {
+	newVerifier := e.project.Verifier
+	if e.lenient() {
+		newVerifier = e.project.LenientVerifier
+	}
 	if e.verifier == nil {
-		e.verifier, err = e.project.Verifier(ctx)
+		e.verifier, err = newVerifier(ctx)
 	}
 	e.crew = e.newCrew()
 	return err
@@ -117,5 +124,7 @@ func (e *engine) branchRef() string { return "refs/heads/" + record.Branch(e.spe
 
 // workRef keeps an attempt's work, whatever becomes of it.
 func (e *engine) workRef(milestone string, attempt int) string {
-	return fmt.Sprintf("refs/lead/%s/work/%s-%d", e.spec.ID, milestone, attempt)
+	return fmt.Sprintf("%s%s-%d", e.workRefs(), milestone, attempt)
 }
+
+func (e *engine) workRefs() string { return "refs/lead/" + e.spec.ID + "/work/" }

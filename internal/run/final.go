@@ -16,29 +16,25 @@ import (
 
 // checkBranch checks every folded criterion again on the branch's tip, and
 // reopens the milestones that broke any. With all folded it is the final check.
-func (e *engine) checkBranch(ctx context.Context) (reopened bool, err error) {
+func (e *engine) checkBranch(ctx context.Context) error {
 	if err := e.adopt(ctx); err != nil {
-		return false, err
+		return err
 	}
 	final := e.state.folded()
-	if final && e.state.finalChecked() || len(e.state.Folds) == 0 {
-		return false, nil
+	if final && e.state.finalChecked() || !slices.ContainsFunc(e.state.Milestones, (*Milestone).settled) {
+		return nil
 	}
 	request := e.branchRequest(e.tip())
 	evidence, err := e.verify(ctx, request)
 	if err != nil {
-		return false, err
+		return err
 	}
 	if final {
-		if evidence, err = e.recordFinal(ctx, evidence); err != nil {
-			return false, err
+		if evidence, err = e.recordFinal(ctx, evidence); err != nil || e.state.blocker != nil {
+			return err
 		}
 	}
-	failed := slices.DeleteFunc(evidence, func(ev record.Evidence) bool { return !ev.Verdict.Blocks() })
-	if len(failed) == 0 || e.state.blocker != nil {
-		return false, nil
-	}
-	return true, e.reopen(ctx, request, failed)
+	return e.reopen(ctx, request, slices.DeleteFunc(evidence, func(ev record.Evidence) bool { return !ev.Verdict.Blocks() }))
 }
 
 // branchRequest asks for all that should hold on a commit, given what has folded.
@@ -102,7 +98,7 @@ func (e *engine) recordFinal(ctx context.Context, evidence []record.Evidence) ([
 		evidence[i].Result = final.Results[i]
 	}
 	if failed := blocking(final.Results); t.undecided {
-		err = e.block(ctx, event.Blocked{Cause: event.CauseEvidence, Reason: describe(failed), Results: failed})
+		err = e.block(ctx, event.Blocked{Cause: event.CauseVerdict, Reason: describe(failed), Results: failed})
 	}
 	return evidence, err
 }
@@ -128,9 +124,6 @@ func (e *engine) withoutPeer(evidence []record.Evidence) {
 
 // finish ends a run whose final check found no fault, unless it still needs a person.
 func (e *engine) finish(ctx context.Context) (event.Stopped, error) {
-	if blocker := e.state.blocker; blocker != nil {
-		return event.Stopped{Status: event.StatusBlocked, Reason: blocker.Reason}, nil
-	}
 	if damaged, err := e.restoreRecord(ctx); damaged || err != nil {
 		return event.Stopped{Status: event.StatusBlocked, Reason: "the evidence was altered"}, err
 	}

@@ -49,7 +49,10 @@ func (e *engine) hear(ctx context.Context, t *trial, hearings []hearing) (err er
 	answer, err := crew.Ask(ctx, e.crew, call, func(reply role.PeerReply) error {
 		var faults []error
 		for _, h := range hearings {
-			_, _, fault := e.weigh(ctx, lines, h, reply)
+			given, _, fault := e.weigh(ctx, lines, h, reply)
+			if fault == nil && given.Verdict != check.Pass {
+				return nil // The work goes back anyway, and asking again could only talk the objection away.
+			}
 			faults = append(faults, fault)
 		}
 		return errors.Join(faults...)

@@ -78,8 +78,13 @@ func (e *engine) try(ctx context.Context, t *trial) (holds bool, err error) {
 	}
 	moved := merged.Commit != t.work.Commit
 	earlier := opinions(t.evidence)
-	if t.state.Fold != nil && t.work.Commit == t.work.Base {
-		earlier = look(e, (*State).opinions)
+	if t.state.Fold != nil {
+		// New work needs a new opinion, except on what is judged at the first fold alone.
+		for id, o := range look(e, (*State).opinions) {
+			if c, _ := e.spec.Criterion(id); c.Timing == spec.Once || t.work.Commit == t.work.Base {
+				earlier[id] = o
+			}
+		}
 	}
 	if t.work.Base != tip {
 		t.work.Claims = nil // They were about another tree.

@@ -132,58 +132,13 @@ func read(ctx context.Context, p *project.Project, s *spec.Spec, o Options, even
 	if err != nil {
 		return nil, nil, err
 	}
-	kept := ledgerEvents(ledger)
-	unlogged := make(map[commitPoint]bool, len(kept))
-	for _, e := range kept {
-		unlogged[pointOf(e)] = true
-	}
-	events = slices.DeleteFunc(events, func(e event.Event) bool {
-		point := pointOf(e)
-		borneOut := unlogged[point]
-		delete(unlogged, point)
-		return !borneOut && (point.kind == event.KindFolded || point.kind == event.KindFinalChecked)
-	})
+	events, unlogged := compare(events, ledger)
 	e := &engine{project: p, repo: p.Repo, cfg: p.Config, options: o, gates: gates, state: replay(s.ID, events)}
 	if e.state.started() && (ledger.Start == nil || ledger.Start.Session != e.state.Start.Session) {
 		e.state.forget()
 	}
 	e.use(s)
-	return e, slices.DeleteFunc(kept, func(e event.Event) bool { return !unlogged[pointOf(e)] }), nil
-}
-
-// commitPoint identifies an event that is kept both in the log and on the ref.
-type commitPoint struct {
-	kind event.Kind
-	name string
-	at   int64
-}
-
-func pointOf(e event.Event) commitPoint {
-	switch body := e.Body.(type) {
-	case event.RunStarted:
-		return commitPoint{body.Kind(), body.Session, 0}
-	case event.Folded:
-		return commitPoint{body.Kind(), body.Milestone + body.Commit, body.At.UnixNano()}
-	case event.FinalChecked:
-		// A sign-off keeps the time, and changes the count in the line.
-		return commitPoint{body.Kind(), body.Line(), body.At.UnixNano()}
-	default:
-		return commitPoint{}
-	}
-}
-
-func ledgerEvents(l record.Ledger) []event.Event {
-	if l.Start == nil {
-		return nil
-	}
-	events := []event.Event{{Body: *l.Start}}
-	for _, fold := range l.Folds {
-		events = append(events, event.Event{Milestone: fold.Milestone, Body: fold})
-	}
-	if l.Final != nil {
-		events = append(events, event.Event{Body: *l.Final})
-	}
-	return events
+	return e, unlogged, nil
 }
 
 // hold takes the run's lock, brings the log up to date, and calls work.
@@ -210,47 +165,4 @@ func hold(ctx context.Context, p *project.Project, s *spec.Spec, o Options, work
 		return nil, err
 	}
 	return e.state, work(e)
-}
-
-// catchUp logs what happened while no process had the run.
-func (e *engine) catchUp(ctx context.Context, unlogged []event.Event) error {
-	if e.state.Status == event.StatusRunning {
-		e.state.stop(event.Stopped{Status: event.StatusInterrupted}, e.state.Updated)
-	}
-	for _, missed := range unlogged {
-		if err := e.emit(ctx, missed.Milestone, missed.Body); err != nil {
-			return err
-		}
-	}
-	if !e.state.started() {
-		return nil
-	}
-	if err := e.pin(ctx); err != nil {
-		return err
-	}
-	if err := e.dropAbsentWork(ctx); err != nil {
-		return err
-	}
-	return e.adopt(ctx)
-}
-
-// dropAbsentWork forgets attempts that another machine logged and never pushed.
-func (e *engine) dropAbsentWork(ctx context.Context) error {
-	for _, m := range e.state.Milestones {
-		var commit string
-		switch {
-		case m.work != nil:
-			commit = m.work.Commit
-		case m.unfinished != nil:
-			commit = m.unfinished.Base
-		default:
-			continue
-		}
-		if _, ok, err := e.repo.Resolve(ctx, commit); err != nil {
-			return err
-		} else if !ok {
-			m.work, m.unfinished, m.conflicted, m.conflicts = nil, nil, false, nil
-		}
-	}
-	return nil
 }

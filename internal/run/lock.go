@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -13,6 +14,9 @@ import (
 	"lead/internal/problem"
 	"lead/internal/project"
 )
+
+// lockExtension marks the file that a process locks while it has a run, and in which it leaves its id.
+const lockExtension = ".lock"
 
 // runFile names one of the files by which this machine's processes know who has a run.
 func runFile(p *project.Project, id, extension string) string {
@@ -28,8 +32,13 @@ func alreadyRunning(id string) error {
 
 // lock gives this process the run until unlock or its own death.
 func lock(ctx context.Context, p *project.Project, id string, patience time.Duration) (unlock func(), err error) {
-	switch unlock, err := lockFile(ctx, runFile(p, id, ".lock"), patience); {
+	switch unlock, err := lockFile(ctx, runFile(p, id, lockExtension), patience); {
 	case err == nil:
+		// The log may still name a dead process, whose id is now another's.
+		if err := os.WriteFile(runFile(p, id, lockExtension), strconv.AppendInt(nil, int64(os.Getpid()), 10), 0o600); err != nil {
+			unlock()
+			return nil, explainFullDisk(err)
+		}
 		return unlock, nil
 	case errors.Is(err, context.DeadlineExceeded):
 		return nil, alreadyRunning(id)
@@ -50,7 +59,7 @@ func lockFile(ctx context.Context, path string, patience time.Duration) (unlock 
 }
 
 // locked reports whether a process of this machine has the run.
-func locked(p *project.Project, id string) bool { return held(runFile(p, id, ".lock")) }
+func locked(p *project.Project, id string) bool { return held(runFile(p, id, lockExtension)) }
 
 func held(path string) bool {
 	file := flock.New(path, flock.SetFlag(os.O_RDONLY))
@@ -59,4 +68,14 @@ func held(path string) bool {
 		_ = file.Unlock()
 	}
 	return err == nil && !free
+}
+
+// pidIn returns the id of the process that one of a run's files names.
+func pidIn(p *project.Project, id, extension string) (int, error) {
+	written, _ := os.ReadFile(runFile(p, id, extension))
+	pid, err := strconv.Atoi(string(written))
+	if err != nil {
+		return 0, problem.Failure("the process of %s is only just starting", id).Fix("stop it again")
+	}
+	return pid, nil
 }

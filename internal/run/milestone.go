@@ -45,7 +45,8 @@ type Milestone struct {
 	// unfinished is an attempt whose author has not yet handed in its work.
 	unfinished *event.Attempted
 	work       *event.Submitted
-	// rejection is the last one. It is about work only when judged is set.
+	// rejection is the last one. Only when judged is set is it about the work,
+	// or without any about the branch, as it now stands.
 	rejection *event.Rejected
 	judged    bool
 	// conflicts are the files in which work holds, or once held, markers.
@@ -125,13 +126,19 @@ func (m *Milestone) apply(e event.Event, folds int) {
 			m.firstFold = body.Commit
 		}
 		m.Fold, m.Attempt, m.Blocker, m.activity = &body, max(m.Attempt, body.Attempt), nil, ""
-		m.unfinished, m.work, m.rejection, m.conflicts, m.owes, m.note, m.stuck = nil, nil, nil, nil, nil, "", false
+		m.owes, m.note, m.stuck = nil, "", false
+		m.dropWork()
 	case event.Reopened:
 		m.rejection, m.judged = &event.Rejected{Reason: body.Reason, Results: body.Results}, true
 		m.owes = criterionIDs(body.Results)
 	case event.Blocked:
 		m.Blocker, m.activity = &body, ""
 	}
+}
+
+// dropWork forgets the attempts under way, whose commits stay on their refs.
+func (m *Milestone) dropWork() {
+	m.unfinished, m.work, m.rejection, m.conflicts, m.judged, m.conflicted = nil, nil, nil, nil, false, false
 }
 
 func (m *Milestone) reject(r event.Rejected) {
@@ -161,22 +168,26 @@ func (m *Milestone) moveWork(commit, base string) {
 
 func (m *Milestone) resolve(word event.Resolved) {
 	switch {
-	case word.Action == event.Retry && !m.settled():
-		if m.rejection == nil {
-			return
-		}
+	case word.Action == event.Retry && m.retriable():
 		m.note = word.Note
 		m.grant()
-		if m.rejection.Undecided {
+		if m.rejection != nil && m.rejection.Undecided {
 			m.judgeAgain()
 		}
 	case word.Action == event.Accept && m.concerns(word.Criterion):
 		m.judgeAgain()
-		if m.work == nil {
-			m.owes = slices.DeleteFunc(slices.Clone(m.owes), func(id string) bool { return id == word.Criterion })
-		}
-	case word.Action == event.Recheck && m.Blocker != nil:
-		m.judgeAgain()
+	}
+}
+
+// retriable reports whether the milestone has run into anything.
+func (m *Milestone) retriable() bool { return m.Blocker != nil || m.rejection != nil && !m.settled() }
+
+// reconsider starts the milestone afresh, on the work that it has, after an edit to the SPEC.
+func (m *Milestone) reconsider() {
+	m.grant()
+	m.judgeAgain()
+	if m.settled() {
+		m.dropWork() // The edit that made it stale was undone.
 	}
 }
 
@@ -198,11 +209,11 @@ func (m *Milestone) grant() {
 // judgeAgain has the work as it stands checked before any author is called.
 // What its author said no longer applies.
 func (m *Milestone) judgeAgain() {
-	m.Blocker = nil
-	if m.work != nil && !m.conflicted {
+	m.Blocker, m.judged = nil, m.conflicted
+	if m.work != nil {
 		work := *m.work
 		work.GaveUp, work.Claims = "", nil
-		m.work, m.judged = &work, false
+		m.work = &work
 	}
 }
 

@@ -62,8 +62,10 @@ func extend(s *spec.Spec, extensions []event.Extended) *spec.Spec {
 	extended := *s
 	extended.Direct, extended.Milestones, extended.Criteria = false, slices.Clone(s.Work()), slices.Clone(s.Criteria)
 	for _, x := range extensions {
-		m := spec.Milestone{ID: x.ID, Title: x.Title, Text: x.Text, DependsOn: ends(extended.Milestones)}
-		extended.Milestones = append(extended.Milestones, m)
+		// The plan may since have grown a milestone of the same name, which then takes its place.
+		if !slices.ContainsFunc(extended.Milestones, func(m spec.Milestone) bool { return m.ID == x.ID }) {
+			extended.Milestones = append(extended.Milestones, spec.Milestone{ID: x.ID, Title: x.Title, Text: x.Text, DependsOn: ends(extended.Milestones)})
+		}
 		if x.Criterion != "" {
 			c := spec.Criterion{ID: x.Criterion, Title: "The change does what the feedback asks", Milestone: x.ID, Timing: spec.Once}
 			if script, err := check.Parse(x.Check); err == nil {
@@ -87,7 +89,7 @@ func (e *engine) outline() event.Pinned {
 	s := e.spec
 	plan := event.Pinned{
 		Title: s.Title, Arg: Arg(s), Tier: string(s.Tier), Mode: string(e.written.Mode()),
-		ManagerLead: e.managerLead(), Digest: e.digest(),
+		ManagerLead: e.managerLead(), Digest: e.digest(), Lenient: e.lenient(),
 	}
 	for _, m := range s.Work() {
 		// A sweep's last milestone only gathers the shards.
@@ -97,7 +99,16 @@ func (e *engine) outline() event.Pinned {
 	for _, c := range s.Criteria {
 		plan.Criteria = append(plan.Criteria, pinned(c))
 	}
+	for _, gate := range e.gates {
+		plan.Gates = append(plan.Gates, pinned(gate))
+	}
 	return plan
+}
+
+// lenient reports whether known failures are debt. Once allowed they stay so,
+// or each later command on the run would be blocked by them again.
+func (e *engine) lenient() bool {
+	return e.cfg.AllowKnownFailures || e.state.Plan.Lenient || e.state.owesKnownFailures()
 }
 
 func pinned(c spec.Criterion) event.PinnedCriterion {

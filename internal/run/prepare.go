@@ -97,6 +97,7 @@ func (e *engine) prepare(ctx context.Context) error {
 		e.repo.Rescue,
 		func(ctx context.Context) error { return e.repo.PinRefs(ctx, start.Session) },
 		func(ctx context.Context) error { return e.preflight(ctx, start) },
+		e.putAside,
 		func(ctx context.Context) error { return e.begin(ctx, start) },
 		e.pin,
 		func(context.Context) error { return e.record.WriteMode(e.modeSelection()) },
@@ -126,7 +127,7 @@ func (e *engine) preflight(ctx context.Context, start event.RunStarted) error {
 		return err
 	}
 	fate := "they block unless the work mends them, or you pass --allow-known-failures"
-	if e.cfg.AllowKnownFailures {
+	if e.lenient() {
 		fate = "those that still fail are recorded as debt"
 	}
 	return e.notice(ctx, "", "failing already on the base: %s; %s", abridge(found.KnownFailures), fate)

@@ -40,16 +40,19 @@ func Stop(ctx context.Context, p *project.Project, id string) ([]*State, error) 
 	}
 	var stopped []*State
 	for _, state := range states {
-		// While the lock is held, the process that logged its id is still the one that has it.
 		if id != "" && state.Spec != id || state.Status != event.StatusRunning || !locked(p, state.Spec) {
 			continue
 		}
-		if err := interrupt(state.Launch.PID, state.Spec); err != nil {
+		pid, err := pidIn(p, state.Spec, lockExtension)
+		if err != nil {
+			return stopped, err
+		}
+		if err := interrupt(pid, state.Spec); err != nil {
 			return stopped, err
 		}
 		unlock, err := lock(ctx, p, state.Spec, stopPatience)
 		if err != nil {
-			return stopped, stillRunning(state.Launch.PID, state.Spec)
+			return stopped, stillRunning(pid, state.Spec)
 		}
 		unlock()
 		if state, err = Logged(ctx, p, state.Spec); err != nil {

@@ -108,21 +108,25 @@ func criteriaFiles(s *spec.Spec) map[string][]string {
 
 // reopen sends each failed criterion back to the milestone that broke it.
 func (e *engine) reopen(ctx context.Context, request verify.Request, failed []record.Evidence) error {
-	var order []string
-	broken := map[string][]event.Result{}
+	broken := map[string][]record.Evidence{}
 	for _, ev := range failed {
 		culprit, err := e.culprit(ctx, request, ev.Result)
 		if err != nil {
 			return err
 		}
-		if broken[culprit] == nil {
-			order = append(order, culprit)
-		}
 		ev.Reason = brokenBy(culprit, ev.Result)
-		broken[culprit] = append(broken[culprit], ev.Result)
+		broken[culprit] = append(broken[culprit], ev)
 	}
-	for _, id := range order {
-		if err := e.emit(ctx, id, event.Reopened{Reason: describe(broken[id]), Results: broken[id]}); err != nil {
+	for _, m := range e.state.Milestones {
+		if broken[m.ID] == nil {
+			continue
+		}
+		// Kept as a rejection, since a later check of the branch overwrites the final evidence.
+		results, err := e.record.Reject(ctx, m.ID, m.Attempt, broken[m.ID])
+		if err != nil {
+			return err
+		}
+		if err := e.emit(ctx, m.ID, event.Reopened{Reason: describe(results), Results: results}); err != nil {
 			return err
 		}
 	}
@@ -158,8 +162,12 @@ func (e *engine) culprit(ctx context.Context, request verify.Request, failed eve
 		}
 		return anyBlocks(evidence)
 	})
-	if first == len(suspects) {
+	switch {
+	case first < len(suspects):
+		return suspects[first].Milestone, err
+	case e.state.adoptedLast():
+		return c.Milestone, err // The user's commits broke it, or dropped its work.
+	default:
 		return last, err
 	}
-	return suspects[first].Milestone, err
 }

@@ -176,21 +176,6 @@ func (s *State) objections() []event.Result {
 	return results
 }
 
-// withUsersWord lays an accepted debt or a sign-off over a result.
-func (s *State) withUsersWord(r event.Result) event.Result {
-	word, ok := s.words[r.Criterion]
-	switch {
-	case !ok || word.Fingerprint != r.Fingerprint:
-	case word.Action == event.Accept && (r.Verdict.Blocks() || r.Verdict == check.Pending && r.Method == event.ByUser):
-		r.Reason = fmt.Sprintf("accepted by the user: %s (it was %s: %s)", word.Note, r.Verdict, r.Reason)
-		r.Verdict, r.Method = check.Debt, event.ByUser
-	case word.Action == event.Signoff && r.Verdict == check.Pending:
-		r.Reason = strings.TrimSuffix("signed off by the user: "+word.Note, ": ")
-		r.Verdict, r.Method = check.Pass, event.ByUser
-	}
-	return r
-}
-
 // Command returns the command line that carries the run on.
 func (s *State) Command() string {
 	return strings.TrimSpace("lead run " + s.Plan.Arg + " " + s.Launch.Flags)

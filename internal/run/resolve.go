@@ -66,8 +66,7 @@ func (a Answer) validate(s *spec.Spec) error {
 
 func (e *engine) retry(ctx context.Context, a Answer) error {
 	s := e.state
-	rejected := slices.ContainsFunc(s.Milestones, func(m *Milestone) bool { return m.rejection != nil && !m.settled() })
-	if !rejected && s.Status != event.StatusHalted && (s.blocker == nil || s.blocker.Cause == event.CauseSignoff) {
+	if !slices.ContainsFunc(s.Milestones, (*Milestone).retriable) && s.Status != event.StatusHalted && (s.blocker == nil || s.blocker.Cause == event.CauseSignoff) {
 		return problem.Input("%s has nothing to retry", s.Spec).Fix("lead status %s", s.Plan.Arg)
 	}
 	return e.emit(ctx, "", event.Resolved{Action: event.Retry, Note: a.Note})
@@ -86,7 +85,7 @@ func (e *engine) vouch(ctx context.Context, a Answer) error {
 	if err := e.emit(ctx, "", word); err != nil || r.Verdict != check.Pending {
 		return err
 	}
-	stop, err := e.finish(ctx)
+	stop, err := e.conclude(ctx, "")
 	return e.leave(ctx, stop, err)
 }
 

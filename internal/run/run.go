@@ -22,9 +22,9 @@ func Run(ctx context.Context, p *project.Project, s *spec.Spec, o Options) (*Sta
 	}
 	return hold(ctx, p, s, o, func(e *engine) error {
 		if o.Restart && e.state.started() {
-			if err := e.putAside(ctx); err != nil {
-				return err
-			}
+			e.replaced = e.state.Start.Session
+			e.state.forget()
+			e.use(s)
 		}
 		return e.run(ctx)
 	})
@@ -56,23 +56,27 @@ func needCriteria(s *spec.Spec) error {
 // idle reports whether the run must stay as it is, so that no agent is even looked for.
 func (e *engine) idle(ctx context.Context, wanted []spec.Milestone) (bool, error) {
 	s := e.state
-	if !s.started() {
-		return false, nil
+	if !s.started() || s.Status == event.StatusHalted {
+		return s.started(), nil
 	}
 	if damaged, err := e.restoreRecord(ctx); damaged || err != nil {
 		return true, err
 	}
-	switch {
-	case s.Status == event.StatusHalted, s.Status == event.StatusDone && s.complete():
-		return true, nil
-	case s.blocker != nil && s.blocker.Cause == event.CauseBudget:
+	if s.blocker == nil {
+		stuck := s.Status == event.StatusBlocked && len(e.schedule(wanted).ready(nil)) == 0
+		return stuck || s.Status == event.StatusDone && s.complete(), nil
+	}
+	switch s.blocker.Cause {
+	case event.CauseBudget:
 		// Leaving the flag out does not lift a limit that was set with it.
 		raised := e.cfg.Budget > 0 || e.cfg.TokenBudget > 0
 		return !raised || s.Spent().Exceeds(crew.Limit(e.cfg)) != nil, nil
-	case s.blocker != nil && s.blocker.Cause == event.CauseSignoff:
+	case event.CauseSignoff:
 		return s.folded() && s.finalChecked() && !s.complete(), nil
+	case event.CauseEvidence:
+		return false, nil // The record is whole again.
 	default:
-		return s.Status == event.StatusBlocked && s.blocker == nil && len(e.schedule(wanted).ready(nil)) == 0, nil
+		return true, nil
 	}
 }
 
@@ -81,24 +85,34 @@ func (e *engine) carry(ctx context.Context, wanted []spec.Milestone) (event.Stop
 	if err := e.prepare(ctx); err != nil {
 		return event.Stopped{}, err
 	}
+	plan := e.schedule(wanted)
+	blocked := func(m spec.Milestone) bool { return e.state.milestone(m.ID).Blocker != nil }
 	for {
-		if err := e.carryMilestones(ctx, wanted); err != nil {
+		if err := e.carryMilestones(ctx, plan); err != nil {
 			return event.Stopped{}, err
 		}
-		if blockers := e.state.Blockers(); len(blockers) > 0 {
-			return event.Stopped{Status: event.StatusBlocked, Reason: blockers[0].Reason}, nil
+		if slices.ContainsFunc(wanted, blocked) {
+			break
 		}
-		reopened, err := e.checkBranch(ctx)
-		switch {
-		case err != nil:
+		if err := e.checkBranch(ctx); err != nil {
 			return event.Stopped{}, err
-		case reopened:
-			continue
-		case e.state.folded():
-			return e.finish(ctx)
-		default:
-			return event.Stopped{Status: event.StatusPaused, Reason: e.pauseReason(wanted)}, nil
 		}
+		if len(plan.ready(nil)) == 0 { // Nothing was reopened that this call may carry.
+			break
+		}
+	}
+	return e.conclude(ctx, e.pauseReason(wanted))
+}
+
+// conclude says where a run stands for which this process can do no more.
+func (e *engine) conclude(ctx context.Context, pauseReason string) (event.Stopped, error) {
+	switch blockers := e.state.Blockers(); {
+	case len(blockers) > 0:
+		return event.Stopped{Status: event.StatusBlocked, Reason: blockers[0].Reason}, nil
+	case e.state.folded() && e.state.finalChecked():
+		return e.finish(ctx)
+	default:
+		return event.Stopped{Status: event.StatusPaused, Reason: pauseReason}, nil
 	}
 }
 
@@ -146,13 +160,22 @@ func (e *engine) leave(ctx context.Context, stop event.Stopped, err error) error
 	return explainFullDisk(err)
 }
 
-// Reached reports whether all that the options ask for has folded.
+// Reached reports whether all that the options ask for has folded, and still holds.
 func (s *State) Reached(o Options) bool {
-	if s.Status != event.StatusPaused || o.Until == "" && len(o.Skip) == 0 {
+	standing := s.Status == event.StatusPaused || s.Status == event.StatusBlocked && s.blocker == nil
+	if !standing || o.Until == "" && len(o.Skip) == 0 {
 		return s.Status == event.StatusDone
 	}
 	asked, err := askedFor(s.Plan.Milestones, o)
-	return err == nil && !slices.ContainsFunc(s.Milestones, func(m *Milestone) bool { return asked[m.ID] && !m.settled() })
+	broken := map[string]bool{}
+	for _, m := range s.Milestones {
+		for _, id := range m.owes {
+			broken[id] = true
+		}
+	}
+	return err == nil && !s.folded() &&
+		!slices.ContainsFunc(s.Milestones, func(m *Milestone) bool { return asked[m.ID] && !m.settled() }) &&
+		!slices.ContainsFunc(s.Plan.Criteria, func(c event.PinnedCriterion) bool { return asked[c.Milestone] && broken[c.ID] })
 }
 
 // explainFullDisk names the fix for a fault that git, SQLite and Go each word in their own way.

@@ -150,7 +150,7 @@ func askedFor(milestones []event.PinnedMilestone, o Options) (map[string]bool, e
 
 // carryMilestones starts each milestone as soon as it may start, until none
 // may. The first error stops the others, whose work is kept.
-func (e *engine) carryMilestones(ctx context.Context, wanted []spec.Milestone) error {
+func (e *engine) carryMilestones(ctx context.Context, plan schedule) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer e.background.Wait()
 	defer cancel()
@@ -160,7 +160,6 @@ func (e *engine) carryMilestones(ctx context.Context, wanted []spec.Milestone) e
 		err error
 	}
 	var (
-		plan    = e.schedule(wanted)
 		ends    = make(chan ended)
 		running []spec.Milestone
 		failure error

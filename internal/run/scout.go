@@ -14,15 +14,10 @@ const reconFile = "recon.json"
 
 // scout has the codebase read before the first author starts, once in a run.
 func (e *engine) scout(ctx context.Context) error {
-	if !e.managerLead() {
-		return nil
-	}
-	if data, ok, err := e.record.Kept(ctx, reconFile); err != nil {
+	if found, err := e.recallFindings(ctx); found || err != nil {
 		return err
-	} else if ok {
-		return json.Unmarshal(data, &e.findings)
 	}
-	if !e.cfg.Recon || slices.ContainsFunc(e.state.Milestones, func(m *Milestone) bool { return m.Attempt > 0 }) {
+	if !e.managerLead() || !e.cfg.Recon || slices.ContainsFunc(e.state.Milestones, func(m *Milestone) bool { return m.Attempt > 0 }) {
 		return nil
 	}
 	question := fmt.Sprintf("What should the authors of %s know before they start?", e.spec.ID)
@@ -43,4 +38,16 @@ func (e *engine) scout(ctx context.Context) error {
 		return err
 	}
 	return e.emit(ctx, "", findings.Notice(path))
+}
+
+// recallFindings reads the run's recon, if it has had one.
+func (e *engine) recallFindings(ctx context.Context) (found bool, err error) {
+	if !e.managerLead() {
+		return false, nil
+	}
+	data, found, err := e.record.Kept(ctx, reconFile)
+	if found {
+		err = json.Unmarshal(data, &e.findings)
+	}
+	return found, err
 }

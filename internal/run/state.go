@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"lead/internal/crew"
 	"lead/internal/event"
 )
 
@@ -41,21 +40,6 @@ type State struct {
 	// budgetFrom is the first of Calls that counts against the budget.
 	budgetFrom int
 	worked     time.Duration
-}
-
-// Call is one agent's life.
-type Call struct {
-	event.AgentStarted
-	Milestone string
-	Began     time.Time
-	// Ended is zero while the agent is at work.
-	Ended           time.Time
-	Outcome         string
-	Action          string
-	Usage           event.Usage
-	Context, Window int64
-	// WaitUntil is set while the agent waits for a rate limit to reset.
-	WaitUntil time.Time
 }
 
 // NewState returns the state of a SPEC that was never run.
@@ -95,13 +79,18 @@ func (s *State) Apply(e event.Event) {
 		}
 	case event.Adopted:
 		s.Tip, s.vouched = body.Commit, append(s.vouched, body.Edits...)
+		for _, m := range s.Milestones {
+			m.judged = m.conflicted // The user's commits may have mended what was rejected.
+		}
 		s.pause("the branch has commits that are not checked yet")
 	case event.Submitted:
 		s.vouched = append(s.vouched, body.Edits...)
 	case event.Folded:
-		s.Tip, s.Folds = body.Commit, append(s.Folds, body)
+		s.Tip, s.Folds, s.Final = body.Commit, append(s.Folds, body), nil
+		s.recall(body.Results)
 	case event.FinalChecked:
 		s.Final = &body
+		s.recall(body.Results)
 	case event.Blocked:
 		if body.Milestone == "" {
 			s.blocker = &body
@@ -137,31 +126,36 @@ func (s *State) forget() {
 	if s.Status == event.StatusRunning {
 		fresh.Status = s.Status
 	}
+	s.Plan.Lenient = false
 	fresh.pin(s.Plan)
 	*s = *fresh
 }
 
 // pin takes up the SPEC as it now reads. An edit answers every blocker.
 func (s *State) pin(plan event.Pinned) {
-	edited := s.Plan.Digest != "" && s.Plan.Digest != plan.Digest
+	edited := s.Plan.Digest != "" && (s.Plan.Digest != plan.Digest || plan.Lenient && !s.Plan.Lenient)
 	s.Plan, s.Milestones = plan, nil
 	for _, outline := range plan.Milestones {
 		m := s.milestone(outline.ID)
 		m.PinnedMilestone, m.criteria = outline, nil
 		s.Milestones = append(s.Milestones, m)
-		if edited {
-			m.grant()
-			m.judgeAgain()
-		}
 	}
 	for _, c := range plan.Criteria {
 		m := s.milestone(c.Milestone)
 		m.criteria = append(m.criteria, c)
 	}
+	if edited {
+		for _, m := range s.Milestones {
+			m.reconsider()
+		}
+		if s.blocker != nil && s.blocker.Cause == event.CauseVerdict {
+			s.blocker = nil
+		}
+	}
 	switch {
 	case edited && s.Status == event.StatusBlocked:
 		s.pause("the SPEC was edited")
-	case s.Status == event.StatusDone && !s.folded():
+	case s.Status == event.StatusDone && !s.complete():
 		s.pause("the SPEC was edited, and what changed is not checked yet")
 	}
 }
@@ -181,7 +175,7 @@ func (s *State) resolve(word event.Resolved) {
 			s.budgetFrom = len(s.Calls)
 		}
 		s.blocker = nil
-	case event.Recheck:
+	case event.Recheck: // It is logged as the work that it submits.
 	}
 	for _, m := range s.Milestones {
 		m.resolve(word)
@@ -215,27 +209,6 @@ func (s *State) stop(stop event.Stopped, at time.Time) {
 	}
 }
 
-func (s *State) applyToCall(e event.Event) {
-	switch body := e.Body.(type) {
-	case event.AgentStarted:
-		call := &Call{AgentStarted: body, Milestone: e.Milestone, Began: e.Time}
-		s.Calls, s.calls[body.Call] = append(s.Calls, call), call
-	case event.AgentWorked:
-		if call := s.calls[body.Call]; call != nil {
-			call.Action, call.Usage, call.Context, call.Window = body.Action, body.Usage, body.Context, body.Window
-			call.WaitUntil = time.Time{}
-		}
-	case event.AgentWaiting:
-		if call := s.calls[body.Call]; call != nil {
-			call.WaitUntil = body.Until
-		}
-	case event.AgentFinished:
-		if call := s.calls[body.Call]; call != nil {
-			call.Ended, call.Outcome, call.Usage, call.WaitUntil = e.Time, body.Outcome, body.Usage, time.Time{}
-		}
-	}
-}
-
 func (s *State) milestone(id string) *Milestone {
 	m := s.milestones[id]
 	if m == nil {
@@ -260,7 +233,7 @@ func (s *State) finalChecked() bool {
 	for _, r := range s.Final.Results {
 		checked[r.Criterion] = r.Fingerprint
 	}
-	return !slices.ContainsFunc(s.Plan.Criteria, func(c event.PinnedCriterion) bool { return checked[c.ID] != c.Fingerprint })
+	return !slices.ContainsFunc(slices.Concat(s.Plan.Criteria, s.Plan.Gates), func(c event.PinnedCriterion) bool { return checked[c.ID] != c.Fingerprint })
 }
 
 // complete reports whether every criterion holds on the branch's tip.
@@ -282,23 +255,5 @@ func (s *State) Blockers() []event.Blocked {
 	return blockers
 }
 
-// Usage returns what all agents of the SPEC have consumed.
-func (s *State) Usage() event.Usage {
-	var total event.Usage
-	for _, call := range s.Calls {
-		total = total.Plus(call.Usage)
-	}
-	return total
-}
-
 // Worked returns the time for which a process has had the run, up to its last event.
 func (s *State) Worked() time.Duration { return s.worked }
-
-// Spent returns what counts against the budget.
-func (s *State) Spent() crew.Spend {
-	var spent crew.Spend
-	for _, call := range s.Calls[s.budgetFrom:] {
-		spent = spent.Plus(call.Usage)
-	}
-	return spent
-}

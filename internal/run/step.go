@@ -31,9 +31,9 @@ func (m *Milestone) next(cfg config.Config) step {
 		return stepNone
 	case m.unfinished != nil || m.conflicted:
 		return stepWrite
-	case m.work != nil && !m.judged:
+	case !m.judged && m.work != nil:
 		return stepJudge
-	case m.work == nil && (m.Fold != nil || m.CheckFirst) && len(m.owes) == 0:
+	case !m.judged && (m.Fold != nil || m.CheckFirst):
 		return stepJudgeBranch
 	}
 	if _, reason := m.deadEnd(cfg); reason != "" {

@@ -22,6 +22,10 @@ func Verify(ctx context.Context, p *project.Project, s *spec.Spec, withPeer bool
 	if err != nil {
 		return Report{}, nil, err
 	}
+	// The working tree is no part of the run, so only this command can allow it known failures.
+	if e.verifier, err = p.Verifier(ctx); err != nil {
+		return Report{}, nil, err
+	}
 	head, err := p.Repo.Head(ctx)
 	if err != nil {
 		return Report{}, nil, err
@@ -118,12 +122,6 @@ func Recheck(ctx context.Context, p *project.Project, s *spec.Spec, commit strin
 	}
 	if !e.state.started() {
 		return nil, notStarted(s)
-	}
-	knownFailure := func(r event.Result) bool { return r.Verdict == check.Debt && r.Method != event.ByUser }
-	if final := e.state.Final; final != nil && slices.ContainsFunc(final.Results, knownFailure) {
-		if e.verifier, err = p.LenientVerifier(ctx); err != nil {
-			return nil, err
-		}
 	}
 	others, err := e.edits(ctx, e.tip(), commit)
 	if err != nil {

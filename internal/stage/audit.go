@@ -43,7 +43,7 @@ type Dimension struct {
 // weigh applies MoAI's weights and pass rule.
 func weigh(reply role.AuditorReply) Audit {
 	s := reply.Scores
-	a := Audit{Findings: reply.Findings, Dimensions: []Dimension{
+	a := Audit{Findings: append([]role.Defect{}, reply.Findings...), Dimensions: []Dimension{
 		{"functionality", *s.Functionality, 0.40, true},
 		{"security", *s.Security, 0.25, true},
 		{"craft", *s.Craft, 0.20, false},

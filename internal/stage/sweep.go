@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,6 +13,7 @@ import (
 
 	"lead/internal/check"
 	"lead/internal/config"
+	"lead/internal/crew"
 	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/project"
@@ -55,6 +58,9 @@ func Sweep(ctx context.Context, p *project.Project, r Rule) (*spec.Spec, error) 
 		} else if !used {
 			return r.write(ctx, p, id, head)
 		}
+		if _, err := os.Stat(filepath.Join(p.Root, specsHome, id)); err != nil {
+			continue // The user has removed that sweep's SPEC.
+		}
 		state, err := run.Logged(ctx, p, id)
 		if err != nil {
 			return nil, err
@@ -85,6 +91,9 @@ func (r Rule) write(ctx context.Context, p *project.Project, id, head string) (*
 	shards := slices.Collect(slices.Chunk(files, min(shardSize, (len(files)+writers-1)/writers)))
 	if len(shards) >= spec.MaxMilestones {
 		return nil, problem.Input("%d files are more than one sweep takes", len(files)).Fix("sweep one folder at a time")
+	}
+	if _, err := crew.New(p, crew.Options{}).Ready(ctx, event.Author); err != nil {
+		return nil, err
 	}
 	return r.draft(id, shards).publish(p, id)
 }

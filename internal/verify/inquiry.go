@@ -60,7 +60,7 @@ func (q *inquiry) decide(ctx context.Context, c spec.Criterion) (record.Evidence
 	}}
 	switch {
 	case len(c.Scripts) == 0:
-	case q.slow(c) && !q.Final:
+	case q.slow(c) && !q.Final && c.Timing != spec.Once:
 		f.Verdict, f.Reason = check.Pending, "it is marked slow, and runs on the final commit"
 		return f.Evidence, nil
 	default:

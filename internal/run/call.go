@@ -1,0 +1,62 @@
+package run
+
+import (
+	"time"
+
+	"lead/internal/crew"
+	"lead/internal/event"
+)
+
+// Call is one agent's life.
+type Call struct {
+	event.AgentStarted
+	Milestone string
+	Began     time.Time
+	// Ended is zero while the agent is at work.
+	Ended           time.Time
+	Outcome         string
+	Action          string
+	Usage           event.Usage
+	Context, Window int64
+	// WaitUntil is set while the agent waits for a rate limit to reset.
+	WaitUntil time.Time
+}
+
+func (s *State) applyToCall(e event.Event) {
+	switch body := e.Body.(type) {
+	case event.AgentStarted:
+		call := &Call{AgentStarted: body, Milestone: e.Milestone, Began: e.Time}
+		s.Calls, s.calls[body.Call] = append(s.Calls, call), call
+	case event.AgentWorked:
+		if call := s.calls[body.Call]; call != nil {
+			call.Action, call.Usage, call.Context, call.Window = body.Action, body.Usage, body.Context, body.Window
+			call.WaitUntil = time.Time{}
+		}
+	case event.AgentWaiting:
+		if call := s.calls[body.Call]; call != nil {
+			call.WaitUntil = body.Until
+		}
+	case event.AgentFinished:
+		if call := s.calls[body.Call]; call != nil {
+			call.Ended, call.Outcome, call.Usage, call.WaitUntil = e.Time, body.Outcome, body.Usage, time.Time{}
+		}
+	}
+}
+
+// Usage returns what all agents of the SPEC have consumed.
+func (s *State) Usage() event.Usage {
+	var total event.Usage
+	for _, call := range s.Calls {
+		total = total.Plus(call.Usage)
+	}
+	return total
+}
+
+// Spent returns what counts against the budget.
+func (s *State) Spent() crew.Spend {
+	var spent crew.Spend
+	for _, call := range s.Calls[s.budgetFrom:] {
+		spent = spent.Plus(call.Usage)
+	}
+	return spent
+}

@@ -1,0 +1,46 @@
+package run
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"lead/internal/check"
+	"lead/internal/event"
+)
+
+// acceptedPrefix opens the reason of a debt that the user accepted.
+const acceptedPrefix = "accepted by the user: "
+
+// withUsersWord lays an accepted debt or a sign-off over a result.
+func (s *State) withUsersWord(r event.Result) event.Result {
+	word, ok := s.words[r.Criterion]
+	switch {
+	case !ok || word.Fingerprint != r.Fingerprint:
+	case word.Action == event.Accept && (r.Verdict.Blocks() || r.Verdict == check.Pending && r.Method == event.ByUser):
+		r.Reason = acceptedPrefix + fmt.Sprintf("%s (it was %s: %s)", word.Note, r.Verdict, r.Reason)
+		r.Verdict, r.Method = check.Debt, event.ByUser
+	case word.Action == event.Signoff && r.Verdict == check.Pending:
+		r.Reason = strings.TrimSuffix("signed off by the user: "+word.Note, ": ")
+		r.Verdict, r.Method = check.Pass, event.ByUser
+	}
+	return r
+}
+
+// recall takes accepted debts from results on the evidence ref, which outlives the log.
+func (s *State) recall(results []event.Result) {
+	for _, r := range results {
+		if _, known := s.words[r.Criterion]; known || r.Verdict != check.Debt || r.Method != event.ByUser {
+			continue
+		}
+		note, _, _ := strings.Cut(strings.TrimPrefix(r.Reason, acceptedPrefix), " (it was ")
+		s.words[r.Criterion] = event.Resolved{Action: event.Accept, Criterion: r.Criterion, Fingerprint: r.Fingerprint, Note: note}
+	}
+}
+
+// owesKnownFailures reports whether the run has recorded a known failure as debt.
+func (s *State) owesKnownFailures() bool {
+	known := func(r event.Result) bool { return r.Verdict == check.Debt && r.Method != event.ByUser }
+	return s.Final != nil && slices.ContainsFunc(s.Final.Results, known) ||
+		slices.ContainsFunc(s.Folds, func(f event.Folded) bool { return slices.ContainsFunc(f.Results, known) })
+}
