@@ -15,10 +15,8 @@ type binder struct {
 func newBinder(s *Script) *binder {
 	// A Script is passed by value, so its copies must not see the changes.
 	s.Statements = slices.Clone(s.Statements)
-	b := &binder{statements: s.Statements}
-	b.shapes, _ = shapesOf(s.Statements)
-	b.assigned = assignedIn(b.shapes)
-	return b
+	shapes := s.shapes()
+	return &binder{statements: s.Statements, shapes: shapes, assigned: assignedIn(shapes)}
 }
 
 func (b *binder) add(i int, expect ...Expectation) {

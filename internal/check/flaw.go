@@ -29,7 +29,7 @@ type Flaw struct {
 
 // Flaws returns the script's weaknesses, in the order of its lines.
 func (s Script) Flaws() []Flaw {
-	shapes, _ := shapesOf(s.Statements)
+	shapes := s.shapes()
 	assigned := assignedIn(shapes)
 	var flaws []Flaw
 	inert, inScratch := len(shapes) > 0, false

@@ -388,3 +388,17 @@ func TestAReaderIsNotAskedAboutABrokenRun(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatAProgramPrints(t *testing.T) {
+	three := func(prose string) form {
+		return form{"./app.sh n", prose, app("echo 3"), []tree{app("echo 13"), app("exit 3"), {}}}
+	}
+	checkForms(t, []form{
+		three("→ 3"), three("gives `3`"), three("integer == 3"), three("실행 시 `3`을 출력한다"),
+		refuses("./app.sh", "0이 아닌 종료 코드를 반환한다"),
+		{"./app.sh", "lists `a` and `b`", app("echo a; echo b"), []tree{app("echo a")}},
+		{"./app.sh", "coverage >= 85%", app("echo coverage: 91%"), []tree{app("echo coverage: 61%"), app("echo a 91% 61%")}},
+		{"ls f", "`No such file or directory`", tree{}, []tree{f("")}},
+		present("grep x f", "the grep returns at least one matching line"),
+	})
+}

@@ -38,23 +38,29 @@ func (c clause) statusMeaning(sh shape) (Expectation, bool) {
 	switch c.pattern {
 	case "xq", "qx", "xqx", "uxq", "xqu", "sxq", "xqs": // exit 1
 		return Expectation{Kind: Exit, Op: n.op, Value: n.value}, n.unit == 0 && n.value < 256 && (n.op != AtLeast || n.value > 0)
-	case "x!q", "!xq", "xq!": // the exit code is not 0
+	case "x!q", "!xq", "xq!", "q!x": // the exit code is not 0
 		return Expectation{Kind: Exit, Op: NotEqual, Value: n.value}, n.unit == 0 && n.op == Equal
 	case "xz", "zx", "uxz", "uzx", "xoz": // exits non-zero
 		return failing, true
 	case "u": // fails; said of a test, that mostly tells how it stands before the work
 		return failing, sh.subject().role != runner && len(sh.remarks) == 0 && !c.prints
 	case "!h", "g", "h!", "f!", "f!h", "fg": // does not exist
-		return failing, sh.last().role == finder && len(sh.last().operands()) == 1 && len(sh.stages) == 1 && !sh.masked && !sh.negated
+		return failing, sh.findsOnePath()
+	case `"`:
+		return failing, sh.findsOnePath() && strings.HasPrefix(c.tokens[0].text, "No such file")
 	}
 	return Expectation{}, false
+}
+
+func (sh shape) findsOnePath() bool {
+	return sh.last().role == finder && len(sh.last().operands()) == 1 && len(sh.stages) == 1 && !sh.masked && !sh.negated
 }
 
 func (c clause) successMeaning(sh shape) (Expectation, bool) {
 	n, subject, success := c.first(amount), sh.subject(), Expectation{Kind: Success}
 	switch c.pattern {
 	case "!b", "b!", "!bh", "!u", "u!": // no errors
-		return success, subject.role == runner
+		return success, subject.role == runner || subject.isTestScript()
 	case "sq": // passes with 0 failures
 		return success, subject.role == runner && n.unit == problemWord && n.op == Equal && n.value == 0
 	case "h", "fh": // exists
@@ -96,7 +102,7 @@ func (c clause) presenceMeaning(sh shape) (Expectation, bool) {
 	case "q", "qh", "hq": // at least 2 matches
 		return c.amountMeaning(n, sh)
 	case "vq", "qv": // coverage ≥ 85%
-		return Expectation{Kind: Number, Op: n.op, Value: n.value, Scope: c.scope}, n.written && sh.printsValues()
+		return Expectation{Kind: Number, Op: n.op, Value: n.value, Scope: c.scope}, n.written && (sh.printsValues() || subject.role == program)
 	case "!e", "e!": // not empty
 		return some, ok && !sh.counts()
 	case "!q", "q!", "z": // not 0
@@ -139,7 +145,9 @@ func (c clause) amountMeaning(n token, sh shape) (Expectation, bool) {
 	case subject.role == filter || subject.role == speaker:
 		return e, n.unit == 0
 	}
-	return e, n.unit == 0 && subject.role == program && (c.prints || n.written && !c.returns)
+	// Said of a program, a bare 0, 1 or 2 may as well be its exit status.
+	likeStatus := n.value <= 2 || 124 <= n.value && n.value <= 143 || n.value == 255
+	return e, n.unit == 0 && subject.role == program && (c.prints || n.written && !c.returns || !n.written && !likeStatus)
 }
 
 // linesMeaning reads a number said of a command that lists what it finds.

@@ -35,7 +35,7 @@ const builtins = ". : alias break builtin cd command continue disown echo eval e
 // Paths returns the paths inside the project that the script names literally,
 // cleaned and sorted. A Go package pattern counts as its folder.
 func (s Script) Paths() []string {
-	shapes, _ := shapesOf(s.Statements)
+	shapes := s.shapes()
 	var paths []string
 	add := func(dir, word string) {
 		word, _, _ = strings.Cut(strings.TrimSuffix(word, "/..."), "::")

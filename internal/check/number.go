@@ -17,6 +17,8 @@ func (t *trial) meetsNumber(e Expectation) StatementVerdict {
 		return failed("expected %s, but it printed too much to be a count", want)
 	case len(numbers) == 0 && t.shape.several && t.seen.stdout.lines > 1:
 		return toBeRead("several commands print in it, so it is not clear which number must be %s", want)
+	case len(numbers) == 0 && strings.Contains(t.seen.Stdout, "%"):
+		return toBeRead("it printed a report, and it is not clear which figure must be %s", want)
 	case len(numbers) == 0:
 		return failed("expected %s, but it printed %s", want, describe(t.seen.Stdout))
 	}

@@ -38,7 +38,7 @@ func read(prose string, sh shape) reading {
 		return r
 	}
 	// "1 match — it names all four" asks more of the match than that it exists.
-	if dashed && r.wantsPresence() && !isBaseline(gloss) {
+	if dashed && r.wantsPresence() && !isBaseline(gloss) && sh.subject().role != runner {
 		r.whole = false
 	}
 	for _, remark := range remarks {

@@ -36,6 +36,17 @@ type Script struct {
 	// Line is where Source starts in its file. Parse leaves it to the caller.
 	Line       int         `json:"line,omitempty"`
 	Statements []Statement `json:"statements"`
+	// parsed spares reading a SPEC the cost of parsing each statement many
+	// times. It never changes, and a script that came from JSON has none.
+	parsed []shape
+}
+
+func (s Script) shapes() []shape {
+	if len(s.parsed) == len(s.Statements) {
+		return s.parsed
+	}
+	shapes, _ := shapesOf(s.Statements)
+	return shapes
 }
 
 // Statement is one top-level shell statement, judged on its own.
@@ -109,6 +120,12 @@ func parseStatements(source string) (Script, layout, error) {
 	s := Script{Source: source}
 	for _, e := range extents {
 		s.Statements = append(s.Statements, Statement{Text: shell[e.start:e.end], Line: e.firstLine})
+	}
+	if len(file.Stmts) == 1 && extents[0].start == 0 && !has[*syntax.FuncDecl](file) {
+		// Positions in a shape count from the start of its statement.
+		s.parsed = []shape{shapeOfStmt(file.Stmts[0], nil)}
+	} else {
+		s.parsed, _ = shapesOf(s.Statements)
 	}
 	return s, layout{shell, file, extents, shown}, nil
 }

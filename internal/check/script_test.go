@@ -68,7 +68,7 @@ func TestAScriptSurvivesJSON(t *testing.T) {
 		t.Fatal(err)
 	}
 	var back check.Script
-	if err := json.Unmarshal(data, &back); err != nil || !reflect.DeepEqual(back, script) {
+	if err := json.Unmarshal(data, &back); err != nil || back.Source != script.Source || !reflect.DeepEqual(back.Statements, script.Statements) {
 		t.Errorf("got %+v, %v from %s", back, err, data)
 	}
 }

@@ -73,7 +73,7 @@ func Runnable(span string) bool {
 	if err != nil {
 		return false
 	}
-	shapes, _ := shapesOf(script.Statements)
+	shapes := script.shapes()
 	acts := false
 	for _, sh := range shapes {
 		if sh.stages[0].awaitsInput() || sh.callsAny(call.incomplete) {

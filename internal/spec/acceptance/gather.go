@@ -130,6 +130,11 @@ func (g *gatherer) piece(d definition, body []md.Block) criterion.Piece {
 	if remark, rest, ok := strings.Cut(blocks[0].Text, ")"); ok && strings.HasPrefix(remark, " (") && !strings.Contains(remark, "`") {
 		blocks[0].Text = rest
 	}
+	// A bold line of its own is a title, as a heading is.
+	if title, rest, ok := strings.Cut(d.rest, "**\n"); ok && !strings.ContainsAny(title, "*`\n") {
+		blocks[0].Text = rest
+		blocks[0].Line++
+	}
 	blocks[0].Text = strings.TrimLeft(blocks[0].Text, "*: ")
 	return criterion.Piece{Blocks: blocks, Text: g.doc.Source(body)}
 }

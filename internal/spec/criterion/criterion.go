@@ -40,18 +40,25 @@ func Of(doc *md.Doc, id, title string, blocks []md.Block) Draft {
 func (d Draft) Read(shared *Shared) spec.Criterion {
 	c := spec.Criterion{ID: d.ID, Title: md.Shorten(d.Title), At: d.At, ScriptFile: d.At.File}
 	var texts, outcomes []string
+	var all []clause
+	descriptions := []string{d.Title}
 	for _, piece := range d.Pieces {
 		if piece.Text != "" {
 			texts = append(texts, piece.Text)
 		}
 		r := reader{criterion: &c, shared: shared, first: len(c.Scripts)}
-		outcomes = append(outcomes, r.read(clauses(piece.Blocks))...)
+		own := clauses(piece.Blocks)
+		outcomes = append(outcomes, r.read(own)...)
+		all, descriptions = append(all, own...), append(descriptions, r.descriptions...)
 	}
 	c.Text = strings.Join(texts, "\n\n")
 	c.Scripts = distinct(c.Scripts)
 	expectOutcome(c.Scripts, strings.Join(outcomes, "\n"))
-	c.Timing, c.Milestone = timing(d, c.Text)
-	c.Manual = isManual(c)
+	if len(c.Scripts) == 1 {
+		c.Scripts[0].Describing(strings.Join(descriptions, "\n"))
+	}
+	c.Timing, c.Milestone = timing(d, c)
+	c.Manual = isManual(c, all)
 	return c
 }
 
@@ -92,7 +99,7 @@ func expectOutcome(scripts []check.Script, outcome string) {
 		strings.Contains(outcome, "%") && md.Says(outcome, "coverage", "커버리지")
 	var open []*check.Script
 	for i := range scripts {
-		if script := &scripts[i]; !saysWhatItExpects(*script) && (aboutRunner || !asserts(*script)) {
+		if script := &scripts[i]; !saysWhatItExpects(*script) && (aboutRunner || !script.Asserts()) {
 			open = append(open, script)
 		}
 	}
@@ -109,7 +116,7 @@ func expectOfAll(scripts []*check.Script, prose string) {
 			script.Expecting(prose)
 		case hasParts:
 			leaveToReader(script, prose)
-		case i == len(scripts)-1 || !asserts(*script) || md.Says(prose, "fail", "non-zero", "실패"):
+		case i == len(scripts)-1 || !script.Asserts() || md.Says(prose, "fail", "non-zero", "실패"):
 			script.Expecting(prose)
 		}
 	}
@@ -125,22 +132,4 @@ func isBare(st check.Statement) bool { return len(st.Expect) == 0 && len(st.Pros
 
 func saysWhatItExpects(script check.Script) bool {
 	return slices.ContainsFunc(script.Statements, func(st check.Statement) bool { return !isBare(st) })
-}
-
-// asserts reports whether the script ends in a command whose whole purpose is
-// to pass or fail: a test, a build, a linter or a shell assertion.
-func asserts(script check.Script) bool {
-	last := script.Statements[len(script.Statements)-1]
-	if strings.HasPrefix(last.Text, "!") || strings.HasPrefix(last.Text, "[") || md.Says(last.Text, "exit 1", "grep -q") {
-		return true
-	}
-	return slices.ContainsFunc(last.Calls(), func(call []string) bool {
-		return slices.ContainsFunc(call[:min(len(call), 3)], func(word string) bool {
-			switch word {
-			case "test", "build", "vet", "lint", "check", "make", "pytest", "unittest", "jest", "vitest", "tsc", "golangci-lint", "--test":
-				return !slices.Contains([]string{"grep", "rg", "ls", "find", "cat"}, call[0])
-			}
-			return false
-		})
-	})
 }

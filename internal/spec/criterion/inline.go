@@ -39,7 +39,7 @@ func (r *reader) commandsIn(c clause) []command {
 		}
 	}
 	for id, rest := range ids.All("CMD", c.text) {
-		if named, ok := r.shared.command(id); ok && c.role == verify {
+		if named, ok := r.shared.command(id); ok && (c.role == verify || md.Says(c.text, "run ", "실행")) {
 			end := len(c.text) - len(rest)
 			found = append(found, command{named.Text, named.Line, end - len(id), end})
 		}
@@ -75,15 +75,15 @@ func isAskedFor(r role, before, after string) bool {
 		}
 	case claim, given, expect, aside:
 	}
-	return isBlank(before) || endsWithAny(before, ":", "—", "→", " by", " via", "run", "running", "passes", "green") ||
+	return isBlank(before) || endsWithAny(before, ":", "—", "→", " by", " via", "run", "running", "pass", "passes", "succeeds", "green") ||
 		slices.ContainsFunc(resultWords(), func(word string) bool { return strings.HasPrefix(after, word) })
 }
 
 // resultWords open what is said of a command's result.
 func resultWords() []string {
 	return []string{"→", "->", "=", "≥", ">", "≤", "return", "exit", "pass", "succeed", "print", "show", "report", "output", "yield", "find",
-		"produce", "emit", "fail", "complete", "is green", "is clean", "is empty", "green", "clean", "shall", "must", "should", "remains", "stays",
-		"통과", "결과", "성공", "출력", "실행"}
+		"produce", "emit", "give", "list", "equal", "fail", "complete", "is green", "is clean", "is empty", "green", "clean", "shall", "must", "should", "remains", "stays",
+		"통과", "결과", "성공", "출력", "실행", "의 출력", "의 결과", "를 실행", "을 실행"}
 }
 
 func endsWithAny(s string, suffixes ...string) bool {
@@ -141,6 +141,7 @@ func (r *reader) readCommands(c clause, commands []command) {
 		tail := trimJoints(c.text[cmd.end:end])
 		switch {
 		case tail == "":
+		case len(waiting) == 1 && r.criterion.Scripts[waiting[0]].Asserts() && isGloss(c.text[cmd.end:end]):
 		case c.role == when:
 			r.staged = r.staged || isDemand(tail)
 		default:
@@ -154,9 +155,17 @@ func (r *reader) readCommands(c clause, commands []command) {
 	}
 }
 
+// isGloss reports whether the words after a test only tell what it covers.
+func isGloss(tail string) bool {
+	tail = strings.Trim(tail, " \n*.")
+	return (strings.HasPrefix(tail, "—") || strings.HasPrefix(tail, "(") && strings.HasSuffix(tail, ")")) && !speaksOfRun(tail) &&
+		!md.Says(" "+tail, " must ", " also ", " plus ", "manual", "non-zero", " absent", " no ", "grep", "수동", "없", "부재")
+}
+
 // isDemand reports whether the words beside a command ask for more than to run it.
 func isDemand(words string) bool {
 	words = md.Lower(strings.TrimRight(words, " \n*(,."))
+	words = strings.TrimSuffix(words, " run")
 	if endsWithAny(words, ":", "—", "→", "verified by", "verified via", "verifiable by") {
 		return false
 	}
@@ -166,7 +175,8 @@ func isDemand(words string) bool {
 
 func isFiller(word string) bool {
 	return slices.Contains([]string{"a", "the", "is", "are", "and", "then", "run", "runs", "running", "executed", "executes", "invoked", "command",
-		"we", "i", "you", "from", "at", "in", "project", "repo", "repository", "root", "full", "test", "suite", "을", "를", "실행", "실행하면", "실행한다"}, word)
+		"we", "i", "you", "from", "at", "in", "project", "repo", "repository", "root", "full", "test", "suite", "all", "tests", "pass", "passes",
+		"을", "를", "실행", "실행하면", "실행한다"}, word)
 }
 
 // trimJoints removes the "and", "+" or ";" that leads over to the next command.

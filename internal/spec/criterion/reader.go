@@ -18,6 +18,8 @@ type reader struct {
 	first, settled int
 	// outcomes are the Then clauses that no command has taken.
 	outcomes []string
+	// descriptions say what the criterion is about, and demand nothing of their own.
+	descriptions []string
 	// acted means that the last command is the action of a When clause, and
 	// staged that the scenario also needs something that no command sets up.
 	acted, staged bool
@@ -49,13 +51,15 @@ func (r *reader) read(all []clause) []string {
 		case c.role == given || c.role == when:
 			r.staged = r.staged || c.role == when || md.Says(c.text, "fixture", "temporary", "픽스처")
 		case c.role == expect, c.role == then && r.acted,
-			c.role == claim && i > 0 && all[i-1].code != nil && r.hasScripts() && setsExpectation(c.text):
+			c.role == claim && i > 0 && all[i-1].code != nil && r.hasScripts() && r.isResult(c.text):
 			r.expect(c.text)
 		case c.role == then && (explicit || !r.hasScripts()), c.role == claim && introduces(c.text) && i > 0 && setsExpectation(c.text):
 			r.outcomes = append(r.outcomes, c.text)
 		case introduces(c.text):
 		case c.role == verify && (c.listed || r.hasScripts()), !explicit && (c.role == then || c.listed && i > 0):
 			uncovered = append(uncovered, c.text)
+		case c.role == claim:
+			r.descriptions = append(r.descriptions, md.Plain(c.text))
 		}
 	}
 	if !r.hasScripts() {
@@ -165,10 +169,26 @@ func opensWithCommand(code string) bool {
 	return false
 }
 
-// setsExpectation tells a sentence about a command's result from a remark beside it.
+// isResult tells a sentence about the last command's result from a remark beside
+// it. Where the command already decides, a mere "must" is only description.
+func (r *reader) isResult(prose string) bool {
+	last := r.criterion.Scripts[len(r.criterion.Scripts)-1]
+	if last.Asserts() || saysWhatItExpects(last) {
+		return setsExpectation(prose) && speaksOfRun(prose)
+	}
+	return setsExpectation(prose)
+}
+
 func setsExpectation(prose string) bool {
 	return md.Says(prose[:min(len(prose), 120)], "must", "should", "shall", "expect", "print", "output", "return", "exit", "pass", "→",
 		"기대", "출력", "통과", "해야")
+}
+
+// speaksOfRun reports whether prose is about what a command does, rather than
+// about the behaviour that it checks.
+func speaksOfRun(prose string) bool {
+	return md.Says(prose, "expect", "print", "output", "exit", "fail", "match", "command", "coverage", "skip", "at least", "%", "→", "≥", "≤", "--- pass",
+		"기대", "출력", "종료", "실패", "커버리지", "이상")
 }
 
 func isBlank(prose string) bool { return strings.Trim(prose, " \n*_.,;:()—-") == "" }

@@ -75,7 +75,7 @@ func (x *Index) Cited(s string) (cited, unknown []string) {
 			}
 		}
 	}
-	for id, rest := range All(x.prefix, s) {
+	for id, rest := range All(x.prefix, withoutBraces(s)) {
 		for id != "" {
 			full := x.Resolve(id)
 			if full != "" {
@@ -98,6 +98,9 @@ func (x *Index) Cited(s string) (cited, unknown []string) {
 	}
 	return cited, unknown
 }
+
+// withoutBraces rewrites AC-X-{001,002} as AC-X-001,002.
+func withoutBraces(s string) string { return strings.ReplaceAll(s, "-{", "-") }
 
 func (x *Index) between(first, last string) []string {
 	var within []string
@@ -126,7 +129,7 @@ func Continues(prefix, id, rest string) bool {
 // continuation reads the next id of a list or range, in full or by its number alone.
 func continuation(prefix, id, rest string) (next string, isRange bool, after string) {
 	trimmed := strings.TrimLeft(rest, " *`")
-	for i, joint := range []string{",", "/", "+", "&", "and ", "·", "...", "..", "…", "~", "–", "through ", "to ", "-"} {
+	for i, joint := range []string{",", "/", "+", "&", "and ", "·", "...", "..", "…", "~", "–", "through ", "to ", "부터 ", "-"} {
 		after, ok := strings.CutPrefix(trimmed, joint)
 		if !ok {
 			continue

@@ -75,6 +75,9 @@ func TestWhereTheCommandAndItsResultAre(t *testing.T) {
 		"named command":      {"| AC | Check |\n|-|-|\n| AC-1 | Run **CMD-008** → no matches |\n## Commands\n" + bash("# CMD-008 — x\ngrep -rn old src\n# CMD-009\nfalse"), none},
 		"shared variable":    {"Below, ´D=src´.\n" + head + bash("test -d $D/a"), "AC-1 mechanical: D=src, test -d $D/a"},
 		"publishing":         {head + bash("go test ./cart\ngit push origin main\n# expect: exit 1"), test},
+		"bold title":         {"**AC-1 — The old name is gone**\n´grep -rn old src´ → no matches", none},
+		"in brackets":        {"- AC-1: Tests pass (´go test ./cart´).", test},
+		"glossed test":       {"- AC-1 (REQ-1): verify: ´go test ./cart´ — the eleventh item is refused.", test},
 		"unread then":        {head + "**Then** only the new handler is listed\n" + bash("grep -n Handler f"), "AC-1 judged: grep -n Handler f ⇒ ?"},
 		"uncovered sibling":  {head + "- ´go test ./cart´ passes\n- the page shows the cap", "AC-1 judged: go test ./cart ⇒ succeeds"},
 		"uncovered lead":     {"- AC-1: the page shows the cap and ´go test ./cart´ passes", "AC-1 judged: go test ./cart ⇒ succeeds"},
@@ -95,6 +98,31 @@ func TestWhereTheCommandAndItsResultAre(t *testing.T) {
 	}
 }
 
+func TestProseAroundACommandThatExpectsNothing(t *testing.T) {
+	for _, c := range []struct{ title, above, command, below, want string }{
+		{"The eleventh is refused", "It exits 1.\n", "go test ./cart", "The cart must stay as it was.", "mechanical: go test ./cart"},
+		{"The eleventh is refused", "**Then** it prints ´full´\n", "sh scripts/check-cap.sh", "", "mechanical: sh scripts/check-cap.sh"},
+		{"The eleventh is refused", "", "./cap.sh 11", "", "mechanical: ./cap.sh 11"},
+		{"The cap is in the manual, with no exceptions", "", "grep -n MaxItems docs", "", "mechanical: grep -n MaxItems docs"},
+		{"It says that there is no limit", "", "grep 'no limit' docs", "", "mechanical: grep 'no limit' docs"},
+		{"No TODO is left", "", "! grep -r TODO src", "", "mechanical: ! grep -r TODO src"},
+		{"A total is printed", "Nothing is refused, not even 0.\n", "./cart total", "", "mechanical: ./cart total"},
+		{"Total", "The count printed must be three.\n", "./cart total", "", "mechanical: ./cart total ⇒ prints 3"},
+		{"Coverage is at least 85%", "", "go test -cover .", "", "mechanical: go test -cover . ⇒ prints a number >= 85"},
+		{"No TODOs are left", "", "grep -r TODO src", "", "judged: grep -r TODO src ⇒ ?"},
+		{"The legacy cart is gone", "", "grep -q legacyCart f", "", "judged: grep -q legacyCart f ⇒ ?"},
+		{"TODO가 없다", "", "grep -r TODO src", "", "judged: grep -r TODO src ⇒ ?"},
+		{"The eleventh is refused", "", "./cart add 11", "", "judged: ./cart add 11 ⇒ ?"},
+		{"The version is printed as ´v2´ by default", "", "./cart version", "", "judged: ./cart version ⇒ ?"},
+		{"Bad input", "**Then** it exits 2\n", "./cart check bad.json", "", "mechanical: ./cart check bad.json ⇒ exit 2"},
+		{"Bad input", "**Then** it exits 2\n", "make && ./cart bad", "", "mechanical: make && ./cart bad ⇒ exit 2"},
+		{"Tests", "", "go test ./cart", "The output must name every case.", "judged: go test ./cart ⇒ ?"},
+	} {
+		s := moai("", "### AC-1 — "+c.title+"\n"+c.above+bash(c.command)+c.below).read(t, specID)
+		equal(t, each(s.Criteria, checks), "AC-1 "+c.want)
+	}
+}
+
 func TestCommandsKnowTheirLine(t *testing.T) {
 	s := moai("", "---\nid: x\n---\n### AC-1 a\n"+bash("\ngo vet ./...")+"- a\n  b\n  Verify: ´go test ./a´\n").read(t, specID)
 	c := s.Criteria[0]
@@ -110,6 +138,13 @@ func TestTiming(t *testing.T) {
 		"### AC-1 — The suite is green after each milestone":          "always M2",
 		"## Gates for EVERY milestone\n### AC-1 — Builds":             "always M2",
 		"### AC-1 — The tests fail at M1 and pass at M2":              "lasting M2",
+		"### AC-1 (RED) — a\n" + bash("! go test ./cart"):             "once M2",
+		"### AC-1 — After M1, the test fails if the cap is removed":   "lasting M2",
+		"### AC-1 — No test fails at M1":                              "lasting M2",
+		"### AC-1 — M1에서 테스트 실패 0건":                                   "lasting M2",
+		"### AC-1 — The lamp is lit (RED) for a full cart":            "lasting M2",
+		"### AC-1 — M1 only adds the parser":                          "lasting M2",
+		"### AC-1 — a\nThe lock holds: once taken, it stays":          "lasting M2",
 		"### AC-1 — After M1, a bad order fails":                      "lasting M2",
 		"### AC-1 — The report lists each milestone of the timetable": "lasting M2",
 	} {
@@ -127,6 +162,10 @@ func TestManual(t *testing.T) {
 		"CI is green on the pull request.":         true,
 		"육안으로 확인한다.":                               true,
 		bash("git push\ngh pr create --fill"):      true,
+		"manual: open the page on a phone":         true,
+		"It needs no manual verification.":         false,
+		"The bot answers \"looks good\".":          false,
+		"**Given** CI is green **Then** it merges": false,
 		"The user manual describes ´(manual)´.":    false,
 		"It looks right.\n" + bash("go test ./ui"): false,
 	} {

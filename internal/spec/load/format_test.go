@@ -47,6 +47,28 @@ func TestSpecKit(t *testing.T) {
 	equal(t, strings.Join(s.Milestones[2].Files, " "), "src/sum.ts")
 }
 
+func TestSpecKitKeepsItsDependencySection(t *testing.T) {
+	const phases = "## Phase 1: Setup\n## Phase 2: Foundational (blocking)\n## Phase 3: User Story 1 - Add\n## Phase 4: User Story 2 - Sum\n" +
+		"## Phase 5: Tax\n- [ ] T009 [US3] Tax\n## Phase 6: Polish\n## Dependencies & Execution Order\n"
+	const stories = "- **User Stories (Phase 3+)**: All depend on Foundational phase completion\n"
+	for section, want := range map[string]string{
+		"Models before services.": "M3<M2 ; M4<M3 ; M5<M4 ; M6<M5",
+		stories:                   "M3<M2 ; M4<M2 ; M5<M2 ; M6<M3,M4,M5",
+		stories + "- **Polish (Final Phase)**: Depends on all user stories\n- US3 depends on US1 + US2":                "M3<M2 ; M4<M2 ; M5<M2,M3,M4 ; M6<M3,M4,M5",
+		"- **User Story 2 (P2)**: Can start after Foundational (Phase 2) - May integrate with US1 but is tested alone": "M3<M2 ; M4<M2 ; M5<M3,M4 ; M6<M5",
+		"- Phases 4-5 require Phase 2; US2 does not depend on US1":                                                     "M3<M2 ; M4<M2 ; M5<M2 ; M6<M3,M4,M5",
+		"Setup → Foundational → User stories. US1 must land before US3.":                                               "M3<M2 ; M4<M2 ; M5<M2,M3 ; M6<M4,M5",
+		"| Story | Can start after |\n|-|-|\n| US2 | Phase 2 |\n| US3 | US1 |":                                         "M3<M2 ; M4<M2 ; M5<M3 ; M6<M4,M5",
+		stories + "- US1 depends on US3":                                                                               "M5<M2 ; M3<M2,M5 ; M4<M2 ; M6<M3,M4,M5",
+		"- US1 depends on US3":                                                                                         "M3<M2 ; M4<M3 ; M5<M4 ; M6<M5",
+	} {
+		s := files{"specs/001-cart/spec.md": "- **FR-001**: a", "specs/001-cart/tasks.md": phases + section}.read(t, "001-cart")
+		if got := each(s.Milestones, dependencies); got != "M1< ; M2<M1 ; "+want {
+			t.Errorf("%q: got %s, want %s", section, got, want)
+		}
+	}
+}
+
 const kiroTasks = `# Plan
 - [ ] 1. Model
 - [ ] 1.1 Types
@@ -116,4 +138,18 @@ func TestPlanFile(t *testing.T) {
 
 	s = files{"plan.md": validation + "### Task 1: a\nCriteria: AC-1\n### Task 2: b\n### AC-1 — x\n" + bash("test -f a")}.read(t, "plan.md")
 	equal(t, each(s.Criteria, func(c spec.Criterion) string { return owner(c) + " " + c.Timing.String() }), "AC-1@M1 lasting ; VALIDATION@M2 always")
+}
+
+func TestATaskWithItsOwnCheckIsMechanical(t *testing.T) {
+	for task, want := range map[string]string{
+		"- [ ] add it\n- [ ] Verify: ´grep -c Cap f´ → 2":     "mechanical: grep -c Cap f ⇒ prints 2, make test",
+		"**Validation:**\n- ´test -f a´\n- [ ] ´rm -r old´":   "mechanical: test -f a, make test",
+		"#### Verification\n" + bash("test -f a"):             "mechanical: test -f a, make test",
+		bash("rm -r old") + bash("cat a\n# expect: empty"):    "mechanical: cat a ⇒ prints nothing, make test",
+		"Verify: ´make test´":                                 "judged: make test",
+		"Run: ´go test ./a´\n\nExpected: FAIL, as Cap is new": "judged: make test",
+	} {
+		s := files{"plan.md": "## Validation Commands\n- ´make test´\n### Task 1: a\n" + task}.read(t, "plan.md")
+		equal(t, each(s.Criteria, checks), "TASK-1 "+want)
+	}
 }

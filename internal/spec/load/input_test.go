@@ -136,32 +136,41 @@ func TestAnyNameGivesAnIDThatGitAccepts(t *testing.T) {
 	})
 }
 
-// FuzzRead gives one text to every file of every format. It must be refused as
-// bad input, or give a SPEC that holds together.
+// FuzzRead gives two texts to the files of one format. They must be refused as
+// bad input, or give a SPEC that holds together. Pass -fuzzminimizetime 20x, or
+// the time goes into shrinking each new input.
 func FuzzRead(f *testing.F) {
-	f.Add(canonical()[specFolder+"plan.md"] + canonical()[specFolder+"acceptance.md"])
-	f.Add(kiroTasks + "### Requirement 1\n1. WHEN a THEN b\n´´´json\n{\"waves\":[{\"tasks\":[\"2\"]}]}\n´´´")
-	f.Add("| AC | Command | Expected |\n|-|-|-|\n| AC-1 (M1) | Run CMD-1 + ´grep -c a f´ | 0 |\n| M1 | AC-1..3 |\n" + bash("D=a\n# CMD-1\nls $D <x>\n\n# AC-1\ngit push"))
-	f.Add("---\ntier: M\n---\n## Validation\n- ´make´\n## Phase 1: a\n- [ ] T001 [US1]\n### User Story 1\n- **AC-1a**: Given a, When ´ls -l´ Then b\n### Requirement: x\n#### Scenario: y")
+	// Each is a folder, two files in it, and the file to load if not the folder.
+	layouts := [][4]string{
+		{specFolder, "plan.md", "acceptance.md"}, {specFolder, "acceptance.md", "checks.md"}, {"specs/1-s/", "spec.md", "tasks.md"},
+		{".kiro/specs/k/", "requirements.md", "tasks.md"}, {".kiro/specs/k/", "bugfix.md", "tasks.md"},
+		{"openspec/changes/o/", "tasks.md", "specs/c/spec.md"}, {"docs/plans/", "p.md", "p.checks.md", "p.md"},
+	}
+	for _, seed := range []string{
+		canonical()[specFolder+"plan.md"] + canonical()[specFolder+"acceptance.md"],
+		kiroTasks + "### Requirement 1\n1. WHEN a THEN b\n´´´json\n{\"waves\":[{\"tasks\":[\"2\"]}]}\n´´´",
+		"| AC | Command | Expected |\n|-|-|-|\n| AC-1 (M1) | Run CMD-1 + ´grep -c a f´ | 0 |\n| M1 | AC-1..3 |\n" + bash("D=a\n# CMD-1\nls $D <x>\n\n# AC-1\ngit push"),
+		"---\ntier: M\n---\n## Validation\n- ´make´\n## Phase 1: a\n- [ ] T001 [US1]\n### User Story 1\n- **AC-1a**: Given a, When ´ls -l´ Then b\n### Requirement: x\n#### Scenario: y",
+		"## Phase 1: Setup\n## Phase 2: US1\n## Phase 3: a\n## Dependencies\n- Phases 2-3 depend on Setup → US1\n### Task 1: a\nVerify:\n- ´ls a´",
+	} {
+		for format := range layouts {
+			f.Add(uint8(format), seed, seed)
+		}
+	}
 	root := f.TempDir()
-	f.Fuzz(func(t *testing.T, content string) {
-		project := files{"docs/plans/p.md": content, checksFile: content[:len(content)/2]}
-		for _, name := range []string{specFolder + "plan.md", specFolder + "acceptance.md", "specs/1-s/spec.md", "specs/1-s/tasks.md",
-			".kiro/specs/k/requirements.md", ".kiro/specs/k/bugfix.md", ".kiro/specs/k/tasks.md", "openspec/changes/o/tasks.md", "openspec/changes/o/specs/c/spec.md"} {
-			project[name] = content
+	f.Fuzz(func(t *testing.T, format uint8, first, second string) {
+		layout := layouts[int(format)%len(layouts)]
+		files{layout[0] + layout[1]: first, layout[0] + layout[2]: second}.write(t, filepath.Join(root, layout[1]+layout[2]))
+		s, err := load.At(root, filepath.Join(root, layout[1]+layout[2], layout[0], layout[3]))
+		if err != nil {
+			equal(t, problem.KindOf(err), problem.KindInput)
+			return
 		}
-		for _, path := range load.All(project.write(t, root)) {
-			s, err := load.At(root, path)
-			if err != nil {
-				equal(t, problem.KindOf(err), problem.KindInput)
-				continue
-			}
-			owned := 0
-			for _, m := range s.Work() {
-				owned += len(s.CriteriaOf(m.ID))
-				equal(t, spec.SafeID(m.ID), m.ID)
-			}
-			equal(t, owned, len(view.Of(s).Criteria))
+		owned := 0
+		for _, m := range s.Work() {
+			owned += len(s.CriteriaOf(m.ID))
+			equal(t, spec.SafeID(m.ID), m.ID)
 		}
+		equal(t, owned, len(view.Of(s).Criteria))
 	})
 }

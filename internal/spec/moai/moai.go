@@ -50,7 +50,7 @@ func criteria(s *spec.Spec, main, accept *md.Doc) []acceptance.Found {
 		scenarios = acceptance.Unnumbered(accept, accept.Blocks)
 	}
 	if len(scenarios) == 0 {
-		return acceptance.Unnumbered(main, main.Section("acceptance", "수용 기준", "인수 기준", "인수 조건"))
+		return acceptance.Unnumbered(main, main.Section("acceptance", "수용 기준", "수락 기준", "인수 기준", "인수 조건"))
 	}
 	return scenarios
 }

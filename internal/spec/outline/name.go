@@ -20,10 +20,12 @@ const (
 	ByM Naming = iota
 	// ByPhase is "Phase 1".
 	ByPhase
-	// ByWave is "Wave 1", "Round 1", "Stage 1" or "Sprint 1".
+	// ByWave is "Wave 1", "Round 1", "Stage 1", "Sprint 1", "Day 1" or "Week 1".
 	ByWave
 	// ByTask is "Task 1", "Step 1" or "Iteration 1".
 	ByTask
+	// ByTag is "(M1)" at the end of a heading.
+	ByTag
 	// ByGoal is "Primary Goal", then Secondary and so on.
 	ByGoal
 	// ByNumber is a bare "1." at the start of a heading.
@@ -34,7 +36,7 @@ const number = `\d{1,4}(?:[.-]\d{1,3})*[a-z]?`
 
 var (
 	named = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(?i:(m|milestone|마일스톤|phase|wave|round|stage|sprint|task|step|iteration|단계))[ -]?M?(` + number + `|[A-Z])\b` +
+		return regexp.MustCompile(`^(?:(?i:(m|milestone|마일스톤|phase|wave|round|stage|sprint|day|week|task|step|iteration|단계))[ -]?M?(` + number + `|[A-Z])\b` +
 			`|(?i:(?:primary|secondary|tertiary|final|optional) goal)|\d차 목표|최종 목표|(\d+)단계)`)
 	})
 	numbered = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d{1,4})(?:[.):] | [^\d])`) })
@@ -51,7 +53,7 @@ type name struct {
 }
 
 func cutName(text string) (name, bool) {
-	bare := md.Unadorned(text)
+	bare := strings.TrimPrefix(md.Unadorned(text), "`")
 	// Most blocks are prose, which is quicker to rule out without the pattern.
 	start := bare[:min(len(bare), 40)]
 	if !strings.ContainsAny(start[:min(len(start), 16)], "0123456789") && !md.Says(start, "phase", "milestone", "wave", "step", "stage", "task", "goal", "목표") {
@@ -61,7 +63,7 @@ func cutName(text string) (name, bool) {
 	if match == nil {
 		return name{}, false
 	}
-	n := name{naming: ByTask, id: milestoneID(match[2] + match[3]), rest: bare[len(match[0]):]}
+	n := name{naming: ByTask, id: milestoneID(match[2] + match[3]), rest: strings.TrimLeft(bare[len(match[0]):], "`]")}
 	switch word := md.Lower(match[1]); word {
 	case "m", "milestone", "마일스톤":
 		// "MX" is a word, while "Milestone A" is a milestone.
@@ -69,7 +71,7 @@ func cutName(text string) (name, bool) {
 		return n, word != "m" || match[2][0] <= '9' && !strings.Contains(match[0], " ")
 	case "phase":
 		n.naming = ByPhase
-	case "wave", "round", "stage", "sprint":
+	case "wave", "round", "stage", "sprint", "day", "week":
 		n.naming = ByWave
 	case "":
 		if match[3] == "" {
@@ -121,7 +123,7 @@ func Cited(text string) []string {
 
 // Listed returns the milestones of a text that is nothing but a list of them.
 func Listed(text string) []string {
-	if _, ok := cutName(strings.TrimLeft(text, "`")); !ok {
+	if _, ok := cutName(text); !ok {
 		return nil
 	}
 	if rest := strings.ReplaceAll(cited().ReplaceAllString(text, ""), "and", ""); strings.Trim(rest, " \n*`,+/&.~–-→") != "" {
@@ -145,6 +147,14 @@ func Tags(text string) []string {
 			}
 		}
 	}
+}
+
+// closingName reads a heading that ends in its milestone, as "Parser (M1)" does.
+func closingName(heading string) (name, bool) {
+	title, tag, _ := strings.Cut(md.Unadorned(heading), " (M")
+	number, closed := strings.CutSuffix(tag, ")")
+	_, err := strconv.ParseUint(number, 10, 12)
+	return name{naming: ByTag, id: milestoneID(number), rest: " " + title}, closed && err == nil
 }
 
 // Opening returns the milestone that a heading starts with, if any.

@@ -44,7 +44,7 @@ func Find(doc *md.Doc, loosest Naming) []Part {
 			if kind == md.Heading && len(found) > 1 {
 				return found
 			}
-			if distinct(found) > distinct(best) && (kind == md.Heading || len(found) > 1 || own[0].expected) {
+			if distinct(found) > distinct(best) && (kind == md.Heading && naming != ByTag || len(found) > 1 || own[0].expected) {
 				best = found
 			}
 		}
@@ -99,6 +99,9 @@ func nameOf(b *md.Block, loosest Naming) (name, bool) {
 		return n, ok && isSetOff(n.rest, true)
 	case md.Heading:
 		n, ok := cutName(b.Text)
+		if tagged, closes := closingName(b.Text); !ok && closes {
+			return tagged, true
+		}
 		if !ok && loosest == ByNumber {
 			return cutNumber(b.Text)
 		}

@@ -5,6 +5,7 @@ package speckit
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"lead/internal/spec"
@@ -31,7 +32,10 @@ func Read(s *spec.Spec) error {
 		phases = outline.Groups(tasks)
 	}
 	outline.Milestones(s, tasks, phases)
-	keepDependencies(s)
+	if section := dependencySection(tasks); len(section) > 0 {
+		keepSection(s, section)
+	}
+	keepTaskRemarks(s)
 	if stories := readCriteria(s, main); len(s.Criteria) > 0 {
 		assign(s, stories)
 		return nil
@@ -82,43 +86,35 @@ func assign(s *spec.Spec, stories map[string][]string) {
 	}
 	for i := range s.Milestones {
 		m := &s.Milestones[i]
-		tags := strings.ReplaceAll(m.Title, "User Story ", "US")
-		for story, rest := range ids.All("US", m.Text) {
-			if strings.HasPrefix(rest, "]") {
-				tags += " " + story
-			}
-		}
-		seen := map[string]bool{}
-		for story := range ids.All("US", tags) {
-			if !seen[story] {
-				seen[story], m.Criteria = true, append(m.Criteria, stories[story]...)
-			}
+		for _, story := range storiesOf(*m) {
+			m.Criteria = append(m.Criteria, stories[story]...)
 		}
 		cited, _ := requirements.Cited(m.Text)
 		m.Criteria = append(m.Criteria, cited...)
 	}
 }
 
-// keepDependencies reads "(depends on T010)". Phases stay in order whatever [P]
-// marks say, since real task lists put those on tasks that edit one file.
-func keepDependencies(s *spec.Spec) {
-	phaseOf, tasks := map[string]int{}, ids.NewIndex("T")
-	for i, m := range s.Milestones {
-		for line := range strings.Lines(m.Text) {
-			_, task, _ := strings.Cut(line, "] ")
-			if id, _ := ids.Cut("T", strings.TrimLeft(task, "*")); id != "" {
-				phaseOf[id] = i
-				tasks.Add(id)
-			}
+// storiesOf returns the stories that a phase's title or its tasks are tagged with.
+func storiesOf(m spec.Milestone) []string {
+	var stories []string
+	for story := range ids.All("US", strings.ReplaceAll(m.Title, "User Story ", "US")) {
+		stories = append(stories, story)
+	}
+	for story, rest := range ids.All("US", m.Text) {
+		if strings.HasPrefix(rest, "]") {
+			stories = append(stories, story)
 		}
 	}
-	for i, m := range s.Milestones {
-		for line := range strings.Lines(m.Text) {
-			_, remark, _ := strings.Cut(line, "epends on ")
-			needed, _ := tasks.Cited(remark)
-			for _, task := range needed {
-				outline.Need(s, i, phaseOf[task])
-			}
+	slices.Sort(stories)
+	return slices.Compact(stories)
+}
+
+// dependencySection passes over a phase such as "Upgrade dependencies".
+func dependencySection(tasks *md.Doc) []md.Block {
+	for i, b := range tasks.Blocks {
+		if b.Kind == md.Heading && b.Level == 2 && len(outline.Opening(b.Text)) == 0 && md.Says(b.Text, "dependenc") {
+			return md.Extent(tasks.Blocks, i)
 		}
 	}
+	return nil
 }
