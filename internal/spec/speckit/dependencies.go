@@ -44,7 +44,12 @@ func newGraph(s *spec.Spec) *graph {
 	g := &graph{spec: s, named: map[string][]int{}, needs: make([][]int, len(s.Milestones))}
 	for i, m := range s.Milestones {
 		names := []string{md.Lower(m.ID)}
-		for _, story := range storiesOf(m) {
+		// A task's tag may name a story that has its own phase.
+		stories := storiesOf(spec.Milestone{Title: m.Title})
+		if len(stories) == 0 {
+			stories = storiesOf(m)
+		}
+		for _, story := range stories {
 			names = append(names, md.Lower(story), "stories")
 		}
 		if word := stockPhase().FindString(md.Lower(m.Title)); word != "" {
