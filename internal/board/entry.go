@@ -35,7 +35,7 @@ type entry struct {
 	// outcome and note are the report on a card that is InReview.
 	outcome event.Outcome
 	note    string
-	// stumbles counts the failures and lost sessions since the card last moved.
+	// stumbles counts the failures and lost sessions since the card last moved or folded.
 	stumbles int
 	// outbox is the clone whose work on the card the lead has yet to fetch.
 	outbox string

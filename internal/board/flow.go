@@ -15,8 +15,8 @@ import (
 //	  ├────────────── stumble ◀────────────┘ └─hold─▶ Held
 //	  └────────────── release ◀────────────────────────┘
 
-// maxStumbles is how often in a row a card may fail or lose its session.
-const maxStumbles = 3
+// maxStumbles is how often a card may fail or lose its session without getting further.
+const maxStumbles = 5
 
 // stage is the work that is next, under way or in review.
 func (e *entry) stage() Column {
