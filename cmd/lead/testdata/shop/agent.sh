@@ -4,6 +4,7 @@
 #   STALL=M2     never finish that milestone
 #   WORD=wrong   write this word instead
 #   SHARED=file  also add a line to this file, which other cards change too
+#   SCORE=0.1    the auditor's score for security
 cat >/dev/null
 case $LEAD_ROLE:$LEAD_MILESTONE in
 planner:*)
@@ -40,6 +41,6 @@ scout:*)
 	echo '{"findings": []}'
 	;;
 auditor:*)
-	echo '{"scores": {"functionality": 1, "security": 1, "craft": 1, "consistency": 1}}'
+	echo "{\"scores\": {\"functionality\": 1, \"security\": ${SCORE:-1}, \"craft\": 1, \"consistency\": 1}}"
 	;;
 esac
