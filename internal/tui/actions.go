@@ -14,8 +14,9 @@ import (
 type outcome struct {
 	text string
 	err  error
-	// added is the id of a new card.
-	added string
+	// added is the id of a new card, and refused a draft that did not become one.
+	added   string
+	refused *draft
 }
 
 func (b *boardPage) press(key string) tea.Cmd {
@@ -170,7 +171,10 @@ func (b *boardPage) updateDraft(msg tea.Msg) tea.Cmd {
 		class, _ := d.class()
 		return func() tea.Msg {
 			card, err := b.board.Add(b.ctx, board.Draft{Text: d.text.text(), Class: class})
-			return outcome{text: card.ID + " is added", err: err, added: card.ID}
+			if err != nil {
+				return outcome{err: err, refused: d}
+			}
+			return outcome{text: card.ID + " is added", added: card.ID}
 		}
 	default:
 		d.text.update(msg)

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -40,7 +41,7 @@ type boardPage struct {
 	loaded   bool
 	columns  columns
 	overview board.Overview
-	// runs are those of the picked cards, by SPEC.
+	// runs are those that the feed follows, by SPEC.
 	runs map[string]*dashboard
 	// used is what each card's finished agents have consumed.
 	used map[string]event.Usage
@@ -70,8 +71,9 @@ func newBoardPage(ctx context.Context, p *project.Project) *boardPage {
 func (b *boardPage) start() tea.Cmd { return b.poll(0) }
 
 func (b *boardPage) poll(wait time.Duration) tea.Cmd {
+	selected, _ := b.columns.selected()
 	return tea.Tick(wait, func(time.Time) tea.Msg {
-		n, err := b.feed.look(b.ctx)
+		n, err := b.feed.look(b.ctx, selected.Spec)
 		n.err = err
 		return n
 	})
@@ -83,7 +85,7 @@ func (b *boardPage) update(msg tea.Msg) tea.Cmd {
 		b.takeIn(msg)
 		return b.poll(pollInterval)
 	case outcome:
-		b.last = msg
+		b.last, b.draft = msg, cmp.Or(b.draft, msg.refused)
 		if msg.added != "" && !b.columns.choose(msg.added) {
 			b.added = msg.added
 		}
@@ -118,8 +120,8 @@ func (b *boardPage) update(msg tea.Msg) tea.Cmd {
 
 func (b *boardPage) takeIn(n news) {
 	b.fault = n.err
-	for _, state := range n.runs {
-		b.runs[state.Spec] = &dashboard{state: state}
+	for _, d := range n.runs {
+		b.runs[d.state.Spec] = d
 	}
 	for _, e := range n.events {
 		if d := b.runs[e.Spec]; d != nil {
@@ -147,9 +149,9 @@ func (b *boardPage) takeIn(n news) {
 	}
 }
 
-// runOf returns nil unless the card is picked and its run has begun.
+// runOf returns nil unless the card's run has begun and is followed.
 func (b *boardPage) runOf(c board.Card) *run.State {
-	if d := b.runs[c.Spec]; c.Picked() && d != nil && d.state.Status != event.StatusNew {
+	if d := b.runs[c.Spec]; d != nil && d.state.Status != event.StatusNew {
 		return d.state
 	}
 	return nil

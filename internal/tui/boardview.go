@@ -85,12 +85,12 @@ func (b *boardPage) header(width int) []string {
 }
 
 func (b *boardPage) footer(width int) []string {
-	if b.draft != nil {
-		return b.draft.draw(width)
-	}
 	said := []string{good.paint(b.last.text)}
 	if err := cmp.Or(b.last.err, b.fault); err != nil {
 		said = head(bad.wrap(err.Error(), width), 3)
+	}
+	if b.draft != nil {
+		return append(said, b.draft.draw(width)...)
 	}
 	return append(said, legend(width, b.hints()...)...)
 }
@@ -114,7 +114,7 @@ func (b *boardPage) status(c board.Card) string {
 	case board.Merged:
 		return join(" ", good.paint("✓"), faint.paint(price(b.used[c.ID])))
 	default:
-		return ""
+		return faint.paint("class " + string(c.Class))
 	}
 }
 
@@ -123,7 +123,7 @@ func (b *boardPage) detail(c board.Card, width int, now time.Time) []string {
 	facts := join(" · ", c.ID, "class "+string(c.Class), c.Spec, string(c.State)+" for "+text.Duration(since), price(b.used[c.ID]))
 	lines := append([]string{rule(facts, width)}, head(strong.wrap(c.Text, width), 2)...)
 	if s := b.runOf(c); s != nil {
-		lines = append(lines, strong.paintf("%d/%d", folded(s), len(s.Milestones))+" milestones folded  "+proof(s.Criteria()))
+		lines = append(lines, progress(s, width)+"  "+proof(s, width))
 		if calls := atWork(s); len(calls) > 0 && c.State == board.Working {
 			lines = append(lines, agentLines(calls, width, now)...)
 		}

@@ -12,6 +12,9 @@ import (
 	"lead/internal/run"
 )
 
+// newsKept is more events than a window has lines for.
+const newsKept = 100
+
 // dashboard shows one run: its milestones, its agents and the latest news.
 type dashboard struct {
 	state      *run.State
@@ -21,12 +24,15 @@ type dashboard struct {
 
 // apply takes in an event of the run's SPEC, unless the state already holds it.
 func (d *dashboard) apply(e event.Event) {
-	const newsKept = 100
-	if e.Seq <= d.state.Seq {
-		return
+	if e.Seq > d.state.Seq {
+		d.state.Apply(e)
+		d.tell(e)
 	}
-	d.state.Apply(e)
-	if e.Body.Line() != "" {
+}
+
+// tell adds an event to the news. How the run stopped is left to the summary.
+func (d *dashboard) tell(e event.Event) {
+	if e.Body.Line() != "" && e.Body.Kind() != event.KindStopped {
 		d.news = append(d.news[max(len(d.news)-newsKept, 0):], e)
 	}
 }
@@ -101,7 +107,7 @@ func contextFill(call *run.Call, width int) string {
 	if percent >= 75 {
 		t = warning
 	}
-	if width < 70 {
+	if width < narrow {
 		return t.paintf("%d%%", percent)
 	}
 	return faint.paint("context ") + bar(t, call.Context, call.Window, 8) + t.paintf(" %2d%%", percent)

@@ -31,23 +31,34 @@ type news struct {
 	events   []event.Event
 	cards    *board.Cards
 	overview *board.Overview
-	// runs are those of newly picked cards. Events move them on from there.
-	runs []*run.State
+	// runs are those that are newly followed. Events move them on from there.
+	runs []*dashboard
 	err  error
 }
 
-// look leaves the feed where it was if it fails, so that nothing is missed.
-func (f *feed) look(ctx context.Context) (n news, err error) {
+// look follows the runs of the picked cards, and that of the selected SPEC. It
+// leaves the feed where it was if it fails, so that nothing is missed.
+func (f *feed) look(ctx context.Context, selected string) (n news, err error) {
 	const rollCallInterval = 2 * time.Second
 	seq, err := f.readEvents(ctx, &n)
 	if err != nil {
 		return news{}, err
 	}
-	kinds := event.BoardKinds()
+	kinds, specs := event.BoardKinds(), []string{selected}
 	if !f.began || slices.ContainsFunc(n.events, func(e event.Event) bool { return slices.Contains(kinds, e.Body.Kind()) }) {
-		if err := f.readCards(ctx, &n); err != nil {
+		cards, err := f.board.Cards(ctx)
+		if err != nil {
 			return news{}, err
 		}
+		n.cards = &cards
+		for _, c := range cards {
+			if c.Picked() && c.Column != board.Backlog {
+				specs = append(specs, c.Spec)
+			}
+		}
+	}
+	if n.runs, err = f.readRuns(ctx, specs); err != nil {
+		return news{}, err
 	}
 	if n.cards != nil || time.Since(f.rollCall) > rollCallInterval {
 		overview, err := f.board.Overview(ctx)
@@ -56,8 +67,8 @@ func (f *feed) look(ctx context.Context) (n news, err error) {
 		}
 		n.overview, f.rollCall = &overview, time.Now()
 	}
-	for _, state := range n.runs {
-		f.followed[state.Spec] = true
+	for _, d := range n.runs {
+		f.followed[d.state.Spec] = true
 	}
 	f.began, f.seq = true, seq
 	return n, nil
@@ -77,20 +88,26 @@ func (f *feed) readEvents(ctx context.Context, n *news) (seq int64, err error) {
 	return seq, err
 }
 
-func (f *feed) readCards(ctx context.Context, n *news) error {
-	cards, err := f.board.Cards(ctx)
-	if err != nil {
-		return err
-	}
-	n.cards = &cards
-	for _, c := range cards {
-		if c.Picked() && c.Column != board.Backlog && c.Spec != "" && !f.followed[c.Spec] {
-			state, err := run.Logged(ctx, f.project, c.Spec)
-			if err != nil {
-				return err
-			}
-			n.runs = append(n.runs, state)
+func (f *feed) readRuns(ctx context.Context, specs []string) (runs []*dashboard, err error) {
+	for _, spec := range specs {
+		if spec == "" || f.followed[spec] {
+			continue
 		}
+		state, err := run.Logged(ctx, f.project, spec)
+		if err != nil {
+			return nil, err
+		}
+		latest, err := f.project.Store.Events(ctx, store.Filter{Spec: spec, Last: newsKept})
+		if err != nil {
+			return nil, err
+		}
+		d := &dashboard{state: state}
+		for _, e := range latest {
+			if e.Seq <= state.Seq {
+				d.tell(e)
+			}
+		}
+		runs = append(runs, d)
 	}
-	return nil
+	return runs, nil
 }

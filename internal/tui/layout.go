@@ -7,6 +7,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
+// narrow is the width below which the views say things more briefly.
+const narrow = 66
+
 // fit cuts or pads a painted line to exactly width cells.
 func fit(line string, width int) string {
 	line = ansi.Truncate(line, max(width, 0), "…")

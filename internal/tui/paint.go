@@ -72,11 +72,11 @@ func verdictLook(v check.Verdict) (tone, string) {
 	}
 }
 
-// bar shows part of whole. It is full only when nothing is missing.
+// bar shows part of whole. It is empty only at the start, and full only at the end.
 func bar(t tone, part, whole int64, width int) string {
 	width, filled := max(width, 0), 0
-	if whole > 0 {
-		filled = int(int64(width) * min(max(part, 0), whole) / whole)
+	if whole > 0 && part > 0 {
+		filled = min(max(int(int64(width)*part/whole), 1), width)
 	}
 	return t.paint(strings.Repeat("━", filled)) + faint.paint(strings.Repeat("─", width-filled))
 }

@@ -213,7 +213,7 @@ func claimAndOutput(r event.Result, width int) []string {
 	}
 	claim := func(width int) []string { return block("The author claimed", r.Claimed, "nothing", width) }
 	output := func(width int) []string { return block("The lead saw", r.Seen, "no output", width) }
-	if width < 60 {
+	if width < narrow {
 		return append(claim(width), output(width)...)
 	}
 	left := width * 3 / 10

@@ -19,16 +19,28 @@ func summary(s *run.State, width int, now time.Time) []string {
 		worked += now.Sub(s.Updated)
 	}
 	spent := normal.paint(clock(worked))
-	if usage.USD > 0 && width >= 70 {
+	if usage.USD > 0 && width >= narrow {
 		spent += "  " + faint.paint(event.Usage{Input: usage.Tokens()}.String())
 	}
 	spent = join("  ", spent, strong.paint(price(usage)))
-	done := strong.paintf("%d/%d", folded(s), len(s.Milestones)) + " milestones folded"
+	done := progress(s, width)
 	return []string{
-		spread(strong.paint(s.Spec)+"  "+normal.paint(s.Plan.Title), statusBadge(s), width),
+		spread(strong.paint(s.Spec)+"  "+normal.paint(s.Plan.Title), statusBadge(s, width), width),
 		spread(bar(good, int64(folded(s)), int64(len(s.Milestones)), width-ansi.StringWidth(done)-2), done, width),
-		spread(proof(s.Criteria()), spent, width),
+		spread(proof(s, width), spent, width),
 	}
+}
+
+func progress(s *run.State, width int) string {
+	return ratio(folded(s), len(s.Milestones), "milestones", "folded", width)
+}
+
+// ratio leaves out its noun in a narrow window.
+func ratio(part, whole int, noun, state string, width int) string {
+	if width < narrow {
+		noun = ""
+	}
+	return join(" ", strong.paintf("%d/%d", part, whole), noun, state)
 }
 
 func folded(s *run.State) (count int) {
@@ -40,11 +52,15 @@ func folded(s *run.State) (count int) {
 	return count
 }
 
-func statusBadge(s *run.State) string {
+func statusBadge(s *run.State, width int) string {
 	blockers := s.Blockers()
 	switch {
+	case s.Status == event.StatusBlocked && width >= narrow:
+		return faint.paint("since "+s.Updated.Local().Format("15:04")) + " " + bad.badge("needs you")
 	case s.Status == event.StatusBlocked:
 		return bad.badge("needs you")
+	case s.Status == event.StatusDone && len(atWork(s)) > 0:
+		return active.badge("auditing")
 	case s.Status == event.StatusDone:
 		return good.badge("done")
 	case s.Status != event.StatusRunning:
@@ -61,12 +77,12 @@ func statusBadge(s *run.State) string {
 }
 
 // proof counts the verdicts. Debt is never counted as proven.
-func proof(criteria []run.Criterion) string {
+func proof(s *run.State, width int) string {
 	counts := map[check.Verdict]int{}
-	for _, c := range criteria {
+	for _, c := range s.Criteria() {
 		counts[c.Verdict]++
 	}
-	line := strong.paintf("%d/%d", counts[check.Pass], len(criteria)) + " criteria proven"
+	line := ratio(counts[check.Pass], len(s.Plan.Criteria), "criteria", "proven", width)
 	for _, verdict := range []check.Verdict{check.Fail, check.Partial, check.Gap, check.Debt} {
 		if t, sign := verdictLook(verdict); counts[verdict] > 0 {
 			line += "  " + t.paintf("%s %d %s", sign, counts[verdict], verdict)
