@@ -11,11 +11,23 @@ import (
 	"lead/internal/project"
 	"lead/internal/spec"
 	"lead/internal/spec/load"
+	"lead/internal/workspace"
 )
+
+// workingDir returns the folder in which a command looks for its project. In
+// the worktree of lead takeover that is the user's checkout, which has the run;
+// only verify is about the files at hand.
+func workingDir(cmd *cobra.Command) (string, error) {
+	cwd, err := os.Getwd()
+	if err != nil || cmd.Name() == "verify" {
+		return cwd, err
+	}
+	return workspace.Home(cwd), nil
+}
 
 // openProject opens the project that the working directory is in.
 func (a *app) openProject(cmd *cobra.Command) (*project.Project, error) {
-	cwd, err := os.Getwd()
+	cwd, err := workingDir(cmd)
 	if err != nil {
 		return nil, err
 	}
@@ -24,7 +36,7 @@ func (a *app) openProject(cmd *cobra.Command) (*project.Project, error) {
 
 // openSpec reads the SPEC that arg names, and opens its project.
 func (a *app) openSpec(cmd *cobra.Command, arg string) (*project.Project, *spec.Spec, error) {
-	cwd, err := os.Getwd()
+	cwd, err := workingDir(cmd)
 	if err != nil {
 		return nil, nil, err
 	}

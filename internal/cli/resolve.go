@@ -64,7 +64,7 @@ files, with or without committing, then have them judged with lead resolve reche
 		if err != nil {
 			return err
 		}
-		a.warn("when you are done there, run in your own checkout: lead resolve %s recheck", run.Arg(s))
+		a.warn("when you are done there: lead resolve %s recheck", run.Arg(s))
 		return a.report(struct {
 			Path string `json:"path"`
 		}{dir}, func(w io.Writer) { fmt.Fprintln(w, dir) })

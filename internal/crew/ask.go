@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
 
 	"lead/internal/agent"
 	"lead/internal/event"
@@ -114,7 +116,13 @@ func (c *Crew) Open(ctx context.Context, use site.Use, commit string) (*site.Sit
 	}
 	request := site.Request{Use: use, Commit: commit}
 	if s := c.options.Spec; s != nil {
-		request.Extra = s.Files
+		request.Extra = slices.Clone(s.Files)
+		// Neither is an author's to write, even before it exists.
+		for _, path := range []string{s.ProgressPath, s.ChecksPath} {
+			if name, err := filepath.Rel(s.Root, path); err == nil && use == site.Write && filepath.IsLocal(name) {
+				request.Extra = append(request.Extra, filepath.ToSlash(name))
+			}
+		}
 	}
 	return sites.Open(ctx, request)
 }

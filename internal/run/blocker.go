@@ -63,9 +63,12 @@ func (e *engine) ways(b event.Blocked) []event.Way {
 	if len(accepts) > 0 {
 		ways = append(ways, event.Way{What: "Accept it as debt", Command: strings.Join(accepts, " && ") + goOn})
 	}
+	if len(accepts) == 0 && b.Cause == event.CauseAuthor {
+		ways = append(ways, event.Way{What: "Overrule the author, and have the work judged as it is", Command: resolve + " recheck" + goOn})
+	}
 	ways = append(ways, halt)
 	if b.Milestone != "" {
-		ways = append(ways, event.Way{What: "Fix it by hand, then run `" + resolve + " recheck`", Command: `cd "$(lead takeover ` + Arg(e.spec) + `)"`})
+		ways = append(ways, event.Way{What: "Fix it by hand, and when you are done run " + resolve + " recheck", Command: `cd "$(lead takeover ` + Arg(e.spec) + `)"`})
 	}
 	return ways
 }

@@ -91,6 +91,7 @@ func (e *engine) catchUp(ctx context.Context, unlogged []event.Event) error {
 	if !e.state.started() {
 		return nil
 	}
+	e.use(e.written)
 	if err := e.pin(ctx); err != nil {
 		return err
 	}

@@ -92,6 +92,7 @@ func peekAt(ctx context.Context, p *project.Project, s *spec.Spec, events []even
 	for _, missed := range unlogged {
 		state.Apply(missed)
 	}
+	e.use(s)
 	state.noticeDeath(p)
 	if state.Status == event.StatusRunning && state.started() {
 		return e, nil // It holds to what it pinned.
@@ -138,7 +139,11 @@ func read(ctx context.Context, p *project.Project, s *spec.Spec, o Options, even
 		e.state.forget()
 	}
 	e.use(s)
-	return e, unlogged, nil
+	if e.state.started() || ledger.Start == nil {
+		return e, unlogged, nil
+	}
+	extensions, err := e.keptExtensions(ctx)
+	return e, append(unlogged, extensions...), err
 }
 
 // hold takes the run's lock, brings the log up to date, and calls work.

@@ -100,6 +100,7 @@ func (e *engine) prepare(ctx context.Context) error {
 		e.putAside,
 		func(ctx context.Context) error { return e.begin(ctx, start) },
 		e.pin,
+		func(context.Context) error { return e.markInProgress() },
 		func(context.Context) error { return e.record.WriteMode(e.modeSelection()) },
 		e.bind,
 		func(ctx context.Context) error { return e.record.Pin(ctx) },
@@ -133,6 +134,14 @@ func (e *engine) preflight(ctx context.Context, start event.RunStarted) error {
 	return e.notice(ctx, "", "failing already on the base: %s; %s", abridge(found.KnownFailures), fate)
 }
 
+// markInProgress moves the SPEC's status, also back from completed, unless all has folded.
+func (e *engine) markInProgress() error {
+	if e.state.folded() {
+		return nil
+	}
+	return e.record.SetStatus(record.InProgress)
+}
+
 // begin makes the branch of a new run.
 func (e *engine) begin(ctx context.Context, start event.RunStarted) error {
 	if e.state.started() {
@@ -142,9 +151,6 @@ func (e *engine) begin(ctx context.Context, start event.RunStarted) error {
 		return err
 	}
 	if err := e.emit(ctx, "", start); err != nil {
-		return err
-	}
-	if err := e.record.SetStatus(record.InProgress); err != nil {
 		return err
 	}
 	var manual []string

@@ -3,7 +3,6 @@ package run
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"lead/internal/event"
@@ -24,12 +23,8 @@ func Reconcile(ctx context.Context, p *project.Project, s *spec.Spec, merged wor
 	x := reconciliation(parents[1], merged.Conflicts)
 	return hold(ctx, p, s, o, func(e *engine) error {
 		// The milestone is logged first, so that no crash leaves markers in a run that counts as done.
-		if !slices.ContainsFunc(e.state.extensions, func(known event.Extended) bool { return known.ID == x.ID }) {
-			if err := e.emit(ctx, "", x); err != nil {
-				return err
-			}
-			e.use(s)
-			if err := e.pin(ctx); err != nil {
+		if !e.state.extended(x.ID) {
+			if err := e.addMilestone(ctx, x); err != nil {
 				return err
 			}
 		}

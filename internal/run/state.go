@@ -71,12 +71,12 @@ func (s *State) Apply(e event.Event) {
 		s.bound[body.Criterion] = body
 	case event.Extended:
 		s.extensions = append(s.extensions, body)
-		s.pause(body.ID + " was added")
 		if body.Criterion != "" {
 			// What a person looked at is about to change.
 			maps.DeleteFunc(s.words, func(_ string, word event.Resolved) bool { return word.Action == event.Signoff })
 			s.blocker = nil
 		}
+		s.pause(body.ID + " was added")
 	case event.Adopted:
 		s.Tip, s.vouched = body.Commit, append(s.vouched, body.Edits...)
 		for _, m := range s.Milestones {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"lead/internal/problem"
 )
@@ -92,7 +93,7 @@ func (r *Repo) Rescue(ctx context.Context) error {
 // Lend releases the tree but keeps it out of the pool, so that a person can
 // work in it after this process has ended. Lent finds it again.
 func (t *Tree) Lend(loan string) error {
-	t.slot.state.Loan = loan
+	t.slot.state.Loan, t.slot.state.Lender = loan, t.repo.Top
 	return errors.Join(t.slot.save(), t.Release())
 }
 
@@ -116,6 +117,21 @@ func (r *Repo) Lent(loan string) (*Tree, error) {
 		}
 	}
 	return nil, nil
+}
+
+// Home returns the folder of the user's checkout that dir stands for, if dir is
+// in a worktree that was lent, and otherwise dir.
+func Home(dir string) string {
+	for top := dir; top != filepath.Dir(top); top = filepath.Dir(top) {
+		s := slot{dir: filepath.Dir(filepath.Dir(top))}
+		if filepath.Base(filepath.Dir(s.dir)) != "pool" {
+			continue
+		}
+		if s.load(); s.state.Lender != "" {
+			return s.state.Lender + strings.TrimPrefix(dir, top)
+		}
+	}
+	return dir
 }
 
 // EndLoan lets Release return the tree to the pool.

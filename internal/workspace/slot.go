@@ -36,6 +36,8 @@ type slotState struct {
 	Guard   *guard    `json:"guard,omitempty"`
 	// Loan names the loan under which a person works in the tree.
 	Loan string `json:"loan,omitempty"`
+	// Lender is the top of the checkout that last lent the tree.
+	Lender string `json:"lender,omitempty"`
 }
 
 // guard says where a tree's unsaved work belongs.
