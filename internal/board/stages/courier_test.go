@@ -99,16 +99,24 @@ func TestLaneMayChangeTheStatusAndBindButNotRewrite(t *testing.T) {
 	}
 }
 
-func TestLaneCannotReplaceACheckThroughTheChecksFile(t *testing.T) {
-	home, lane := twoClones(t)
-	pinned := home.spec().Criteria[0].Fingerprint()
-	lane.write(relative(lane.spec(), lane.spec().ChecksPath), "### AC-001\n```bash\ntest -d .\n```\n")
-	if lane.spec().Criteria[0].Fingerprint() == pinned {
-		t.Fatal("the checks file had no effect even in the lane")
-	}
-	must(t, lane.sendTo(home))
-	if home.spec().Criteria[0].Fingerprint() != pinned {
-		t.Error("the lane replaced the check")
+func TestLaneCannotChangeAPinnedCheck(t *testing.T) {
+	for how, change := range map[string]func(lane clone){
+		"through the checks file": func(lane clone) {
+			lane.write(relative(lane.spec(), lane.spec().ChecksPath), "### AC-001\n```bash\ntest -d .\n```\n")
+		},
+		"with a line that looks like a status": func(lane clone) {
+			lane.write(folder+"acceptance.md", strings.Replace(acceptance, "test -f", "status: || touch cart\ntest -f", 1))
+		},
+	} {
+		home, lane := twoClones(t)
+		pinned := home.spec().Criteria[0].Fingerprint()
+		if change(lane); lane.spec().Criteria[0].Fingerprint() == pinned {
+			t.Fatalf("a change %s had no effect even in the lane", how)
+		}
+		must(t, lane.sendTo(home))
+		if home.spec().Criteria[0].Fingerprint() != pinned {
+			t.Errorf("the lane changed the check %s", how)
+		}
 	}
 }
 

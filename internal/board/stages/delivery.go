@@ -160,7 +160,10 @@ func (d delivery) admitSpec() error {
 		return nil
 	}
 	// The run's evidence is then about other checks than the SPEC's, which holds the card.
-	return d.write(map[string][]byte{checks: ours[checks]})
+	if _, had := ours[checks]; !had {
+		err = d.remove(checks)
+	}
+	return errors.Join(err, d.write(ours))
 }
 
 // keepsChecks reports whether after differs from before only by checks for criteria that had none.
