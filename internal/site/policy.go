@@ -29,10 +29,15 @@ func (s *Site) policy(c Command, caches caches) sandbox.Policy {
 	if s.use != Check {
 		p.Read = append(p.Read, namedInTemp(c.Args)...)
 	}
-	if s.use != Read {
+	if s.mayWrite(c) {
 		p.Write = append(p.Write, s.Tree.Top)
 	}
 	return p
+}
+
+// mayWrite reports whether a command can change the tree.
+func (s *Site) mayWrite(c Command) bool {
+	return s.use != Read && (!c.OnlyLooks || !s.sites.airtight())
 }
 
 // owns reports whether path lies in a folder that was made for this site.

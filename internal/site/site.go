@@ -40,7 +40,9 @@ type Command struct {
 	// Path is put before PATH, and is read-only.
 	Path []string
 	// Online keeps the network when lead.yaml turns it off: an agent has to reach its model.
-	Online         bool
+	Online bool
+	// OnlyLooks may make the worktree read-only, which spares its next reset a walk.
+	OnlyLooks      bool
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 }
@@ -57,6 +59,9 @@ func (s *Site) Sandboxed() bool { return s.sites.box.Guarantees().Files }
 
 // confined puts the site's environment and policy around a command.
 func (s *Site) confined(c Command, caches caches) sandbox.Command {
+	if s.mayWrite(c) {
+		s.Tree.Expose()
+	}
 	return sandbox.Command{
 		Args: c.Args, Dir: s.Dir, Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr,
 		Env:    slices.Concat(s.environment(c.Path), caches.env, s.serviceEnv(), c.Env),
@@ -66,6 +71,10 @@ func (s *Site) confined(c Command, caches caches) sandbox.Command {
 
 // Close stops the services and returns the worktree to the pool. It may be called twice.
 func (s *Site) Close() error {
+	// A service goes on writing after a snapshot has looked.
+	if s.sites.airtight() && len(s.sites.cfg.Services) == 0 {
+		s.Tree.Vouch()
+	}
 	s.stopServices()
 	var err error
 	if s.lease != nil {

@@ -89,6 +89,9 @@ func (s *Sites) Sandbox() string { return s.box.Name() }
 // Guarantees is what that sandbox enforces.
 func (s *Sites) Guarantees() sandbox.Guarantees { return s.box.Guarantees() }
 
+// airtight reports whether a command can change nothing at all in a folder that it may not write.
+func (s *Sites) airtight() bool { return s.Guarantees().Files && s.Guarantees().Metadata }
+
 // Redact returns text without the secrets of the environment, of the files that
 // worktrees were given and of agents, and without anything shaped like a token.
 func (s *Sites) Redact(text []byte) []byte { return s.redactor.Redact(text) }
@@ -155,7 +158,11 @@ func (s *Sites) open(ctx context.Context, req Request) (*Site, error) {
 	if err := os.MkdirAll(s.repo.StateDir, 0o700); err != nil {
 		return nil, err
 	}
-	tree, err := s.repo.Acquire(ctx, req.Use.pool(), req.Commit)
+	acquire := s.repo.Borrow
+	if req.Use == Write {
+		acquire = s.repo.Acquire
+	}
+	tree, err := acquire(ctx, req.Use.pool(), req.Commit)
 	if err != nil {
 		return nil, err
 	}

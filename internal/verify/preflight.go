@@ -78,7 +78,7 @@ func (q *inquiry) requireTools(ctx context.Context, criterion string, script che
 			continue
 		}
 		// The project's own dependencies are on PATH only in its checkout.
-		exit, err := q.site.Run(ctx, site.Command{Args: []string{"bash", "-c", `command -v "$0"`, program}})
+		exit, err := q.site.Run(ctx, site.Command{Args: []string{"bash", "-c", `command -v "$0"`, program}, OnlyLooks: true})
 		if err != nil {
 			return err
 		}

@@ -206,6 +206,8 @@ func (q *inquiry) runScript(ctx context.Context, j job, script, asRun check.Scri
 		Env:   []string{"LEAD_BASE=" + q.Origin, "LEAD_ARTIFACTS=" + artifacts},
 		Path:  append(built, kit.Bin()),
 		Read:  []string{kit.Dir},
+		// The options -w and -writable could tell that the checkout is read-only.
+		OnlyLooks: r.readOnly && !strings.Contains(script.Source, "-w"),
 	})
 	if runErr != nil {
 		exit, runErr = -1, cmp.Or(ctx.Err(), runErr)

@@ -23,6 +23,8 @@ type checkout struct {
 	// source is the same folder in the user's checkout.
 	source string
 	kept   pathSet
+	// suspects narrows the search for drift.
+	suspects *suspects
 }
 
 func (c checkout) manifest() (manifest, error) {
@@ -92,13 +94,17 @@ func (c checkout) indexGit() git { return c.git.at(c.top).index(c.index) }
 
 // refill writes every file of commit anew.
 func (c checkout) refill(ctx context.Context, commit string) error {
+	c.suspects = nil
 	if err := os.RemoveAll(c.index); err != nil {
 		return err
 	}
 	if _, _, err := c.removeDrift(); err != nil {
 		return err
 	}
-	if err := c.indexGit().do(ctx, "read-tree", "-u", "--reset", commit); err != nil {
+	c.repo.filling.Lock()
+	err := c.indexGit().do(ctx, "read-tree", "-u", "--reset", commit)
+	c.repo.filling.Unlock()
+	if err != nil {
 		return err
 	}
 	return c.fillSubmodules(ctx, nil)
@@ -119,7 +125,7 @@ func (c checkout) removeDrift() (m manifest, lacking []string, err error) {
 	if m, err = c.manifest(); err != nil {
 		return nil, nil, err
 	}
-	d, err := scan(c.top, m, c.kept)
+	d, err := scan(c.top, m, c.kept, c.suspects)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -12,7 +12,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const gitlinkMode = 0o160000
+const (
+	symlinkMode = 0o120000
+	gitlinkMode = 0o160000
+)
 
 // manifest is what git wrote into a tree, read from the lead's own index.
 // Comparing it with the disk here finds in one walk what would take git two,

@@ -4,24 +4,46 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"lead/internal/problem"
 )
+
+// patience bounds a borrower's wait, whatever other holders do.
+const patience = 20 * time.Second
 
 // Acquire returns a worktree that holds exactly commit and is the caller's
 // alone until Release. A worktree only ever serves one class, so what authors
 // keep in theirs never meets a check.
 func (r *Repo) Acquire(ctx context.Context, class, commit string) (*Tree, error) {
+	return r.acquire(ctx, commit, func(commit string) (*Tree, error) { return r.choose(ctx, class, commit, false) })
+}
+
+// Borrow is Acquire for a class whose holders are often quick. Where making
+// another worktree would cost more than waiting for one of theirs, it waits.
+func (r *Repo) Borrow(ctx context.Context, class, commit string) (*Tree, error) {
+	began := time.Now()
+	return r.acquire(ctx, commit, func(commit string) (*Tree, error) {
+		r.queue.Lock()
+		defer r.queue.Unlock()
+		for ; ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
+			if t, err := r.choose(ctx, class, commit, time.Since(began) < patience); t != nil || err != nil {
+				return t, err
+			}
+		}
+		return nil, context.Cause(ctx)
+	})
+}
+
+func (r *Repo) acquire(ctx context.Context, commit string, choose func(commit string) (*Tree, error)) (*Tree, error) {
 	commit, err := r.commitID(ctx, commit)
 	if err != nil {
 		return nil, err
 	}
-	t, err := r.idleTree(ctx, class, commit)
-	if t == nil && err == nil {
-		t, err = r.newTree(class)
-	}
+	t, err := choose(commit)
 	if err != nil {
 		return nil, err
 	}
@@ -31,13 +53,29 @@ func (r *Repo) Acquire(ctx context.Context, class, commit string) (*Tree, error)
 	return t, nil
 }
 
-// idleTree prefers a worktree that is at commit, and then the one used last,
-// which is the nearest to it as a branch grows.
-func (r *Repo) idleTree(ctx context.Context, class, commit string) (*Tree, error) {
+// choose returns an idle tree or a new one, or nil if it is better to wait.
+func (r *Repo) choose(ctx context.Context, class, commit string, mayWait bool) (*Tree, error) {
+	r.choosing.Lock()
+	defer r.choosing.Unlock()
 	slots, err := r.slots()
 	if err != nil {
 		return nil, err
 	}
+	slots = slices.DeleteFunc(slots, func(s *slot) bool { return s.state.Class != class || s.state.Loan != "" })
+	if t, err := r.idleTree(ctx, slots, class, commit); t != nil || err != nil {
+		return t, err
+	}
+	// With a tree for each core, one more helps only if their holders are not
+	// busy but waiting, as for a model. Those soon stand out by keeping theirs.
+	if mayWait && len(slots) >= runtime.GOMAXPROCS(0) && slices.ContainsFunc(slots, (*slot).justTaken) {
+		return nil, nil
+	}
+	return r.newTree(class)
+}
+
+// idleTree prefers a worktree that is at commit, and then the one used last,
+// which is the nearest to it as a branch grows.
+func (r *Repo) idleTree(ctx context.Context, slots []*slot, class, commit string) (*Tree, error) {
 	there := slices.DeleteFunc(slices.Clone(slots), func(s *slot) bool { return s.state.Commit != commit })
 	for _, s := range append(there, slots...) {
 		claimed, err := s.claim(func(state slotState) bool { return state.Class == class && state.Loan == "" })
@@ -68,7 +106,7 @@ func (r *Repo) newTree(class string) (*Tree, error) {
 		}
 		if claimed {
 			s.state = slotState{Class: class, Name: filepath.Base(r.Top)}
-			if err := s.wipe(); err != nil {
+			if err := errors.Join(s.wipe(), s.save()); err != nil {
 				return nil, errors.Join(err, s.lock.Unlock())
 			}
 			return r.tree(s), nil
@@ -93,6 +131,7 @@ func (r *Repo) Rescue(ctx context.Context) error {
 // Lend releases the tree but keeps it out of the pool, so that a person can
 // work in it after this process has ended. Lent finds it again.
 func (t *Tree) Lend(loan string) error {
+	t.Expose()
 	t.slot.state.Loan, t.slot.state.Lender = loan, t.repo.Top
 	return errors.Join(t.slot.save(), t.Release())
 }

@@ -30,12 +30,16 @@ func TestAnyResetEqualsAClone(t *testing.T) {
 	sh(t, tree.Private, "touch mark")
 
 	for range *rounds {
+		tree.Expose()
 		sh(t, tree.Dir, mess())
 		work := f.snapshot(tree)
 		equal(t, "git's own snapshot", must(f.TreeID(t.Context(), work)), sh(t, tree.Dir, "git add -A; git write-tree"))
 		commits = append(commits, work)
 
 		commit := commits[random.IntN(len(commits))]
+		if random.IntN(2) == 0 {
+			tree.Vouch()
+		}
 		ok(t, tree.Reset(t.Context(), commit))
 		f.sameAsClone(tree, commit)
 		equal(t, "files", strings.Join(must(f.ListFiles(t.Context(), commit)), "\n"), f.user("git ls-tree -r --name-only "+commit))

@@ -47,6 +47,15 @@ type Repo struct {
 	modules  memo[string, string]
 
 	lastListing atomic.Pointer[listing]
+	// vouched has the suspects of idle trees, by slot.
+	vouched sync.Map
+	// queue is held by the borrower whose turn it is.
+	queue sync.Mutex
+	// choosing is held while a tree is picked or added, so that each choice sees the last.
+	choosing sync.Mutex
+	// filling is held while a tree is written whole. Git uses every core for
+	// that, so taking turns has the first ready sooner and the last no later.
+	filling sync.Mutex
 
 	mu         sync.Mutex
 	pinnedRefs []byte

@@ -37,12 +37,13 @@ func (f found) storable() bool { return f.is(unix.S_IFREG) || f.is(unix.S_IFLNK)
 
 // scan compares the tree at top with m. It follows no link, leaves submodules
 // and untracked kept paths alone, and opens up folders that it cannot use.
-func scan(top string, m manifest, kept pathSet) (drift, error) {
+// Folders out of the reach of only are taken to be as they should.
+func scan(top string, m manifest, kept pathSet, only *suspects) (drift, error) {
 	info, err := os.Lstat(top)
 	if err != nil {
 		return drift{}, err
 	}
-	s := &scanner{top: top, kept: kept}
+	s := &scanner{top: top, kept: kept, only: only.unlessLinked(m)}
 	s.group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
 	seen := make([]bool, len(m))
 	s.group.Go(func() error { return s.folder(folder{found{mode: uint32(info.Mode().Perm())}, m, seen}) })
@@ -60,6 +61,7 @@ func scan(top string, m manifest, kept pathSet) (drift, error) {
 type scanner struct {
 	top   string
 	kept  pathSet
+	only  *suspects
 	group errgroup.Group
 
 	mu sync.Mutex
@@ -81,6 +83,10 @@ func (s *scanner) folder(dir folder) error {
 			return
 		}
 		switch start, end := dir.tracked.below(f.path); {
+		case f.is(unix.S_IFDIR) && start < end && !s.only.reach(f.path):
+			for i := start; i < end; i++ {
+				dir.seen[i] = true
+			}
 		case f.is(unix.S_IFDIR) && (start < end || s.kept.leadsTo(f.path)):
 			below = append(below, folder{f, dir.tracked[start:end], dir.seen[start:end]})
 		case start < end || !s.kept.covers(f.path):

@@ -29,11 +29,13 @@ type slotState struct {
 	// Name is the worktree's folder, called after the user's.
 	Name string `json:"name"`
 	// Commit is what the index holds. It is empty while a reset is under way.
-	Commit  string    `json:"commit"`
-	UsedAt  time.Time `json:"used_at"`
-	Kept    pathSet   `json:"kept,omitempty"`
-	Omitted pathSet   `json:"omitted,omitempty"`
-	Guard   *guard    `json:"guard,omitempty"`
+	Commit string    `json:"commit"`
+	UsedAt time.Time `json:"used_at"`
+	// FillTook is how long it took to make the worktree.
+	FillTook time.Duration `json:"fill_took"`
+	Kept     pathSet       `json:"kept,omitempty"`
+	Omitted  pathSet       `json:"omitted,omitempty"`
+	Guard    *guard        `json:"guard,omitempty"`
 	// Loan names the loan under which a person works in the tree.
 	Loan string `json:"loan,omitempty"`
 	// Lender is the top of the checkout that last lent the tree.
@@ -106,6 +108,12 @@ func (s *slot) claim(suits func(slotState) bool) (bool, error) {
 		return false, s.lock.Unlock()
 	}
 	return true, nil
+}
+
+// justTaken reports whether the slot's holder is still resetting it, or has
+// had it for less time than it took to make.
+func (s *slot) justTaken() bool {
+	return s.state.Commit == "" || time.Since(s.state.UsedAt) < 2*s.state.FillTook
 }
 
 // wipe removes the slot's folder, the state first so that what an

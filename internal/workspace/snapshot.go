@@ -58,6 +58,7 @@ func (t *Tree) commitWork(ctx context.Context, parent, message string) (string, 
 	}
 	slices.SortFunc(w.leftOut, func(a, b LeftOut) int { return strings.Compare(a.Path, b.Path) })
 	t.leftOut = w.leftOut
+	t.suspects.Store(w.drifted)
 	tree, err := w.writeTree(ctx)
 	if err != nil {
 		return "", err
@@ -72,6 +73,7 @@ type work struct {
 
 	written, removed []string
 	leftOut          []LeftOut
+	drifted          *suspects
 }
 
 func (w *work) gather(ctx context.Context) error {
@@ -79,10 +81,11 @@ func (w *work) gather(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d, err := scan(w.top, m, w.kept)
+	d, err := scan(w.top, m, w.kept, nil)
 	if err != nil {
 		return err
 	}
+	w.drifted = suspectsIn(d)
 	w.removed = slices.DeleteFunc(d.missing, w.omitted.covers)
 	added, err := w.newFiles(ctx, d.strays)
 	if err != nil {
@@ -106,7 +109,7 @@ func (c checkout) edited() bool {
 	if err != nil {
 		return false
 	}
-	d, err := scan(c.top, m, c.kept)
+	d, err := scan(c.top, m, c.kept, nil)
 	return err == nil && len(d.changed)+len(d.missing)+len(d.strays) > 0
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -28,6 +29,8 @@ type Tree struct {
 	slot      *slot
 	leftOut   []LeftOut
 	rescuedTo string
+	// suspects is what the last reset or snapshot left, until Expose.
+	suspects atomic.Pointer[suspects]
 }
 
 func (r *Repo) tree(s *slot) *Tree {
@@ -48,6 +51,7 @@ func (t *Tree) Release() error { return t.slot.lock.Unlock() }
 // snapshots leave out, such as installed dependencies. The list stays with the
 // worktree for its next holder.
 func (t *Tree) Keep(paths ...string) error {
+	t.Expose() // What is no longer kept is now a stray.
 	t.slot.state.Kept = t.repo.allFromRoot(paths)
 	return t.slot.save()
 }
@@ -103,26 +107,32 @@ func (t *Tree) Reset(ctx context.Context, commit string) error {
 		return err
 	}
 	state := &t.slot.state
-	from := state.Commit
+	from, known := state.Commit, t.takeSuspects()
+	t.Expose()
 	state.Commit, state.Omitted, state.UsedAt = "", nil, time.Now()
 	if err := t.slot.save(); err != nil {
 		return err
 	}
-	if err := t.fill(ctx, from, commit); err != nil {
+	if err := t.fill(ctx, from, commit, known); err != nil {
 		return explainFullDisk(fmt.Errorf("checking out %.7s in %s: %w", commit, t.Top, err))
 	}
 	if err := errors.Join(t.writeView(ctx, commit), os.MkdirAll(t.Dir, 0o777), os.MkdirAll(t.Private, 0o700)); err != nil {
 		return explainFullDisk(err)
 	}
 	state.Commit = commit
+	if from == "" {
+		state.FillTook = time.Since(state.UsedAt)
+	}
+	t.suspects.Store(&suspects{})
 	return t.settle()
 }
 
-func (t *Tree) fill(ctx context.Context, from, commit string) error {
+func (t *Tree) fill(ctx context.Context, from, commit string, known *suspects) error {
 	c, err := t.checkout(ctx)
 	if err != nil {
 		return err
 	}
+	c.suspects = known
 	err = c.moveTo(ctx, from, commit)
 	if err == nil || ctx.Err() != nil || errors.Is(err, syscall.ENOSPC) {
 		return err

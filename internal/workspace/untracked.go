@@ -35,7 +35,7 @@ func (t *Tree) Untracked(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, err := scan(c.top, m, c.kept)
+	d, err := scan(c.top, m, c.kept, nil)
 	var names []string
 	for _, f := range d.strays {
 		if f.path != ".git" {
