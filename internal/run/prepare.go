@@ -12,7 +12,6 @@ import (
 	"lead/internal/event"
 	"lead/internal/record"
 	"lead/internal/site"
-	"lead/internal/spec"
 	"lead/internal/text"
 	"lead/internal/verify"
 )
@@ -57,8 +56,7 @@ func (e *engine) launchWith(ctx context.Context, roles ...event.Role) error {
 
 // rolesNeeded returns the roles that are sure to be called.
 func (e *engine) rolesNeeded() []event.Role {
-	writes := func(m spec.Milestone) bool { return e.state.milestone(m.ID).next(e.cfg) == stepWrite }
-	if !slices.ContainsFunc(e.spec.Work(), writes) {
+	if !slices.ContainsFunc(e.spec.Work(), e.writes) {
 		return nil
 	}
 	roles := []event.Role{event.Author}

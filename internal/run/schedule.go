@@ -19,14 +19,16 @@ type schedule struct {
 	writers int
 	// standing returns a milestone's state.
 	standing func(id string) *Milestone
+	// writes reports whether a milestone's next step is an author's.
+	writes func(spec.Milestone) bool
 }
 
 func (e *engine) schedule(wanted []spec.Milestone) schedule {
-	return newSchedule(e.spec.Work(), wanted, e.writers(), e.standing)
+	return newSchedule(e.spec.Work(), wanted, e.writers(), e.standing, e.writes)
 }
 
-func newSchedule(all, wanted []spec.Milestone, writers int, standing func(string) *Milestone) schedule {
-	s := schedule{wanted: slices.Clone(wanted), byID: map[string]spec.Milestone{}, writers: writers, standing: standing}
+func newSchedule(all, wanted []spec.Milestone, writers int, standing func(string) *Milestone, writes func(spec.Milestone) bool) schedule {
+	s := schedule{wanted: slices.Clone(wanted), byID: map[string]spec.Milestone{}, writers: writers, standing: standing, writes: writes}
 	for _, m := range all {
 		s.byID[m.ID] = m
 	}
@@ -64,6 +66,10 @@ func chainLengths(milestones []spec.Milestone) map[string]int {
 
 // ready returns the milestones to start beside those that are running.
 func (s schedule) ready(running []spec.Milestone) []spec.Milestone {
+	room := s.room(running)
+	if room <= 0 {
+		return nil
+	}
 	// holds says of each wanted milestone whether those that need it must wait.
 	holds := make(map[string]bool, len(s.wanted))
 	var open []spec.Milestone
@@ -85,12 +91,30 @@ func (s schedule) ready(running []spec.Milestone) []spec.Milestone {
 	busy := slices.Clone(running)
 	for _, m := range open {
 		clashes := func(other spec.Milestone) bool { return other.ID == m.ID || shareFiles(m, other) }
-		if len(busy) < s.writers && !slices.ContainsFunc(m.DependsOn, held) && !slices.ContainsFunc(busy, clashes) {
+		if len(busy) < len(running)+room && !slices.ContainsFunc(m.DependsOn, held) && !slices.ContainsFunc(busy, clashes) {
 			busy = append(busy, m)
 		}
 	}
 	return busy[len(running):]
 }
+
+// room returns how many more milestones may start. One whose work is being
+// judged leaves its place to the next, unless they go strictly in order.
+func (s schedule) room(running []spec.Milestone) int {
+	if s.writers == 1 {
+		return 1 - len(running)
+	}
+	free := s.writers
+	for _, m := range running {
+		if s.writes(m) {
+			free--
+		}
+	}
+	// Work that waits for the branch grows stale, so not much may pile up.
+	return min(free, 2*s.writers-len(running))
+}
+
+func (e *engine) writes(m spec.Milestone) bool { return e.standing(m.ID).next(e.cfg) == stepWrite }
 
 // checkpoint returns a folded milestone that waits for the user's approval, or "".
 func (s schedule) checkpoint() string {
@@ -161,6 +185,7 @@ func (e *engine) carryMilestones(ctx context.Context, plan schedule) error {
 	}
 	var (
 		ends    = make(chan ended)
+		desks   = newDesks(plan.writers)
 		running []spec.Milestone
 		failure error
 	)
@@ -168,30 +193,33 @@ func (e *engine) carryMilestones(ctx context.Context, plan schedule) error {
 		if failure == nil {
 			for _, m := range plan.ready(running) {
 				running = append(running, m)
-				go func() { ends <- ended{m.ID, e.carryMilestone(ctx, m)} }()
+				go func() { ends <- ended{m.ID, e.carryMilestone(ctx, m, desks)} }()
 			}
 		}
 		if len(running) == 0 {
 			return failure
 		}
-		end := <-ends
-		running = slices.DeleteFunc(running, func(m spec.Milestone) bool { return m.ID == end.id })
-		if end.err != nil && failure == nil {
-			failure = end.err
-			cancel()
+		select {
+		case <-desks.vacated:
+		case end := <-ends:
+			running = slices.DeleteFunc(running, func(m spec.Milestone) bool { return m.ID == end.id })
+			if end.err != nil && failure == nil {
+				failure = end.err
+				cancel()
+			}
 		}
 	}
 }
 
 // carryMilestone takes a milestone's steps until it has folded or is blocked.
-func (e *engine) carryMilestone(ctx context.Context, m spec.Milestone) error {
+func (e *engine) carryMilestone(ctx context.Context, m spec.Milestone, desks desks) error {
 	for {
 		var err error
 		switch state := e.standing(m.ID); state.next(e.cfg) {
 		case stepNone:
 			return nil
 		case stepWrite:
-			err = e.write(ctx, m, state)
+			err = desks.use(ctx, func() error { return e.write(ctx, m, state) })
 		case stepJudge:
 			err = e.judge(ctx, m, state)
 		case stepJudgeBranch:

@@ -28,7 +28,13 @@ func TestScheduleRespectsThePlanAndLeavesNoWriterIdle(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		plan, writers := randomPlan(t), rapid.IntRange(1, 5).Draw(t, "writers")
 		state := NewState("S")
-		s := newSchedule(plan, plan, writers, state.milestone)
+		submitted := map[string]bool{}
+		writes := func(m spec.Milestone) bool { return !submitted[m.ID] }
+		s := newSchedule(plan, plan, writers, state.milestone, writes)
+		full := func(running []spec.Milestone) bool {
+			judged := slices.DeleteFunc(slices.Clone(running), writes)
+			return len(running)-len(judged) == writers || len(running) == 2*writers || writers == 1 && len(running) == 1
+		}
 		free := func(m spec.Milestone, running []spec.Milestone) bool {
 			return !slices.ContainsFunc(m.DependsOn, func(id string) bool { return state.milestone(id).Fold == nil }) &&
 				!slices.ContainsFunc(running, func(other spec.Milestone) bool { return other.Files[0] == m.Files[0] })
@@ -37,13 +43,13 @@ func TestScheduleRespectsThePlanAndLeavesNoWriterIdle(t *testing.T) {
 		started := map[string]bool{}
 		for {
 			for _, m := range s.ready(running) {
-				if started[m.ID] || !free(m, running) || len(running) == writers {
+				if started[m.ID] || !free(m, running) || full(running) {
 					t.Fatalf("%s started beside %v", m.ID, running)
 				}
 				started[m.ID], running = true, append(running, m)
 			}
 			for _, m := range plan {
-				if !started[m.ID] && free(m, running) && len(running) < writers {
+				if !started[m.ID] && free(m, running) && !full(running) {
 					t.Fatalf("%s could start beside %v, and did not", m.ID, running)
 				}
 			}
@@ -51,6 +57,10 @@ func TestScheduleRespectsThePlanAndLeavesNoWriterIdle(t *testing.T) {
 				return
 			}
 			i := rapid.IntRange(0, len(running)-1).Draw(t, "ends")
+			if writes(running[i]) {
+				submitted[running[i].ID] = true
+				continue
+			}
 			var end event.Body = event.Folded{Milestone: running[i].ID}
 			if rapid.IntRange(0, 5).Draw(t, "blocks") == 0 {
 				end = event.Blocked{Milestone: running[i].ID}
@@ -64,7 +74,7 @@ func TestScheduleRespectsThePlanAndLeavesNoWriterIdle(t *testing.T) {
 func TestTheLongestChainGoesFirst(t *testing.T) {
 	plan := []spec.Milestone{{ID: "M1"}, {ID: "M2"}, {ID: "M3"}, {ID: "M4", DependsOn: []string{"M3"}}}
 	var got []string
-	for _, m := range newSchedule(plan, plan, 2, NewState("S").milestone).ready(nil) {
+	for _, m := range newSchedule(plan, plan, 2, NewState("S").milestone, nil).ready(nil) {
 		got = append(got, m.ID)
 	}
 	if want := []string{"M3", "M1"}; !slices.Equal(got, want) {
