@@ -52,7 +52,7 @@ type engine struct {
 	written, spec *spec.Spec
 	gates         []spec.Criterion
 	record        *record.Record
-	filesOf       func() map[string][]string
+	reaches       func() map[string]reach
 
 	// replaced is the session that a restart puts aside, once the new run is sure to begin.
 	replaced string

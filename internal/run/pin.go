@@ -22,7 +22,7 @@ import (
 func (e *engine) use(s *spec.Spec) {
 	e.written, e.spec = s, extend(lastWaits(s), e.state.extensions)
 	e.record = record.New(e.repo, e.spec)
-	e.filesOf = sync.OnceValue(func() map[string][]string { return criteriaFiles(e.spec) })
+	e.reaches = sync.OnceValue(func() map[string]reach { return reaches(e.spec) })
 }
 
 // lastWaits puts the last milestone after all others if criteria fell to it by

@@ -2,7 +2,6 @@ package run
 
 import (
 	"context"
-	"path"
 	"slices"
 	"sort"
 
@@ -11,7 +10,6 @@ import (
 	"lead/internal/record"
 	"lead/internal/spec"
 	"lead/internal/verify"
-	"lead/internal/workspace"
 )
 
 // Checking every earlier criterion at every milestone would cost the square of
@@ -26,40 +24,34 @@ const (
 
 // passed is a criterion of a folded milestone that its commands once bore out.
 type passed struct {
-	spec.Criterion
+	*spec.Criterion
 	// concurrent is set if it folded while the milestone in hand was under way.
 	concurrent bool
 }
 
 // atRisk returns the earlier criteria to check on a milestone's work: those
 // that it is known to have broken, those that folded beside it, and those whose
-// files it changed.
+// files it changed. It leaves out any that can read nothing that it changed.
 func (e *engine) atRisk(ctx context.Context, t *trial) ([]spec.Criterion, error) {
 	known := t.state.owes
 	if t.state.rejection != nil {
 		known = slices.Concat(known, criterionIDs(blocking(t.state.rejection.Results)))
 	}
 	earlier := e.passedBefore(t.state)
-	changed := map[string]bool{}
-	if len(earlier) > allUpTo {
-		changes, err := e.repo.Changes(ctx, t.work.Base, t.work.Commit)
-		if err != nil {
-			return nil, err
-		}
-		for _, c := range changes {
-			if c.Status != workspace.Added {
-				for _, name := range []string{c.Path, c.OldPath, path.Dir(c.Path)} {
-					changed[name] = true
-				}
-			}
-		}
-		delete(changed, ".")
+	if len(earlier) == 0 {
+		return nil, nil
 	}
+	changes, err := e.repo.Changes(ctx, t.work.Base, t.work.Commit)
+	if err != nil {
+		return nil, err
+	}
+	work := footprintOf(changes)
 	var risky []spec.Criterion
 	for _, c := range earlier {
-		suspect := len(earlier) <= allUpTo || c.concurrent || len(changed) > 0 && slices.ContainsFunc(e.filesOf()[c.ID], func(name string) bool { return changed[name] })
+		reach := e.reaches()[c.ID]
+		suspect := work.canAffect(reach) && (len(earlier) <= allUpTo || c.concurrent || work.likelyAffects(reach))
 		if slices.Contains(known, c.ID) || suspect && len(risky) < mostAtRisk && t.work.Commit != t.work.Base {
-			risky = append(risky, c.Criterion)
+			risky = append(risky, *c.Criterion)
 		}
 	}
 	return risky, nil
@@ -82,28 +74,12 @@ func (e *engine) passedBefore(m *Milestone) []passed {
 		}
 		for _, r := range fold.Results {
 			if c := criteria[r.Criterion]; c != nil && r.Verdict == check.Pass {
-				earlier = append(earlier, passed{*c, !m.Began.IsZero() && i >= m.foldsBefore})
+				earlier = append(earlier, passed{c, !m.Began.IsZero() && i >= m.foldsBefore})
 				delete(criteria, c.ID)
 			}
 		}
 	}
 	return earlier
-}
-
-// criteriaFiles returns, by criterion, the paths that its milestone declares or its commands name.
-func criteriaFiles(s *spec.Spec) map[string][]string {
-	declared := map[string][]string{}
-	for _, m := range s.Work() {
-		declared[m.ID] = m.Files
-	}
-	files := map[string][]string{}
-	for _, c := range s.Criteria {
-		files[c.ID] = slices.Clone(declared[c.Milestone])
-		for _, script := range c.Scripts {
-			files[c.ID] = append(files[c.ID], script.Paths()...)
-		}
-	}
-	return files
 }
 
 // reopen sends each failed criterion back to the milestone that broke it.
