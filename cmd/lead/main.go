@@ -1,3 +1,5 @@
+//go:build !windows
+
 // Lead carries a SPEC to a branch on which every acceptance criterion is shown to hold.
 package main
 

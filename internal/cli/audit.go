@@ -24,8 +24,7 @@ It works in any clone that has fetched refs/lead/*.`,
 		Example: `  lead audit SPEC-CART-001
   git fetch origin '+refs/lead/*:refs/lead/*'
   lead audit SPEC-CART-001 --finished --rerun --at HEAD`,
-		Args:              usage(1, 1),
-		ValidArgsFunction: completeSpec,
+		Args: usage(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			o.Spec, o.Rerun = args[0], o.Rerun || o.At != ""
 			if o.Cwd, err = os.Getwd(); err != nil {

@@ -14,7 +14,6 @@ import (
 	"lead/internal/problem"
 	"lead/internal/project"
 	"lead/internal/spec/load"
-	"lead/internal/text"
 )
 
 func (a *app) cardCommand() *cobra.Command {
@@ -26,8 +25,6 @@ from there "lead kanban" or "lead factory" moves it, on evidence alone.`,
 		Example: `  lead card add "Cap the cart at ten items"
   lead card pick t1 --approve
   lead factory 2 --spawn --until-idle`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(
 		a.cardAddCommand(), a.cardListCommand(), a.cardShowCommand(), a.cardEditCommand(), a.cardMoveCommand(),
@@ -39,26 +36,8 @@ from there "lead kanban" or "lead factory" moves it, on evidence alone.`,
 	)
 	for _, sub := range cmd.Commands() {
 		a.jsonFlag(sub)
-		if strings.Contains(sub.Use, " ID") {
-			sub.ValidArgsFunction = a.completeCard
-		}
 	}
 	return cmd
-}
-
-// completeCard offers the cards that are not done.
-func (a *app) completeCard(cmd *cobra.Command, args []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
-	// Outside a project there is nothing to offer.
-	_ = a.withBoard(func(ctx context.Context, d desk, _ []string) error {
-		cards, err := d.Cards(ctx)
-		for _, c := range cards {
-			if c.Column != board.Done {
-				ids = append(ids, cobra.CompletionWithDesc(c.ID, text.Line(c.Text, 60)))
-			}
-		}
-		return err
-	})(cmd, args)
-	return ids, cobra.ShellCompDirectiveNoFileComp
 }
 
 // desk is the board as one command sees it.

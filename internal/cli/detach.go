@@ -32,11 +32,10 @@ func (a *app) detach(cmd *cobra.Command, p *project.Project, s *spec.Spec) error
 
 func (a *app) stopCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:               "stop [SPEC]",
-		Short:             "Interrupt a run, or all runs of this project, keeping the work",
-		Example:           "  lead stop SPEC-CART-001",
-		Args:              usage(0, 1),
-		ValidArgsFunction: completeSpec,
+		Use:     "stop [SPEC]",
+		Short:   "Interrupt a run, or all runs of this project, keeping the work",
+		Example: "  lead stop SPEC-CART-001",
+		Args:    usage(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			p, id, err := a.openOptionalSpec(cmd, args)
 			if err != nil {

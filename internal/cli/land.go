@@ -33,8 +33,7 @@ was checked, is refused. Nothing is pushed without --pr.`,
   lead land SPEC-CART-001 --squash -m "Cap the cart at ten items"
   lead land SPEC-CART-001 --pr
   lead land --integration`,
-		Args:              usage(0, 2),
-		ValidArgsFunction: completeSpec,
+		Args: usage(0, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 2 && o.Squash && o.Message == "" {
 				args, o.Message = args[:1], args[1]

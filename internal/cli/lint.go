@@ -29,9 +29,8 @@ state, each with its fix. With no argument, lint every SPEC of the project.
 Definitions in .claude/agents/ that are marked as leaves must not have the Agent tool.
 
 Nothing is run. The exit status is 3 if there are errors, and 0 for warnings alone.`,
-		Example:           "  lead lint\n  lead lint SPEC-CART-001",
-		Args:              usage(0, 1),
-		ValidArgsFunction: completeSpec,
+		Example: "  lead lint\n  lead lint SPEC-CART-001",
+		Args:    usage(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			report, err := lintProject(args)
 			if err != nil {

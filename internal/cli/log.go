@@ -18,11 +18,10 @@ func (a *app) logCommand() *cobra.Command {
 		follow bool
 	)
 	cmd := &cobra.Command{
-		Use:               "log [SPEC]",
-		Short:             "Show what happened, oldest first",
-		Example:           "  lead log\n  lead log SPEC-CART-001 --follow",
-		Args:              usage(0, 1),
-		ValidArgsFunction: completeSpec,
+		Use:     "log [SPEC]",
+		Short:   "Show what happened, oldest first",
+		Example: "  lead log\n  lead log SPEC-CART-001 --follow",
+		Args:    usage(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if follow && a.json {
 				return problem.Input("--follow never ends, so it cannot give one JSON document").Fix("lead log --json")

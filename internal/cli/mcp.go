@@ -24,8 +24,7 @@ No tool takes a shell line, an agent or a sandbox. Those come from lead.yaml and
 from the flags given here. FOLDER is the project, for a client that starts elsewhere.`,
 		Example: `  claude mcp add lead -- lead mcp
   lead mcp ~/src/shop --agent codex --budget 10`,
-		Args:              usage(0, 1),
-		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
+		Args: usage(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 1 {
 				if err := os.Chdir(args[0]); err != nil {

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -79,7 +77,6 @@ func (a *app) specCommand(cmd *cobra.Command, do func(*cobra.Command, *project.P
 	if cmd.Args == nil {
 		cmd.Args = usage(1, 1)
 	}
-	cmd.ValidArgsFunction = completeSpec
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		p, s, err := a.openSpec(cmd, args[0])
 		if err != nil {
@@ -99,21 +96,4 @@ func usage(least, most int) cobra.PositionalArgs {
 		}
 		return nil
 	}
-}
-
-// completeSpec offers the project's SPECs as a command's first argument.
-func completeSpec(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	cwd, err := os.Getwd()
-	if len(args) > 0 || err != nil {
-		return nil, cobra.ShellCompDirectiveNoFileComp
-	}
-	var names []cobra.Completion
-	for _, path := range load.All(load.Root(cwd)) {
-		name := filepath.Base(path)
-		if !strings.HasPrefix(name, "SPEC-") {
-			name, _ = filepath.Rel(cwd, path)
-		}
-		names = append(names, name)
-	}
-	return names, cobra.ShellCompDirectiveDefault
 }

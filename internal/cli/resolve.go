@@ -40,12 +40,6 @@ func (a *app) resolveCommand() *cobra.Command {
 			return a.reportState(state)
 		}
 	})
-	cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, word string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		if len(args) == 1 {
-			return []cobra.Completion{"retry", "accept", "halt", "recheck", "signoff"}, cobra.ShellCompDirectiveNoFileComp
-		}
-		return completeSpec(cmd, args, word)
-	}
 	a.agentFlags(cmd)
 	cmd.Flags().StringVar(&answer.Criterion, "criterion", "", "the `ID` of the criterion to accept or sign off")
 	cmd.Flags().StringVar(&answer.Note, "note", "", "your reason, or a hint for the next author")

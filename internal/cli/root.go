@@ -114,6 +114,7 @@ Exit status:
 		a.mcpCommand(),
 		a.cleanCommand(),
 	)
+	a.finishTree(root)
 	return root
 }
 

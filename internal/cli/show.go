@@ -25,9 +25,8 @@ func (a *app) showCommand() *cobra.Command {
 it must print, and where it is written. Nothing is run or written, and git is not needed.
 
 SPEC is an id, or the path of a spec folder or plan file.`,
-		Example:           "  lead show SPEC-CART-001\n  lead show docs/plans/cart.md --json",
-		Args:              usage(1, 1),
-		ValidArgsFunction: completeSpec,
+		Example: "  lead show SPEC-CART-001\n  lead show docs/plans/cart.md --json",
+		Args:    usage(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			cwd, err := os.Getwd()
 			if err != nil {

@@ -16,11 +16,10 @@ import (
 
 func (a *app) statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:               "status [SPEC]",
-		Short:             "Show where a run stands, or list all runs",
-		Example:           "  lead status\n  lead status SPEC-CART-001 --json",
-		Args:              usage(0, 1),
-		ValidArgsFunction: completeSpec,
+		Use:     "status [SPEC]",
+		Short:   "Show where a run stands, or list all runs",
+		Example: "  lead status\n  lead status SPEC-CART-001 --json",
+		Args:    usage(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return a.listRuns(cmd)
