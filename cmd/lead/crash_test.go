@@ -129,4 +129,3 @@ lead run SPEC-ABC-001 && lead audit SPEC-ABC-001 && git show lead/SPEC-ABC-001:k
 `)
 	r.sh(0, "unshare -Urm bash ../on-small-disk.sh", `the disk is full(.*\n)+.*repeat this command.*\nstatus 1\n`, `is done: 3 PASS(.*\n)+kept\n$`)
 }
-

@@ -13,8 +13,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rogpeppe/go-internal/txtar"
-
-	"lead/internal/testkit"
 )
 
 const letters = "SPEC-ABC-001"
@@ -23,21 +21,23 @@ type toolArgs = map[string]any
 
 // mcpProject is the letters fixture, with the SDK's client talking to lead mcp.
 type mcpProject struct {
-	t       testing.TB
-	work    string
-	env     []string
+	*repository
 	session *mcp.ClientSession
 }
 
-func newMCPProject(t testing.TB, files string) *mcpProject {
-	p := &mcpProject{t: t, work: t.TempDir()}
-	p.env = append(testkit.GitEnv(), "PATH="+os.Getenv("PATH"), "HOME="+t.TempDir(), "LEAD_TOOL_CACHE="+testkit.ToolCache())
-	fixture, err := os.ReadFile("testdata/fixture/letters.txtar")
-	p.check(err)
-	p.write(string(fixture) + files)
-	p.sh("git init -q -b main && git add -A && git commit -q -m 'Start the project'")
-	t.Cleanup(func() { p.sh("lead stop || true") })
+func newMCPProject(t testing.TB, overlay string) *mcpProject {
+	p := &mcpProject{repository: newLetters(t, overlay)}
+	p.stopRunsAtEnd()
 	return p
+}
+
+// stopRunsAtEnd ends the background runs that a failed test leaves behind.
+func (r *repository) stopRunsAtEnd() {
+	r.t.Cleanup(func() {
+		stop := exec.Command("lead", "stop")
+		stop.Dir, stop.Env = r.repo, r.env
+		_ = stop.Run()
+	})
 }
 
 func (p *mcpProject) check(err error) {
@@ -49,28 +49,15 @@ func (p *mcpProject) check(err error) {
 
 // write unpacks an archive over the project.
 func (p *mcpProject) write(archive string) {
-	for _, file := range txtar.Parse([]byte(strings.ReplaceAll(archive, "$WORK", p.work))).Files {
-		path := filepath.Join(p.work, file.Name)
-		p.check(os.MkdirAll(filepath.Dir(path), 0o777))
-		p.check(os.WriteFile(path, file.Data, 0o666))
+	for _, file := range txtar.Parse([]byte(archive)).Files {
+		p.check(unpack(filepath.Dir(p.repo), file))
 	}
-}
-
-func (p *mcpProject) sh(line string) string {
-	p.t.Helper()
-	cmd := exec.Command("bash", "-c", line)
-	cmd.Dir, cmd.Env = filepath.Join(p.work, "repo"), p.env
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		p.t.Fatalf("%s: %v\n%s", line, err, out)
-	}
-	return string(out)
 }
 
 // connect starts a server outside the project, as some clients do.
 func (p *mcpProject) connect(flags ...string) *mcpProject {
 	server := exec.Command("lead", append([]string{"mcp", "repo"}, flags...)...)
-	server.Dir, server.Env, server.Stderr = p.work, p.env, os.Stderr
+	server.Dir, server.Env, server.Stderr = filepath.Dir(p.repo), p.env, os.Stderr
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(p.t.Context(), &mcp.CommandTransport{Command: server}, nil)
 	p.check(err)
 	p.session = session
@@ -147,7 +134,7 @@ echo '{"status": "done", "claims": [{"criterion": "AC-002", "verdict": "PASS"}]}
 	p.call("show", toolArgs{"spec": letters, "milestone": "m2"}, `runs "cat b.txt"`, `!a\.txt`)
 
 	cursor := cursorOf(p.call("run", spec, `is at work`))
-	cursor = cursorOf(p.call("wait", toolArgs{"spec": letters, "cursor": cursor, "folds": true, "seconds": 300}, `M1: .*AC-001`, `is running`))
+	cursor = cursorOf(p.call("wait", toolArgs{"spec": letters, "cursor": cursor, "folds": true, "seconds": 300}, `M1: "folded`, `is running`))
 	p.call("wait", toolArgs{"spec": letters, "cursor": cursor, "folds": true, "seconds": 1}, `!M1: `, `is running: 1 of 3`, `^Next: wait`)
 	p.refuses("run", spec, `already running`)
 
@@ -157,7 +144,7 @@ echo '{"status": "done", "claims": [{"criterion": "AC-002", "verdict": "PASS"}]}
 	p.call("wait", toolArgs{"spec": letters, "cursor": cursor, "seconds": 300}, `is blocked: 1 of 3`, `Next: read the blocker`)
 	p.call("blocker", spec, `quoted data`, `AC-002 is FAIL`, `The author claimed: "PASS`, `^> Next: the user has agreed`,
 		`!^Next: the user`, `!\x1b`, `^- Accept it as debt`, `^Report: \.moai/reports/`, `Do not choose for them`)
-	p.match(p.sh("cat ../log/calls"), []string{`author-M2-1`, `!author-M2-2`})
+	p.match(p.sh(0, "cat ../log/calls"), []string{`author-M2-1`, `!author-M2-2`})
 
 	p.refuses("land", spec)
 	p.refuses("resolve", toolArgs{"spec": letters, "action": "accept", "criterion": "AC-002"}, `needs the criterion and your reason`)
@@ -167,7 +154,7 @@ echo '{"status": "done", "claims": [{"criterion": "AC-002", "verdict": "PASS"}]}
 	p.call("wait", toolArgs{"cursor": cursor}, letters+`: "done`)
 	p.call("status", nil, `^1 run,`, letters+` is done`)
 	p.call("land", spec, `Landed lead/`+letters+` on main`, `debt: "AC-002"`)
-	p.match(p.sh("git show main:c.txt"), []string{`^c$`})
+	p.match(p.sh(0, "git show main:c.txt"), []string{`^c$`})
 }
 
 func TestMCPPlansAndRevisesInTheBackground(t *testing.T) {
@@ -191,7 +178,7 @@ approve manner.txt:1
 
 	p.write("-- log/plan --\n")
 	p.finish("plan", toolArgs{"goal": "--no-sandbox", "id": id}, id, `^M1 "Greet": 1 criterion`, `has not been run`, `!ended early`)
-	p.match(p.sh("cat ../log/planner--1.prompt"), []string{`--no-sandbox`})
+	p.match(p.sh(0, "cat ../log/planner--1.prompt"), []string{`--no-sandbox`})
 	p.finish("run", toolArgs{"spec": id}, id, `is done: 1 of 1`)
 	p.finish("revise", toolArgs{"spec": id, "feedback": "Be polite"}, id, `is done: 2 of 2`)
 
@@ -208,13 +195,13 @@ func TestMCPReadsFilesAfreshAndStopsARun(t *testing.T) {
 	p.call("status", spec, `has not been run`)
 	p.finish("run", toolArgs{"spec": letters, "until": "M9"}, letters, `no milestone "M9"`)
 
-	p.sh(`sed -i.old 's/Write b/Write bee/' .moai/specs/*/plan.md && cp lead.yaml .. && echo 'attempts: many' >>lead.yaml`)
+	p.sh(0, `sed -i.old 's/Write b/Write bee/' .moai/specs/*/plan.md && cp lead.yaml .. && echo 'attempts: many' >>lead.yaml`)
 	p.call("show", spec, `Write bee`)
 	p.refuses("run", spec, `lead\.yaml`)
-	p.sh("cp ../lead.yaml .")
+	p.sh(0, "cp ../lead.yaml .")
 
 	p.call("run", spec)
-	p.sh("bash ../await.sh writing")
+	p.sh(0, "bash ../await.sh writing")
 	p.call("status", spec, `^Now: M1 author`)
 	p.call("stop", spec, `is interrupted`, `run resumes it`, `!ended early`)
 	p.call("blocker", spec, `has no blocker`)
@@ -242,7 +229,7 @@ func TestMCPGivesAModelNoShellAndNoOtherProject(t *testing.T) {
 		t.Errorf("a tool takes %s", inputs[i])
 	}
 	p.refuses("run", toolArgs{"spec": letters, "agent_command": "true"}, `agent_command`)
-	p.sh("cp -r .moai ../other/")
+	p.sh(0, "cp -r .moai ../other/")
 	p.refuses("run", toolArgs{"spec": "../other/.moai/specs/" + letters}, `belongs to the project`)
 	p.refuses("wait", toolArgs{"spec": "SPEC-NONE-001"})
 }
@@ -259,7 +246,7 @@ func TestMCPWorksWithCards(t *testing.T) {
 	p.call("cards", toolArgs{"contains": "CART"}, `^t1 `, `!^t2 `)
 
 	cursor := cursorOf(p.call("wait", toolArgs{"seconds": 1}, `No news`))
-	p.sh("lead factory 1 --spawn --until-idle; true")
+	p.sh(0, "lead factory 1 --spawn --until-idle; true")
 	p.call("wait", toolArgs{"cursor": cursor}, `^t2.*kickoff approval`)
 	p.call("cards", toolArgs{"id": "t2"}, `SPEC `+letters, `^> .*kickoff approval`)
 	p.call("card_update", toolArgs{"ids": []string{"t2"}, "action": "approve"}, `!needs the user`)
@@ -280,7 +267,7 @@ func largeProject(t testing.TB, milestones, cards int) *mcpProject {
 	p := newMCPProject(t, folder+"/plan.md --\n"+plan.String()+folder+"/acceptance.md --\n"+acceptance.String()+
 		"-- do/author.sh --\necho done >$LEAD_MILESTONE.txt\n"+
 		"-- backlog.json --\n"+`{"version": 1, "items": [`+strings.Join(items, ",")+"]}\n")
-	p.sh("lead card import ../backlog.json")
+	p.sh(0, "lead card import ../backlog.json")
 	return p.connect()
 }
 
@@ -299,7 +286,7 @@ func BenchmarkMCP(b *testing.B) {
 	for _, size := range []struct{ milestones, cards int }{{6, 100}, {60, 1000}, {600, 10_000}} {
 		b.Run(fmt.Sprintf("milestones=%d,cards=%d", size.milestones, size.cards), func(b *testing.B) {
 			p := largeProject(b, size.milestones, size.cards)
-			p.sh("lead run " + letters)
+			p.sh(0, "lead run "+letters)
 			spec := toolArgs{"spec": letters}
 			for _, call := range []struct {
 				tool string

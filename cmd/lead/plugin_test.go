@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,8 +23,10 @@ func TestClaudeWithThePluginStartsARunAndResolvesABlocker(t *testing.T) {
 	firstSessionEnded := make(chan struct{})
 	p := newClaudeProject(t, twoFiles(), func(r fakemodel.Request) fakemodel.Reply {
 		done := fakemodel.Say(`{"status": "done"}`)
-		var steps []fakemodel.Reply
-		switch orchestrates := slices.Contains(r.Tools, pluginTools+"run"); {
+		// Claude Code loads a server's tools only when the model asks for them.
+		query := "select:" + pluginTools + strings.Join([]string{"run", "wait", "blocker", "resolve"}, ","+pluginTools)
+		steps := []fakemodel.Reply{fakemodel.Call("ToolSearch", toolArgs{"query": query})}
+		switch orchestrates := slices.Contains(r.Tools, "ToolSearch"); {
 		case orchestrates && strings.Contains(r.Prompt, "Never accept debt or sign off a criterion on your own"):
 			steps = append(steps, call("run", spec))
 		case orchestrates && strings.Contains(r.Prompt, "What needs me?"):
@@ -45,12 +46,9 @@ func TestClaudeWithThePluginStartsARunAndResolvesABlocker(t *testing.T) {
 		}
 		return fakemodel.Steps(append(steps, fakemodel.Say(strings.Join(r.Results, "\n")))...)(r)
 	})
-	t.Cleanup(func() {
-		stop := exec.Command("lead", "stop")
-		stop.Dir, stop.Env = p.repo, p.env
-		_ = stop.Run() // Only a failed test leaves a run behind.
-	})
-	p.env = append(p.env, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
+	p.stopRunsAtEnd()
+	// Claude Code keeps CLAUDE_CODE_OAUTH_TOKEN from its MCP servers, so this user has a key.
+	p.env = append(p.env, "CLAUDE_CODE_OAUTH_TOKEN=", "ANTHROPIC_API_KEY=dummy-key", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
 	if err := os.WriteFile(filepath.Join(p.repo, "lead.yaml"), []byte("attempts: 1\n"), 0o666); err != nil {
 		t.Fatal(err)
 	}

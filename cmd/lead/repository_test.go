@@ -15,14 +15,14 @@ import (
 
 // repository is a user's checkout, for the tests that need more control than a script has.
 type repository struct {
-	t    *testing.T
+	t    testing.TB
 	repo string
 	env  []string
 }
 
 // newRepository unpacks files into a new folder, which they know as $WORK, and
 // commits its subfolder repo. Of two files with one name, the later wins.
-func newRepository(t *testing.T, files *txtar.Archive) *repository {
+func newRepository(t testing.TB, files *txtar.Archive) *repository {
 	work := t.TempDir()
 	for _, file := range files.Files {
 		if err := unpack(work, file); err != nil {
@@ -36,7 +36,7 @@ func newRepository(t *testing.T, files *txtar.Archive) *repository {
 }
 
 // newLetters returns the letters fixture, with the files of an archive laid over it.
-func newLetters(t *testing.T, overlay string) *repository {
+func newLetters(t testing.TB, overlay string) *repository {
 	files, err := txtar.ParseFile("testdata/fixture/letters.txtar")
 	if err != nil {
 		t.Fatal(err)

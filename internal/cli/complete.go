@@ -124,15 +124,16 @@ func criterionNames(s *spec.Spec) (names []cobra.Completion) {
 	return names
 }
 
-// completeCard offers the cards that are not on the command line yet.
+// completeCard offers the cards that are not on the command line yet. A done one can only be looked at.
 func (a *app) completeCard(cmd *cobra.Command, args []string, typed string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
 	p, err := a.openProject(cmd)
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
 	cards, _ := board.New(p.Store, p.Repo.StateDir).Cards(cmd.Context()) // A shell has no place for an error.
+	onlyLooks := cmd.Name() == "show" || cmd.Name() == "log"
 	for _, c := range cards {
-		if strings.HasPrefix(c.ID, typed) && !slices.Contains(args, c.ID) {
+		if (onlyLooks || c.Column != board.Done) && strings.HasPrefix(c.ID, typed) && !slices.Contains(args, c.ID) {
 			names = append(names, described(c.ID, c.Text))
 		}
 	}

@@ -98,6 +98,7 @@ func (s *Server) stop(ctx context.Context, p *project.Project, in aboutSpec, r *
 	if err := run.Dismiss(ctx, p, id); err != nil {
 		return err
 	}
+	// The run may also be one that was started in a terminal.
 	if _, err := run.Stop(ctx, p, id); err != nil {
 		return err
 	}

@@ -81,6 +81,8 @@ func (b Background) spawn(ctx context.Context, p *project.Project) (*exec.Cmd, e
 	if err != nil {
 		return nil, err
 	}
+	// Dismiss must never find a live lock beside the id of an earlier process.
+	_ = os.Remove(runFile(p, b.Spec, pidFile))
 	stdout, err := claimFile(runFile(p, b.Spec, stdoutFile))
 	if errors.Is(err, syscall.EWOULDBLOCK) {
 		return nil, alreadyRunning(b.Spec)
