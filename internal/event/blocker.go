@@ -60,6 +60,9 @@ type Resolved struct {
 	// Fingerprint is the criterion's: the word lapses when the criterion changes.
 	Fingerprint string `json:"fingerprint,omitempty"`
 	Note        string `json:"note,omitempty"`
+	// Doubt is why an accepted criterion was PARTIAL. Its commands pass, so
+	// their passing again does not pay the debt.
+	Doubt string `json:"doubt,omitempty"`
 	// Edits are the changed judges that an accepted debt covers.
 	Edits []Edit `json:"edits,omitempty"`
 }

@@ -51,7 +51,7 @@ type Pinned struct {
 type PinnedMilestone struct {
 	ID        string   `json:"id"`
 	Title     string   `json:"title"`
-	DependsOn []string `json:"depends_on"`
+	DependsOn []string `json:"depends_on,omitzero"`
 	// CheckFirst marks one that needs an author only if the branch fails its checks.
 	CheckFirst bool `json:"check_first,omitempty"`
 }

@@ -117,9 +117,10 @@ func sighting(lens Lens, answer crew.Answer[role.ScoutReply]) Sighting {
 		return s
 	}
 	reply := answer.Reply
+	line := func(v role.Value) role.Value { return role.Value(text.Line(string(v), maxWidth)) }
 	for _, f := range reply.Findings[:min(len(reply.Findings), maxFindings)] {
 		s.Findings = append(s.Findings, role.Finding{
-			Signal: text.Line(f.Signal, 100), Value: role.Value(text.Line(string(f.Value), maxWidth)), Evidence: text.Line(f.Evidence, maxWidth),
+			Signal: text.Line(f.Signal, 100), Value: line(f.Value), Evidence: line(f.Evidence),
 		})
 	}
 	for _, gap := range reply.Gaps[:min(len(reply.Gaps), maxFindings)] {

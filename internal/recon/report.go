@@ -40,7 +40,7 @@ func (r Report) Markdown() string {
 		for _, f := range s.Findings {
 			findings = append(findings, inert(f.Signal+": "+string(f.Value)))
 			if f.Evidence != "" {
-				evidence = append(evidence, inert(f.Signal+": "+f.Evidence))
+				evidence = append(evidence, inert(f.Signal+": "+string(f.Evidence)))
 			}
 		}
 		for _, gap := range s.Gaps {
@@ -82,7 +82,7 @@ func withEvidence(f role.Finding) string {
 	if f.Evidence == "" {
 		return inert(string(f.Value))
 	}
-	return inert(string(f.Value) + " (" + f.Evidence + ")")
+	return inert(string(f.Value + " (" + f.Evidence + ")"))
 }
 
 func list(items []string, otherwise string) string {

@@ -31,7 +31,7 @@ type ScoutReply struct {
 type Finding struct {
 	Signal   string `json:"signal"`
 	Value    Value  `json:"value"`
-	Evidence string `json:"evidence,omitempty"`
+	Evidence Value  `json:"evidence,omitempty"`
 }
 
 // Value is text. A number, a boolean or a list is taken as it is written.

@@ -188,6 +188,10 @@ func (m *Milestone) reconsider() {
 	m.judgeAgain()
 	if m.settled() {
 		m.dropWork() // The edit that made it stale was undone.
+	} else if m.work != nil {
+		work := *m.work
+		work.Claims = nil // They were about other checks.
+		m.work = &work
 	}
 }
 
@@ -207,12 +211,11 @@ func (m *Milestone) grant() {
 }
 
 // judgeAgain has the work as it stands checked before any author is called.
-// What its author said no longer applies.
 func (m *Milestone) judgeAgain() {
 	m.Blocker, m.judged = nil, m.conflicted
 	if m.work != nil {
 		work := *m.work
-		work.GaveUp, work.Claims = "", nil
+		work.GaveUp = ""
 		m.work = &work
 	}
 }

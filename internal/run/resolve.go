@@ -79,6 +79,9 @@ func (e *engine) vouch(ctx context.Context, a Answer) error {
 		return err
 	}
 	word := event.Resolved{Action: a.Action, Criterion: r.Criterion, Fingerprint: r.Fingerprint, Note: a.Note}
+	if r.Verdict == check.Partial {
+		word.Doubt = r.Reason
+	}
 	if word.Edits, err = e.suspectEdits(ctx, r); err != nil {
 		return err
 	}

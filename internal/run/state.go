@@ -1,7 +1,6 @@
 package run
 
 import (
-	"maps"
 	"slices"
 	"time"
 
@@ -71,10 +70,8 @@ func (s *State) Apply(e event.Event) {
 		s.bound[body.Criterion] = body
 	case event.Extended:
 		s.extensions = append(s.extensions, body)
-		if body.Criterion != "" {
-			// What a person looked at is about to change.
-			maps.DeleteFunc(s.words, func(_ string, word event.Resolved) bool { return word.Action == event.Signoff })
-			s.blocker = nil
+		if s.blocker != nil && s.blocker.Cause == event.CauseSignoff {
+			s.blocker = nil // It is asked for again at the new end.
 		}
 		s.pause(body.ID + " was added")
 	case event.Adopted:
@@ -83,6 +80,8 @@ func (s *State) Apply(e event.Event) {
 			m.judged = m.conflicted // The user's commits may have mended what was rejected.
 		}
 		s.pause("the branch has commits that are not checked yet")
+	case event.Attempted:
+		s.lapseSignoffs(e.Milestone)
 	case event.Submitted:
 		s.vouched = append(s.vouched, body.Edits...)
 	case event.Folded:

@@ -2,6 +2,7 @@ package run
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -15,8 +16,13 @@ const acceptedPrefix = "accepted by the user: "
 // withUsersWord lays an accepted debt or a sign-off over a result.
 func (s *State) withUsersWord(r event.Result) event.Result {
 	word, ok := s.words[r.Criterion]
+	if !ok || word.Fingerprint != r.Fingerprint {
+		return r
+	}
+	if word.Doubt != "" && r.Verdict == check.Pass {
+		r.Verdict, r.Reason = check.Partial, word.Doubt
+	}
 	switch {
-	case !ok || word.Fingerprint != r.Fingerprint:
 	case word.Action == event.Accept && (r.Verdict.Blocks() || r.Verdict == check.Pending && r.Method == event.ByUser):
 		r.Reason = acceptedPrefix + fmt.Sprintf("%s (it was %s: %s)", word.Note, r.Verdict, r.Reason)
 		r.Verdict, r.Method = check.Debt, event.ByUser
@@ -33,8 +39,12 @@ func (s *State) recall(results []event.Result) {
 		if _, known := s.words[r.Criterion]; known || r.Verdict != check.Debt || r.Method != event.ByUser {
 			continue
 		}
-		note, _, _ := strings.Cut(strings.TrimPrefix(r.Reason, acceptedPrefix), " (it was ")
-		s.words[r.Criterion] = event.Resolved{Action: event.Accept, Criterion: r.Criterion, Fingerprint: r.Fingerprint, Note: note}
+		note, was, _ := strings.Cut(strings.TrimPrefix(r.Reason, acceptedPrefix), " (it was ")
+		word := event.Resolved{Action: event.Accept, Criterion: r.Criterion, Fingerprint: r.Fingerprint, Note: note}
+		if doubt, partial := strings.CutPrefix(was, string(check.Partial)+": "); partial {
+			word.Doubt = strings.TrimSuffix(doubt, ")")
+		}
+		s.words[r.Criterion] = word
 	}
 }
 
@@ -43,4 +53,12 @@ func (s *State) owesKnownFailures() bool {
 	known := func(r event.Result) bool { return r.Verdict == check.Debt && r.Method != event.ByUser }
 	return s.Final != nil && slices.ContainsFunc(s.Final.Results, known) ||
 		slices.ContainsFunc(s.Folds, func(f event.Folded) bool { return slices.ContainsFunc(f.Results, known) })
+}
+
+// lapseSignoffs forgets what a person said of the work, once an author is to
+// change it. A pass over the docs alone leaves their word standing.
+func (s *State) lapseSignoffs(milestone string) {
+	if !slices.ContainsFunc(s.extensions, func(x event.Extended) bool { return x.ID == milestone && x.Criterion == "" }) {
+		maps.DeleteFunc(s.words, func(_ string, word event.Resolved) bool { return word.Action == event.Signoff })
+	}
 }
