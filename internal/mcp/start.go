@@ -91,7 +91,7 @@ func (s *Server) start(ctx context.Context, p *project.Project, j job, r *reply)
 }
 
 func (s *Server) stop(ctx context.Context, p *project.Project, in aboutSpec, r *reply) error {
-	id, err := s.identify(p, in.Spec)
+	id, _, err := s.identify(p, in.Spec)
 	if err != nil {
 		return err
 	}
@@ -105,15 +105,15 @@ func (s *Server) stop(ctx context.Context, p *project.Project, in aboutSpec, r *
 	return s.standing(ctx, p, in.Spec, r)
 }
 
-// identify returns the id of a SPEC, also of one that a planner has yet to write.
-func (s *Server) identify(p *project.Project, name string) (string, error) {
+// identify returns the id of a SPEC and the SPEC, which is nil if a planner has yet to write it.
+func (s *Server) identify(p *project.Project, name string) (string, *spec.Spec, error) {
 	found, err := s.find(name)
 	switch {
 	case err == nil:
-		return found.ID, nil
+		return found.ID, found, nil
 	case spec.SafeID(name) == name && run.Backgrounded(p, name):
-		return name, nil
+		return name, nil, nil
 	default:
-		return "", err
+		return "", nil, err
 	}
 }

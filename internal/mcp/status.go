@@ -38,12 +38,22 @@ func (s *Server) status(ctx context.Context, p *project.Project, in statusInput,
 
 // standing says where the work on a SPEC stands, from its planning to its end.
 func (s *Server) standing(ctx context.Context, p *project.Project, name string, r *reply) error {
-	id, err := s.identify(p, name)
+	id, found, err := s.identify(p, name)
 	if err != nil {
 		return err
 	}
+	// What is read after this look holds all that an ended process did.
 	busy := run.Busy(p, id)
-	state, err := run.Logged(ctx, p, id)
+	var unread error
+	if found == nil {
+		found, unread = s.find(name)
+	}
+	var state *run.State
+	if unread == nil {
+		state, err = run.Load(ctx, p, found)
+	} else {
+		state, err = run.Logged(ctx, p, id)
+	}
 	if err != nil {
 		return err
 	}
@@ -52,27 +62,21 @@ func (s *Server) standing(ctx context.Context, p *project.Project, name string, 
 		r.say("The last command on %s ended early:", id)
 		r.block(farewell)
 	}
-	found, err := s.find(name)
 	switch {
-	case busy && (err != nil || state.Status != event.StatusRunning):
+	case busy && state.Status != event.StatusRunning:
 		r.say("The lead is at work on %s.", id)
 		r.calls(state)
 		r.next("Next: wait.")
-		return nil
-	case err != nil && farewell != "":
-		return nil
-	case err != nil:
-		return err
-	}
-	if state, err = run.Load(ctx, p, found); err != nil {
-		return err
-	}
-	if state.Status == event.StatusNew {
+	case unread != nil && !busy:
+		if farewell == "" || state.Status != event.StatusNew {
+			return unread
+		}
+	case state.Status == event.StatusNew:
 		s.outline(found, r)
 		r.next("Next: it has not been run. Once the user agrees to the SPEC, run.")
-		return nil
+	default:
+		r.state(state)
 	}
-	r.state(state)
 	return nil
 }
 
