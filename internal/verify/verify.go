@@ -66,6 +66,7 @@ type Request struct {
 func (v *Verifier) Verify(ctx context.Context, req Request) ([]record.Evidence, error) {
 	q := v.inquire(req)
 	defer q.close()
+	q.runAhead(ctx)
 	evidence := make([]record.Evidence, len(req.Criteria))
 	for i, c := range req.Criteria {
 		var err error

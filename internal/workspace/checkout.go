@@ -101,13 +101,18 @@ func (c checkout) refill(ctx context.Context, commit string) error {
 	if _, _, err := c.removeDrift(); err != nil {
 		return err
 	}
-	c.repo.filling.Lock()
-	err := c.indexGit().do(ctx, "read-tree", "-u", "--reset", commit)
-	c.repo.filling.Unlock()
-	if err != nil {
+	if err := c.writeAll(ctx, commit); err != nil {
 		return err
 	}
 	return c.fillSubmodules(ctx, nil)
+}
+
+func (c checkout) writeAll(ctx context.Context, commit string) error {
+	c.repo.fills.Add(1)
+	defer c.repo.fills.Add(-1)
+	c.repo.filling.Lock()
+	defer c.repo.filling.Unlock()
+	return c.indexGit().do(ctx, "read-tree", "-u", "--reset", commit)
 }
 
 // removeDrift deletes all that git did not write, and returns the tracked

@@ -67,7 +67,9 @@ func (r *Repo) choose(ctx context.Context, class, commit string, mayWait bool) (
 	}
 	// With a tree for each core, one more helps only if their holders are not
 	// busy but waiting, as for a model. Those soon stand out by keeping theirs.
-	if mayWait && len(slots) >= runtime.GOMAXPROCS(0) && slices.ContainsFunc(slots, (*slot).justTaken) {
+	// Nor does one help that would have to queue behind the making of others.
+	crowded := len(slots) >= runtime.GOMAXPROCS(0) || r.fills.Load() > 0
+	if mayWait && crowded && slices.ContainsFunc(slots, (*slot).justTaken) {
 		return nil, nil
 	}
 	return r.newTree(class)

@@ -56,6 +56,8 @@ type Repo struct {
 	// filling is held while a tree is written whole. Git uses every core for
 	// that, so taking turns has the first ready sooner and the last no later.
 	filling sync.Mutex
+	// fills counts those that hold it or wait for it.
+	fills atomic.Int32
 
 	mu         sync.Mutex
 	pinnedRefs []byte
