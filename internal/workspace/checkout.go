@@ -38,7 +38,7 @@ func (c checkout) moveTo(ctx context.Context, from, commit string) error {
 	if from == "" || !exists(c.index) {
 		return c.refill(ctx, commit)
 	}
-	deltas, err := diffTrees(ctx, c.git, from, commit)
+	deltas, err := c.repo.deltasBetween(ctx, c.git, from, commit)
 	if err != nil {
 		return err
 	}

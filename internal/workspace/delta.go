@@ -32,6 +32,11 @@ type delta struct {
 	old, new version
 }
 
+// deltasBetween is diffTrees for two commit ids, remembered because each worktree takes the same steps.
+func (r *Repo) deltasBetween(ctx context.Context, g git, from, to string) ([]delta, error) {
+	return r.deltas.get([2]string{from, to}, func() ([]delta, error) { return diffTrees(ctx, g, from, to) })
+}
+
 func diffTrees(ctx context.Context, g git, from, to string) ([]delta, error) {
 	if from == to {
 		return nil, nil

@@ -69,7 +69,7 @@ func (r *Repo) listAll(ctx context.Context, commit string) ([]string, error) {
 
 // listFrom reads only what differs from an earlier listing, which in a run is little.
 func (r *Repo) listFrom(ctx context.Context, last *listing, commit string) ([]string, error) {
-	deltas, err := diffTrees(ctx, r.user(), last.commit, commit)
+	deltas, err := r.deltasBetween(ctx, r.user(), last.commit, commit)
 	changed := map[string]bool{}
 	var paths []string
 	for _, d := range deltas {

@@ -44,6 +44,7 @@ type Repo struct {
 	sealed   lazy[string]
 	commits  memo[string, commitInfo]
 	changes  memo[[2]string, []Change]
+	deltas   memo[[2]string, []delta]
 	modules  memo[string, string]
 
 	lastListing atomic.Pointer[listing]
