@@ -8,7 +8,7 @@ import (
 // everyday times the commands that a user waits for, at a usual size and at ten times that.
 func everyday(ctx context.Context, l *lab) error {
 	row := l.table("Command", "Wall", "CPU")
-	time := func(p *project, commands ...command) error {
+	report := func(p *project, commands ...command) error {
 		for _, c := range commands {
 			t, err := p.median(ctx, c)
 			if err != nil {
@@ -24,7 +24,7 @@ func everyday(ctx context.Context, l *lab) error {
 	if err != nil {
 		return err
 	}
-	if err := time(p, command{"`lead --version`", []string{"--version"}, "lead", many}, command{"`lead demo`", []string{"demo"}, "PASS", few}); err != nil {
+	if err := report(p, command{"`lead --version`", []string{"--version"}, "lead", many}, command{"`lead demo`", []string{"demo"}, "PASS", few}); err != nil {
 		return err
 	}
 	for _, count := range pick(l, []int{6, 60}, []int{1}) {
@@ -36,7 +36,7 @@ func everyday(ctx context.Context, l *lab) error {
 			return command{fmt.Sprintf("`lead %s`, %d milestones", name, count), []string{name, s.id}, prints, runs}
 		}
 		last := fmt.Sprintf("AC-%03d", count)
-		if err := time(p, on("show", last, many), on("status", "done", many), on("log", last, many), on("audit", s.id, many), on("verify", "PASS", few)); err != nil {
+		if err := report(p, on("show", last, many), on("status", "done", many), on("log", last, many), on("audit", s.id, many), on("verify", "PASS", few)); err != nil {
 			return err
 		}
 	}
@@ -48,7 +48,7 @@ func everyday(ctx context.Context, l *lab) error {
 		if p, err = l.newProject(ctx, project); err != nil {
 			return err
 		}
-		if err := time(p, command{fmt.Sprintf("`lead lint`, %d SPECs of 12 criteria", count), []string{"lint"}, fmt.Sprint(count, " SPECs"), few}); err != nil {
+		if err := report(p, command{fmt.Sprintf("`lead lint`, %d SPECs of 12 criteria", count), []string{"lint"}, fmt.Sprint(count, " SPECs"), few}); err != nil {
 			return err
 		}
 	}

@@ -27,6 +27,7 @@ func benchmarks() []benchmark {
 		{"milestones", "the lead's own cost for each milestone of a run", milestones},
 		{"everyday", "start-up, demo, and the commands that look and check", everyday},
 		{"cards", "the card commands on a full board", cards},
+		{"idle", "the CPU time of a lane that waits for a card", idle},
 	}
 }
 
@@ -96,7 +97,7 @@ func measure(ctx context.Context, o options, chosen []benchmark, out io.Writer) 
 		return err
 	}
 	for _, b := range chosen {
-		fmt.Fprintf(out, "\n## %s\n", b.name)
+		fmt.Fprintf(out, "\n### %s\n", b.name)
 		if err := b.run(ctx, l); err != nil {
 			return fmt.Errorf("%s: %w", b.name, err)
 		}

@@ -12,7 +12,7 @@ func TestEveryBenchmarkDoesItsWork(t *testing.T) {
 	if err := measure(t.Context(), options{quick: true}, benchmarks(), &out); err != nil {
 		t.Fatalf("%v\n%s", err, &out)
 	}
-	for _, section := range strings.Split(out.String(), "\n## ")[1:] {
+	for _, section := range strings.Split(out.String(), "\n### ")[1:] {
 		if !strings.Contains(section, "| `lead ") && !strings.Contains(section, "Skipped claude") {
 			t.Errorf("nothing was measured for %s", section)
 		}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -84,7 +85,11 @@ func (p *project) run(ctx context.Context, program string, args ...string) (timi
 	if err := cmd.Run(); err != nil {
 		return timing{}, fmt.Errorf("%s: %w\n%s", text.Line(cmd.String(), 200), err, text.Clip(stdout.String()+stderr.String(), 4000))
 	}
-	return timing{time.Since(began), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), stdout.Bytes()}, nil
+	return timing{time.Since(began), cpuOf(cmd), stdout.Bytes()}, nil
+}
+
+func cpuOf(ended *exec.Cmd) time.Duration {
+	return ended.ProcessState.UserTime() + ended.ProcessState.SystemTime()
 }
 
 // carry times `lead run`, and makes sure that it ended done with every criterion at PASS.
