@@ -98,6 +98,7 @@ Exit status:
 		a.statusCommand(),
 		a.logCommand(),
 		a.diffCommand(),
+		a.reportCommand(),
 		a.verifyCommand(),
 		a.auditCommand(),
 		a.reconCommand(),
@@ -106,6 +107,8 @@ Exit status:
 	addCommands(root, groupBoard,
 		a.boardCommand(),
 		a.cardCommand(), a.kanbanCommand(), a.factoryCommand(), a.laneCommand(),
+		a.cardCommand(),
+		a.webCommand(),
 	)
 	addCommands(root, groupSetup,
 		a.demoCommand(),

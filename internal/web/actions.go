@@ -1,0 +1,121 @@
+package web
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"lead/internal/board"
+	"lead/internal/event"
+	"lead/internal/problem"
+	"lead/internal/run"
+)
+
+// action does what a form asks, and answers with one sentence for the operator.
+type action func(ctx context.Context, r *http.Request) (string, error)
+
+func (do action) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if err := r.ParseForm(); err != nil {
+		http.Error(w, "cannot read the form: "+err.Error(), http.StatusBadRequest)
+		return
+	}
+	// Closing the tab must not leave a decision half recorded.
+	said, err := do(context.WithoutCancel(r.Context()), r)
+	switch {
+	case err == nil:
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		_, _ = io.WriteString(w, said)
+	case problem.KindOf(err) == problem.KindFailure:
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+	default:
+		http.Error(w, err.Error(), http.StatusUnprocessableEntity)
+	}
+}
+
+// typed returns a field without the CRLF line ends that forms use.
+func typed(r *http.Request, name string) string {
+	return strings.ReplaceAll(r.PostForm.Get(name), "\r\n", "\n")
+}
+
+func (s *server) addCard(ctx context.Context, r *http.Request) (string, error) {
+	card, err := s.board.Add(ctx, board.Draft{Text: typed(r, "text"), Class: board.Class(typed(r, "class")), Check: typed(r, "check")})
+	return "Added " + card.ID + " to the backlog.", err
+}
+
+func (s *server) changeCard(ctx context.Context, r *http.Request) (_ string, err error) {
+	var card board.Card
+	switch id, verb := r.PathValue("card"), r.PathValue("verb"); verb {
+	case "pick":
+		card, err = s.board.Pick(ctx, id, board.PickOptions{Approve: r.PostForm.Has("approve")})
+	case "unpick":
+		card, err = s.board.Unpick(ctx, id)
+	case "approve":
+		card, err = s.board.Approve(ctx, id)
+	case "retry":
+		card, err = s.board.Retry(ctx, id)
+	case "drop":
+		card, err = s.board.Drop(ctx, id, typed(r, "reason"))
+	case "undrop":
+		card, err = s.board.Undrop(ctx, id)
+	default:
+		err = problem.Input("%q is nothing that can be done to a card", verb)
+	}
+	return fmt.Sprintf("%s is %s.", card.ID, standing(card)), err
+}
+
+func (s *server) resolve(ctx context.Context, r *http.Request) (string, error) {
+	st, err := s.history.story(ctx, r.PathValue("spec"))
+	if err != nil {
+		return "", err
+	}
+	written, err := st.readSpec()
+	if err != nil {
+		return "", err
+	}
+	answer := run.Answer{Action: event.Action(typed(r, "answer")), Note: typed(r, "note")}
+	if answer.Action == event.Recheck {
+		return "", problem.Input("a recheck needs the run's agent").Fix("lead resolve %s recheck %s", st.Plan.Arg, st.Launch.Flags)
+	}
+	criteria := r.PostForm["criterion"]
+	if len(criteria) == 0 {
+		criteria = []string{""}
+	}
+	for _, answer.Criterion = range criteria {
+		if st.State, err = run.Resolve(ctx, s.project, written, answer, run.Options{Flags: st.Launch.Flags}); err != nil {
+			return "", err
+		}
+	}
+	return fmt.Sprintf("Recorded. %s is %s.", st.Spec, st.Status), nil
+}
+
+// resume does what lead run --detach does, with the flags that the run last had.
+func (s *server) resume(ctx context.Context, r *http.Request) (string, error) {
+	st, err := s.history.story(ctx, r.PathValue("spec"))
+	if err != nil {
+		return "", err
+	}
+	written, err := st.readSpec()
+	if err != nil {
+		return "", err
+	}
+	flags, err := words(st.Launch.Flags)
+	if err != nil {
+		return "", problem.Input("cannot read the run's flags: %w", err).Fix("lead run %s", st.Plan.Arg)
+	}
+	state, err := run.Detach(ctx, s.project, written, append([]string{"run", written.Path}, flags...), nil)
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("%s is %s.", state.Spec, state.Status), nil
+}
+
+func (s *server) stop(ctx context.Context, r *http.Request) (string, error) {
+	id := r.PathValue("spec")
+	stopped, err := run.Stop(ctx, s.project, id)
+	if err == nil && len(stopped) == 0 {
+		err = problem.Input("%s is not running on this machine", id)
+	}
+	return id + " is stopped, and its work is kept.", err
+}

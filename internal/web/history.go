@@ -1,0 +1,191 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"mvdan.cc/sh/v3/shell"
+
+	"lead/internal/event"
+	"lead/internal/problem"
+	"lead/internal/project"
+	"lead/internal/run"
+	"lead/internal/spec"
+	"lead/internal/spec/load"
+	"lead/internal/store"
+)
+
+// The board lists the newest runs, and older ones while they are unfinished.
+const (
+	newestRuns = 12
+	mostRuns   = 100
+)
+
+// history keeps what it has read of the log, so that an update costs only the news.
+type history struct {
+	project *project.Project
+
+	mu sync.Mutex
+	// indexed is the Seq up to which trails know the log.
+	indexed int64
+	trails  map[string]*trail
+}
+
+// trail is one SPEC's part of the log.
+type trail struct {
+	spec string
+	// last is the Seq of the latest start or stop, and zero if it was never run.
+	last int64
+	done bool
+	used event.Usage
+	// events is empty until somebody asks for them.
+	events []event.Event
+}
+
+func newHistory(p *project.Project) *history {
+	return &history{project: p, trails: map[string]*trail{}}
+}
+
+// index skims the log for what is known of every run, however many there are.
+func (h *history) index(ctx context.Context) error {
+	head, err := h.project.Store.Head(ctx)
+	if err != nil || head == h.indexed {
+		return err
+	}
+	kinds := []event.Kind{event.KindRunStarted, event.KindLaunched, event.KindStopped, event.KindAgentFinished}
+	news, err := h.project.Store.Events(ctx, store.Filter{Kinds: kinds, After: h.indexed})
+	if err != nil {
+		return err
+	}
+	for _, e := range news {
+		t := h.trails[e.Spec]
+		if t == nil {
+			t = &trail{spec: e.Spec}
+			h.trails[e.Spec] = t
+		}
+		switch body := e.Body.(type) {
+		case event.AgentFinished:
+			t.used = t.used.Plus(body.Usage)
+		case event.Stopped:
+			t.last, t.done = e.Seq, body.Status == event.StatusDone
+		default:
+			t.last, t.done = e.Seq, false
+		}
+		head = max(head, e.Seq)
+	}
+	h.indexed = head
+	return nil
+}
+
+// catchUp returns all of a trail's events. They are only ever appended to, so
+// the caller may read them without the lock.
+func (h *history) catchUp(ctx context.Context, t *trail) ([]event.Event, error) {
+	filter := store.Filter{Spec: t.spec}
+	if len(t.events) > 0 {
+		filter.After = t.events[len(t.events)-1].Seq
+	}
+	news, err := h.project.Store.Events(ctx, filter)
+	t.events = append(t.events, news...)
+	return t.events, err
+}
+
+// summary is the runs that the board lists, and what all runs add up to.
+type summary struct {
+	states []*run.State
+	runs   int
+	used   event.Usage
+}
+
+func (h *history) summary(ctx context.Context) (sum summary, err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if err := h.index(ctx); err != nil {
+		return sum, err
+	}
+	for _, t := range slices.SortedFunc(maps.Values(h.trails), func(a, b *trail) int { return cmp.Compare(b.last, a.last) }) {
+		sum.used = sum.used.Plus(t.used)
+		if t.last == 0 {
+			continue
+		}
+		if sum.runs++; sum.runs > newestRuns && t.done || len(sum.states) == mostRuns {
+			t.events = nil
+			continue
+		}
+		events, err := h.catchUp(ctx, t)
+		if err != nil {
+			return sum, err
+		}
+		state := run.LoggedFrom(h.project, t.spec, events)
+		sum.states = append(sum.states, state)
+		for _, call := range state.Calls {
+			if call.Ended.IsZero() {
+				sum.used = sum.used.Plus(call.Usage)
+			}
+		}
+	}
+	return sum, nil
+}
+
+func (h *history) events(ctx context.Context, id string) ([]event.Event, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if err := h.index(ctx); err != nil {
+		return nil, err
+	}
+	t := h.trails[id]
+	if t == nil || t.last == 0 {
+		return nil, notRun(id)
+	}
+	return h.catchUp(ctx, t)
+}
+
+func notRun(id string) error {
+	return problem.Input("%s has not been run here", id).Fix("lead run %s", id)
+}
+
+// story is one run, with the events that led to where it stands.
+type story struct {
+	*run.State
+	project *project.Project
+	events  []event.Event
+	// doubt says why the state could not be held against the SPEC and the branch.
+	doubt error
+}
+
+// story returns the run as lead status would show it.
+func (h *history) story(ctx context.Context, id string) (story, error) {
+	events, err := h.events(ctx, id)
+	if err != nil {
+		return story{}, err
+	}
+	st := story{State: run.LoggedFrom(h.project, id, events), project: h.project, events: events}
+	if st.Status == event.StatusRunning {
+		return st, nil // It holds to what it pinned.
+	}
+	var state *run.State
+	s, err := st.readSpec()
+	if err == nil {
+		state, err = run.LoadFrom(ctx, h.project, s, events)
+	}
+	if st.doubt = err; err == nil {
+		st.State = state
+	}
+	return st, nil
+}
+
+// readSpec reads the SPEC as it now is.
+func (st story) readSpec() (*spec.Spec, error) {
+	arg := st.Spec
+	if named, err := words(st.Plan.Arg); err == nil && len(named) == 1 {
+		arg = named[0]
+	}
+	return load.Spec(st.project.Root, arg)
+}
+
+// words undoes the shell quoting of what a run logged.
+func words(line string) ([]string, error) {
+	return shell.Fields(line, func(string) string { return "" })
+}

@@ -1,0 +1,129 @@
+// Package web is the board and the runs as a live page, and a run as one HTML
+// file. It reads the event log and calls what the commands call; it decides nothing.
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"lead/internal/board"
+	"lead/internal/problem"
+	"lead/internal/project"
+)
+
+// Options are the operator's wishes for the server.
+type Options struct {
+	// Port is zero for the one that was last used, or else any that is free.
+	Port int
+	// NewToken ends every link that was given out.
+	NewToken bool
+	// Ready is told the way in. With elsewhere, another process serves the page.
+	Ready func(door Door, elsewhere bool) error
+}
+
+// Serve serves the project's page on loopback until ctx ends. If another
+// process does so already, it tells Ready and returns.
+func Serve(ctx context.Context, p *project.Project, o Options) error {
+	lock := flock.New(doorPath(p.Repo.StateDir) + ".lock")
+	mine, err := lock.TryLock()
+	if err != nil {
+		return fmt.Errorf("lock the page: %w", err)
+	}
+	defer lock.Close()
+	if !mine {
+		door := lastDoor(p.Repo.StateDir)
+		if door.Port == 0 || o.NewToken || o.Port != 0 && o.Port != door.Port {
+			return problem.Input("another lead web serves this repository").Fix("end it with Ctrl-C, then try again")
+		}
+		return o.Ready(door, true)
+	}
+	door, listener, err := openDoor(p.Repo.StateDir, o)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	if err := o.Ready(door, false); err != nil {
+		return err
+	}
+	return newServer(p, door).serve(ctx, listener)
+}
+
+type server struct {
+	project *project.Project
+	board   *board.Board
+	history *history
+	door    Door
+}
+
+func newServer(p *project.Project, door Door) *server {
+	return &server{project: p, board: board.New(p.Store, p.Repo.StateDir), history: newHistory(p), door: door}
+}
+
+func (s *server) serve(ctx context.Context, listener net.Listener) error {
+	web := &http.Server{
+		Handler:           s.handler(),
+		ReadHeaderTimeout: 10 * time.Second,
+		BaseContext:       func(net.Listener) context.Context { return ctx },
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- web.Serve(listener) }()
+	// This reads the log before the first visit, which reports any error itself.
+	_, _ = s.history.summary(ctx)
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	// An answer that is being recorded gets time to finish.
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+	defer cancel()
+	if err := web.Shutdown(grace); !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return web.Close()
+}
+
+func (s *server) handler() http.Handler {
+	pages := http.NewServeMux()
+	pages.Handle("GET /{$}", s.page(s.boardPage))
+	pages.Handle("GET /cards/{card}", s.page(s.cardPage))
+	pages.Handle("GET /runs/{spec}", s.page(s.runPage))
+	pages.Handle("GET /runs/{spec}/{kind}/{name...}", s.page(s.documentPage))
+	pages.Handle("GET /", s.page(func(*http.Request) (page, error) { return page{}, problem.Input("there is no such page") }))
+	pages.HandleFunc("GET /events", s.events)
+	pages.Handle("POST /cards", action(s.addCard))
+	pages.Handle("POST /cards/{card}/{verb}", action(s.changeCard))
+	pages.Handle("POST /runs/{spec}/resolve", action(s.resolve))
+	pages.Handle("POST /runs/{spec}/resume", action(s.resume))
+	pages.Handle("POST /runs/{spec}/stop", action(s.stop))
+	return guard{s.door, pages}
+}
+
+// page serves what build returns, or else says why it could not.
+func (s *server) page(build func(*http.Request) (page, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		status := http.StatusOK
+		shown, err := build(r)
+		if err != nil {
+			shown, status = page{Title: "Not shown", template: "problem", Content: err.Error()}, http.StatusInternalServerError
+			if problem.KindOf(err) == problem.KindInput {
+				status = http.StatusNotFound
+			}
+		}
+		shown.Base, shown.ProofKey = s.door.base(), s.door.proofKey()
+		html, err := shown.render(s.project.Root)
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+			return
+		}
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		w.WriteHeader(status)
+		_, _ = w.Write(html)
+	}
+}

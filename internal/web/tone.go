@@ -1,0 +1,92 @@
+package web
+
+import (
+	"lead/internal/board"
+	"lead/internal/check"
+	"lead/internal/event"
+	"lead/internal/run"
+)
+
+// tone is the class that colours a word. The word is always shown with it.
+type tone string
+
+const (
+	good tone = "good"
+	bad  tone = "bad"
+	warn tone = "warn"
+	busy tone = "busy"
+	idle tone = "idle"
+)
+
+// toneOf takes a verdict, or the state of a run, a milestone or a card.
+func toneOf(word any) tone {
+	switch word {
+	case check.Pass, event.StatusDone, run.Folded, board.Merged:
+		return good
+	case check.Fail, check.Gap, check.Partial, event.StatusBlocked, run.Blocked, board.Held:
+		return bad
+	case check.Debt, event.StatusPaused, event.StatusInterrupted, run.Stale, board.Unapproved:
+		return warn
+	case event.StatusRunning, run.Writing, run.Checking, run.Reviewing, board.Working, board.InReview:
+		return busy
+	default:
+		return idle
+	}
+}
+
+// share is one word's part of a whole, in percent.
+type share struct {
+	Word     string
+	Count    int
+	Tone     tone
+	X, Width float64
+}
+
+// shares counts words, and lays them side by side in the given order.
+func shares[W ~string](words []W, order ...W) (parts []share) {
+	counts := map[W]int{}
+	for _, word := range words {
+		counts[word]++
+	}
+	x := 0.0
+	for _, word := range order {
+		if n := counts[word]; n > 0 {
+			width := 100 * float64(n) / float64(len(words))
+			parts = append(parts, share{string(word), n, toneOf(word), round(x), round(width)})
+			x += width
+		}
+	}
+	return parts
+}
+
+// progress is how much of a run is done, and how much is proven.
+type progress struct {
+	Folded, Milestones int
+	Passed, Criteria   int
+	Debts              int
+	Phases, Verdicts   []share
+}
+
+func progressOf(s *run.State, criteria []run.Criterion) progress {
+	p := progress{Milestones: len(s.Milestones), Criteria: len(criteria)}
+	var (
+		phases   []run.Phase
+		verdicts []check.Verdict
+	)
+	for _, m := range s.Milestones {
+		if phases = append(phases, m.Phase()); m.Phase() == run.Folded {
+			p.Folded++
+		}
+	}
+	for _, c := range criteria {
+		switch verdicts = append(verdicts, c.Verdict); c.Verdict {
+		case check.Pass:
+			p.Passed++
+		case check.Debt:
+			p.Debts++
+		}
+	}
+	p.Phases = shares(phases, run.Folded, run.Stale, run.Reviewing, run.Checking, run.Writing, run.Blocked, run.Waiting)
+	p.Verdicts = shares(verdicts, check.Pass, check.Debt, check.Partial, check.Fail, check.Gap, check.Pending)
+	return p
+}
