@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"strings"
 
+	"mvdan.cc/sh/v3/shell"
+
 	"lead/internal/board"
 	"lead/internal/event"
 	"lead/internal/problem"
@@ -70,7 +72,7 @@ func (s *server) resolve(ctx context.Context, r *http.Request) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	written, err := st.readSpec()
+	written, err := run.SpecOf(s.project, st.Plan)
 	if err != nil {
 		return "", err
 	}
@@ -96,11 +98,11 @@ func (s *server) resume(ctx context.Context, r *http.Request) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	written, err := st.readSpec()
+	written, err := run.SpecOf(s.project, st.Plan)
 	if err != nil {
 		return "", err
 	}
-	flags, err := words(st.Launch.Flags)
+	flags, err := shell.Fields(st.Launch.Flags, nil)
 	if err != nil {
 		return "", problem.Input("cannot read the run's flags: %w", err).Fix("lead run %s", st.Plan.Arg)
 	}

@@ -31,7 +31,7 @@ type boardView struct {
 	AllRuns          int
 	Running, Done    int
 	Passed, Criteria int
-	Debts            int
+	Verdicts         []share
 	Used             event.Usage
 
 	Columns       []column
@@ -113,10 +113,12 @@ func (s *server) boardPage(r *http.Request) (page, error) {
 }
 
 func (v *boardView) addRuns(states []*run.State) {
+	var all []run.Criterion
 	for _, state := range states {
-		p := progressOf(state, state.Criteria())
+		criteria := state.Criteria()
+		p := progressOf(state, criteria)
 		v.Runs = append(v.Runs, runRow{state, p})
-		v.Passed, v.Criteria, v.Debts = v.Passed+p.Passed, v.Criteria+p.Criteria, v.Debts+p.Debts
+		all = append(all, criteria...)
 		switch state.Status {
 		case event.StatusRunning:
 			v.Running++
@@ -124,6 +126,8 @@ func (v *boardView) addRuns(states []*run.State) {
 			v.Done++
 		}
 	}
+	v.Criteria = len(all)
+	v.Passed, v.Verdicts = proven(all)
 }
 
 func (v *boardView) addCards(cards board.Cards, limit int) {

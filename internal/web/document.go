@@ -99,7 +99,7 @@ func (a *archive) audit(ctx context.Context) {
 	if a.Status == event.StatusRunning {
 		return
 	}
-	s, err := a.readSpec()
+	s, err := run.SpecOf(a.project, a.Plan)
 	if err != nil {
 		s, err = record.Pinned(ctx, a.project.Repo, a.Spec)
 	}

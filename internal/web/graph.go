@@ -51,7 +51,7 @@ func newGraph(milestones []*run.Milestone) graph {
 		for column, layer := range layers[first:min(first+g.perBand, len(layers))] {
 			rows = max(rows, len(layer))
 			for row, m := range layer {
-				n := node{m, text.Line(m.Title, 26), g.gapX/2 + 1 + column*(g.W+g.gapX), top + row*(g.H+g.gapY), first + column}
+				n := node{m, text.Line(m.Title, 24), g.gapX/2 + 1 + column*(g.W+g.gapX), top + row*(g.H+g.gapY), first + column}
 				g.Nodes, placed[m.ID] = append(g.Nodes, n), n
 				g.Width = max(g.Width, n.X+g.W+g.gapX/2+1)
 			}

@@ -7,14 +7,10 @@ import (
 	"slices"
 	"sync"
 
-	"mvdan.cc/sh/v3/shell"
-
 	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/project"
 	"lead/internal/run"
-	"lead/internal/spec"
-	"lead/internal/spec/load"
 	"lead/internal/store"
 )
 
@@ -166,7 +162,7 @@ func (h *history) story(ctx context.Context, id string) (story, error) {
 		return st, nil // It holds to what it pinned.
 	}
 	var state *run.State
-	s, err := st.readSpec()
+	s, err := run.SpecOf(h.project, st.Plan)
 	if err == nil {
 		state, err = run.LoadFrom(ctx, h.project, s, events)
 	}
@@ -174,18 +170,4 @@ func (h *history) story(ctx context.Context, id string) (story, error) {
 		st.State = state
 	}
 	return st, nil
-}
-
-// readSpec reads the SPEC as it now is.
-func (st story) readSpec() (*spec.Spec, error) {
-	arg := st.Spec
-	if named, err := words(st.Plan.Arg); err == nil && len(named) == 1 {
-		arg = named[0]
-	}
-	return load.Spec(st.project.Root, arg)
-}
-
-// words undoes the shell quoting of what a run logged.
-func words(line string) ([]string, error) {
-	return shell.Fields(line, func(string) string { return "" })
 }

@@ -63,30 +63,29 @@ func shares[W ~string](words []W, order ...W) (parts []share) {
 type progress struct {
 	Folded, Milestones int
 	Passed, Criteria   int
-	Debts              int
 	Phases, Verdicts   []share
 }
 
 func progressOf(s *run.State, criteria []run.Criterion) progress {
 	p := progress{Milestones: len(s.Milestones), Criteria: len(criteria)}
-	var (
-		phases   []run.Phase
-		verdicts []check.Verdict
-	)
+	var phases []run.Phase
 	for _, m := range s.Milestones {
 		if phases = append(phases, m.Phase()); m.Phase() == run.Folded {
 			p.Folded++
 		}
 	}
+	p.Phases = shares(phases, run.Folded, run.Stale, run.Reviewing, run.Checking, run.Writing, run.Blocked, run.Waiting)
+	p.Passed, p.Verdicts = proven(criteria)
+	return p
+}
+
+// proven counts only passes: debt is settled, but not proven.
+func proven(criteria []run.Criterion) (passed int, parts []share) {
+	var verdicts []check.Verdict
 	for _, c := range criteria {
-		switch verdicts = append(verdicts, c.Verdict); c.Verdict {
-		case check.Pass:
-			p.Passed++
-		case check.Debt:
-			p.Debts++
+		if verdicts = append(verdicts, c.Verdict); c.Verdict == check.Pass {
+			passed++
 		}
 	}
-	p.Phases = shares(phases, run.Folded, run.Stale, run.Reviewing, run.Checking, run.Writing, run.Blocked, run.Waiting)
-	p.Verdicts = shares(verdicts, check.Pass, check.Debt, check.Partial, check.Fail, check.Gap, check.Pending)
-	return p
+	return passed, shares(verdicts, check.Pass, check.Debt, check.Partial, check.Fail, check.Gap, check.Pending)
 }
