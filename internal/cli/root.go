@@ -107,7 +107,6 @@ Exit status:
 	addCommands(root, groupBoard,
 		a.boardCommand(),
 		a.cardCommand(), a.kanbanCommand(), a.factoryCommand(), a.laneCommand(),
-		a.cardCommand(),
 		a.webCommand(),
 	)
 	addCommands(root, groupSetup,

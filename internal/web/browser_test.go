@@ -61,7 +61,8 @@ func TestAnOperatorWorksFromTheKeyboardAcrossUpdatesAndARestart(t *testing.T) {
 	b.sees("#connection", "Live")
 	b.await(`!location.href.includes("token") && document.cookie === ""`)
 
-	b.do(chromedp.KeyEvent("nHalf a "))
+	// Unlike a keyboard, chromedp also types a shortcut whose default is prevented.
+	b.do(chromedp.KeyEvent("n\bHalf a "))
 	s.block()
 	b.sees("#needs", "AC-002")
 	s.stop()
@@ -74,7 +75,7 @@ func TestAnOperatorWorksFromTheKeyboardAcrossUpdatesAndARestart(t *testing.T) {
 	b.do(chromedp.Focus(chromedp.CSS("#card-t2 button")), chromedp.KeyEvent("\r"))
 	b.sees("#card-t2", "picked")
 	b.await(`document.activeElement.closest("#card-t2")`)
-	b.do(chromedp.KeyEvent("/meanwhile"))
+	b.do(chromedp.KeyEvent("/\bmeanwhile"))
 	b.await(`document.querySelectorAll(".card").length === 1`)
 
 	b.do(chromedp.EmulateViewport(380, 800), chromedp.Focus(chromedp.CSS("#home")), chromedp.KeyEvent("j\r"))
