@@ -40,7 +40,7 @@ func callOf(stmt *syntax.Stmt, defined functions) call {
 	case nil, *syntax.DeclClause, *syntax.FuncDecl, *syntax.LetClause:
 		c.role = setup
 	case *syntax.CallExpr:
-		var words []string
+		words := make([]string, 0, len(cmd.Args))
 		for _, w := range cmd.Args {
 			words = append(words, unquote(w.Parts))
 		}
@@ -49,8 +49,8 @@ func callOf(stmt *syntax.Stmt, defined functions) call {
 			break
 		}
 		c.name, c.args = strings.TrimPrefix(words[0], `\`), words[1:]
-		if dir := path.Dir(c.name); dir == "/bin" || dir == "/usr/bin" || dir == "/usr/local/bin" {
-			c.name = path.Base(c.name)
+		if dir, base := path.Split(c.name); dir == "/bin/" || dir == "/usr/bin/" || dir == "/usr/local/bin/" {
+			c.name = base
 		}
 		c.role = roleOf(c)
 		if body, ok := defined[c.name]; ok {
@@ -121,18 +121,18 @@ func (c call) through(wrapper string) bool { return slices.Contains(c.wrappers, 
 
 // valuedOptions lists the options of c's program that take the next word.
 func (c call) valuedOptions() string {
-	switch {
-	case c.is("grep egrep fgrep"):
+	switch c.name {
+	case "grep", "egrep", "fgrep":
 		return "-e -f -m -A -B -C --include --exclude --exclude-dir"
-	case c.is("rg ag"):
+	case "rg", "ag":
 		return "-e -f -m -A -B -C -g -t -T --glob --type"
-	case c.is("git"):
+	case "git":
 		return "-C -c -e"
-	case c.is("go make"):
+	case "go", "make":
 		return "-C -tags"
-	case c.is("head tail"):
+	case "head", "tail":
 		return "-n -c"
-	case c.is("awk cut sort"):
+	case "awk", "cut", "sort":
 		return "-F -v -d -f -k -t"
 	}
 	return ""

@@ -220,6 +220,9 @@ func cutLabel(text string) (string, labelKind) {
 	if m := leadingLabels().FindString(text); m != "" {
 		return strings.TrimSpace(text[len(m):]), leadingLabel
 	}
+	if !mentions(text, "expect|기대") {
+		return text, unlabelled
+	}
 	if m := embeddedLabels().FindStringIndex(text); m != nil {
 		rest := strings.TrimSpace(text[m[1]:])
 		if strings.Count(rest, ")") > strings.Count(rest, "(") {
@@ -232,9 +235,9 @@ func cutLabel(text string) (string, labelKind) {
 
 var (
 	leadingLabels = lazyPattern(
-		`\A(?i:expect(ed|s|ation)?\b( (output|result|value|count|exit( code| status)?)\s*:)?\s*:?)`,
-		`\A(?i:(want|result|output|pass (criterion|condition))\s*:)`,
-		`\A(기대|예상)\s?(결과|출력|값|치)?\s*:?`, `\A(→|->|=>|⇒)`,
+		`\A(?i:expect(ed|s|ation)?\b( (output|result|value|count|exit( code| status)?)\s*:)?\s*:?`,
+		`(want|result|output|pass (criterion|condition))\s*:`,
+		`(기대|예상)\s?(결과|출력|값|치)?\s*:?`, `→|->|=>|⇒)`,
 	)
 	embeddedLabels = lazyPattern(`(?i:[(,;:.—-] ?expect(ed)?\b:?)`, `[(,;—] ?기대\s*:`)
 )

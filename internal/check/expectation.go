@@ -54,6 +54,8 @@ type Expectation struct {
 	Value float64 `json:"value,omitempty"`
 	Scope Scope   `json:"scope,omitempty"`
 	Text  string  `json:"text,omitempty"`
+	// Unquoted means that Text may describe the output rather than quote it.
+	Unquoted bool `json:"unquoted,omitempty"`
 }
 
 // String says in words what is expected.

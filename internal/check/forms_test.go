@@ -349,7 +349,7 @@ func TestWhatCommandsCannotDecideIsLeftToAReader(t *testing.T) {
 		{"if test -f f; then echo yes; else echo no; fi"}, {"for n in a b; do ./app.sh $n; done\n# expect: exit 1"},
 		{"for n in a b; do grep -q x $n; done\n# expect: no matches"}, {"find . -name x > log\n# expect: empty"},
 		{"# the old name is gone\ngrep -r x ."}, {"grep x a\ngrep x b\n# Expected: no matches"},
-		{"./app.sh\n# expect: the right thing"}, {"./app.sh\n# expect: matches ("},
+		{"./app.sh\n# Expected output: the new handler"}, {"grep x f # currently 3 matches"}, {"./app.sh\n# expect: the right thing"}, {"./app.sh\n# expect: matches ("},
 		{"grep x f", "returns 0"}, {"grep x f", "PASS"}, {"./app.sh", "returns 1"}, {"grep x f", "exit 0 (no matches)"},
 		{"grep x f", "shows only the new handler"}, {"grep x f", "0 matches outside tests"}, {"grep -c x f", "1 (or more with plugins)"},
 		{"grep -c x f", "baseline 3"}, {"grep -c x f", ">= 12 (at least 3 per section)"}, {"grep x a b", "both files match"},
@@ -399,6 +399,11 @@ func TestWhatAProgramPrints(t *testing.T) {
 		{"./app.sh", "lists `a` and `b`", app("echo a; echo b"), []tree{app("echo a")}},
 		{"./app.sh", "coverage >= 85%", app("echo coverage: 91%"), []tree{app("echo coverage: 61%"), app("echo a 91% 61%")}},
 		{"ls f", "`No such file or directory`", tree{}, []tree{f("")}},
+		{"./app.sh\n# Expected output: in sync", "", app("echo in sync"), []tree{app("echo not in sync"), app("echo stale")}},
+		{"./app.sh", "matches `^v[0-9]+$`", app("echo v12"), []tree{app("echo v12x")}},
+		{"grep -c x f", "between 2 and 3", f(twice), []tree{f(once), f(twice + twice)}},
+		two("grep -c x f\n# Before: 0\n# After: 2", ""),
+		succeeds("./app.sh", "and confirm that it exits with status 0"),
 		present("grep x f", "the grep returns at least one matching line"),
 	})
 }

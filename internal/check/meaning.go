@@ -180,6 +180,9 @@ func (c clause) linesMeaning(n token, sh shape) (Expectation, bool) {
 }
 
 func (c clause) textMeaning(sh shape) (Expectation, bool) {
+	if c.pattern == `m"` {
+		return patternMeaning(c.first(quoted).text, sh)
+	}
 	if !oneOf(c.pattern, `" o" c" "c "h !" "! !c" "c! "!c !"l`) {
 		return Expectation{}, false
 	}
@@ -200,7 +203,7 @@ func (c clause) textMeaning(sh shape) (Expectation, bool) {
 			return Expectation{Kind: Success}, slices.ContainsFunc(subject.args, func(arg string) bool { return strings.Trim(arg, "^$") == name })
 		}
 		return Expectation{Kind: Matches, Text: "--- PASS: " + regexp.QuoteMeta(name) + `( |$)`}, true
-	case subject.role == runner && oneOf(literal, "ok PASS"):
+	case subject.role == runner && oneOf(literal, "ok OK PASS passed"):
 		return Expectation{Kind: Success}, true
 	case strings.Contains(c.pattern, "c"):
 	case !c.prints && !c.returns && !c.afterArrow && c.pattern != `"h` && (subject.role == runner || isPath(literal) || Runnable(literal)):
@@ -212,6 +215,14 @@ func (c clause) textMeaning(sh shape) (Expectation, bool) {
 		e.Kind = Prints
 	}
 	return e, !sh.counts()
+}
+
+// patternMeaning reads "matches `^v1`". Only an anchor shows that the text is a
+// regular expression, and not what a search matches.
+func patternMeaning(pattern string, sh shape) (Expectation, bool) {
+	e := Expectation{Kind: Matches, Text: pattern}
+	_, err := e.compile()
+	return e, err == nil && !sh.lists() && (strings.HasPrefix(pattern, "^") || strings.HasSuffix(pattern, "$"))
 }
 
 // elided matches quoted output that stands for more than its own letters.

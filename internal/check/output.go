@@ -108,6 +108,8 @@ func (t *trial) meetsText(e Expectation) StatementVerdict {
 	switch {
 	case e.Kind == Lacks && (found || strings.Contains(t.seen.Stderr, e.Text) && t.stderrIsOutput()):
 		return failed("it printed %q, which it must not", e.Text)
+	case e.Unquoted && !found:
+		return toBeRead("it did not print the words %q, which may only describe its output", e.Text)
 	case e.Kind != Lacks && !found:
 		return failed("expected %q in the output, but it printed %s", e.Text, describe(output))
 	case e.Kind == Prints && !slices.ContainsFunc(squeezed(output), func(line string) bool { return says(line, e.Text) }):

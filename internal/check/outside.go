@@ -25,6 +25,10 @@ func (b *binder) candidates(first, last int) []int {
 // bindShared binds prose that follows several statements and does not say which it means.
 func (b *binder) bindShared(checks []int, prose string) {
 	last := checks[len(checks)-1]
+	if len(checks) == 1 {
+		b.bindProse(last, prose)
+		return
+	}
 	_, r := b.readFor(last, prose)
 	toAll := r.whole && (r.each || r.onlySucceeds())
 	var rivals []int
@@ -76,7 +80,7 @@ func (b *binder) bindOutside(prose string) {
 	checks := b.candidates(0, len(b.statements)-1)
 	// In "./app; test -f out", only the first has output to speak of.
 	loud := slices.DeleteFunc(slices.Clone(checks), func(i int) bool { return b.shapes[i].last().role == tester && len(b.shapes[i].remarks) == 0 })
-	if len(loud) > 0 {
+	if 0 < len(loud) && len(loud) < len(checks) {
 		if _, r := b.readFor(loud[len(loud)-1], prose); r.whole && slices.ContainsFunc(r.expect, Expectation.aboutOutput) {
 			checks = loud
 		}

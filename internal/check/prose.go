@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // maxProseBytes is the length past which prose is an essay, and left to a reader.
@@ -35,7 +36,7 @@ func read(prose string, sh shape) reading {
 		r, remarks = readClauses(remarks[0], sh), remarks[1:]
 	}
 	if !r.whole && len(r.expect) == 0 {
-		return r
+		return unquotedOutput(prose, sh)
 	}
 	// "1 match — it names all four" asks more of the match than that it exists.
 	if dashed && r.wantsPresence() && !isBaseline(gloss) && sh.subject().role != runner {
@@ -48,6 +49,20 @@ func read(prose string, sh shape) reading {
 		return reading{}
 	}
 	return r
+}
+
+// unquotedOutput reads "output: in sync" and "v1.2" as the text to be printed.
+// They may be a description instead, so other output goes to a reader.
+func unquotedOutput(prose string, sh shape) reading {
+	said, labelled := strings.CutPrefix(strings.TrimSpace(prose), "output: ")
+	words := strings.Fields(said)
+	plain := len(words) > 0 && len(words) <= 3 && !usesWord(said, "the a an of all each every any some no not list same with "+hedges) &&
+		!strings.ContainsFunc(said, func(r rune) bool { return r >= utf8.RuneSelf || strings.ContainsRune("`\"'()<>*%\n", r) })
+	value := len(words) == 1 && strings.ContainsAny(said, "0123456789") && strings.ContainsAny(strings.TrimSuffix(said, "."), ".=") && !isNumber(said)
+	if role := sh.subject().role; !plain || !labelled && !value || role != program && role != filter || sh.counts() || sh.several || sh.loops {
+		return reading{}
+	}
+	return reading{expect: []Expectation{{Kind: Prints, Text: said, Unquoted: true}}, whole: true}
 }
 
 // addRemark reads an aside. Most only explain the result; one that bends it, or
@@ -100,10 +115,19 @@ func isBaseline(remark string) bool {
 	return len(tokens) > 0 && tokens[0].class == beforeWord
 }
 
+// isOnlyBaseline reports whether prose says no more than "Before: 0".
+func isOnlyBaseline(prose string) bool {
+	clauses := clausesOf(understood(prose))
+	return len(clauses) == 1 && clauses[0].before
+}
+
 // readClauses keeps what it understood up to the first clause that it did not.
 func readClauses(prose string, sh shape) reading {
 	if said := sh.saying(prose); said != "" {
 		return reading{expect: []Expectation{{Kind: Prints, Text: said}}, whole: true}
+	}
+	if strings.Contains(prose, "between ") && !strings.Contains(prose, "not ") {
+		prose = between().ReplaceAllString(prose, ">= $1$3, <= $2$3")
 	}
 	r := reading{whole: true}
 	clauses := clausesOf(understood(prose))
@@ -130,6 +154,8 @@ func readClauses(prose string, sh shape) reading {
 	r.whole = r.whole && (baselines == 0 || len(r.expect) > 0)
 	return r
 }
+
+var between = lazyPattern(`between (\d+) and (\d+)( lines| matches| files)?`)
 
 // saying returns the words of one of the statement's own remarks, if prose is
 // those words and no more.

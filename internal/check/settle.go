@@ -11,7 +11,10 @@ import (
 func (b *binder) settle() {
 	for i := range b.statements {
 		st := &b.statements[i]
-		st.HandsOn = b.isTallied(i) || b.statusIsRead(i) && b.statusIsJudged(i)
+		st.HandsOn = i+1 < len(b.statements) && b.isTallied(i) || b.statusIsRead(i) && b.statusIsJudged(i)
+		if len(st.Expect) > 0 && slices.ContainsFunc(st.Prose, isOnlyBaseline) {
+			st.Prose = slices.DeleteFunc(slices.Clone(st.Prose), isOnlyBaseline)
+		}
 		if st.Unread = strings.Join(st.Prose, "; "); st.Unread == "" {
 			st.Unread = b.undecidable(i)
 		}
@@ -55,12 +58,9 @@ func (b *binder) isJudgedAfter(i int, variable string) bool {
 // undecidable says why running statement i cannot show that it holds.
 func (b *binder) undecidable(i int) string {
 	st, sh := b.statements[i], b.shapes[i]
-	for subst := range nodes[*syntax.CmdSubst](sh.stmt) {
-		if isOpaque(subst, st.Text) {
-			return "an error inside its backquotes would go unseen; write $(...)"
-		}
-	}
 	switch {
+	case strings.Contains(st.Text, "`") && hasOpaqueSubstitution(st.Text, sh.stmt):
+		return "an error inside its backquotes would go unseen; write $(...)"
 	case sh.stages[0].awaitsInput() && !has[*syntax.Redirect](sh.stmt):
 		return sh.stages[0].name + " names no file, so it reads nothing"
 	case st.expects(Expectation.aboutOutput):
@@ -84,6 +84,10 @@ func (b *binder) undecidable(i int) string {
 		return "it only keeps a result in a variable, and nothing checks it"
 	}
 	return sh.hidesStatus(st)
+}
+
+func hasOpaqueSubstitution(text string, stmt *syntax.Stmt) bool {
+	return slices.ContainsFunc(slices.Collect(nodes[*syntax.CmdSubst](stmt)), func(subst *syntax.CmdSubst) bool { return isOpaque(subst, text) })
 }
 
 // statusIsJudged reports whether a statement after i tests the status that it hands on.

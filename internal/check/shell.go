@@ -101,6 +101,11 @@ func codeEnd(stmt *syntax.Stmt) int {
 
 // unquote returns a word without its quotes. An expansion is left as "$name" or "$(…)".
 func unquote(parts []syntax.WordPart) string {
+	if len(parts) == 1 {
+		if lit, ok := parts[0].(*syntax.Lit); ok {
+			return lit.Value
+		}
+	}
 	var b strings.Builder
 	for _, part := range parts {
 		switch p := part.(type) {

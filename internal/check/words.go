@@ -8,13 +8,16 @@ import (
 
 // oneOf reports whether word is in a list separated by spaces.
 func oneOf(word, list string) bool {
-	if word == "" || !strings.Contains(list, word) {
-		return false
-	}
-	for item := range strings.SplitSeq(list, " ") {
-		if item == word {
-			return true
+	for from := 0; word != ""; {
+		i := strings.Index(list[from:], word)
+		if i < 0 {
+			break
 		}
+		start, end := from+i, from+i+len(word)
+		if (start == 0 || list[start-1] == ' ') && (end == len(list) || list[end] == ' ') {
+			return !strings.Contains(word, " ")
+		}
+		from = start + 1
 	}
 	return false
 }

@@ -115,7 +115,7 @@ func (a *assigner) byRow(doc *md.Doc) {
 			continue
 		}
 		for column, cell := range b.Cells {
-			milestones := outline.Listed(cell)
+			milestones := outline.Listed(strings.TrimPrefix(cell, "plan "))
 			if column < len(b.Header) && len(milestones) == 0 && md.Says(b.Header[column], "milestone", "마일스톤") {
 				milestones = outline.Cited(cell)
 			}

@@ -43,14 +43,16 @@ func roleOf(label string) (role, bool) {
 		return when, true
 	case first == "then":
 		return then, true
-	case md.Says(label, "baseline", "before", "현재", "베이스라인") && !strings.Contains(label, "→"):
+	case md.Holds(label, "baseline", "before", "현재", "베이스라인") && !strings.Contains(label, "→"):
 		return aside, true
-	case first == "pass" || md.Says(label, "expect", "pass cond", "pass crit", "target", "baseline", "기대", "통과", "예상"):
+	case slices.Contains([]string{"alternate", "alternative", "fallback"}, first):
+		return aside, true
+	case first == "pass" || md.Holds(label, "expect", "pass cond", "pass crit", "target", "baseline", "기대", "통과", "예상"):
 		return expect, true
 	case slices.Contains([]string{"test shape", "test fixture", "테스트 위치", "ac coverage"}, label):
 		return aside, true
 	case first == "run" || first == "test" || first == "how" || label == "자동" ||
-		md.Says(label, "verif", "command", "evidence", "check", "validation", "검증", "명령", "확인", "증거") && !md.Says(label, "falsif"):
+		md.Holds(label, "verif", "command", "evidence", "check", "validation", "검증", "명령", "확인", "증거") && !md.Holds(label, "falsif"):
 		return verify, true
 	case first == "result" || first == "output" || first == "결과" || label == "단언":
 		return then, true

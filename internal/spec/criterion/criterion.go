@@ -109,11 +109,13 @@ func expectOutcome(scripts []check.Script, outcome string) {
 // expectOfAll gives one expectation to several scripts. If it has several
 // parts, only a reader can tell which part is about which script.
 func expectOfAll(scripts []*check.Script, prose string) {
+	if len(scripts) == 1 {
+		scripts[0].Expecting(prose)
+		return
+	}
 	hasParts := strings.ContainsAny(md.Prose(prose), "+;,") || md.Says(md.Prose(prose), " and ", "respectively")
 	for i, script := range scripts {
 		switch {
-		case len(scripts) == 1:
-			script.Expecting(prose)
 		case hasParts:
 			leaveToReader(script, prose)
 		case i == len(scripts)-1 || !script.Asserts() || md.Says(prose, "fail", "non-zero", "실패"):

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"lead/internal/check"
 	"lead/internal/spec/ids"
@@ -19,7 +20,7 @@ type command struct {
 
 // commandsIn finds the commands that a clause asks to be run.
 func (r *reader) commandsIn(c clause) []command {
-	if c.role == aside || c.role == given || c.role == expect {
+	if c.role == aside || c.role == given || c.role == expect && r.hasScripts() {
 		return nil
 	}
 	var found []command
@@ -34,7 +35,8 @@ func (r *reader) commandsIn(c clause) []command {
 		before, after := c.text[max(0, span.Start-80):span.Start], c.text[span.End:]
 		joined := len(found) > 0 && trimJoints(c.text[found[len(found)-1].end:span.Start]) == ""
 		if looksLikeCommand(source) && (joined || isAskedFor(c.role, before, after)) &&
-			(check.Runnable(source) || c.role == verify && isTemplate(source) || isOwnProgram(c.role, source, before, after)) {
+			(check.Runnable(source) || c.role == verify && isTemplate(source) || isOwnProgram(c.role, source, before, after)) &&
+			(c.role != when || !changesState(source)) {
 			found = append(found, command{source, line, span.Start, span.End})
 		}
 	}
@@ -50,7 +52,11 @@ func (r *reader) commandsIn(c clause) []command {
 
 // looksLikeCommand spares most spans, which are names, the cost of being parsed.
 func looksLikeCommand(source string) bool {
-	return source != "" && (strings.Contains(source, " ") || source[0] == '.' || len(source) < 8)
+	first, _, _ := strings.Cut(source, " ")
+	if first == "" || first[0] >= utf8.RuneSelf || strings.ContainsAny(first[:1], "#-@<") || strings.HasSuffix(first, ":") {
+		return false
+	}
+	return strings.Contains(source, " ") || source[0] == '.' || len(source) < 8
 }
 
 // isAskedFor tells a command to be run from one that is only spoken of, by the
@@ -73,21 +79,29 @@ func isAskedFor(r role, before, after string) bool {
 		if isBlank(before) && isBlank(after) {
 			return false
 		}
-	case claim, given, expect, aside:
+	case expect:
+		return isBlank(before) && opensResult(after)
+	case claim, given, aside:
 	}
-	return isBlank(before) || endsWithAny(before, ":", "—", "→", " by", " via", "run", "running", "pass", "passes", "succeeds", "green") ||
-		slices.ContainsFunc(resultWords(), func(word string) bool { return strings.HasPrefix(after, word) })
+	return isBlank(before) || endsWithAny(before, ":", "—", "→", " by", " via", "run", "running", "pass", "passes", "succeeds", "green", "output of") ||
+		opensResult(after)
 }
 
-// resultWords open what is said of a command's result.
-func resultWords() []string {
-	return []string{"→", "->", "=", "≥", ">", "≤", "return", "exit", "pass", "succeed", "print", "show", "report", "output", "yield", "find",
+// opensResult reports whether the words after a command tell its result.
+func opensResult(after string) bool {
+	return slices.ContainsFunc([]string{"→", "->", "=", "≥", ">", "≤", "return", "exit", "pass", "succeed", "print", "show", "report", "output", "yield", "find",
 		"produce", "emit", "give", "list", "equal", "fail", "complete", "is green", "is clean", "is empty", "green", "clean", "shall", "must", "should", "remains", "stays",
-		"통과", "결과", "성공", "출력", "실행", "의 출력", "의 결과", "를 실행", "을 실행"}
+		"통과", "결과", "성공", "출력", "실행", "의 출력", "의 결과", "를 실행", "을 실행"}, func(word string) bool { return strings.HasPrefix(after, word) })
 }
 
 func endsWithAny(s string, suffixes ...string) bool {
 	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(s, suffix) })
+}
+
+// changesState tells a step of a scenario, such as an install or a push, from a check.
+func changesState(source string) bool {
+	script, _ := check.Parse(source)
+	return slices.ContainsFunc(script.Flaws(), func(f check.Flaw) bool { return f.Kind == check.ChangesState || f.Kind == check.Publishes })
 }
 
 // isTemplate reports whether source would be a command but for a blank in it.
@@ -175,7 +189,7 @@ func isDemand(words string) bool {
 
 func isFiller(word string) bool {
 	return slices.Contains([]string{"a", "the", "is", "are", "and", "then", "run", "runs", "running", "executed", "executes", "invoked", "command",
-		"we", "i", "you", "from", "at", "in", "project", "repo", "repository", "root", "full", "test", "suite", "all", "tests", "pass", "passes",
+		"we", "i", "you", "from", "at", "in", "project", "repo", "repository", "root", "full", "test", "suite", "all", "tests", "pass", "passes", "output", "of",
 		"을", "를", "실행", "실행하면", "실행한다"}, word)
 }
 

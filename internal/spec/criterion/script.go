@@ -2,6 +2,7 @@ package criterion
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -12,6 +13,10 @@ import (
 
 // addScript adds what can be run of source, and reports whether anything can.
 func (r *reader) addScript(source string, line int) bool {
+	if word := r.shared.shorthand(source); word != "" {
+		r.cannotRun(source, line, fmt.Errorf("%w: %s", check.ErrPlaceholder, word))
+		return false
+	}
 	prelude := r.shared.variables(source, line)
 	source, line = strings.Join(append(prelude, source), "\n"), line-len(prelude)
 	script, err := check.Parse(source)

@@ -1,6 +1,7 @@
 package criterion
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,6 +16,8 @@ type Shared struct {
 	commands map[string]md.Block
 	// assignments holds the lines that set each variable, in the file's order.
 	assignments map[string][]assignment
+	// shorthands are words that stand for paths, as "`CFG` = `src/config.go`" defines.
+	shorthands map[string]bool
 }
 
 type assignment struct {
@@ -25,7 +28,7 @@ type assignment struct {
 // NewShared collects the variables that doc's fences set, and those that its
 // prose defines above the first criterion, as in "`DIR=src/app` below".
 func NewShared(doc *md.Doc, firstCriterion int) *Shared {
-	s := &Shared{commands: map[string]md.Block{}, assignments: map[string][]assignment{}}
+	s := &Shared{commands: map[string]md.Block{}, assignments: map[string][]assignment{}, shorthands: map[string]bool{}}
 	for _, b := range doc.Blocks {
 		switch {
 		case b.Kind == md.Code && isShell(b.Language):
@@ -35,6 +38,9 @@ func NewShared(doc *md.Doc, firstCriterion int) *Shared {
 		case b.Kind != md.Code && b.Line < firstCriterion:
 			for _, span := range md.Spans(b.Text) {
 				s.assign(span.Code, b.Line)
+				if strings.HasPrefix(b.Text[span.End:], " = `") && span.Code == strings.ToUpper(variableName(span.Code)) && strings.Contains(b.Text[span.End:], "/") {
+					s.shorthands[span.Code] = true
+				}
 			}
 		}
 	}
@@ -54,6 +60,19 @@ func (s *Shared) command(id string) (md.Block, bool) {
 	}
 	fence, ok := s.commands[id]
 	return fence, ok
+}
+
+// shorthand returns the first word of source that only stands for a path.
+func (s *Shared) shorthand(source string) string {
+	if s == nil || len(s.shorthands) == 0 {
+		return ""
+	}
+	for word := range strings.FieldsSeq(source) {
+		if s.shorthands[path.Base(word)] {
+			return word
+		}
+	}
+	return ""
 }
 
 // constant matches a variable set to fixed text. A computed value may depend on

@@ -76,6 +76,10 @@ func TestWhereTheCommandAndItsResultAre(t *testing.T) {
 		"shared variable":    {"Below, ´D=src´.\n" + head + bash("test -d $D/a"), "AC-1 mechanical: D=src, test -d $D/a"},
 		"publishing":         {head + bash("go test ./cart\ngit push origin main\n# expect: exit 1"), test},
 		"bold title":         {"**AC-1 — The old name is gone**\n´grep -rn old src´ → no matches", none},
+		"output of":          {head + "Verify: the output of ´grep -rn old src´ has no matches", none},
+		"in the expectation": {head + "**Pass criterion**: ´grep -rn old src´ → no matches", none},
+		"fallback":           {head + bash("go test ./cart") + "**Fallback check** (without Go):\n" + bash("./old.sh"), test},
+		"path shorthand":     {"´CFG´ = ´src/config.go´\n" + head + bash("grep -q Cap CFG"), "AC-1 unbound"},
 		"in brackets":        {"- AC-1: Tests pass (´go test ./cart´).", test},
 		"glossed test":       {"- AC-1 (REQ-1): verify: ´go test ./cart´ — the eleventh item is refused.", test},
 		"unread then":        {head + "**Then** only the new handler is listed\n" + bash("grep -n Handler f"), "AC-1 judged: grep -n Handler f ⇒ ?"},
@@ -157,17 +161,18 @@ func TestTiming(t *testing.T) {
 
 func TestManual(t *testing.T) {
 	for text, want := range map[string]bool{
-		"The page looks right on a phone.":         true,
-		"**Verification**: manual":                 true,
-		"CI is green on the pull request.":         true,
-		"육안으로 확인한다.":                               true,
-		bash("git push\ngh pr create --fill"):      true,
-		"manual: open the page on a phone":         true,
-		"It needs no manual verification.":         false,
-		"The bot answers \"looks good\".":          false,
-		"**Given** CI is green **Then** it merges": false,
-		"The user manual describes ´(manual)´.":    false,
-		"It looks right.\n" + bash("go test ./ui"): false,
+		"The page looks right on a phone.":                           true,
+		"**Verification**: manual":                                   true,
+		"CI is green on the pull request.":                           true,
+		"육안으로 확인한다.":                                                 true,
+		bash("git push\ngh pr create --fill"):                        true,
+		"When ´git push origin main´ runs, Then the hook refuses it": false,
+		"manual: open the page on a phone":                           true,
+		"It needs no manual verification.":                           false,
+		"The bot answers \"looks good\".":                            false,
+		"**Given** CI is green **Then** it merges":                   false,
+		"The user manual describes ´(manual)´.":                      false,
+		"It looks right.\n" + bash("go test ./ui"):                   false,
 	} {
 		if got := moai("", "### AC-1 a\n"+text).read(t, specID).Criteria[0].Manual; got != want {
 			t.Errorf("%q: manual is %v", text, got)

@@ -54,6 +54,9 @@ func (d *Doc) Field(key string) (value string, ok bool) {
 			entry.WriteString(line)
 		}
 	}
+	if !ok {
+		return "", false
+	}
 	var list []string
 	if yaml.Unmarshal([]byte(entry.String()), &value) == nil {
 		return strings.TrimSpace(value), ok

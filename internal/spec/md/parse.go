@@ -38,7 +38,7 @@ var blockParser = sync.OnceValue(func() parser.Parser {
 		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
 		util.Prioritized(parser.NewBlockquoteParser(), 800),
 		util.Prioritized(commentParser{parser.NewHTMLBlockParser()}, 900),
-		util.Prioritized(parser.NewParagraphParser(), 1000),
+		util.Prioritized(proseParser{parser.NewParagraphParser()}, 1000),
 	))
 })
 
@@ -51,6 +51,23 @@ func (p commentParser) Open(parent ast.Node, reader text.Reader, pc parser.Conte
 		return nil, parser.NoChildren
 	}
 	return p.BlockParser.Open(parent, reader, pc)
+}
+
+// proseParser closes each paragraph as raw text, so that no time goes into
+// inline nodes, which nothing here reads.
+type proseParser struct{ parser.BlockParser }
+
+type prose struct{ ast.TextBlock }
+
+func (*prose) IsRaw() bool { return true }
+
+func (p proseParser) Close(node ast.Node, reader text.Reader, pc parser.Context) {
+	p.BlockParser.Close(node, reader, pc)
+	if parent := node.Parent(); parent != nil {
+		raw := &prose{}
+		raw.SetLines(node.Lines())
+		parent.ReplaceChild(parent, node, raw)
+	}
 }
 
 // flatten appends the leaves below parent. Each takes its place in lists and
@@ -92,7 +109,7 @@ func (d *Doc) flatten(parent ast.Node, within Block) {
 		case *ast.CodeBlock:
 			b.Kind, b.Indented = Code, true
 			d.add(b, node)
-		case *ast.Paragraph, *ast.TextBlock:
+		case *prose:
 			if parent.Kind() == ast.KindListItem && node.PreviousSibling() == nil {
 				b.Kind = Item
 			}

@@ -19,13 +19,18 @@ func Holds(s string, phrases ...string) bool {
 // Lower lowers the ASCII letters of s. No keyword has others, and on Korean
 // text this is ten times as quick as strings.ToLower.
 func Lower(s string) string {
-	lowered := []byte(s)
-	for i, c := range lowered {
-		if 'A' <= c && c <= 'Z' {
-			lowered[i] = c | 0x20
+	var lowered strings.Builder
+	lowered.Grow(len(s))
+	from := 0
+	for i := range len(s) {
+		if c := s[i]; 'A' <= c && c <= 'Z' {
+			lowered.WriteString(s[from:i])
+			lowered.WriteByte(c | 0x20)
+			from = i + 1
 		}
 	}
-	return string(lowered)
+	lowered.WriteString(s[from:])
+	return lowered.String()
 }
 
 // Prose returns s with its inline code blanked out, byte for byte, so that an

@@ -34,7 +34,7 @@ func Field(text string, labels ...string) (string, bool) {
 		if bullet {
 			line = line[2:]
 		}
-		if fenced || !strings.ContainsAny(line[:min(len(line), 64)], ":：") {
+		if fenced || !md.Holds(line[:min(len(line), 64)], ":", "：") {
 			continue
 		}
 		if label, rest, ok := md.Label(line); ok && slices.Contains(labels, label) {
@@ -90,7 +90,7 @@ func asksForApproval(title string, blocks []md.Block) bool {
 		return true
 	}
 	for _, b := range blocks {
-		if b.Kind == md.Code || !md.Says(b.Text, "checkpoint", "approv", "sign", "go-ahead", "승인", "체크포인트") {
+		if b.Kind == md.Code || !md.Says(b.Text, "checkpoint", "approv", "sign-off", "signoff", "sign off", "signs off", "go-ahead", "승인", "체크포인트") {
 			continue
 		}
 		for line := range strings.Lines(b.Text) {

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
+	"unicode/utf8"
 
 	"lead/internal/spec"
 	"lead/internal/spec/md"
@@ -54,9 +56,9 @@ type name struct {
 
 func cutName(text string) (name, bool) {
 	bare := strings.TrimPrefix(md.Unadorned(text), "`")
-	// Most blocks are prose, which is quicker to rule out without the pattern.
+	// Most blocks are prose, which is quicker to rule out by its first letter.
 	start := bare[:min(len(bare), 40)]
-	if !strings.ContainsAny(start[:min(len(start), 16)], "0123456789") && !md.Says(start, "phase", "milestone", "wave", "step", "stage", "task", "goal", "목표") {
+	if first, _ := utf8.DecodeRuneInString(start); !strings.ContainsRune("mpwrsdtifo0123456789마단최", unicode.ToLower(first)) {
 		return name{}, false
 	}
 	match := named().FindStringSubmatch(start)
