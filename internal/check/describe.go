@@ -15,10 +15,18 @@ func (s Script) Asserts() bool {
 	return len(shapes) > 0 && shapes[len(shapes)-1].asserts()
 }
 
+// Tests reports whether the script ends in a test, a build or a linter. Unlike
+// "test -e f", such a command is hardly ever meant to fail.
+func (s Script) Tests() bool {
+	shapes := s.shapes()
+	return len(shapes) > 0 && shapes[len(shapes)-1].tests()
+}
+
+func (sh shape) tests() bool { return sh.subject().role == runner || sh.subject().isTestScript() }
+
 func (sh shape) asserts() bool {
-	last, subject := sh.last(), sh.subject()
-	return sh.negated || sh.announces() || aborts(sh.stmt) || last.role.answers() && last.quiet() ||
-		subject.role == runner || subject.isTestScript()
+	last := sh.last()
+	return sh.negated || sh.announces() || aborts(sh.stmt) || last.role.answers() && last.quiet() || sh.tests()
 }
 
 // isTestScript reports whether c is, by its name, a check of the project's own.
@@ -46,7 +54,7 @@ func (c call) isTestScript() bool {
 // But a sentence that gives the result counts, and one by which success would
 // be the wrong result leaves the script to a reader.
 func (s *Script) Describing(prose string) {
-	if len(s.Statements) == 0 || len(prose) > maxProseBytes || slices.ContainsFunc(s.Statements, func(st Statement) bool { return !st.bare() }) {
+	if len(s.Statements) == 0 || slices.ContainsFunc(s.Statements, func(st Statement) bool { return !st.bare() }) {
 		return
 	}
 	b := newBinder(s)
@@ -58,7 +66,8 @@ func (s *Script) Describing(prose string) {
 			case sh.negated || sh.announces() || b.statements[i].HandsOn || aborts(sh.stmt):
 			case len(checks) == 1 && (!sh.asserts() || sh.printsValues()) && givesResult(sentence, sh):
 				b.bindProse(i, sentence)
-			case sh.searches() && deniesPattern(sentence, sh.last()), len(checks) == 1 && sh.triesProduct() && wantsMoreThanSuccess(sentence):
+			case sh.searches() && denies(sentence, sh.last().verb()), sh.wantsPath() != "" && deniesPath(sentence, sh.wantsPath()),
+				len(checks) == 1 && sh.triesProduct() && wantsMoreThanSuccess(sentence):
 				b.leave(i, sentence)
 			}
 		}
@@ -66,8 +75,11 @@ func (s *Script) Describing(prose string) {
 	b.settle()
 }
 
+// sentences returns the first few. Further down, prose tells the story of a change.
 func sentences(prose string) []string {
-	return strings.Split(strings.ReplaceAll(prose, ". ", "\n"), "\n")
+	const few = 12
+	all := strings.SplitN(strings.ReplaceAll(prose, ". ", "\n"), "\n", few+1)
+	return slices.DeleteFunc(all[:min(len(all), few)], func(sentence string) bool { return len(sentence) > maxProseBytes })
 }
 
 func givesResult(sentence string, sh shape) bool {
@@ -95,15 +107,29 @@ func wantsMoreThanSuccess(sentence string) bool {
 	if refuses && !usesWord(sentence, "no not never") && !mentions(sentence, "않") {
 		return true
 	}
-	return slices.ContainsFunc(clausesOf(tokenize(sentence)), func(c clause) bool {
+	return mentions(sentence, "is silent|no output|prints nothing|출력 없|출력이 없") || slices.ContainsFunc(clausesOf(tokenize(sentence)), func(c clause) bool {
 		return c.prints && strings.ContainsAny(c.pattern, `"q`) || strings.Contains(c.pattern, "xq") && c.first(amount).value != 0
 	})
 }
 
-// deniesPattern reports whether a sentence says that what grep looks for must
+// wantsPath returns the path whose existence is all that the statement shows.
+func (sh shape) wantsPath() string {
+	c := sh.last()
+	exists := c.is("test [") && len(c.args) > 1 && oneOf(c.args[0], "-e -f -d")
+	if sh.several || !exists && !sh.findsOnePath() {
+		return ""
+	}
+	return c.verb()
+}
+
+func deniesPath(sentence, file string) bool {
+	return mentions(sentence, "no longer exist|not exist|존재하지 않") || denies(sentence, path.Base(file))
+}
+
+// denies reports whether a sentence says that what a command looks for must
 // not be there, as "no TODO is left" and "the TODOs are gone" do.
-func deniesPattern(sentence string, grep call) bool {
-	pattern := strings.ToLower(grep.verb())
+func denies(sentence, pattern string) bool {
+	pattern = strings.ToLower(pattern)
 	words := strings.FieldsFunc(strings.ToLower(sentence), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
 	sought := func(word string) bool {
 		word = strings.TrimSuffix(word, "s")

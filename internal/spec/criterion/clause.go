@@ -147,6 +147,9 @@ func appendProse(all []clause, b *md.Block, inherited role) []clause {
 		before := strings.TrimRight(prose[max(0, i-4):i], " ")
 		opening := before == "" || strings.ContainsAny(before[len(before)-1:], "\n.,;:)")
 		r, width, ok := marker(prose[i:min(len(prose), i+maxMarker)], opening)
+		if !ok && strings.HasSuffix(before, ",") {
+			r, width, ok = nextStep(prose[i:], current.role)
+		}
 		if !ok {
 			continue
 		}
@@ -161,6 +164,17 @@ func appendProse(all []clause, b *md.Block, inherited role) []clause {
 	}
 	current.text = b.Text[start:]
 	return append(all, current)
+}
+
+// nextStep reads the lower-case keyword in "Given a, when b, then c".
+func nextStep(s string, current role) (r role, width int, ok bool) {
+	switch {
+	case current == given && strings.HasPrefix(s, "when "):
+		return when, len("when "), true
+	case (current == given || current == when) && strings.HasPrefix(s, "then "):
+		return then, len("then "), true
+	}
+	return claim, 0, false
 }
 
 // maxMarker is how far a label and the remark in brackets after it may reach.
@@ -184,8 +198,10 @@ func marker(s string, opening bool) (r role, width int, ok bool) {
 		}
 	}
 	line, _, _ := strings.Cut(s, "\n")
-	if rest, found := strings.CutPrefix(line, "PASS when "); found {
-		return expect, len(line) - len(rest), true
+	for _, opener := range []string{"PASS when ", "Expect "} {
+		if strings.HasPrefix(line, opener) {
+			return expect, len(opener), true
+		}
 	}
 	if !opening {
 		return claim, 0, false

@@ -55,7 +55,7 @@ func (d Draft) Read(shared *Shared) spec.Criterion {
 	c.Scripts = distinct(c.Scripts)
 	expectOutcome(c.Scripts, strings.Join(outcomes, "\n"))
 	if len(c.Scripts) == 1 {
-		c.Scripts[0].Describing(strings.Join(descriptions, "\n"))
+		c.Scripts[0].Describing(strings.Join(append(descriptions, outcomes...), "\n"))
 	}
 	c.Timing, c.Milestone = timing(d, c)
 	c.Manual = isManual(c, all)

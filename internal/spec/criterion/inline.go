@@ -20,7 +20,7 @@ type command struct {
 
 // commandsIn finds the commands that a clause asks to be run.
 func (r *reader) commandsIn(c clause) []command {
-	if c.role == aside || c.role == given || c.role == expect && r.hasScripts() {
+	if c.role == aside || c.role == given || c.role == expect && len(r.criterion.Scripts) > 0 {
 		return nil
 	}
 	var found []command
@@ -155,7 +155,7 @@ func (r *reader) readCommands(c clause, commands []command) {
 		tail := trimJoints(c.text[cmd.end:end])
 		switch {
 		case tail == "":
-		case len(waiting) == 1 && r.criterion.Scripts[waiting[0]].Asserts() && isGloss(c.text[cmd.end:end]):
+		case len(waiting) == 1 && r.criterion.Scripts[waiting[0]].Tests() && isGloss(c.text[cmd.end:end]):
 		case c.role == when:
 			r.staged = r.staged || isDemand(tail)
 		default:
@@ -173,7 +173,7 @@ func (r *reader) readCommands(c clause, commands []command) {
 func isGloss(tail string) bool {
 	tail = strings.Trim(tail, " \n*.")
 	return (strings.HasPrefix(tail, "—") || strings.HasPrefix(tail, "(") && strings.HasSuffix(tail, ")")) && !speaksOfRun(tail) &&
-		!md.Says(" "+tail, " must ", " also ", " plus ", "manual", "non-zero", " absent", " no ", "grep", "수동", "없", "부재")
+		!md.Says(" "+tail, " must ", " also ", " plus ", "manual", "non-zero", "grep", "수동")
 }
 
 // isDemand reports whether the words beside a command ask for more than to run it.

@@ -173,10 +173,20 @@ func opensWithCommand(code string) bool {
 // it. Where the command already decides, a mere "must" is only description.
 func (r *reader) isResult(prose string) bool {
 	last := r.criterion.Scripts[len(r.criterion.Scripts)-1]
-	if last.Asserts() || saysWhatItExpects(last) {
-		return setsExpectation(prose) && speaksOfRun(prose)
+	switch {
+	case !setsExpectation(prose):
+		return isFragment(prose) && !last.Asserts() && !saysWhatItExpects(last)
+	case last.Tests() || saysWhatItExpects(last):
+		return speaksOfRun(prose)
+	case last.Asserts():
+		return speaksOfRun(prose) || md.Says(prose, "return", "false", "status", "found", "find", "exist", "반환", "없")
 	}
-	return setsExpectation(prose)
+	return true
+}
+
+// isFragment tells a few bare words, which may be the output, from a sentence or a tag.
+func isFragment(prose string) bool {
+	return len(strings.Fields(prose)) <= 3 && !endsWithAny(prose, ".", ":") && !strings.Contains(prose, "REQ")
 }
 
 func setsExpectation(prose string) bool {

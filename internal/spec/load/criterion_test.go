@@ -80,6 +80,9 @@ func TestWhereTheCommandAndItsResultAre(t *testing.T) {
 		"in the expectation": {head + "**Pass criterion**: ´grep -rn old src´ → no matches", none},
 		"fallback":           {head + bash("go test ./cart") + "**Fallback check** (without Go):\n" + bash("./old.sh"), test},
 		"path shorthand":     {"´CFG´ = ´src/config.go´\n" + head + bash("grep -q Cap CFG"), "AC-1 unbound"},
+		"lower-case steps":   {"- AC-1: Given the tree, when ´grep -rn old src´ is run, then it must not return any matches.", none},
+		"numbered steps":     {head + "1. Run ´grep -rn old src´.\n2. Expect no matches.", none},
+		"glossed assertion":  {head + "Verify: ´test -e old´ — should be false", "AC-1 judged: test -e old ⇒ ?"},
 		"in brackets":        {"- AC-1: Tests pass (´go test ./cart´).", test},
 		"glossed test":       {"- AC-1 (REQ-1): verify: ´go test ./cart´ — the eleventh item is refused.", test},
 		"unread then":        {head + "**Then** only the new handler is listed\n" + bash("grep -n Handler f"), "AC-1 judged: grep -n Handler f ⇒ ?"},
@@ -120,6 +123,12 @@ func TestProseAroundACommandThatExpectsNothing(t *testing.T) {
 		{"The version is printed as ´v2´ by default", "", "./cart version", "", "judged: ./cart version ⇒ ?"},
 		{"Bad input", "**Then** it exits 2\n", "./cart check bad.json", "", "mechanical: ./cart check bad.json ⇒ exit 2"},
 		{"Bad input", "**Then** it exits 2\n", "make && ./cart bad", "", "mechanical: make && ./cart bad ⇒ exit 2"},
+		{"old.py is deleted", "", "ls src/old.py", "", "judged: ls src/old.py ⇒ ?"},
+		{"Tidy", "**Then** the file no longer exists\n", "test -e old.py", "", "judged: test -e old.py ⇒ ?"},
+		{"The manual exists, with no gaps", "", "test -f docs/manual.md", "", "mechanical: test -f docs/manual.md"},
+		{"Tidy", "", "test -e old.py", "This should be false.", "judged: test -e old.py ⇒ ?"},
+		{"The linter is silent", "", "./cart lint", "", "judged: ./cart lint ⇒ ?"},
+		{"Greeting", "", "./cart hello", "hello world", "judged: ./cart hello ⇒ ?"},
 		{"Tests", "", "go test ./cart", "The output must name every case.", "judged: go test ./cart ⇒ ?"},
 	} {
 		s := moai("", "### AC-1 — "+c.title+"\n"+c.above+bash(c.command)+c.below).read(t, specID)

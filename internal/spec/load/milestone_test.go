@@ -68,6 +68,8 @@ func TestCriteriaFindTheirMilestone(t *testing.T) {
 		"list":         {first("**Criteria**:\n- AC-C-001\n- AC-C-003"), four, "1313"},
 		"line wins":    {"### M1 a\nCriteria: AC-C-001\n### M2 b\nKeep AC-C-001 true.\n### M3 c", four, "1333"},
 		"dots":         {first("Exit: AC-C-001..003"), four, "1113"},
+		"braces":       {first("AC-C-{001,003}"), four, "1313"},
+		"korean range": {first("AC-C-001부터 AC-C-003까지"), four, "1113"},
 		"tilde":        {first("AC-C-002 ~ AC-C-004"), four, "3111"},
 		"slash":        {first("AC-C-001/002/004"), four, "1131"},
 		"comma":        {first("AC-C-001, 003 and 2 more"), four, "1313"},

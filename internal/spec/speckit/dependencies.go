@@ -86,7 +86,7 @@ func (g *graph) phases(text string) []int {
 			found = append(found, g.named[prefix+strconv.Itoa(n)]...)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(found)))
+	return sortedSet(found)
 }
 
 // numbers spells out "3-5" and "1, 2 and 4".
@@ -138,14 +138,17 @@ func (g *graph) readRow(row md.Block) {
 	}
 }
 
+// add passes over a phase that is among its own needs, as "all stories" may be.
 func (g *graph) add(phases, needed []int) {
+	needed = slices.DeleteFunc(slices.Clone(needed), func(j int) bool { return slices.Contains(phases, j) })
 	for _, i := range phases {
-		for _, j := range needed {
-			if !slices.Contains(phases, j) && !slices.Contains(g.needs[i], j) {
-				g.needs[i] = append(g.needs[i], j)
-			}
-		}
+		g.needs[i] = sortedSet(append(g.needs[i], needed...))
 	}
+}
+
+func sortedSet(places []int) []int {
+	slices.Sort(places)
+	return slices.Compact(places)
 }
 
 // apply sets the dependencies. Prose is easily misread, so one on a later phase
@@ -155,8 +158,9 @@ func (g *graph) apply() {
 	kept, awaited := make([][]int, len(all)), make([]bool, len(all))
 	for i := range all {
 		kept[i] = slices.DeleteFunc(slices.Clone(g.needs[i]), func(j int) bool { return j > i })
-		for j, declared := 0, len(kept[i]) > 0; j < i && !declared; j++ {
-			if !awaited[j] {
+		declared := len(kept[i]) > 0
+		for j := range i {
+			if !declared && !awaited[j] {
 				kept[i] = append(kept[i], j)
 			}
 		}
@@ -173,7 +177,7 @@ func (g *graph) apply() {
 			}
 		}
 		all[i].DependsOn = nil
-		for _, j := range slices.Sorted(slices.Values(kept[i])) {
+		for _, j := range sortedSet(kept[i]) {
 			all[i].DependsOn = append(all[i].DependsOn, all[j].ID)
 		}
 	}
