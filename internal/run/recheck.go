@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -18,6 +19,8 @@ func (e *engine) recheck(ctx context.Context) error {
 	if !unchecked && !slices.ContainsFunc(e.state.Milestones, (*Milestone).recheckable) {
 		return problem.Input("%s has no work that waits to be checked", e.spec.ID).Fix("lead status %s", Arg(e.spec))
 	}
+	// It needs no author, so it may well lack the flags that the run goes on with.
+	e.options.Flags = cmp.Or(e.options.Flags, e.state.Launch.Flags)
 	if err := e.launchWith(ctx); err != nil {
 		return err
 	}
