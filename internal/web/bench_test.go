@@ -3,7 +3,9 @@ package web_test
 import (
 	"fmt"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 
@@ -17,6 +19,7 @@ import (
 // way of an event from the log into the page.
 func measure(b *testing.B, s *site, path string, happen func(words string)) {
 	b.Run("serve", func(b *testing.B) {
+		defer func(before time.Duration) { b.ReportMetric(float64(cpuTime()-before)/1e6/float64(b.N), "cpu-ms/op") }(cpuTime())
 		for b.Loop() {
 			s.get(200, path)
 		}
@@ -77,4 +80,11 @@ func BenchmarkTwoHundredMilestones(b *testing.B) {
 	measure(b, s, runPath, func(words string) {
 		must(s.project.Store.Append(b.Context(), event.Event{Spec: "SPEC-ABC-001", Body: event.Notice{Text: words}}))
 	})
+}
+
+// cpuTime is what this process has used, which a busy machine does not inflate.
+func cpuTime() time.Duration {
+	var used syscall.Rusage
+	must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &used))
+	return time.Duration(used.Utime.Nano() + used.Stime.Nano())
 }
