@@ -72,6 +72,12 @@ func (s *Script) Describing(prose string) {
 			}
 		}
 	}
+	// A coverage figure that nobody speaks of is only a by-product of the tests.
+	for _, i := range checks {
+		if b.statements[i].bare() && b.shapes[i].last().measuresCoverage() && !mentions(prose, "coverage|covered|커버리지|%") {
+			b.add(i, Expectation{Kind: Success})
+		}
+	}
 	b.settle()
 }
 

@@ -129,6 +129,8 @@ func TestProseAroundACommandThatExpectsNothing(t *testing.T) {
 		{"Tidy", "", "test -e old.py", "This should be false.", "judged: test -e old.py ⇒ ?"},
 		{"The linter is silent", "", "./cart lint", "", "judged: ./cart lint ⇒ ?"},
 		{"Greeting", "", "./cart hello", "hello world", "judged: ./cart hello ⇒ ?"},
+		{"The suite is green", "", "go test -cover .", "", "mechanical: go test -cover . ⇒ succeeds"},
+		{"Coverage does not drop", "", "go test -cover .", "", "judged: go test -cover . ⇒ ?"},
 		{"Tests", "", "go test ./cart", "The output must name every case.", "judged: go test ./cart ⇒ ?"},
 	} {
 		s := moai("", "### AC-1 — "+c.title+"\n"+c.above+bash(c.command)+c.below).read(t, specID)
