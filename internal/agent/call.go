@@ -212,5 +212,5 @@ func (e Exit) String() string {
 	if e.hint != "" {
 		words += " (" + e.hint + ")"
 	}
-	return strings.TrimSuffix(words+": "+e.Stderr, ": ")
+	return text.WithDetail(words, e.Stderr)
 }

@@ -8,9 +8,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"lead/internal/text"
 )
 
 // Environ is a set of environment variables.
@@ -29,12 +30,13 @@ func Inherit(patterns ...string) Environ {
 	return env
 }
 
+var assignment = text.Pattern(`(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*["']?([^"'\s]+)`)
+
 // InheritWithFile is Inherit, with a .env file for the variables that are not set.
 func InheritWithFile(file string, patterns ...string) (Environ, error) {
 	env := Environ{}
 	err := ReadSettings(file, func(data []byte, _ any) error {
-		assignment := regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*["']?([^"'\s]+)`)
-		for _, match := range assignment.FindAllStringSubmatch(string(data), -1) {
+		for _, match := range assignment().FindAllStringSubmatch(string(data), -1) {
 			if Matches(match[1], patterns) {
 				env[match[1]] = match[2]
 			}

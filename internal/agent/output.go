@@ -2,9 +2,9 @@ package agent
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"sync"
 
@@ -59,39 +59,24 @@ func (l *lines) Write(b []byte) (int, error) {
 	return len(b), nil
 }
 
-// transcript passes on the head of what it is given at once, and the tail on
-// close. It never fails: a full disk must not cut an agent off from its pipes.
+// transcript is a text.Clipper that a process's streams and the adapter can share.
 type transcript struct {
-	mu   sync.Mutex
-	to   io.Writer
-	room int
-	rest *text.Tail
+	mu      sync.Mutex
+	clipper *text.Clipper
 }
 
 func newTranscript(to io.Writer) *transcript {
-	if to == nil {
-		to = io.Discard
-	}
-	return &transcript{to: to, room: transcriptHead, rest: text.NewTail(transcriptTail)}
+	return &transcript{clipper: text.NewClipper(cmp.Or(to, io.Discard), transcriptHead, transcriptTail)}
 }
 
 func (t *transcript) Write(b []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	n := min(len(b), t.room)
-	if n > 0 {
-		t.room -= n
-		_, _ = t.to.Write(b[:n])
-	}
-	_, _ = t.rest.Write(b[n:])
-	return len(b), nil
+	return t.clipper.Write(b)
 }
 
 func (t *transcript) close() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if lost := t.rest.Total() - transcriptTail; lost > 0 {
-		fmt.Fprintf(t.to, "\n[… %d bytes left out …]\n", lost)
-	}
-	_, _ = io.WriteString(t.to, t.rest.String())
+	t.clipper.Flush()
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"lead/internal/wait"
 )
 
 // MaxAtOnce is the number of agents that one supervisor runs at a time.
@@ -141,9 +143,6 @@ func wallClock() time.Time { return time.Now().Round(0) }
 
 func sleepUntil(ctx context.Context, until time.Time) {
 	for ctx.Err() == nil && wallClock().Before(until) {
-		select {
-		case <-time.After(min(until.Sub(wallClock()), 30*time.Second)):
-		case <-ctx.Done():
-		}
+		wait.For(ctx, min(until.Sub(wallClock()), 30*time.Second))
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/store"
+	"lead/internal/wait"
 )
 
 // holdInterval is how often the lead looks whether the operator has ended a hold.
@@ -166,7 +167,7 @@ func (d *director) setback(ctx context.Context, e entry, read []string, cause er
 		return nil
 	})
 	if again {
-		pause(ctx, d.Lease/3)
+		wait.For(ctx, d.Lease/3)
 	}
 	return err
 }
@@ -176,7 +177,7 @@ func (d *director) watchHolds(ctx context.Context) error {
 		if _, err := d.releaseHolds(ctx); err != nil && ctx.Err() == nil {
 			d.notice("", "the lead will try again: "+err.Error())
 		}
-		if !pause(ctx, holdInterval) {
+		if !wait.For(ctx, holdInterval) {
 			return ctx.Err()
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"lead/internal/event"
 	"lead/internal/store"
+	"lead/internal/wait"
 )
 
 // Lead is the session that dispatches cards and moves them. A board has one at
@@ -118,7 +119,7 @@ func (d *director) follow(ctx context.Context, seen *int64) error {
 	for e, err := range d.board.store.Follow(ctx, store.Filter{Kinds: watchedKinds(), After: *seen}) {
 		// The loop meets the same error, and tells of it.
 		if err != nil {
-			pause(ctx, tick)
+			wait.For(ctx, tick)
 			continue
 		}
 		select {

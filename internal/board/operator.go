@@ -3,7 +3,6 @@ package board
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"lead/internal/problem"
 	"lead/internal/store"
@@ -132,7 +131,7 @@ func (b *Board) Drop(ctx context.Context, id, reason string) (Card, error) {
 	})
 }
 
-func droppedFor(reason string) string { return strings.TrimSuffix("dropped: "+reason, ": ") }
+func droppedFor(reason string) string { return text.WithDetail("dropped", reason) }
 
 // Undrop puts a dropped card back in the queue, where it stood.
 func (b *Board) Undrop(ctx context.Context, id string) (Card, error) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"lead/internal/event"
+	"lead/internal/wait"
 )
 
 // pass starts whatever the board calls for now.
@@ -138,7 +139,7 @@ func (d *director) start(ctx context.Context, e entry, session string, do func(c
 		defer cancel()
 		if err := do(own); err != nil && own.Err() == nil {
 			d.notice(e.ID, "the lead will try again: "+err.Error())
-			pause(own, d.Lease/beatsPerLease)
+			wait.For(own, d.Lease/beatsPerLease)
 		}
 		select {
 		case d.finished <- e.ID:

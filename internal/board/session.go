@@ -15,6 +15,7 @@ import (
 	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/store"
+	"lead/internal/wait"
 )
 
 // LeadName is the name of the lead's session.
@@ -184,7 +185,7 @@ func (m *member) current(ctx context.Context, tx store.Tx) error {
 // beat keeps the name until ctx ends or it turns out to be lost. It outlasts
 // any absence of the database.
 func (m *member) beat(ctx context.Context) error {
-	for pause(ctx, DefaultLease/beatsPerLease) {
+	for wait.For(ctx, DefaultLease/beatsPerLease) {
 		if err := m.extend(ctx, DefaultLease); errors.Is(err, errReplaced) {
 			return err
 		}
@@ -218,14 +219,4 @@ func (m *member) leave(ctx context.Context) {
 	defer cancel()
 	_ = m.extend(ctx, 0, event.SessionChanged{Name: m.name})
 	_ = m.lock.Close()
-}
-
-// pause waits for d, and reports false if ctx ended first.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"lead/internal/sandbox"
+	"lead/internal/wait"
 )
 
 // Spawn is the operator's request to start a layout's sessions.
@@ -43,7 +44,7 @@ func (b *Board) Spawn(ctx context.Context, s Spawn) error {
 }
 
 func (b *Board) keepStaffed(ctx context.Context, s Spawn, program, name string) error {
-	for young := 0; ctx.Err() == nil; pause(ctx, time.Second) {
+	for young := 0; ctx.Err() == nil; wait.For(ctx, time.Second) {
 		if !b.vacant(ctx, name) {
 			continue
 		}

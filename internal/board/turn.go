@@ -10,6 +10,7 @@ import (
 	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/store"
+	"lead/internal/wait"
 )
 
 // turn is a lane's time with one card.
@@ -83,7 +84,7 @@ func (t turn) renew(ctx context.Context) (task Task, err error) {
 // keepLease returns when the card is known to be lost. While the database is
 // merely away the work goes on, since the lead cannot take the card back either.
 func (t turn) keepLease(ctx context.Context) error {
-	for pause(ctx, t.Lease/beatsPerLease) {
+	for wait.For(ctx, t.Lease/beatsPerLease) {
 		if _, err := t.renew(ctx); errors.Is(err, errFenced) {
 			return err
 		}
@@ -169,7 +170,7 @@ func (t turn) deliver(ctx context.Context, report event.CardReported) error {
 		case errors.Is(err, errFenced):
 			t.say(event.Notice{Text: "locked out: " + err.Error()})
 			return nil
-		case !pause(ctx, time.Second):
+		case !wait.For(ctx, time.Second):
 			return err
 		}
 	}

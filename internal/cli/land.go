@@ -10,7 +10,6 @@ import (
 	"lead/internal/land"
 	"lead/internal/problem"
 	"lead/internal/text"
-	"lead/internal/workspace"
 )
 
 type landOptions struct {
@@ -102,7 +101,7 @@ func printLanding(w io.Writer, r land.Result) {
 	case land.Published:
 		fmt.Fprintf(w, "Pushed %s and its evidence.\n%s\n", r.Branch, r.URL)
 	case land.Conflicted:
-		fmt.Fprintf(w, "Nothing was landed: %s conflicts with %s in\n%s\n", r.Branch, r.Onto, workspace.ListPaths(r.Conflicts))
+		fmt.Fprintf(w, "Nothing was landed: %s conflicts with %s in\n%s\n", r.Branch, r.Onto, text.List(r.Conflicts))
 	case land.Failed:
 		fmt.Fprintf(w, "Nothing was landed: %s does not pass once it is merged with %s.\n", r.Branch, r.Onto)
 		for _, f := range r.Failures {

@@ -1,6 +1,10 @@
 package event
 
-import "strings"
+import (
+	"strings"
+
+	"lead/internal/text"
+)
 
 // The kinds of the events in which a run asks and the user answers.
 const (
@@ -70,5 +74,5 @@ type Resolved struct {
 func (Resolved) Kind() Kind { return KindResolved }
 func (r Resolved) Line() string {
 	line := strings.TrimSpace("you chose " + string(r.Action) + " " + r.Criterion)
-	return strings.TrimSuffix(line+": "+r.Note, ": ")
+	return text.WithDetail(line, r.Note)
 }

@@ -3,6 +3,8 @@ package event
 import (
 	"fmt"
 	"strings"
+
+	"lead/internal/text"
 )
 
 // The kinds of the events on the board.
@@ -28,7 +30,7 @@ type CardChanged struct {
 }
 
 func (CardChanged) Kind() Kind     { return KindCardChanged }
-func (c CardChanged) Line() string { return withDetail(c.Action, c.Detail) }
+func (c CardChanged) Line() string { return text.WithDetail(c.Action, c.Detail) }
 
 // CardDispatched says that the lead gave one stage of a card to a session.
 type CardDispatched struct {
@@ -101,7 +103,7 @@ type CardHeld struct {
 }
 
 func (CardHeld) Kind() Kind     { return KindCardHeld }
-func (h CardHeld) Line() string { return withDetail("held in "+h.Column, h.Reason) }
+func (h CardHeld) Line() string { return text.WithDetail("held in "+h.Column, h.Reason) }
 
 // SessionChanged says that a session came or went.
 type SessionChanged struct {
@@ -115,11 +117,4 @@ func (s SessionChanged) Line() string {
 		return "session " + s.Name + " is live"
 	}
 	return "session " + s.Name + " has gone"
-}
-
-func withDetail(what, detail string) string {
-	if detail == "" {
-		return what
-	}
-	return what + ": " + detail
 }

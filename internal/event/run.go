@@ -2,7 +2,6 @@ package event
 
 import (
 	"fmt"
-	"strings"
 
 	"lead/internal/text"
 )
@@ -155,5 +154,5 @@ type Stopped struct {
 
 func (Stopped) Kind() Kind { return KindStopped }
 func (s Stopped) Line() string {
-	return strings.TrimSuffix(string(s.Status)+": "+s.Reason, ": ")
+	return text.WithDetail(string(s.Status), s.Reason)
 }

@@ -17,13 +17,13 @@ const tableLimit = 28_000
 func pullRequestBody(state *run.State) string {
 	var matrix, debt []string
 	for _, c := range state.Criteria() {
-		matrix = append(matrix, row(c.ID, c.Title, c.Milestone, string(c.Verdict), strings.ReplaceAll(string(c.Method), "-", " "), strings.Join(c.Notes, "; ")))
+		matrix = append(matrix, inert(text.Row(c.ID, c.Title, c.Milestone, string(c.Verdict), strings.ReplaceAll(string(c.Method), "-", " "), strings.Join(c.Notes, "; "))))
 		if c.Verdict == check.Debt {
-			debt = append(debt, row(c.ID, c.Title, c.Reason))
+			debt = append(debt, inert(text.Row(c.ID, c.Title, c.Reason)))
 		}
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s: %d of %s shown to hold at %s.\n", cell(state.Spec), len(matrix)-len(debt), text.Count(len(matrix), "criterion"), state.Tip)
+	fmt.Fprintf(&b, "%s: %d of %s shown to hold at %s.\n", inert(text.Cell(state.Spec)), len(matrix)-len(debt), text.Count(len(matrix), "criterion"), state.Tip)
 	if len(debt) > 0 {
 		b.WriteString("\n## Accepted as debt\n\n" + table(debt, "Criterion", "Title", "Why"))
 	}
@@ -36,7 +36,7 @@ func pullRequestBody(state *run.State) string {
 
 func table(rows []string, columns ...string) string {
 	var b strings.Builder
-	b.WriteString(row(columns...) + "|" + strings.Repeat("---|", len(columns)) + "\n")
+	b.WriteString(text.TableHead(columns...))
 	for i, line := range rows {
 		if b.Len()+len(line) > tableLimit {
 			fmt.Fprintf(&b, "\n… and %d more.\n", len(rows)-i)
@@ -47,16 +47,8 @@ func table(rows []string, columns ...string) string {
 	return b.String()
 }
 
-func row(cells ...string) string {
-	line := "|"
-	for _, content := range cells {
-		line += " " + cell(content) + " |"
-	}
-	return line + "\n"
-}
-
-// cell also keeps GitHub from acting on the text: a word joiner stops "@name"
-// from calling someone and "fixes #1" from closing an issue.
-func cell(s string) string {
-	return strings.NewReplacer("@", "@\u2060", "#", "#\u2060", "://", ":\u2060//", "GH-", "GH\u2060-", "&", "&amp;").Replace(text.Cell(s))
+// inert keeps GitHub from acting on a text: a word joiner stops "@name" from
+// calling someone and "fixes #1" from closing an issue.
+func inert(s string) string {
+	return strings.NewReplacer("@", "@\u2060", "#", "#\u2060", "://", ":\u2060//", "GH-", "GH\u2060-", "&", "&amp;").Replace(s)
 }

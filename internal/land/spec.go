@@ -80,7 +80,7 @@ func finishedRun(ctx context.Context, p *project.Project, s *spec.Spec) (*run.St
 		return nil, err
 	}
 	if state.Status != event.StatusDone {
-		why := strings.TrimSuffix(fmt.Sprintf("%s: %s", state.Status, text.Line(state.Reason, 300)), ": ")
+		why := text.WithDetail(string(state.Status), text.Line(state.Reason, 300))
 		next := "lead status " + run.Arg(s)
 		if state.Status == event.StatusPaused || state.Status == event.StatusInterrupted {
 			next = state.Command()

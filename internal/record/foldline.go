@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"lead/internal/check"
 	"lead/internal/event"
+	"lead/internal/text"
 )
 
 // lineKey identifies a fold line: each milestone has one in each session.
@@ -61,9 +60,7 @@ type writtenLine struct {
 	index int
 }
 
-var foldLinePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([^\s:|]+) ?: ?([^|]*?) ?\| ?(?i:evidence) ?: ?(\S*)`)
-})
+var foldLinePattern = text.Pattern(`^([^\s:|]+) ?: ?([^|]*?) ?\| ?(?i:evidence) ?: ?(\S*)`)
 
 func (d *document) foldLines() []writtenLine {
 	var found []writtenLine

@@ -131,6 +131,6 @@ type fieldWriter struct{ strings.Builder }
 
 func (w *fieldWriter) field(key, value string) {
 	if value = strings.TrimSpace(text.Plain(value)); value != "" {
-		fmt.Fprintf(w, "%s: %s\n", key, strings.ReplaceAll(value, "\n", "\n    "))
+		fmt.Fprintf(w, "%s: %s\n", key, text.Hang(value, 4))
 	}
 }

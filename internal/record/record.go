@@ -7,16 +7,14 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"lead/internal/event"
 	"lead/internal/spec"
+	"lead/internal/wait"
 	"lead/internal/workspace"
 )
 
@@ -69,19 +67,15 @@ func NewSession() string {
 }
 
 // locked runs change while no goroutine or process reads or writes the files
-// of this record. The kernel frees the lock of a process that dies.
+// of this record.
 func (r *Record) locked(change func() error) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	dir := filepath.Join(r.repo.StateDir, "locks")
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	unlock, err := wait.Lock(context.Background(), filepath.Join(r.repo.StateDir, "locks", "record-"+safeName(r.spec.ID)))
+	if err != nil {
 		return fmt.Errorf("lock the record: %w", err)
 	}
-	lock := flock.New(filepath.Join(dir, "record-"+safeName(r.spec.ID)))
-	if err := lock.Lock(); err != nil {
-		return fmt.Errorf("lock the record: %w", err)
-	}
-	defer lock.Close()
+	defer unlock()
 	return change()
 }
 

@@ -89,7 +89,7 @@ func (b Blocker) render(specID string) []byte {
 	for _, result := range b.Results {
 		if !result.Verdict.Settled() {
 			blocking = append(blocking, result)
-			missing = append(missing, []string{result.Criterion, "criterion", "PASS, or debt that you accept", strings.TrimSuffix(string(result.Verdict)+": "+result.Reason, ": ")})
+			missing = append(missing, []string{result.Criterion, "criterion", "PASS, or debt that you accept", text.WithDetail(string(result.Verdict), result.Reason)})
 		}
 	}
 	if len(missing) == 0 {
@@ -160,15 +160,11 @@ func (p *page) list(items []string) {
 }
 
 func (p *page) table(header []string, rows [][]string) {
-	lines := []string{"| " + strings.Join(header, " | ") + " |", strings.Repeat("|---", len(header)) + "|"}
+	lines := []string{text.TableHead(header...)}
 	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = text.Cell(cell)
-		}
-		lines = append(lines, "| "+strings.Join(cells, " | ")+" |")
+		lines = append(lines, text.Row(row...))
 	}
-	p.paragraph("%s", strings.Join(lines, "\n"))
+	p.paragraph("%s", strings.TrimSuffix(strings.Join(lines, ""), "\n"))
 }
 
 func (p *page) bytes() []byte { return []byte(strings.Join(p.blocks, "\n\n") + "\n") }

@@ -3,10 +3,8 @@ package record
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"lead/internal/spec"
@@ -85,9 +83,7 @@ const (
 
 // frontMatterField splits a line into the key, what leads up to the value, the
 // value, and the quote, space and comment after it.
-var frontMatterField = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?i)(status|updated)(\s*:\s*["']?)([^"'#]*?)(["']?\s*(?:#.*)?)$`)
-})
+var frontMatterField = text.Pattern(`^(?i)(status|updated)(\s*:\s*["']?)([^"'#]*?)(["']?\s*(?:#.*)?)$`)
 
 // SetStatus changes the values of `status:` and `updated:` in a MoAI SPEC's
 // front matter. It adds no key, and leaves other formats alone.

@@ -89,7 +89,7 @@ func (s *Sandbox) run(ctx context.Context, j job, c Command) (int, error) {
 	switch fault, answered := strings.CutPrefix(string(answer), answerMark); {
 	case ctx.Err() != nil:
 		return 0, ctx.Err()
-	case !answered && complaint.Total() > 0:
+	case !answered && complaint.String() != "":
 		return 0, errors.New(text.Line(complaint.String(), 300))
 	case !answered:
 		return 0, fmt.Errorf("the %s sandbox did not start: %w", s.Name(), waitErr)

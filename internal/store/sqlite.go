@@ -6,13 +6,12 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
 	_ "modernc.org/sqlite" // registers the driver
 
 	"lead/internal/problem"
+	"lead/internal/wait"
 )
 
 // sqlite is the path of a database file.
@@ -45,11 +44,11 @@ func (sqlite) dialect() goose.Dialect                 { return goose.DialectSQLi
 func (sqlite) clock() string { return "SELECT CAST(unixepoch('subsec') * 1000 AS INTEGER)" }
 
 func (s sqlite) alone(ctx context.Context, db *sql.DB, migrate func() error) error {
-	lock := flock.New(string(s) + ".lock")
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+	unlock, err := wait.Lock(ctx, string(s)+".lock")
+	if err != nil {
 		return err
 	}
-	defer lock.Close()
+	defer unlock()
 	// The file remembers the mode. Two processes that set it at once can fail
 	// without waiting, which is why no connection does so on opening.
 	if _, err := db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {

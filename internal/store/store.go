@@ -8,6 +8,8 @@ import (
 	"context"
 	"database/sql"
 	"time"
+
+	"lead/internal/wait"
 )
 
 // Options says where the database is.
@@ -147,13 +149,8 @@ func (s *Store) patiently(ctx context.Context, try func() error) error {
 	giveUp := time.Now().Add(patience)
 	for {
 		err := try()
-		if err == nil || !s.engine.transient(err) || time.Now().After(giveUp) {
+		if err == nil || !s.engine.transient(err) || time.Now().After(giveUp) || !wait.For(ctx, retryPause) {
 			return err
-		}
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(retryPause):
 		}
 	}
 }

@@ -1,10 +1,12 @@
-// Package text keeps what users and agents wrote as plain text.
+// Package text keeps what users and agents wrote as plain text, within bounds,
+// in a terminal, a Markdown page or a shell line.
 package text
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
-	"time"
+	"sync"
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
@@ -25,7 +27,7 @@ func Decode(data []byte) string {
 // and tab, so that s cannot steer a terminal.
 func Plain(s string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if r != '\n' && steers(r) {
 			return -1
 		}
 		return r
@@ -37,30 +39,6 @@ func Line(s string, width int) string {
 	return ansi.Truncate(strings.Join(strings.Fields(Plain(s)), " "), width, "…")
 }
 
-// Clip keeps about limit bytes of s, from its head and its tail, and says how
-// much it left out.
-func Clip(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	head, tail := s[:limit/2], s[len(s)-limit/2:]
-	return strings.ToValidUTF8(fmt.Sprintf("%s\n[… %d bytes left out …]\n%s", head, len(s)-len(head)-len(tail), tail), "")
-}
-
-// Fence puts s in a Markdown code block that nothing in s can close.
-func Fence(language, s string) string {
-	fence := "```"
-	for strings.Contains(s, fence) {
-		fence += "`"
-	}
-	return fence + language + "\n" + strings.TrimRight(s, "\n") + "\n" + fence
-}
-
-// Cell returns s as the content of one Markdown table cell.
-func Cell(s string) string {
-	return strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", `\<`, "[", `\[`, "`", "\\`").Replace(Line(s, 500))
-}
-
 // ShellWord returns s quoted so that bash reads it as one word.
 func ShellWord(s string) string {
 	// Quote fails only on NUL, which no argument can hold.
@@ -68,25 +46,27 @@ func ShellWord(s string) string {
 	return word
 }
 
-// Wrap breaks the lines of s between words, to fit width terminal cells.
-func Wrap(s string, width int) string { return ansi.Wordwrap(s, width, "") }
-
-// Duration returns d as a person would write it: "1h", "2m5s", "1.2s".
-func Duration(d time.Duration) string {
-	if d >= time.Minute {
-		d = d.Round(time.Second)
+// ShowControls spells out what could steer a terminal or reorder a line.
+// Dropping it, as Plain does, would hide it from the reviewer.
+func ShowControls(line string) string {
+	var b strings.Builder
+	for _, r := range line {
+		if steers(r) {
+			fmt.Fprintf(&b, "<%U>", r)
+		} else {
+			b.WriteRune(r)
+		}
 	}
-	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.Round(100 * time.Millisecond).String())
+	return b.String()
 }
 
-// Count returns "1 file" or "3 files".
-func Count(n int, noun string) string {
-	switch {
-	case n == 1:
-		return "1 " + noun
-	case noun == "criterion":
-		return fmt.Sprintf("%d criteria", n)
-	default:
-		return fmt.Sprintf("%d %ss", n, noun)
-	}
+// steers reports whether r can control a terminal or reorder a line.
+func steers(r rune) bool {
+	return r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
+}
+
+// Pattern returns a regular expression that is compiled on first use, so that
+// a command starts without paying for those that it does not need.
+func Pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }

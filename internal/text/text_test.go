@@ -1,8 +1,11 @@
 package text
 
 import (
+	"strings"
 	"testing"
 	"time"
+
+	"pgregory.net/rapid"
 )
 
 func TestTextStaysText(t *testing.T) {
@@ -15,6 +18,11 @@ func TestTextStaysText(t *testing.T) {
 		{Fence("sh", "```\nx"), "````sh\n```\nx\n````"},
 		{Cell("a|b\n<i>"), `a\|b \<i>`},
 		{ShellWord("it's $HOME"), `"it's \$HOME"`},
+		{TableHead("a", "b") + Row("x|y", ""), "| a | b |\n|---|---|\n| x\\|y |  |\n"},
+		{Abridge([]string{"a", "b"}, 2), "a, b"},
+		{Abridge([]string{"a", "b", "c"}, 2), "a, b and 1 more"},
+		{Indent("a\nb\n", 2), "  a\n  b"},
+		{WithDetail("failed", ""), "failed"},
 		{Count(2, "criterion"), "2 criteria"},
 		{Duration(time.Hour), "1h"},
 		{Duration(125*time.Second + 300*time.Millisecond), "2m5s"},
@@ -24,4 +32,20 @@ func TestTextStaysText(t *testing.T) {
 			t.Errorf("got %q, want %q", c.got, c.want)
 		}
 	}
+}
+
+func TestAStreamIsClippedAlikeHoweverItIsCut(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		chunks := rapid.SliceOf(rapid.StringOf(rapid.RuneFrom([]rune("ab\n")))).Draw(t, "chunks")
+		half := rapid.IntRange(0, 12).Draw(t, "half")
+		var got strings.Builder
+		clipper := NewClipper(&got, half, half)
+		for _, chunk := range chunks {
+			_, _ = clipper.Write([]byte(chunk))
+		}
+		clipper.Flush()
+		if want := Clip(strings.Join(chunks, ""), 2*half); got.String() != want {
+			t.Errorf("got %q, want %q", &got, want)
+		}
+	})
 }

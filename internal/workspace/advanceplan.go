@@ -62,21 +62,8 @@ func (r *Repo) planAdvance(ctx context.Context, a Advance, resumed bool) ([]step
 }
 
 func obstacleProblem(names []string) error {
-	return problem.Blocked("landing would overwrite your uncommitted changes to %s:\n%s", text.Count(len(names), "file"), ListPaths(names)).
+	return problem.Blocked("landing would overwrite your uncommitted changes to %s:\n%s", text.Count(len(names), "file"), text.List(names)).
 		Fix("commit them, stash them or move them away, then run the same command again")
-}
-
-// ListPaths sets out paths for a message, one on a line, and only the first of many.
-func ListPaths(names []string) string {
-	const shown = 20
-	var lines []string
-	for _, name := range names[:min(len(names), shown)] {
-		lines = append(lines, "    "+text.Line(name, 200))
-	}
-	if len(names) > shown {
-		lines = append(lines, "    and "+text.Count(len(names)-shown, "other"))
-	}
-	return strings.Join(lines, "\n")
 }
 
 // surveyPaths finds the four versions of each path that differs between the two commits.

@@ -2,10 +2,11 @@ package workspace
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
+
+	"lead/internal/text"
 )
 
 // Status is what happened to a path.
@@ -94,14 +95,13 @@ const diffLimit = 1 << 20
 // Diff returns the patch between two commits, for the given paths or for all.
 // Past 1 MB it is cut off, and says so.
 func (r *Repo) Diff(ctx context.Context, from, to string, paths ...string) (string, error) {
-	head := &headWriter{room: diffLimit}
-	if err := r.WriteDiff(ctx, head, Patch, from, to, paths...); err != nil {
+	var patch strings.Builder
+	clipper := text.NewClipper(&patch, diffLimit, 0)
+	if err := r.WriteDiff(ctx, clipper, Patch, from, to, paths...); err != nil {
 		return "", err
 	}
-	if head.dropped > 0 {
-		fmt.Fprintf(&head.kept, "\n[… %d more bytes of the diff left out …]\n", head.dropped)
-	}
-	return head.kept.String(), nil
+	clipper.Flush()
+	return patch.String(), nil
 }
 
 // DiffFormat is how much of a diff is shown.
@@ -129,18 +129,4 @@ func (r *Repo) WriteDiff(ctx context.Context, w io.Writer, format DiffFormat, fr
 	}
 	args := []string{"diff-tree", "-r", "--find-renames", string(format), from, to, "--"}
 	return g.literalPaths().stream(ctx, w, append(args, r.allFromRoot(paths)...)...)
-}
-
-// headWriter keeps the start of what it is given, and counts the rest.
-type headWriter struct {
-	kept          strings.Builder
-	room, dropped int
-}
-
-func (h *headWriter) Write(p []byte) (int, error) {
-	n := min(len(p), h.room)
-	h.kept.Write(p[:n])
-	h.room -= n
-	h.dropped += len(p) - n
-	return len(p), nil
 }

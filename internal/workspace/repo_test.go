@@ -87,7 +87,7 @@ func TestAHugeDiffIsCutOffAndSaysSo(t *testing.T) {
 	t.Parallel()
 	f := setup(t, usualFiles)
 	diff := must(f.Diff(t.Context(), f.base, f.commit("seq 300000 >big")))
-	if len(diff) > 1<<20+100 || !strings.HasSuffix(diff, "bytes of the diff left out …]\n") {
+	if len(diff) > 1<<20+100 || !strings.HasSuffix(diff, "bytes left out …]\n") {
 		t.Errorf("the diff has %d bytes and ends in %q", len(diff), diff[len(diff)-60:])
 	}
 }

@@ -13,9 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"lead/internal/problem"
+	"lead/internal/wait"
 )
 
 // Any, as the Old of a RefUpdate, accepts whatever the ref holds.
@@ -59,19 +58,17 @@ func (r *Repo) UpdateRefs(ctx context.Context, updates ...RefUpdate) error {
 
 // withLock runs do while no other of the lead's processes holds the named lock.
 func (r *Repo) withLock(ctx context.Context, name string, do func() error) error {
-	if err := os.MkdirAll(r.StateDir, 0o777); err != nil {
-		return explainFullDisk(err)
-	}
-	lock := flock.New(filepath.Join(r.StateDir, name))
-	wait, cancel := context.WithTimeout(ctx, time.Minute)
+	file := filepath.Join(r.StateDir, name)
+	limited, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	if _, err := lock.TryLockContext(wait, 2*time.Millisecond); err != nil {
-		if ctx.Err() == nil && wait.Err() != nil {
-			return problem.Failure("another lead process has held %s for a minute", lock.Path()).Fix("resume or end that process, then run the same command again")
-		}
+	unlock, err := wait.Lock(limited, file)
+	switch {
+	case err != nil && ctx.Err() == nil && limited.Err() != nil:
+		return problem.Failure("another lead process has held %s for a minute", file).Fix("resume or end that process, then run the same command again")
+	case err != nil:
 		return explainFullDisk(err)
 	}
-	defer lock.Close()
+	defer unlock()
 	return do()
 }
 

@@ -28,7 +28,7 @@ func (r *Repo) JoinKeepingBoth(ctx context.Context, onto, other, message string,
 		if isList(path) {
 			data, err := r.union(ctx, path, onto, base, other)
 			if err == nil {
-				files = append(files, File{Path: r.allFromRoot([]string{path})[0], Data: data})
+				files = append(files, File{Path: r.fromRoot(path), Data: data})
 				continue
 			} else if !errors.Is(err, fs.ErrNotExist) {
 				return Merged{}, err

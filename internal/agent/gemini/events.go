@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"net/http"
-	"regexp"
 	"strings"
 	"time"
 
@@ -99,6 +98,8 @@ func (s *stream) judge(exit agent.Exit) agent.Result {
 	return failure(cmp.Or(s.result.Error.Message, s.warning), exit.Status)
 }
 
+var retryAfter = text.Pattern(`(?:retry (?:after|in)|reset after) ([\d.hms]+[hms])`)
+
 // failure names an error of the API, which comes as words. Its HTTP status is
 // known only from the exit status, modulo 256.
 func failure(message string, exitStatus int) agent.Result {
@@ -120,7 +121,7 @@ func failure(message string, exitStatus int) agent.Result {
 	case says("API Error: terminated"), says("fetch failed"), says("model is overloaded"):
 		result.Stop = agent.Overloaded
 	}
-	if match := regexp.MustCompile(`(?:retry (?:after|in)|reset after) ([\d.hms]+[hms])`).FindStringSubmatch(message); match != nil && result.Stop == agent.RateLimited {
+	if match := retryAfter().FindStringSubmatch(message); match != nil && result.Stop == agent.RateLimited {
 		if wait, err := time.ParseDuration(match[1]); err == nil {
 			result.ResetAt = time.Now().Add(wait)
 		}

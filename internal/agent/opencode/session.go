@@ -2,7 +2,6 @@ package opencode
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -10,6 +9,7 @@ import (
 
 	"lead/internal/agent"
 	"lead/internal/event"
+	"lead/internal/text"
 )
 
 // OpenCode may try its provider so often, and wait so long, by itself. It would
@@ -112,7 +112,7 @@ func stopFor(e runEvent) agent.Stop {
 }
 
 // logField matches key=value or key="quoted value".
-var logField = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\w.]+)=("(?:[^"\\]|\\.)*"|\S*)`) })
+var logField = text.Pattern(`([\w.]+)=("(?:[^"\\]|\\.)*"|\S*)`)
 
 func (s *session) logged(line []byte) {
 	fields := map[string]string{}
@@ -150,11 +150,13 @@ func (s *session) checkRetry() {
 	}
 }
 
+var rateLimit = text.Pattern(`(?i)rate.?limit|usage limit|too many requests|quota`)
+
 // giveUp goes by the words of the provider's error, since the log has no status.
 func (s *session) giveUp() {
 	detail := cmp.Or(strings.TrimPrefix(s.retrying, "AI_APICallError: "), "the provider's replies keep breaking off")
 	s.verdict = agent.Result{Stop: agent.Overloaded, Detail: detail}
-	if regexp.MustCompile(`(?i)rate.?limit|usage limit|too many requests|quota`).MatchString(s.retrying) {
+	if rateLimit().MatchString(s.retrying) {
 		s.verdict.Stop = agent.RateLimited
 	}
 	s.abort()

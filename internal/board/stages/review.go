@@ -170,7 +170,7 @@ func unsettled(results []event.Result) string {
 	if len(open) == 0 {
 		return ""
 	}
-	first := strings.TrimSuffix(fmt.Sprintf("%s is %s: %s", open[0].Criterion, open[0].Verdict, text.Line(open[0].Reason, 300)), ": ")
+	first := text.WithDetail(open[0].Criterion+" is "+string(open[0].Verdict), text.Line(open[0].Reason, 300))
 	if len(open) > 1 {
 		return fmt.Sprintf("%s (and %d more)", first, len(open)-1)
 	}

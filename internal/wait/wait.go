@@ -1,0 +1,35 @@
+// Package wait holds the two ways in which the lead waits: for a time, and for
+// another process. Both end early with their context.
+package wait
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// For waits for d, and reports false if ctx ended first.
+func For(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}
+
+// Lock waits until it alone holds the file at path, which it creates with its
+// folders. The lock is the kernel's, so it also ends when its process dies.
+func Lock(ctx context.Context, path string) (unlock func(), err error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	file := flock.New(path)
+	if _, err := file.TryLockContext(ctx, 2*time.Millisecond); err != nil {
+		return nil, err
+	}
+	return func() { _ = file.Close() }, nil
+}
