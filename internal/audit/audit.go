@@ -57,8 +57,8 @@ type Blocker struct {
 	Criteria  []string `json:"criteria"`
 	Reason    string   `json:"reason"`
 	// Report is the path of the blocker report.
-	Report string       `json:"report"`
-	Ways   []record.Way `json:"ways"`
+	Report string      `json:"report"`
+	Ways   []event.Way `json:"ways"`
 }
 
 // Run audits one SPEC. The audit has passed if the report has no Blocker.
@@ -96,7 +96,7 @@ func Run(ctx context.Context, o Options) (Report, error) {
 		})
 	}
 	if r.State, r.Blocker = judge(s, found, o); r.State == event.StatusBlocked {
-		r.Blocker.Report, err = rec.WriteBlocker(record.Blocker{Milestone: "audit", Reason: r.Blocker.Reason, Results: blocking(found.Criteria), Ways: r.Blocker.Ways})
+		r.Blocker.Report, err = rec.WriteBlocker(record.Blocker{Milestone: "audit", Reason: r.Blocker.Reason, Results: event.Blocking(found.Criteria), Ways: r.Blocker.Ways})
 	}
 	return r, err
 }
@@ -120,7 +120,7 @@ func find(ctx context.Context, cwd, arg string) (*workspace.Repo, *spec.Spec, er
 
 // uncheckedWork points out a branch whose files are no longer those that the evidence is about.
 func uncheckedWork(ctx context.Context, repo *workspace.Repo, branch, checked string) ([]string, error) {
-	tip, ok, err := repo.Resolve(ctx, "refs/heads/"+branch)
+	tip, ok, err := repo.Resolve(ctx, workspace.BranchPrefix+branch)
 	if err != nil || !ok || tip == checked {
 		return nil, err
 	}
@@ -132,16 +132,16 @@ func uncheckedWork(ctx context.Context, repo *workspace.Repo, branch, checked st
 }
 
 func judge(s *spec.Spec, found record.Audit, o Options) (event.Status, *Blocker) {
-	resume := record.Way{What: "Carry the run on", Command: "lead run " + text.ShellWord(o.Spec)}
+	resume := event.Way{What: "Carry the run on", Command: "lead run " + text.ShellWord(o.Spec)}
 	b := &Blocker{Criteria: []string{}}
-	failed := blocking(found.Criteria)
+	failed := event.Blocking(found.Criteria)
 	for _, result := range failed {
 		b.Milestone, b.Criteria = cmp.Or(b.Milestone, result.Milestone), append(b.Criteria, result.Criterion)
 	}
 	switch {
 	case found.Ledger.Start == nil:
 		b.Reason = "nothing is proven: there is no " + record.EvidenceRef(s.ID) + " here"
-		b.Ways = []record.Way{{What: "If it ran elsewhere, fetch its evidence", Command: "git fetch origin '+refs/lead/*:refs/lead/*'"}, {What: "Run it", Command: resume.Command}}
+		b.Ways = []event.Way{{What: "If it ran elsewhere, fetch its evidence", Command: "git fetch origin '+refs/lead/*:refs/lead/*'"}, {What: "Run it", Command: resume.Command}}
 		if len(found.Damage) == 0 {
 			return event.StatusNew, b
 		}
@@ -150,11 +150,11 @@ func judge(s *spec.Spec, found record.Audit, o Options) (event.Status, *Blocker)
 		b.Reason, b.Ways = found.Damage[0].String(), mends(s.Root, found.Damage, resume)
 	case len(failed) > 0:
 		b.Reason = fmt.Sprintf("%s is %s: %s", failed[0].Criterion, failed[0].Verdict, failed[0].Reason)
-		b.Ways = []record.Way{{What: "Read what the lead saw", Command: "cat " + text.ShellWord(filepath.Join(s.Root, failed[0].Evidence))}}
+		b.Ways = []event.Way{{What: "Read what the lead saw", Command: "cat " + text.ShellWord(filepath.Join(s.Root, failed[0].Evidence))}}
 	case finished(found):
 		return event.StatusDone, nil
 	case o.Finished:
-		b.Reason, b.Ways = "the run is not finished", []record.Way{resume}
+		b.Reason, b.Ways = "the run is not finished", []event.Way{resume}
 	default:
 		return event.StatusPaused, nil
 	}
@@ -162,9 +162,9 @@ func judge(s *spec.Spec, found record.Audit, o Options) (event.Status, *Blocker)
 }
 
 // mends returns one way forward for each kind of damage.
-func mends(root string, damage []record.Damage, resume record.Way) []record.Way {
+func mends(root string, damage []record.Damage, resume event.Way) []event.Way {
 	var altered []string
-	var ways []record.Way
+	var ways []event.Way
 	for _, d := range damage {
 		way, file := resume, text.ShellWord(filepath.Join(root, d.Path))
 		if d.Kind == record.AlteredFile {
@@ -172,24 +172,20 @@ func mends(root string, damage []record.Damage, resume record.Way) []record.Way 
 			continue
 		}
 		if d.Kind == record.UnbackedLine {
-			way = record.Way{What: "Mend or remove the line", Command: "$EDITOR " + file}
+			way = event.Way{What: "Mend or remove the line", Command: "$EDITOR " + file}
 		}
 		if !slices.Contains(ways, way) {
 			ways = append(ways, way)
 		}
 	}
 	if len(altered) > 0 {
-		ways = append(ways, record.Way{What: "Remove what was altered; the next audit restores it from the ref", Command: "rm -r " + strings.Join(altered, " ")})
+		ways = append(ways, event.Way{What: "Remove what was altered; the next audit restores it from the ref", Command: "rm -r " + strings.Join(altered, " ")})
 	}
 	return ways
 }
 
 func finished(found record.Audit) bool {
 	final := found.Ledger.Final
-	return final != nil && len(blocking(final.Results)) == 0 &&
+	return final != nil && len(event.Blocking(final.Results)) == 0 &&
 		!slices.ContainsFunc(found.Criteria, func(r event.Result) bool { return r.Verdict == check.Pending })
-}
-
-func blocking(results []event.Result) []event.Result {
-	return slices.DeleteFunc(slices.Clone(results), func(r event.Result) bool { return !r.Verdict.Blocks() })
 }

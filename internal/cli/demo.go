@@ -9,6 +9,7 @@ import (
 
 	"lead/internal/demo"
 	"lead/internal/event"
+	"lead/internal/record"
 	"lead/internal/run"
 	"lead/internal/text"
 )
@@ -36,7 +37,7 @@ func (a *app) demoCommand() *cobra.Command {
 				fmt.Fprintln(w)
 				printMatrix(w, report.Criteria)
 				fmt.Fprintf(w, "\n%s is done in %s: %s on the branch %s.\n\n", report.Spec, text.Duration(state.Worked()), run.Tally(report.Criteria), report.Branch)
-				fmt.Fprintf(w, "The project:  %s\nThe evidence: %s\n", root, filepath.Join(root, ".moai/state/verify", report.Session))
+				fmt.Fprintf(w, "The project:  %s\nThe evidence: %s\n", root, filepath.Join(root, record.SessionDir(report.Session)))
 				fmt.Fprintf(w, "There, try:   lead diff %[1]s, lead audit %[1]s, lead land %[1]s\n\n", report.Spec)
 				fmt.Fprint(w, "For real, in your own repository:\n  lead plan \"what you want\"\n  lead run SPEC\n")
 			})

@@ -9,6 +9,7 @@ import (
 
 	"lead/internal/land"
 	"lead/internal/problem"
+	"lead/internal/record"
 	"lead/internal/text"
 )
 
@@ -55,7 +56,7 @@ was checked, is refused. Nothing is pushed without --pr.`,
 	flags.BoolVar(&o.Squash, "squash", false, "land the work as one commit")
 	flags.StringVarP(&o.Message, "message", "m", "", "the message of the squash or merge commit")
 	flags.BoolVar(&o.pullRequest, "pr", false, "push the branch and its evidence, and open a pull request with gh")
-	flags.BoolVar(&o.integration, "integration", false, "land the board's finished cards, from "+land.IntegrationBranch)
+	flags.BoolVar(&o.integration, "integration", false, "land the board's finished cards, from "+record.IntegrationBranch)
 	a.checkFlags(cmd)
 	a.jsonFlag(cmd)
 	return cmd

@@ -11,6 +11,7 @@ import (
 
 	"lead/internal/check"
 	"lead/internal/event"
+	"lead/internal/record"
 	"lead/internal/run"
 	"lead/internal/text"
 )
@@ -50,8 +51,8 @@ func printRun(w io.Writer, state *run.State, r run.Report) {
 		fmt.Fprintf(w, "\nStart it with: lead run %s\n", state.Plan.Arg)
 		return
 	}
-	fmt.Fprintf(w, " on %s at %.7s\ntime %s, %s, %s\nevidence: .moai/state/verify/%s/\n",
-		r.Branch, r.Commit, text.Duration(state.Worked()), text.Count(len(state.Calls), "agent"), cost(r.Usage), r.Session)
+	fmt.Fprintf(w, " on %s at %.7s\ntime %s, %s, %s\nevidence: %s/\n",
+		r.Branch, r.Commit, text.Duration(state.Worked()), text.Count(len(state.Calls), "agent"), cost(r.Usage), record.SessionDir(r.Session))
 	for _, call := range state.Calls {
 		if call.Ended.IsZero() {
 			fmt.Fprintf(w, "now: %s %s\n", strings.TrimSpace(call.Milestone+" "+string(call.Role)), doing(call))

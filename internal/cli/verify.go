@@ -44,7 +44,7 @@ no command decides is GAP.`,
 			if report.Blocker != nil {
 				printFailures(w, report.Blocker.Results)
 			}
-			fmt.Fprintf(w, "\n%s at %.7s. Evidence: .moai/state/verify/%s/\n", run.Tally(report.Criteria), report.Commit, report.Session)
+			fmt.Fprintf(w, "\n%s at %.7s. Evidence: %s/\n", run.Tally(report.Criteria), report.Commit, record.SessionDir(report.Session))
 		})
 		if err == nil && report.Blocker != nil {
 			return exitError(exitBlocked)

@@ -1,6 +1,10 @@
 package event
 
-import "lead/internal/check"
+import (
+	"slices"
+
+	"lead/internal/check"
+)
 
 // Method is the way in which a criterion was decided.
 type Method string
@@ -48,4 +52,9 @@ type Result struct {
 	// Archived is set for a failed attempt: the copy of Evidence that later
 	// attempts do not overwrite.
 	Archived string `json:"archived,omitempty"`
+}
+
+// Blocking returns the results whose verdicts stop a run.
+func Blocking(results []Result) []Result {
+	return slices.DeleteFunc(slices.Clone(results), func(r Result) bool { return !r.Verdict.Blocks() })
 }

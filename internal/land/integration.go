@@ -14,27 +14,25 @@ import (
 	"lead/internal/spec/load"
 	"lead/internal/text"
 	"lead/internal/verify"
+	"lead/internal/workspace"
 )
-
-// IntegrationBranch is where the board merges finished cards.
-const IntegrationBranch = "lead/integration"
 
 // Integration merges the board's finished cards into the branch that the user
 // has checked out. If that branch has moved, the merge must not break a check
 // of any card that it brings.
 func Integration(ctx context.Context, p *project.Project, o Options) (Result, error) {
-	tip, ok, err := p.Repo.Resolve(ctx, "refs/heads/"+IntegrationBranch)
+	tip, ok, err := p.Repo.Resolve(ctx, workspace.BranchPrefix+record.IntegrationBranch)
 	if err != nil {
 		return Result{}, err
 	}
 	if !ok {
-		return Result{}, problem.Input("there is no branch %s: no card has been finished here", IntegrationBranch).Fix("lead card list")
+		return Result{}, problem.Input("there is no branch %s: no card has been finished here", record.IntegrationBranch).Fix("lead card list")
 	}
 	cards, err := cardsOn(ctx, p, tip)
 	if err != nil {
 		return Result{}, err
 	}
-	c := cargo{branch: IntegrationBranch, tip: tip, squashes: "refs/lead/integration/squashed/", summary: "Land " + text.Count(len(cards), "card") + "\n"}
+	c := cargo{branch: record.IntegrationBranch, tip: tip, squashes: squashesOf("integration"), summary: "Land " + text.Count(len(cards), "card") + "\n"}
 	var debt []string
 	for _, card := range cards {
 		c.summary += fmt.Sprintf("\n%s: %s", card.spec.ID, text.Line(card.spec.Title, 120))
@@ -61,7 +59,7 @@ type card struct {
 
 // cardsOn returns the SPECs whose work tip holds and the user's branch does not.
 func cardsOn(ctx context.Context, p *project.Project, tip string) ([]card, error) {
-	refs, err := p.Repo.Refs(ctx, "refs/lead/")
+	refs, err := p.Repo.Refs(ctx, record.AllRefs)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +69,7 @@ func cardsOn(ctx context.Context, p *project.Project, tip string) ([]card, error
 	}
 	var cards []card
 	for _, ref := range refs {
-		id, _, _ := strings.Cut(strings.TrimPrefix(ref.Name, "refs/lead/"), "/")
+		id, _, _ := strings.Cut(strings.TrimPrefix(ref.Name, record.AllRefs), "/")
 		if ref.Name != record.EvidenceRef(id) {
 			continue
 		}

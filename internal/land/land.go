@@ -11,6 +11,7 @@ import (
 	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/project"
+	"lead/internal/record"
 	"lead/internal/text"
 	"lead/internal/workspace"
 )
@@ -80,6 +81,8 @@ type cargo struct {
 	// resume is the command that takes up new commits on the branch, if there is one.
 	resume string
 }
+
+func squashesOf(id string) string { return record.Refs(id) + "squashed/" }
 
 // landing is one attempt to bring a cargo to the user's branch.
 type landing struct {

@@ -19,10 +19,7 @@ import (
 	"lead/internal/workspace"
 )
 
-const (
-	heads     = "refs/heads/"
-	ghTimeout = 2 * time.Minute
-)
+const ghTimeout = 2 * time.Minute
 
 // PullRequest pushes a finished run's branch and evidence ref, and opens a pull
 // request through gh or updates the one that is open. It leaves the checkout alone.
@@ -64,8 +61,8 @@ func publish(ctx context.Context, p *project.Project, state *run.State) (base st
 		return "", err
 	}
 	branch := record.Branch(state.Spec)
-	updates := []workspace.RefUpdate{{Name: heads + branch, New: state.Tip}, {Name: record.EvidenceRef(state.Spec), New: evidence}}
-	theirs, err := repo.Fetch(ctx, remote, updates[0].Name, updates[1].Name, heads+base)
+	updates := []workspace.RefUpdate{{Name: record.BranchRef(state.Spec), New: state.Tip}, {Name: record.EvidenceRef(state.Spec), New: evidence}}
+	theirs, err := repo.Fetch(ctx, remote, updates[0].Name, updates[1].Name, workspace.BranchPrefix+base)
 	if err != nil {
 		return "", err
 	}
@@ -83,7 +80,7 @@ func publish(ctx context.Context, p *project.Project, state *run.State) (base st
 		}
 		updates[i].Old = held
 	}
-	if base == branch || workspace.CommitOf(theirs, heads+base) == "" {
+	if base == branch || workspace.CommitOf(theirs, workspace.BranchPrefix+base) == "" {
 		base = ""
 	}
 	return base, repo.Publish(ctx, remote, updates...)

@@ -26,7 +26,7 @@ func Spec(ctx context.Context, p *project.Project, s *spec.Spec, o Options) (Res
 		return Result{}, err
 	}
 	result, err := deliver(ctx, p, cargo{
-		branch: record.Branch(s.ID), tip: state.Tip, squashes: "refs/lead/" + s.ID + "/squashed/",
+		branch: record.Branch(s.ID), tip: state.Tip, squashes: squashesOf(s.ID),
 		summary: summary(state), spare: ownFiles(s), resume: state.Command(),
 		recheck: func(ctx context.Context, commit string) ([]Failure, error) {
 			results, err := run.Recheck(ctx, p, s, commit)

@@ -21,7 +21,7 @@ import (
 // on the ref.
 func (r *Record) Start(ctx context.Context, start event.RunStarted) error {
 	start.At = orNow(start.At)
-	branch := workspace.RefUpdate{Name: branchRef(start), New: start.Base}
+	branch := workspace.RefUpdate{Name: workspace.BranchPrefix + start.Branch, New: start.Base}
 	at, exists, err := r.repo.Resolve(ctx, branch.Name)
 	if err != nil {
 		return err
@@ -57,8 +57,6 @@ func (r *Record) requireOwnFolders(session string) error {
 	_, err := r.readProgress()
 	return err
 }
-
-func branchRef(start event.RunStarted) string { return "refs/heads/" + start.Branch }
 
 // Reject keeps the evidence of a failed attempt, and returns its results with
 // their paths.
@@ -114,7 +112,7 @@ func (r *Record) Fold(ctx context.Context, f event.Folded, evidence []Evidence, 
 			}
 			var files []file
 			f.Results, files = render(SessionDir(h.run.start.Session), f.Milestone, evidence)
-			branch := workspace.RefUpdate{Name: branchRef(*h.run.start), Old: f.Base, New: f.Commit}
+			branch := workspace.RefUpdate{Name: workspace.BranchPrefix + h.run.start.Branch, Old: f.Base, New: f.Commit}
 			return draft{
 				addition: addition{message: "fold " + f.Milestone, checked: f.Commit, branch: []workspace.RefUpdate{branch}},
 				entry:    entry{Fold: new(cloneFold(f))},

@@ -101,7 +101,7 @@ func Pinned(ctx context.Context, repo *workspace.Repo, id string) (*spec.Spec, e
 		return nil, errAltered(id, "it holds no readable %s", pinPath)
 	}
 	if !filepath.IsLocal(p.Progress) {
-		p.Progress = filepath.Join(".moai", "specs", safeName(id), "progress.md")
+		p.Progress = filepath.Join(spec.Home, safeName(id), "progress.md")
 	}
 	s := &spec.Spec{ID: id, Title: p.Title, Format: p.Format, Tier: p.Tier, Root: repo.Root, ProgressPath: filepath.Join(repo.Root, p.Progress)}
 	s.Path = filepath.Dir(s.ProgressPath)

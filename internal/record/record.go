@@ -35,12 +35,6 @@ func New(repo *workspace.Repo, s *spec.Spec) *Record {
 	return &Record{repo: repo, spec: s}
 }
 
-// EvidenceRef returns the name of the evidence ref of the SPEC with this id.
-func EvidenceRef(id string) string { return "refs/lead/" + id + "/evidence" }
-
-// Branch returns the name of the branch to which that SPEC is carried.
-func Branch(id string) string { return "lead/" + id }
-
 // Ledger is what the evidence ref says of the latest run.
 type Ledger struct {
 	// Start is nil when there has been no run.

@@ -69,11 +69,8 @@ type Blocker struct {
 	// Milestone is empty when the blocker concerns the whole run.
 	Milestone, Reason string
 	Results           []event.Result
-	Ways              []Way
+	Ways              []event.Way
 }
-
-// Way is one way forward, with the command that takes it.
-type Way = event.Way
 
 // WriteBlocker writes b's report and returns its path from the project's root.
 func (r *Record) WriteBlocker(b Blocker) (string, error) {

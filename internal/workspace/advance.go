@@ -129,10 +129,10 @@ func (r *Repo) advance(ctx context.Context, a Advance, steps []step) error {
 	work := r.landingMark()
 	index, before, after := filepath.Join(r.gitDir, "index"), filepath.Join(work, "before"), filepath.Join(work, "after")
 	if err := errors.Join(os.MkdirAll(work, 0o777), os.RemoveAll(after+".lock"), os.RemoveAll(before+".lock")); err != nil {
-		return explainFullDisk(err)
+		return problem.ExplainFullDisk(err)
 	}
 	if err := errors.Join(copyWithTime(index, before), copyWithTime(index, after)); err != nil {
-		return explainFullDisk(errors.Join(err, os.RemoveAll(work)))
+		return problem.ExplainFullDisk(errors.Join(err, os.RemoveAll(work)))
 	}
 	g := r.user().set("core.splitIndex=false", "submodule.recurse=false")
 	err := r.writeFiles(ctx, g.index(after), a, steps)
@@ -152,7 +152,7 @@ func (r *Repo) advance(ctx context.Context, a Advance, steps []step) error {
 }
 
 func (r *Repo) moveHead(ctx context.Context, a Advance) error {
-	for _, lock := range []string{filepath.Join(r.CommonDir, branchPrefix+a.Branch+".lock"), filepath.Join(r.gitDir, "HEAD.lock")} {
+	for _, lock := range []string{filepath.Join(r.CommonDir, BranchPrefix+a.Branch+".lock"), filepath.Join(r.gitDir, "HEAD.lock")} {
 		if err := removeStaleLock(lock); err != nil {
 			return err
 		}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"lead/internal/problem"
 )
 
 // replaceFile writes a file whole or not at all. It does not wait for the
@@ -16,18 +18,18 @@ import (
 // milestone, and git does not sync the objects that they name either.
 func replaceFile(name string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-		return explainFullDisk(err)
+		return problem.ExplainFullDisk(err)
 	}
 	temp, err := os.CreateTemp(filepath.Dir(name), ".new-*")
 	if err != nil {
-		return explainFullDisk(err)
+		return problem.ExplainFullDisk(err)
 	}
 	_, err = temp.Write(data)
 	if err = errors.Join(err, temp.Close()); err == nil {
 		err = os.Rename(temp.Name(), name)
 	}
 	if err != nil {
-		return explainFullDisk(errors.Join(err, os.Remove(temp.Name())))
+		return problem.ExplainFullDisk(errors.Join(err, os.Remove(temp.Name())))
 	}
 	return nil
 }

@@ -105,7 +105,7 @@ func (g git) stream(ctx context.Context, stdout io.Writer, args ...string) error
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		said := text.Clip(strings.TrimSpace(stderr.String()), 2000)
-		return explainFullDisk(&gitError{command: args[0], status: exit.ExitCode(), stderr: said})
+		return problem.ExplainFullDisk(&gitError{command: args[0], status: exit.ExitCode(), stderr: said})
 	}
 	return err
 }
@@ -154,11 +154,4 @@ func (e *gitError) Is(target error) bool {
 func answeredNo(err error) bool {
 	failed, ok := errors.AsType[*gitError](err)
 	return ok && failed.status == 1
-}
-
-func explainFullDisk(err error) error {
-	if _, explained := errors.AsType[*problem.Error](err); explained || !errors.Is(err, syscall.ENOSPC) {
-		return err
-	}
-	return problem.Failure("the disk is full: %w", err).Fix("free some space (lead clean removes idle worktrees), then run the same command again")
 }

@@ -21,7 +21,8 @@ func CommitOf(refs []Ref, name string) string {
 	return ""
 }
 
-const branchPrefix = "refs/heads/"
+// BranchPrefix turns the short name of a branch into that of its ref.
+const BranchPrefix = "refs/heads/"
 
 // Head returns the commit that the user has checked out.
 func (r *Repo) Head(ctx context.Context) (string, error) {
@@ -38,7 +39,7 @@ func (r *Repo) Branch(ctx context.Context) (string, error) {
 	if answeredNo(err) {
 		return "", nil
 	}
-	return strings.TrimPrefix(name, branchPrefix), err
+	return strings.TrimPrefix(name, BranchPrefix), err
 }
 
 // Resolve returns the commit that a ref or any other revision names, if it names one.
@@ -79,7 +80,7 @@ func parseRefs(out string) []Ref {
 // Movable returns a problem if the user has the branch ref checked out. Moving
 // it would leave their files and index behind, as if they had undone the work.
 func (r *Repo) Movable(ctx context.Context, ref string) error {
-	if !strings.HasPrefix(ref, branchPrefix) {
+	if !strings.HasPrefix(ref, BranchPrefix) {
 		return nil
 	}
 	records, err := r.user().list(ctx, "worktree", "list", "--porcelain", "-z")
@@ -89,7 +90,7 @@ func (r *Repo) Movable(ctx context.Context, ref string) error {
 			worktree = dir
 		}
 		if record == "branch "+ref && exists(worktree) {
-			return problem.Blocked("the branch %s is checked out in %s, so the lead cannot move it", strings.TrimPrefix(ref, branchPrefix), worktree).
+			return problem.Blocked("the branch %s is checked out in %s, so the lead cannot move it", strings.TrimPrefix(ref, BranchPrefix), worktree).
 				Fix("git -C %s switch --detach", text.ShellWord(worktree))
 		}
 	}

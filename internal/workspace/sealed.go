@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"lead/internal/problem"
 )
 
 // sealedAttributes outranks every .gitattributes. Line ends are still
@@ -21,7 +23,7 @@ const sealedAttributes = "* -ident !working-tree-encoding !diff !merge !conflict
 func (r *Repo) sealedGit(ctx context.Context) (git, error) {
 	dir, err := r.sealed.get(r.makeSealedDir)
 	if err != nil {
-		return git{}, explainFullDisk(err)
+		return git{}, problem.ExplainFullDisk(err)
 	}
 	env := slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "GIT_") })
 	g := git{dir: dir, env: env}.with("LC_ALL=C", "GIT_DIR="+dir, "GIT_OBJECT_DIRECTORY="+r.objectsDir(),

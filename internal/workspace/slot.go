@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"lead/internal/problem"
 )
 
 // slot is one place in the pool: a numbered folder with a worktree and what
@@ -97,12 +99,12 @@ func (s *slot) claim(suits func(slotState) bool) (bool, error) {
 		return false, nil
 	}
 	if err := os.MkdirAll(filepath.Dir(s.dir), 0o700); err != nil {
-		return false, explainFullDisk(err)
+		return false, problem.ExplainFullDisk(err)
 	}
 	// The lock lies beside the folder, which may be removed while it is held.
 	s.lock = flock.New(s.dir + ".lock")
 	if locked, err := s.lock.TryLock(); !locked {
-		return false, explainFullDisk(err)
+		return false, problem.ExplainFullDisk(err)
 	}
 	if s.load(); !suits(s.state) {
 		return false, s.lock.Unlock()

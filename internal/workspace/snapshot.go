@@ -13,6 +13,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"lead/internal/problem"
 )
 
 // Snapshot says how a tree's files are to be saved.
@@ -32,7 +34,7 @@ type LeftOut struct{ Path, Reason string }
 func (t *Tree) Snapshot(ctx context.Context, s Snapshot) (string, error) {
 	commit, err := t.commitWork(ctx, s.Parent, s.Message)
 	if err != nil {
-		return "", explainFullDisk(fmt.Errorf("saving the work in %s: %w", t.Top, err))
+		return "", problem.ExplainFullDisk(fmt.Errorf("saving the work in %s: %w", t.Top, err))
 	}
 	if s.Ref != "" {
 		if err := t.repo.UpdateRefs(ctx, RefUpdate{Name: s.Ref, Old: Any, New: commit}); err != nil {

@@ -66,7 +66,7 @@ func (r *Repo) withLock(ctx context.Context, name string, do func() error) error
 	case err != nil && ctx.Err() == nil && limited.Err() != nil:
 		return problem.Failure("another lead process has held %s for a minute", file).Fix("resume or end that process, then run the same command again")
 	case err != nil:
-		return explainFullDisk(err)
+		return problem.ExplainFullDisk(err)
 	}
 	defer unlock()
 	return do()

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"lead/internal/problem"
 )
 
 // Tree is a worktree of the pool. It is not safe for concurrent use.
@@ -114,10 +116,10 @@ func (t *Tree) Reset(ctx context.Context, commit string) error {
 		return err
 	}
 	if err := t.fill(ctx, from, commit, known); err != nil {
-		return explainFullDisk(fmt.Errorf("checking out %.7s in %s: %w", commit, t.Top, err))
+		return problem.ExplainFullDisk(fmt.Errorf("checking out %.7s in %s: %w", commit, t.Top, err))
 	}
 	if err := errors.Join(t.writeView(ctx, commit), os.MkdirAll(t.Dir, 0o777), os.MkdirAll(t.Private, 0o700)); err != nil {
-		return explainFullDisk(err)
+		return problem.ExplainFullDisk(err)
 	}
 	state.Commit = commit
 	if from == "" {

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"lead/internal/problem"
 )
 
 // Uncommitted lists what differs between the user's checkout and HEAD, apart
@@ -99,13 +101,13 @@ func (r *Repo) SnapshotCheckout(ctx context.Context, omit ...string) (string, er
 func (r *Repo) scratchIndex() (g git, discard func(), err error) {
 	dir, err := os.MkdirTemp("", "lead-index-")
 	if err != nil {
-		return git{}, nil, explainFullDisk(err)
+		return git{}, nil, problem.ExplainFullDisk(err)
 	}
 	discard = func() { _ = os.RemoveAll(dir) }
 	scratch := filepath.Join(dir, "index")
 	if err := copyWithTime(filepath.Join(r.gitDir, "index"), scratch); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		discard()
-		return git{}, nil, explainFullDisk(err)
+		return git{}, nil, problem.ExplainFullDisk(err)
 	}
 	return r.user().index(scratch).set("core.splitIndex=false", "core.untrackedCache=false", "core.ignoreStat=false", "core.safecrlf=false"), discard, nil
 }

@@ -136,14 +136,10 @@ func (c *courier) Publish(ctx context.Context, t board.Task) error {
 	ctx, cancel := context.WithTimeout(ctx, transferLimit)
 	defer cancel()
 	repo, remote := c.project.Repo, c.project.Config.Remote
-	names := []string{integrationRef, branchRef(t.Spec), record.EvidenceRef(t.Spec)}
+	names := []string{integrationRef, record.BranchRef(t.Spec), record.EvidenceRef(t.Spec)}
 	found, err := repo.Fetch(ctx, remote, names...)
 	if err != nil {
 		return err
-	}
-	theirs := map[string]string{}
-	for _, ref := range found {
-		theirs[ref.Name] = ref.Commit
 	}
 	var updates []workspace.RefUpdate
 	for _, name := range names {
@@ -151,12 +147,13 @@ func (c *courier) Publish(ctx context.Context, t board.Task) error {
 		if err != nil {
 			return err
 		}
-		if forward, err := descends(ctx, repo, ours, theirs[name]); err != nil {
+		theirs := workspace.CommitOf(found, name)
+		if forward, err := descends(ctx, repo, ours, theirs); err != nil {
 			return err
 		} else if !forward {
 			return fmt.Errorf("%s on %s has commits that this clone lacks", name, remote)
 		}
-		updates = append(updates, workspace.RefUpdate{Name: name, Old: theirs[name], New: ours})
+		updates = append(updates, workspace.RefUpdate{Name: name, Old: theirs, New: ours})
 	}
 	return repo.Push(ctx, remote, updates...)
 }

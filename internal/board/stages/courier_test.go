@@ -11,6 +11,7 @@ import (
 	"lead/internal/config"
 	"lead/internal/problem"
 	"lead/internal/project"
+	"lead/internal/record"
 	"lead/internal/spec"
 	"lead/internal/spec/load"
 	"lead/internal/testkit"
@@ -123,12 +124,12 @@ func TestLaneCannotChangeAPinnedCheck(t *testing.T) {
 func TestLaneMovesOnlyTheRefsOfItsCard(t *testing.T) {
 	home, lane := twoClones(t)
 	work := lane.commitOnBranch("work")
-	forged := parcel{refs: map[string]string{branchRef(specID): work, integrationRef: work, "refs/heads/other": work}}
+	forged := parcel{refs: map[string]string{record.BranchRef(specID): work, integrationRef: work, "refs/heads/other": work}}
 	commit, err := forged.seal(t.Context(), lane.project.Repo, "Forged", lane.task.Base)
 	must(t, err)
 	lane.sh("git push -q origin " + commit + ":" + outbox("lane", "t1"))
 	must(t, home.Fetch(t.Context(), home.task, "lane"))
-	if got := home.sh("git for-each-ref --format='%(refname)' --points-at " + work); got != branchRef(specID) {
+	if got := home.sh("git for-each-ref --format='%(refname)' --points-at " + work); got != record.BranchRef(specID) {
 		t.Errorf("moved:\n%s", got)
 	}
 }
@@ -142,7 +143,7 @@ func TestOperatorsWorkIsNeverOverwritten(t *testing.T) {
 	if err := lane.sendTo(home); problem.KindOf(err) != problem.KindBlocked {
 		t.Errorf("got %v", err)
 	}
-	if got := home.sh("cat " + folder + "progress.md; git rev-parse " + branchRef(specID)); got != "my notes\n"+mine {
+	if got := home.sh("cat " + folder + "progress.md; git rev-parse " + record.BranchRef(specID)); got != "my notes\n"+mine {
 		t.Errorf("got:\n%s", got)
 	}
 }

@@ -45,7 +45,7 @@ func (d delivery) adopt(ctx context.Context) error {
 		return err
 	}
 	refs := d.refsOfCard()
-	branch, evidence := branchRef(d.task.Spec), record.EvidenceRef(d.task.Spec)
+	branch, evidence := record.BranchRef(d.task.Spec), record.EvidenceRef(d.task.Spec)
 	switch ahead, err := d.ahead(ctx, ours, branch, evidence); {
 	case err != nil:
 		return err
@@ -106,7 +106,7 @@ func (d delivery) admit(ctx context.Context) error {
 }
 
 func (d delivery) admitRefs(ctx context.Context) error {
-	refs, branch := d.refsOfCard(), branchRef(d.task.Spec)
+	refs, branch := d.refsOfCard(), record.BranchRef(d.task.Spec)
 	ours, _, err := d.project.Repo.Resolve(ctx, branch)
 	if err != nil {
 		return err
@@ -120,7 +120,7 @@ func (d delivery) admitRefs(ctx context.Context) error {
 		if merged, err := descends(ctx, d.project.Repo, ours, refs[branch]); err != nil {
 			return err
 		} else if !merged {
-			return problem.Blocked("lead/%s has commits here that the lane's work lacks", d.task.Spec).
+			return problem.Blocked("%s has commits here that the lane's work lacks", record.Branch(d.task.Spec)).
 				Fix("merge the lane's work into that branch: git merge %s", refs[branch])
 		}
 		delete(refs, branch)
@@ -150,7 +150,7 @@ func (d delivery) admitSpec() error {
 		case relative(before, before.ProgressPath):
 			return !bytes.Equal(own, d.sent.files[name])
 		default:
-			return !have || withoutStatus(own) != withoutStatus(theirs)
+			return !have || spec.WithoutStatus(own) != spec.WithoutStatus(theirs)
 		}
 	})
 	if err := d.write(files); err != nil {
@@ -181,7 +181,7 @@ func keepsChecks(before, after *spec.Spec) bool {
 func (d delivery) refsOfCard() map[string]string {
 	refs := map[string]string{}
 	for name, commit := range d.incoming.refs {
-		if name == branchRef(d.task.Spec) || strings.HasPrefix(name, refsHome(d.task.Spec)) {
+		if name == record.BranchRef(d.task.Spec) || strings.HasPrefix(name, record.Refs(d.task.Spec)) {
 			refs[name] = commit
 		}
 	}

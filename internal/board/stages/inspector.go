@@ -15,6 +15,7 @@ import (
 	"lead/internal/board"
 	"lead/internal/event"
 	"lead/internal/project"
+	"lead/internal/record"
 	"lead/internal/spec"
 	"lead/internal/store"
 )
@@ -78,7 +79,7 @@ func (i *inspector) Stamp(ctx context.Context, t board.Task) (string, error) {
 	if byHand, err := runByHand(ctx, i.project, t.Spec); err != nil || byHand {
 		return "", err
 	}
-	tip, _, err := i.project.Repo.Resolve(ctx, branchRef(spec.SafeID(t.Spec)))
+	tip, _, err := i.project.Repo.Resolve(ctx, record.BranchRef(spec.SafeID(t.Spec)))
 	if err != nil {
 		return "", err
 	}
@@ -106,7 +107,7 @@ func (i *inspector) wording(t board.Task) []string {
 	delete(files, relative(s, s.ProgressPath))
 	var parts []string
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		parts = append(parts, withoutStatus(files[name]))
+		parts = append(parts, spec.WithoutStatus(files[name]))
 	}
 	return parts
 }

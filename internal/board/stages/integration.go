@@ -9,15 +9,15 @@ import (
 
 	"lead/internal/board"
 	"lead/internal/event"
-	"lead/internal/land"
 	"lead/internal/problem"
+	"lead/internal/record"
 	"lead/internal/run"
 	"lead/internal/spec"
 	"lead/internal/text"
 	"lead/internal/workspace"
 )
 
-const integrationRef = "refs/heads/" + land.IntegrationBranch
+const integrationRef = workspace.BranchPrefix + record.IntegrationBranch
 
 // integrationTip starts the branch at HEAD if it does not exist.
 func integrationTip(ctx context.Context, repo *workspace.Repo) (string, error) {
@@ -45,7 +45,7 @@ func (i *inspector) startingPoint(ctx context.Context) (string, error) {
 	if i.upstream == "" {
 		return tip, nil
 	}
-	head, ok, err := repo.Resolve(ctx, "refs/heads/"+i.upstream)
+	head, ok, err := repo.Resolve(ctx, workspace.BranchPrefix+i.upstream)
 	if err != nil || !ok || head == tip {
 		return tip, err
 	}
@@ -73,12 +73,12 @@ func (r *review) integrate(ctx context.Context, fence board.Fence) error {
 	case err != nil:
 		return err
 	case len(merged.Conflicts) > 0:
-		return board.Redo{Why: fmt.Sprintf("it conflicts with %s in %s", land.IntegrationBranch, strings.Join(merged.Conflicts, ", "))}
+		return board.Redo{Why: fmt.Sprintf("it conflicts with %s in %s", record.IntegrationBranch, strings.Join(merged.Conflicts, ", "))}
 	case merged.Commit == onto:
-		r.note("%s holds it, at %.7s", land.IntegrationBranch, onto)
+		r.note("%s holds it, at %.7s", record.IntegrationBranch, onto)
 		return nil
 	}
-	if err := r.recheck(ctx, merged.Commit, "on the merge with "+land.IntegrationBranch); err != nil {
+	if err := r.recheck(ctx, merged.Commit, "on the merge with "+record.IntegrationBranch); err != nil {
 		return err
 	}
 	if err := r.spareOthers(ctx, onto, merged.Commit); err != nil {
@@ -131,7 +131,7 @@ func (r *review) mergedSince(ctx context.Context, onto string) ([]*spec.Spec, er
 	}
 	var specs []*spec.Spec
 	for _, t := range tasks {
-		tip, ok, err := r.project.Repo.Resolve(ctx, branchRef(t.Spec))
+		tip, ok, err := r.project.Repo.Resolve(ctx, record.BranchRef(t.Spec))
 		if err != nil {
 			return nil, err
 		} else if !ok {

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,14 +31,10 @@ const (
 	parcelFiles = "files/"
 )
 
-func branchRef(id string) string { return "refs/heads/" + record.Branch(id) }
-
-func refsHome(id string) string { return path.Dir(record.EvidenceRef(id)) + "/" }
-
 // refsOf returns the branch of a SPEC, its evidence and its unfolded work.
 func refsOf(ctx context.Context, repo *workspace.Repo, id string) (map[string]string, error) {
 	refs := map[string]string{}
-	for _, prefix := range []string{branchRef(id), refsHome(id)} {
+	for _, prefix := range []string{record.BranchRef(id), record.Refs(id)} {
 		found, err := repo.Refs(ctx, prefix)
 		if err != nil {
 			return nil, err

@@ -10,7 +10,6 @@ import (
 	"lead/internal/board"
 	"lead/internal/check"
 	"lead/internal/event"
-	"lead/internal/land"
 	"lead/internal/problem"
 	"lead/internal/record"
 	"lead/internal/run"
@@ -98,7 +97,7 @@ func (r *review) record(ctx context.Context) error {
 	if err != nil {
 		return problem.Blocked("%w", err)
 	}
-	if r.tip, _, err = r.project.Repo.Resolve(ctx, branchRef(r.spec.ID)); err != nil {
+	if r.tip, _, err = r.project.Repo.Resolve(ctx, record.BranchRef(r.spec.ID)); err != nil {
 		return err
 	}
 	r.note("%s (%s, %s)", record.EvidenceRef(r.spec.ID), text.Count(len(audit.Ledger.Folds), "fold"), text.Count(audit.Files, "file"))
@@ -128,7 +127,7 @@ func (r *review) trustBase(ctx context.Context) error {
 			return err
 		}
 	}
-	return r.refuse("the run began at %.7s, which is neither on %s nor on your branch", r.base, land.IntegrationBranch)
+	return r.refuse("the run began at %.7s, which is neither on %s nor on your branch", r.base, record.IntegrationBranch)
 }
 
 // recheck runs the pinned checks again. Only this decides; all else that was read is a lane's writing.

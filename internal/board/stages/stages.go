@@ -8,17 +8,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"lead/internal/board"
 	"lead/internal/project"
 	"lead/internal/spec"
 	"lead/internal/spec/load"
-	"lead/internal/text"
 )
 
 // draftFolder is where the plan stage writes a card's SPEC, from the project's root.
-func draftFolder(id string) string { return filepath.Join(".moai", "specs", id) }
+func draftFolder(id string) string { return filepath.Join(spec.Home, id) }
 
 func loadSpec(p *project.Project, t board.Task) (*spec.Spec, error) {
 	return load.Spec(p.Root, cmp.Or(t.Source, draftFolder(t.Spec)))
@@ -28,15 +26,4 @@ func loadSpec(p *project.Project, t board.Task) (*spec.Spec, error) {
 func undrafted(p *project.Project, t board.Task) bool {
 	_, err := os.Stat(filepath.Join(p.Root, draftFolder(t.Spec), "spec.md"))
 	return t.Source == "" && errors.Is(err, fs.ErrNotExist)
-}
-
-// withoutStatus leaves out the lines of a SPEC's file that the stages change.
-func withoutStatus(file []byte) string {
-	var kept strings.Builder
-	for line := range strings.Lines(text.Decode(file)) {
-		if !strings.HasPrefix(line, "status:") && !strings.HasPrefix(line, "updated:") {
-			kept.WriteString(line)
-		}
-	}
-	return kept.String()
 }

@@ -6,7 +6,6 @@ import (
 
 	"lead/internal/board"
 	"lead/internal/event"
-	"lead/internal/land"
 	"lead/internal/problem"
 	"lead/internal/project"
 	"lead/internal/record"
@@ -91,11 +90,11 @@ func (w worker) mendConflicts(ctx context.Context, t board.Task, s *spec.Spec, o
 	if err != nil {
 		return err
 	}
-	tip, _, err := repo.Resolve(ctx, branchRef(s.ID))
+	tip, _, err := repo.Resolve(ctx, record.BranchRef(s.ID))
 	if err != nil {
 		return err
 	}
-	merged, err := join(ctx, repo, tip, integration, "Merge "+land.IntegrationBranch+" into "+record.Branch(s.ID))
+	merged, err := join(ctx, repo, tip, integration, "Merge "+record.IntegrationBranch+" into "+record.Branch(s.ID))
 	if err != nil || len(merged.Conflicts) == 0 {
 		return err
 	}

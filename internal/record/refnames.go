@@ -1,0 +1,21 @@
+package record
+
+import "lead/internal/workspace"
+
+// IntegrationBranch is where the board merges finished cards.
+const IntegrationBranch = "lead/integration"
+
+// AllRefs is the folder of refs that has a folder for each SPEC.
+const AllRefs = "refs/lead/"
+
+// Branch returns the short name of the branch to which the SPEC with this id is carried.
+func Branch(id string) string { return "lead/" + id }
+
+// BranchRef returns that branch's full name.
+func BranchRef(id string) string { return workspace.BranchPrefix + Branch(id) }
+
+// Refs returns the folder of the SPEC's other refs, with its closing slash.
+func Refs(id string) string { return AllRefs + id + "/" }
+
+// EvidenceRef returns the name of the SPEC's evidence ref.
+func EvidenceRef(id string) string { return Refs(id) + "evidence" }
