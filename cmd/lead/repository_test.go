@@ -30,7 +30,7 @@ func newRepository(t testing.TB, files *txtar.Archive) *repository {
 		}
 	}
 	r := &repository{t: t, repo: filepath.Join(work, "repo")}
-	r.env = append(testkit.GitEnv(), "PATH="+os.Getenv("PATH"), "HOME="+t.TempDir(), "LEAD_TOOL_CACHE="+testkit.ToolCache())
+	r.env = testkit.UserEnv(t.TempDir())
 	r.sh(0, "git init -q -b main && git add -A && git commit -q -m 'Start the project'")
 	return r
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -57,20 +56,4 @@ func UnmarshalJSONC(data []byte, v any) error {
 		return err
 	}
 	return json.Unmarshal(data, v)
-}
-
-// StopFor names what a provider's HTTP status means for an agent.
-func StopFor(status int) Stop {
-	switch {
-	case status == http.StatusUnauthorized, status == http.StatusPaymentRequired, status == http.StatusForbidden:
-		return LoggedOut
-	case status == http.StatusTooManyRequests:
-		return RateLimited
-	case status == http.StatusRequestEntityTooLarge:
-		return ContextFull
-	case status == http.StatusRequestTimeout, status >= http.StatusInternalServerError:
-		return Overloaded
-	default:
-		return Crashed
-	}
 }

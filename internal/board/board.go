@@ -8,16 +8,14 @@
 // card's. So work may be done twice, but a move happens exactly once.
 package board
 
-import (
-	"lead/internal/store"
-)
+import "lead/internal/store"
 
 // Board is the cards and sessions of one repository. It is safe for concurrent use.
 type Board struct {
 	store *store.Store
 	// dir is this clone's state folder.
 	dir string
-	// within is set on the view of the board that Each hands out.
+	// within is the transaction of Each, on the Board that it hands to its Action.
 	within *store.Tx
 }
 

@@ -113,52 +113,6 @@ func save(ctx context.Context, tx store.Tx, e entry, news ...event.Body) error {
 	return nil
 }
 
-// change is one transaction on one card.
-type change struct {
-	*entry
-	tx   store.Tx
-	now  time.Time
-	news []event.Body
-}
-
-func (c *change) tell(news event.Body) { c.news = append(c.news, news) }
-
-func (c *change) did(action, detail string) {
-	c.tell(event.CardChanged{Action: action, Detail: detail})
-}
-
-// update applies edit to a card, unless edit fails.
-func (b *Board) update(ctx context.Context, id string, edit func(*change) error) (card Card, err error) {
-	if b.within != nil {
-		return updateIn(ctx, *b.within, id, edit)
-	}
-	err = b.store.Write(ctx, func(tx store.Tx) (err error) {
-		card, err = updateIn(ctx, tx, id, edit)
-		return err
-	})
-	return card, err
-}
-
-func updateIn(ctx context.Context, tx store.Tx, id string, edit func(*change) error) (Card, error) {
-	e, err := load(ctx, tx, id)
-	if err != nil {
-		return Card{}, err
-	}
-	now, err := tx.Now(ctx)
-	if err != nil {
-		return Card{}, err
-	}
-	before := e.State
-	c := change{entry: &e, tx: tx, now: now}
-	if err := edit(&c); err != nil {
-		return Card{}, err
-	}
-	if e.State != before {
-		e.Since = now
-	}
-	return e.Card, save(ctx, tx, e, c.news...)
-}
-
 // Cards returns every card, dropped and done ones too, in the order of the backlog.
 func (b *Board) Cards(ctx context.Context) (cards Cards, err error) {
 	scanEntry := scanner(cardColumns)
@@ -189,4 +143,15 @@ func (b *Board) entries(ctx context.Context, where string, args ...any) (found [
 		return err
 	})
 	return found, err
+}
+
+// Overlapping returns the cards that may have been merged while the given one was under way.
+func (b *Board) Overlapping(ctx context.Context, id string) (tasks []Task, err error) {
+	others, err := b.entries(ctx, `'t' || number <> $1 AND (col = 'sync' AND state = 'review' OR state = 'done' AND 't' || number IN (
+		SELECT card FROM events WHERE kind = $2 AND seq > (SELECT MIN(seq) FROM events WHERE card = $1 AND kind = $3)))`,
+		id, string(event.KindCardMoved), string(event.KindCardDispatched))
+	for _, e := range others {
+		tasks = append(tasks, e.task())
+	}
+	return tasks, err
 }

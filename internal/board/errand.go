@@ -175,7 +175,7 @@ func (d *director) setback(ctx context.Context, e entry, read []string, cause er
 func (d *director) watchHolds(ctx context.Context) error {
 	for {
 		if _, err := d.releaseHolds(ctx); err != nil && ctx.Err() == nil {
-			d.notice("", "the lead will try again: "+err.Error())
+			d.willRetry("", err)
 		}
 		if !wait.For(ctx, holdInterval) {
 			return ctx.Err()

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"lead/internal/event"
-	"lead/internal/text"
 )
 
 // This file is the life of a picked card:
@@ -147,6 +146,3 @@ func (e *entry) startOver() {
 		e.requeue()
 	}
 }
-
-// storable bounds what a stage said, and takes out what Postgres cannot hold as text.
-func storable(s string) string { return text.Plain(text.Clip(s, 4<<10)) }

@@ -34,7 +34,7 @@ type Lead struct {
 }
 
 const (
-	// tick is how often the lead looks for what logs no event: a session's death.
+	// tick is how often the lead looks at the board unprompted, since a session that dies logs nothing.
 	tick = 500 * time.Millisecond
 	// reviewsAtOnce limits the checks that the lead runs side by side.
 	reviewsAtOnce = 4
@@ -139,7 +139,7 @@ func (d *director) loop(ctx context.Context) error {
 		if err := d.pass(ctx); errors.Is(err, errIdle) || errors.Is(err, errReplaced) {
 			return err
 		} else if err != nil && ctx.Err() == nil {
-			d.notice("", "the lead will try again: "+err.Error())
+			d.willRetry("", err)
 		}
 		select {
 		case <-ctx.Done():

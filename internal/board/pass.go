@@ -138,7 +138,7 @@ func (d *director) start(ctx context.Context, e entry, session string, do func(c
 	d.group.Go(func() error {
 		defer cancel()
 		if err := do(own); err != nil && own.Err() == nil {
-			d.notice(e.ID, "the lead will try again: "+err.Error())
+			d.willRetry(e.ID, err)
 			wait.For(own, d.Lease/beatsPerLease)
 		}
 		select {
@@ -168,4 +168,8 @@ func (d *director) idle(s snapshot) bool {
 
 func (d *director) notice(card, text string) {
 	d.Watch(event.Event{Time: time.Now(), Card: card, Body: event.Notice{Text: text}})
+}
+
+func (d *director) willRetry(card string, err error) {
+	d.notice(card, "the lead will try again: "+err.Error())
 }

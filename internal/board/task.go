@@ -37,7 +37,7 @@ type Worker interface {
 	Work(ctx context.Context, t Task, fence Fence, watch func(event.Event)) error
 }
 
-// Inspector is the lead's eyes and hands in the repository. Its errors are read as Worker's are.
+// Inspector does all that the lead does in the repository. Its errors mean what a Worker's do.
 type Inspector interface {
 	// Prepare fills in a task's Spec and Base where they are empty.
 	Prepare(ctx context.Context, t Task) (Task, error)
@@ -54,17 +54,6 @@ type Inspector interface {
 type Redo struct{ Why string }
 
 func (r Redo) Error() string { return r.Why }
-
-// Overlapping returns the cards that may have been merged while the given one was under way.
-func (b *Board) Overlapping(ctx context.Context, id string) (tasks []Task, err error) {
-	others, err := b.entries(ctx, `'t' || number <> $1 AND (col = 'sync' AND state = 'review' OR state = 'done' AND 't' || number IN (
-		SELECT card FROM events WHERE kind = $2 AND seq > (SELECT MIN(seq) FROM events WHERE card = $1 AND kind = $3)))`,
-		id, string(event.KindCardMoved), string(event.KindCardDispatched))
-	for _, e := range others {
-		tasks = append(tasks, e.task())
-	}
-	return tasks, err
-}
 
 // Courier carries a card's SPEC, branch and evidence between clones. Each clone
 // sends to an outbox of its own, so a lane that is locked out overwrites nothing.

@@ -59,7 +59,7 @@ func worsened(before, after check.Verdict) bool {
 	return before == check.Pass && after != check.Pass || before == check.Debt && !after.Settled()
 }
 
-// note logs what has happened, and stays so even if the log cannot take it.
+// note logs a landing. That has happened either way, so a failure to log it is no error.
 func note(ctx context.Context, p *project.Project, id, line string) {
 	_, _ = p.Store.Append(context.WithoutCancel(ctx), event.Event{Spec: id, Body: event.Notice{Text: line}})
 }

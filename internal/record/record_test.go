@@ -33,10 +33,7 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(home)
-	for _, variable := range append(testkit.GitEnv(), "HOME="+home) {
-		name, value, _ := strings.Cut(variable, "=")
-		_ = os.Setenv(name, value)
-	}
+	testkit.Export("HOME=" + home)
 	m.Run()
 }
 

@@ -165,7 +165,7 @@ func (s ruleset) grantAround(path string, rights uint64, exceptions []string) er
 func (s ruleset) grant(path string, rights uint64) error {
 	fd, err := unix.Open(path, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return nil //nolint:nilerr // See above.
+		return nil //nolint:nilerr // A path that cannot be opened needs no rule.
 	}
 	defer unix.Close(fd)
 	var stat unix.Stat_t

@@ -1,4 +1,4 @@
-// Package sandbox runs a process under a policy and ends its whole tree.
+// Package sandbox confines a process, and leaves none of its descendants alive.
 //
 // Every command is started by a warden, a second copy of this program that
 // holds one end of a socket to the lead. When the command exits, or the socket

@@ -46,10 +46,7 @@ func setup(t testing.TB, use string, committed files) *fixture {
 	for _, name := range []string{"XDG_CACHE_HOME", "XDG_CONFIG_HOME", "GOPATH", "GOMODCACHE"} {
 		t.Setenv(name, "")
 	}
-	for _, entry := range testkit.GitEnv() {
-		name, value, _ := strings.Cut(entry, "=")
-		t.Setenv(name, value)
-	}
+	testkit.Export()
 	f.write(f.home, files{".profile": ""})
 	f.write(f.root, files{"README": "hello\n"})
 	f.user("git init -q -b main")

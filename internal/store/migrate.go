@@ -16,6 +16,7 @@ import (
 //go:embed migrations/*.sql
 var migrationFiles embed.FS
 
+// migrator is the part of an engine that migrations need.
 type migrator interface {
 	dialect() goose.Dialect
 	// alone calls migrate while no other process can.

@@ -15,6 +15,7 @@ import (
 	"lead/internal/problem"
 )
 
+// carrier is the part of an engine that the job queue needs.
 type carrier interface {
 	// queueDriver returns River's driver, and a function that frees it.
 	queueDriver(ctx context.Context, db *sql.DB) (riverdriver.Driver[*sql.Tx], func(), error)

@@ -4,6 +4,7 @@ package testkit
 import (
 	"os"
 	"os/exec"
+	"runtime"
 )
 
 // T is the part of a test or a script that can end it early.
@@ -30,11 +31,10 @@ func Lack(t T, why string) {
 	t.Skip(why)
 }
 
-// GitEnv gives git an identity and keeps the machine's settings from it.
-func GitEnv() []string {
-	return []string{
-		"GIT_CONFIG_NOSYSTEM=1",
-		"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.com",
-		"GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.com",
+// Sandboxes names the mechanisms that this system can have.
+func Sandboxes() []string {
+	if runtime.GOOS == "darwin" {
+		return []string{"sandbox-exec"}
 	}
+	return []string{"bubblewrap", "landlock"}
 }

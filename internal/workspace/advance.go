@@ -71,7 +71,7 @@ func (r *Repo) Advance(ctx context.Context, a Advance) error {
 		if err != nil {
 			return err
 		}
-		// Ctrl-C waits for the few moments in which the checkout is neither.
+		// Ctrl-C waits for the few moments in which the checkout is half moved.
 		return r.advance(context.WithoutCancel(ctx), a, steps)
 	})
 }

@@ -21,10 +21,7 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		panic(err)
 	}
-	for _, variable := range append(testkit.GitEnv(), "HOME="+home, "XDG_CACHE_HOME="+home, "XDG_CONFIG_HOME="+home) {
-		name, value, _ := strings.Cut(variable, "=")
-		os.Setenv(name, value)
-	}
+	testkit.Export("HOME="+home, "XDG_CACHE_HOME="+home, "XDG_CONFIG_HOME="+home)
 	status := m.Run()
 	if err := workspace.RemoveAll(home); err != nil {
 		panic(err)

@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"lead/internal/agent"
@@ -25,10 +24,7 @@ func TestMain(m *testing.M) {
 	// No login or setting of whoever runs the tests may reach a real program.
 	kept := agent.Inherit("PATH", "TMPDIR", "LEAD_TEST_STRICT")
 	os.Clearenv()
-	for _, variable := range append(kept.List(), testkit.GitEnv()...) {
-		name, value, _ := strings.Cut(variable, "=")
-		_ = os.Setenv(name, value)
-	}
+	testkit.Export(kept.List()...)
 	os.Exit(m.Run())
 }
 

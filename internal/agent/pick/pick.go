@@ -24,8 +24,8 @@ func Installed() []string {
 	})
 }
 
-// Agent returns the chosen agent of the project at root, and with an error none
-// that can be used. Ready tells whether the agent can work.
+// Agent returns the chosen agent of the project at root. It may yet lack a
+// login, which its Ready tells.
 func Agent(root string, choice config.Agent) (agent.Agent, error) {
 	switch {
 	case choice.Name == "acp":

@@ -32,10 +32,7 @@ type clone struct {
 // twoClones returns the lead's clone, which has a SPEC, and a lane's that has received it.
 func twoClones(t *testing.T) (home, lane clone) {
 	t.Setenv("HOME", t.TempDir())
-	for _, setting := range testkit.GitEnv() {
-		name, value, _ := strings.Cut(setting, "=")
-		t.Setenv(name, value)
-	}
+	testkit.Export()
 	dir := t.TempDir()
 	shell(t, dir, `git init -q -b main home && git -C home commit -q --allow-empty -m Start &&
 		git clone -q --bare home remote && git -C home remote add origin ../remote && git clone -q remote lane`)

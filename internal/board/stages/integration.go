@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -154,4 +155,16 @@ func (r *review) mergedSince(ctx context.Context, onto string) ([]*spec.Spec, er
 		}
 	}
 	return specs, nil
+}
+
+// join merges two lines of history. Nearly every sync adds to the top of the
+// changelog, so there both sides' lines are kept instead of conflicting.
+func join(ctx context.Context, repo *workspace.Repo, onto, other, message string) (workspace.Merged, error) {
+	return repo.JoinKeepingBoth(ctx, onto, other, message, isChangelog)
+}
+
+func isChangelog(file string) bool {
+	name := strings.ToLower(path.Base(file))
+	return slices.Contains([]string{"changelog", "changes", "history", "news"}, strings.TrimSuffix(name, path.Ext(name))) &&
+		slices.Contains([]string{"", ".md", ".txt", ".rst"}, path.Ext(name))
 }
