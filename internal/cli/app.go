@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -42,6 +43,14 @@ func (a *app) report(document any, words func(w io.Writer)) error {
 	return encoder.Encode(document)
 }
 
+// reportOutcome is report for a command that then exits by whether it is blocked.
+func (a *app) reportOutcome(document any, blocked bool, words func(w io.Writer)) error {
+	if err := a.report(document, words); err != nil || !blocked {
+		return err
+	}
+	return exitError(exitBlocked)
+}
+
 // progress is where lines go while a command works.
 func (a *app) progress() io.Writer {
 	if a.json {
@@ -61,4 +70,12 @@ type plainWriter struct{ w io.Writer }
 func (p plainWriter) Write(b []byte) (int, error) {
 	_, err := io.WriteString(p.w, text.Plain(string(b)))
 	return len(b), err
+}
+
+// printTable aligns the lines that rows writes, whose cells end in tabs, under a header of that form.
+func printTable(w io.Writer, header string, rows func(table io.Writer)) {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, header)
+	rows(table)
+	_ = table.Flush() // As for every other line, a closed stdout is no failure.
 }

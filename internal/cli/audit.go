@@ -37,16 +37,13 @@ It works in any clone that has fetched refs/lead/*.`,
 			if err != nil {
 				return err
 			}
-			if err := a.report(report, func(w io.Writer) { printAudit(w, report) }); err != nil || report.Blocker == nil {
-				return err
-			}
-			return exitError(exitBlocked)
+			return a.reportOutcome(report, report.Blocker != nil, func(w io.Writer) { printAudit(w, report) })
 		},
 	}
 	cmd.Flags().BoolVar(&o.Finished, "finished", false, "also require that the run is done")
 	cmd.Flags().BoolVar(&o.Rerun, "rerun", false, "repeat the pinned checks on a clean checkout of the last checked commit")
 	cmd.Flags().StringVar(&o.At, "at", "", "repeat them on this `revision` instead")
-	a.checkFlags(cmd)
+	addCheckFlags(cmd)
 	a.jsonFlag(cmd)
 	return cmd
 }
@@ -69,9 +66,7 @@ func printAudit(w io.Writer, r audit.Report) {
 	switch {
 	case r.Blocker != nil:
 		fmt.Fprintf(w, "%s fails the audit: %s\n", r.Spec, text.Line(r.Blocker.Reason, 500))
-		for _, way := range r.Blocker.Ways {
-			fmt.Fprintf(w, "  %s:\n%s\n", way.What, indent(way.Command))
-		}
+		printWays(w, r.Blocker.Ways)
 	case r.State == event.StatusDone:
 		fmt.Fprintf(w, "%s is done, and its record holds for commit %.7s.\n", r.Spec, r.Commit)
 	default:

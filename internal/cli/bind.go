@@ -62,6 +62,6 @@ bind lets you read the checks first.`,
 			fmt.Fprintf(w, "\n%s\nThese are in %s. Edit them as you like, then: lead run %s\n", text.Decode(file), s.ChecksPath, run.Arg(s))
 		})
 	})
-	a.agentFlags(cmd)
+	addAgentFlags(cmd)
 	return cmd
 }

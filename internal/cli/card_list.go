@@ -7,11 +7,13 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"lead/internal/board"
 	"lead/internal/problem"
+	"lead/internal/text"
 )
 
 func (a *app) cardListCommand() *cobra.Command {
@@ -65,7 +67,7 @@ func printCards(w io.Writer, cards board.Cards) {
 		title, _, _ := strings.Cut(c.Text, "\n")
 		fmt.Fprintf(&out, "%-*s  %-7s  %-*s  %s  %s\n", idWidth, c.ID, c.Column, stateWidth, stateOf(c), c.Class, title)
 		if c.Held != "" && c.Held != string(board.Dropped) {
-			out.WriteString(indented(c.Held, idWidth+2))
+			fmt.Fprintln(&out, text.Indent(c.Held, idWidth+2))
 		}
 	}
 	fmt.Fprint(w, out.String())
@@ -82,11 +84,6 @@ func stateOf(c board.Card) string {
 	default:
 		return string(c.State)
 	}
-}
-
-func indented(lines string, width int) string {
-	margin := strings.Repeat(" ", width)
-	return margin + strings.ReplaceAll(lines, "\n", "\n"+margin) + "\n"
 }
 
 func printOverview(w io.Writer, o board.Overview) {
@@ -131,11 +128,11 @@ func printStory(w io.Writer, s board.Story) {
 		{"check", s.Check}, {"lane", s.Lane}, {"approval", approval}, {"held", s.Held},
 	} {
 		if field[1] != "" {
-			fmt.Fprintf(w, "%-10s%s", field[0], indented(field[1], 10)[10:])
+			fmt.Fprintf(w, "%-10s%s\n", field[0], text.Hang(field[1], 10))
 		}
 	}
 	fmt.Fprintln(w)
 	for _, e := range s.History {
-		fmt.Fprintf(w, "%s  %s", e.Time.Local().Format("Jan _2 15:04:05"), indented(e.Body.Line(), 17)[17:])
+		fmt.Fprintf(w, "%s  %s\n", e.Time.Local().Format(time.Stamp), text.Hang(e.Body.Line(), len(time.Stamp)+2))
 	}
 }

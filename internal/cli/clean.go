@@ -20,7 +20,7 @@ exist. Work that is not on a ref yet is put on one first. Branches, evidence and
 your checkout are left alone.`,
 		Example: `  lead clean
   lead clean --all`,
-		Args: cobra.NoArgs,
+		Args: usage(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			// A full disk must not stop this, so the store is not opened.
 			repo, err := workspace.Open(cmd.Context(), ".")

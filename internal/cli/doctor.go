@@ -10,6 +10,7 @@ import (
 
 	"lead/internal/doctor"
 	"lead/internal/spec/load"
+	"lead/internal/text"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -22,7 +23,7 @@ installed agent guarantee. It spends no tokens.
 It exits 0 when a run could start, 2 when lead.yaml is at fault, and 1 otherwise.`,
 		Example: `  lead doctor
   lead doctor --json`,
-		Args: cobra.NoArgs,
+		Args: usage(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			cwd, err := os.Getwd()
 			if err != nil {
@@ -48,7 +49,6 @@ It exits 0 when a run could start, 2 when lead.yaml is at fault, and 1 otherwise
 }
 
 func printFindings(w io.Writer, report doctor.Report) {
-	const indent = "\n                         "
 	for _, f := range report.Findings {
 		detail := strings.ReplaceAll(f.Detail, "\n  ", "\nfix: ")
 		for _, g := range f.Guarantees {
@@ -58,7 +58,7 @@ func printFindings(w io.Writer, report doctor.Report) {
 				detail += "\n  no   " + g.What
 			}
 		}
-		fmt.Fprintf(w, "%-8s %-15s %s\n", f.Status, f.Subject, strings.ReplaceAll(detail, "\n", indent))
+		fmt.Fprintf(w, "%-8s %-15s %s\n", f.Status, f.Subject, text.Hang(detail, 8+1+15+1))
 	}
 	if report.Ready {
 		fmt.Fprintln(w, "\nA run can start here.")

@@ -22,7 +22,7 @@ func (a *app) initCommand() *cobra.Command {
 until you switch it on, and lead works without the file. An existing file is kept.`,
 		Example: `  lead init
   lead init --schema > lead.schema.json`,
-		Args: cobra.NoArgs,
+		Args: usage(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			if schema {
 				_, err := io.WriteString(a.stdout, config.Schema)

@@ -12,7 +12,6 @@ import (
 
 	"lead/internal/board"
 	"lead/internal/board/stages"
-	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/text"
 )
@@ -72,7 +71,7 @@ func (a *app) leadCommand(cmd *cobra.Command, layoutOf func(args []string) (boar
 		}
 		return a.reportIdle(ctx, d, lead.Layout)
 	})
-	a.agentFlags(cmd)
+	addAgentFlags(cmd)
 	a.jsonFlag(cmd)
 	cmd.Flags().BoolVar(&spawn, "spawn", false, "start the sessions too, with these flags")
 	cmd.Flags().BoolVar(&lead.UntilIdle, "until-idle", false, "exit when nothing can move: with 0 if every picked card is done, else 3")
@@ -111,7 +110,7 @@ func (a *app) reportIdle(ctx context.Context, d desk, layout board.Layout) error
 		return err
 	}
 	left := slices.DeleteFunc(slices.Clone(cards), func(c board.Card) bool { return !c.Picked() })
-	err = a.report(cards, func(w io.Writer) {
+	return a.reportOutcome(cards, len(left) > 0, func(w io.Writer) {
 		switch {
 		case len(left) > 0:
 			fmt.Fprintf(w, "\n%s cannot move:\n", text.Count(len(left), "card"))
@@ -125,10 +124,6 @@ func (a *app) reportIdle(ctx context.Context, d desk, layout board.Layout) error
 			fmt.Fprintln(w, "\nNo card is picked. Pick one with: lead card pick ID")
 		}
 	})
-	if err == nil && len(left) > 0 {
-		return exitError(exitBlocked)
-	}
-	return err
 }
 
 func (a *app) laneCommand() *cobra.Command {
@@ -152,11 +147,6 @@ clone on another machine.`,
 			return d.Serve(ctx, lane)
 		}),
 	}
-	a.agentFlags(cmd)
+	addAgentFlags(cmd)
 	return cmd
-}
-
-func (a *app) printCardEvent(e event.Event) {
-	e.Milestone = strings.TrimSpace(e.Card + " " + e.Milestone)
-	a.printEvent(e)
 }

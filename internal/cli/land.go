@@ -46,10 +46,7 @@ was checked, is refused. Nothing is pushed without --pr.`,
 			if err != nil {
 				return err
 			}
-			if err := a.report(result, func(w io.Writer) { printLanding(w, result) }); err != nil || !result.Blocked() {
-				return err
-			}
-			return exitError(exitBlocked)
+			return a.reportOutcome(result, result.Blocked(), func(w io.Writer) { printLanding(w, result) })
 		},
 	}
 	flags := cmd.Flags()
@@ -57,7 +54,7 @@ was checked, is refused. Nothing is pushed without --pr.`,
 	flags.StringVarP(&o.Message, "message", "m", "", "the message of the squash or merge commit")
 	flags.BoolVar(&o.pullRequest, "pr", false, "push the branch and its evidence, and open a pull request with gh")
 	flags.BoolVar(&o.integration, "integration", false, "land the board's finished cards, from "+record.IntegrationBranch)
-	a.checkFlags(cmd)
+	addCheckFlags(cmd)
 	a.jsonFlag(cmd)
 	return cmd
 }
@@ -107,8 +104,8 @@ func printLanding(w io.Writer, r land.Result) {
 		fmt.Fprintf(w, "Nothing was landed: %s does not pass once it is merged with %s.\n", r.Branch, r.Onto)
 		for _, f := range r.Failures {
 			fmt.Fprintf(w, "\n%s %s is %s: %s\n", f.Spec, f.Criterion, f.Verdict, text.Line(f.Reason, 300))
-			for line := range strings.Lines(text.Clip(f.Seen, 1500)) {
-				fmt.Fprintf(w, "    %s\n", strings.TrimSuffix(line, "\n"))
+			if f.Seen != "" {
+				fmt.Fprintln(w, text.Indent(text.Clip(f.Seen, 1500), 4))
 			}
 		}
 	}

@@ -36,10 +36,7 @@ Nothing is run. The exit status is 3 if there are errors, and 0 for warnings alo
 			if err != nil {
 				return err
 			}
-			if err := a.report(report, report.print); err != nil || report.Errors == 0 {
-				return err
-			}
-			return exitError(exitBlocked)
+			return a.reportOutcome(report, report.Errors > 0, report.print)
 		},
 	}
 	a.jsonFlag(cmd)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"strings"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/store"
+	"lead/internal/text"
 )
 
 func (a *app) logCommand() *cobra.Command {
@@ -70,4 +72,22 @@ func (a *app) printLog(cmd *cobra.Command, log *store.Store, filter store.Filter
 		show(a.progress(), e)
 	}
 	return nil
+}
+
+// printEvent tells of an event as it happens. How a run stopped is left to its report.
+func (a *app) printEvent(e event.Event) {
+	if e.Body.Kind() != event.KindStopped {
+		printLine(a.progress(), e, time.TimeOnly)
+	}
+}
+
+func printLine(w io.Writer, e event.Event, timeLayout string) {
+	if line := e.Body.Line(); line != "" {
+		fmt.Fprintf(w, "%s  %-4s %s\n", e.Time.Local().Format(timeLayout), e.Milestone, text.Hang(line, 4))
+	}
+}
+
+func (a *app) printCardEvent(e event.Event) {
+	e.Milestone = strings.TrimSpace(e.Card + " " + e.Milestone)
+	a.printEvent(e)
 }

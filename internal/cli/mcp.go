@@ -38,7 +38,7 @@ from the flags given here. FOLDER is the project, for a client that starts elsew
 			return mcpServer(cmd, load.Root(cwd)).Serve(cmd.Context(), a.stdin, a.stdout)
 		},
 	}
-	a.agentFlags(cmd)
+	addAgentFlags(cmd)
 	return cmd
 }
 

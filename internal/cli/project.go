@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"lead/internal/problem"
 	"lead/internal/project"
 	"lead/internal/spec"
 	"lead/internal/spec/load"
@@ -86,14 +85,4 @@ func (a *app) specCommand(cmd *cobra.Command, do func(*cobra.Command, *project.P
 	}
 	a.jsonFlag(cmd)
 	return cmd
-}
-
-// usage accepts from least to most arguments, and otherwise shows how the command is used.
-func usage(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) < least || len(args) > most {
-			return problem.Input("usage: %s", cmd.UseLine()).Fix("%s --help", cmd.CommandPath())
-		}
-		return nil
-	}
 }

@@ -40,7 +40,7 @@ the report shows both sides.`,
 		},
 	}
 	a.jsonFlag(cmd)
-	a.agentFlags(cmd)
+	addAgentFlags(cmd)
 	cmd.Flags().StringArrayVar(&lenses, "lens", nil, "an area or folder for a scout of its own (default: four general lenses)")
 	return cmd
 }

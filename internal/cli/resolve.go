@@ -40,7 +40,7 @@ func (a *app) resolveCommand() *cobra.Command {
 			return a.reportState(state)
 		}
 	})
-	a.agentFlags(cmd)
+	addAgentFlags(cmd)
 	cmd.Flags().StringVar(&answer.Criterion, "criterion", "", "the `ID` of the criterion to accept or sign off")
 	cmd.Flags().StringVar(&answer.Note, "note", "", "your reason, or a hint for the next author")
 	return cmd
@@ -63,6 +63,6 @@ files, with or without committing, then have them judged with lead resolve reche
 			Path string `json:"path"`
 		}{dir}, func(w io.Writer) { fmt.Fprintln(w, dir) })
 	})
-	a.checkFlags(cmd)
+	addCheckFlags(cmd)
 	return cmd
 }

@@ -43,7 +43,7 @@ On a terminal it shows a live view, and offers a blocker's choices.`,
 		}
 		return a.reportRun(state, state.Reached(options))
 	})
-	a.agentFlags(cmd)
+	addAgentFlags(cmd)
 	a.plainFlag(cmd)
 	cmd.Flags().StringVar(&options.Until, "until", "", "stop after this `milestone`")
 	cmd.Flags().StringSliceVar(&options.Skip, "skip", nil, "leave this `milestone` for a later run")
@@ -54,18 +54,6 @@ On a terminal it shows a live view, and offers a blocker's choices.`,
 
 func (a *app) runOptions(cmd *cobra.Command) run.Options {
 	return run.Options{Flags: settingsLine(cmd), Watch: a.printEvent}
-}
-
-// reportRun prints where a run stands, and exits by whether it got as far as was asked.
-func (a *app) reportRun(state *run.State, reached bool) error {
-	switch err := a.reportState(state); {
-	case err != nil || reached:
-		return err
-	case state.Status == event.StatusInterrupted:
-		return exitError(exitInterrupted)
-	default:
-		return exitError(exitBlocked)
-	}
 }
 
 func (a *app) reviseCommand() *cobra.Command {
@@ -86,7 +74,7 @@ criterion is checked again.`,
 		}
 		return a.reportRun(state, state.Status == event.StatusDone)
 	})
-	a.agentFlags(cmd)
+	addAgentFlags(cmd)
 	a.plainFlag(cmd)
 	return cmd
 }

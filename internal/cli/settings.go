@@ -68,11 +68,11 @@ func addSettings(flags *pflag.FlagSet, sets ...func(*config.Config) *pflag.FlagS
 	}
 }
 
-// checkFlags lets a command that runs checks take their settings as flags.
-func (*app) checkFlags(cmd *cobra.Command) { addSettings(cmd.Flags(), checkFlags) }
+// addCheckFlags lets a command that runs checks take their settings as flags.
+func addCheckFlags(cmd *cobra.Command) { addSettings(cmd.Flags(), checkFlags) }
 
-// agentFlags lets a command that starts agents take their settings as flags.
-func (*app) agentFlags(cmd *cobra.Command) { addSettings(cmd.Flags(), crewFlags, checkFlags) }
+// addAgentFlags lets a command that starts agents take their settings as flags.
+func addAgentFlags(cmd *cobra.Command) { addSettings(cmd.Flags(), crewFlags, checkFlags) }
 
 // givenSettings returns the setting flags on the command line, with their values.
 func givenSettings(cmd *cobra.Command) (args [][]string) {

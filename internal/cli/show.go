@@ -92,7 +92,7 @@ func printMilestone(w io.Writer, m spec.Milestone) {
 func printCriterion(w io.Writer, c view.Criterion) {
 	fmt.Fprintf(w, "\n  %s — %s\n    %s; %s\n", c.ID, c.Title, c.At, strings.Join(traits(c), "; "))
 	for _, statement := range c.Checks {
-		fmt.Fprintf(w, "    $ %s\n", strings.ReplaceAll(statement.Command, "\n", "\n      "))
+		fmt.Fprintf(w, "    $ %s\n", text.Hang(statement.Command, 6))
 		fmt.Fprintf(w, "      → %s (%s:%d)\n", text.Line(statement.Expect, showWidth), filepath.Base(statement.At.File), statement.At.Line)
 	}
 	for _, omitted := range c.Omitted {

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -57,13 +56,12 @@ func (a *app) listRuns(cmd *cobra.Command) error {
 			fmt.Fprintln(w, "No SPEC has been run here. Start one with: lead run SPEC")
 			return
 		}
-		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "SPEC\tSTATE\tCRITERIA\tUSED\tUPDATED\tWHY")
-		for i, r := range reports {
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n",
-				r.Spec, r.State, run.Tally(r.Criteria), r.Usage, states[i].Updated.Local().Format("Jan 2 15:04"), text.Line(r.Reason, 70))
-		}
-		_ = table.Flush()
+		printTable(w, "SPEC\tSTATE\tCRITERIA\tUSED\tUPDATED\tWHY", func(table io.Writer) {
+			for i, r := range reports {
+				fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n",
+					r.Spec, r.State, run.Tally(r.Criteria), r.Usage, states[i].Updated.Local().Format("Jan 2 15:04"), text.Line(r.Reason, 70))
+			}
+		})
 		if reports[0].Resume != "" {
 			fmt.Fprintf(w, "\n%s\n", reports[0].Resume)
 		}

@@ -67,3 +67,13 @@ func walk(cmd *cobra.Command) iter.Seq[*cobra.Command] {
 		}
 	}
 }
+
+// usage accepts from least to most arguments, and otherwise shows how the command is used.
+func usage(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return problem.Input("usage: %s", cmd.UseLine()).Fix("%s --help", cmd.CommandPath())
+		}
+		return nil
+	}
+}

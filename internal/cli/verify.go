@@ -39,19 +39,15 @@ no command decides is GAP.`,
 				return err
 			}
 		}
-		err = a.report(report, func(w io.Writer) {
+		return a.reportOutcome(report, report.Blocker != nil, func(w io.Writer) {
 			printMatrix(w, report.Criteria)
 			if report.Blocker != nil {
 				printFailures(w, report.Blocker.Results)
 			}
 			fmt.Fprintf(w, "\n%s at %.7s. Evidence: %s/\n", run.Tally(report.Criteria), report.Commit, record.SessionDir(report.Session))
 		})
-		if err == nil && report.Blocker != nil {
-			return exitError(exitBlocked)
-		}
-		return err
 	})
-	a.agentFlags(cmd)
+	addAgentFlags(cmd)
 	cmd.Flags().BoolVar(&peer, "peer", false, "have a read-only agent judge the work too")
 	cmd.Flags().StringVar(&junit, "junit", "", "also write the verdicts to this `file` as JUnit XML")
 	return cmd

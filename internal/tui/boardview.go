@@ -138,12 +138,11 @@ type storyPage struct {
 }
 
 func (s *storyPage) draw(width, height int) []string {
-	const stamp = "Jan _2 15:04:05"
 	lines := slices.Concat(strong.wrap(s.Text, width), warning.wrap(s.Held, width), []string{"", rule("History", width)})
 	for _, e := range s.History {
-		when := []string{faint.paint(e.Time.Local().Format(stamp))}
-		rest := width - len(stamp) - 2
-		lines = append(lines, beside([]int{len(stamp), rest}, "  ", when, normal.wrap(e.Body.Line(), rest))...)
+		when := []string{faint.paint(e.Time.Local().Format(time.Stamp))}
+		rest := width - len(time.Stamp) - 2
+		lines = append(lines, beside([]int{len(time.Stamp), rest}, "  ", when, normal.wrap(e.Body.Line(), rest))...)
 	}
 	top := []string{join("  ", strong.paint(s.ID), normal.paint(string(s.Column)), faint.paint(s.Spec)), ""}
 	return frame(height, top, legend(width, hint{"↑↓", "scroll"}, hint{"esc", "back"}), func(room int) []string {

@@ -8,8 +8,21 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"lead/internal/agent/guard"
+	"lead/internal/problem"
 	"lead/internal/sandbox"
 )
+
+// refuseNested keeps an agent from starting agents, or deciding on its own work,
+// through the lead that started it.
+func refuseNested(cmd *cobra.Command) error {
+	onlyReads := []string{"help", "show", "lint", "status", "log", "diff", "session current"}
+	name := strings.TrimPrefix(cmd.CommandPath(), "lead ")
+	if slices.Contains(onlyReads, name) || !guard.Refuses(append([]string{"lead"}, os.Args[1:]...)) {
+		return nil
+	}
+	return problem.Input("refused to start lead %s: an agent may not start another agent, or lead", name).Fix("do the work yourself, or answer that you are blocked")
+}
 
 // hidePassword starts the command again with a --store that holds a password
 // moved to LEAD_STORE. Under Landlock an agent can read every command line,

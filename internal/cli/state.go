@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"lead/internal/event"
+	"lead/internal/record"
+	"lead/internal/run"
+	"lead/internal/text"
+)
+
+// reportRun prints where a run stands, and exits by whether it got as far as was asked.
+func (a *app) reportRun(state *run.State, reached bool) error {
+	switch err := a.reportState(state); {
+	case err != nil || reached:
+		return err
+	case state.Status == event.StatusInterrupted:
+		return exitError(exitInterrupted)
+	default:
+		return exitError(exitBlocked)
+	}
+}
+
+func (a *app) reportState(state *run.State) error {
+	report := state.Report()
+	return a.report(report, func(w io.Writer) { printRun(w, state, report) })
+}
+
+// printRun ends with what the user should do next.
+func printRun(w io.Writer, state *run.State, r run.Report) {
+	fmt.Fprintln(w)
+	printMatrix(w, r.Criteria)
+	if r.Usage.Tokens() > 0 {
+		printUsage(w, r.Milestones)
+	}
+	fmt.Fprintf(w, "\n%s is %s: %s", r.Spec, r.State, run.Tally(r.Criteria))
+	if r.State == event.StatusNew {
+		fmt.Fprintf(w, "\nStart it with: lead run %s\n", state.Plan.Arg)
+		return
+	}
+	fmt.Fprintf(w, " on %s at %.7s\ntime %s, %s, %s\nevidence: %s/\n",
+		r.Branch, r.Commit, text.Duration(state.Worked()), text.Count(len(state.Calls), "agent"), cost(r.Usage), record.SessionDir(r.Session))
+	for _, call := range state.Calls {
+		if call.Ended.IsZero() {
+			fmt.Fprintf(w, "now: %s %s\n", strings.TrimSpace(call.Milestone+" "+string(call.Role)), doing(call))
+		}
+	}
+	for _, b := range r.Blockers {
+		printBlocker(w, b)
+	}
+	if r.Reason != "" && len(r.Blockers) == 0 {
+		fmt.Fprintf(w, "\n%s\n", text.Line(r.Reason, 1000))
+	}
+	if r.Resume != "" {
+		fmt.Fprintf(w, "\n%s\n", r.Resume)
+	}
+	if r.State == event.StatusDone {
+		fmt.Fprintf(w, "\nRead it:  lead diff %[1]s\nMerge it: lead land %[1]s\n", state.Plan.Arg)
+	}
+}
+
+func doing(call *run.Call) string {
+	if !call.WaitUntil.IsZero() {
+		return event.AgentWaiting{Until: call.WaitUntil}.Line()
+	}
+	return cmp.Or(call.Action, "is at work")
+}
+
+func cost(u event.Usage) string {
+	switch {
+	case u.Tokens() == 0:
+		return "no tokens or cost reported"
+	case u.USD == 0:
+		return u.String() + ", no cost reported"
+	default:
+		return u.String()
+	}
+}
+
+func printUsage(w io.Writer, milestones []run.MilestoneReport) {
+	printTable(w, "\nMILESTONE\tROLE\tUSED", func(table io.Writer) {
+		for _, m := range milestones {
+			for _, role := range slices.Sorted(maps.Keys(m.Usage)) {
+				fmt.Fprintf(table, "%s\t%s\t%s\n", m.ID, role, m.Usage[role])
+			}
+		}
+	})
+}

@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"lead/internal/event"
+	"lead/internal/project"
+	"lead/internal/run"
+	"lead/internal/spec"
+	"lead/internal/stage"
+	"lead/internal/text"
+	"lead/internal/tui"
+)
+
+func (a *app) syncCommand() *cobra.Command {
+	cmd := a.specCommand(&cobra.Command{
+		Use:   "sync SPEC",
+		Short: "Update the docs of a finished run, and audit the whole",
+		Long: `An author updates the docs and the changelog, every criterion is checked again, and
+a read-only auditor scores functionality, security, craft and consistency.`,
+		Example: "  lead sync SPEC-CART-001",
+	}, func(cmd *cobra.Command, p *project.Project, s *spec.Spec, _ []string) error {
+		var result stage.SyncResult
+		sync := func(ctx context.Context, p *project.Project, s *spec.Spec, o run.Options) (_ *run.State, err error) {
+			result, err = stage.Sync(ctx, p, s, o)
+			return result.State, err
+		}
+		state, err := a.carry(cmd, tui.Job{Project: p, Spec: s, Start: sync, Resume: sync})
+		if err != nil {
+			return err
+		}
+		if result.Audit == nil {
+			return a.reportRun(state, false)
+		}
+		return a.reportSync(result)
+	})
+	addAgentFlags(cmd)
+	a.plainFlag(cmd)
+	return cmd
+}
+
+func (a *app) reportSync(result stage.SyncResult) error {
+	audit, report, arg := result.Audit, result.State.Report(), result.State.Plan.Arg
+	if !audit.Passed {
+		report.State = event.StatusBlocked
+		report.Blocker = &event.Blocked{Milestone: "sync", Criteria: []string{}, Reason: audit.Line(), Report: audit.Report}
+	}
+	return a.reportOutcome(struct {
+		run.Report
+		Audit *stage.Audit `json:"audit"`
+	}{report, audit}, !audit.Passed, func(w io.Writer) {
+		fmt.Fprintln(w)
+		printMatrix(w, report.Criteria)
+		fmt.Fprintln(w)
+		for _, d := range audit.Dimensions {
+			fmt.Fprintf(w, "%-14s %.2f  (weight %.0f%%)\n", d.Name, d.Score, 100*d.Weight)
+		}
+		for _, f := range audit.Findings {
+			fmt.Fprintf(w, "- %s\n", text.Line(f.Severity+": "+f.Text, 400))
+		}
+		fmt.Fprintf(w, "\n%s: %s\nReport: %s\n", report.Spec, audit.Line(), audit.Report)
+		if audit.Passed {
+			fmt.Fprintf(w, "Merge it: lead land %s\n", arg)
+		} else {
+			fmt.Fprintf(w, "Have it mended, then audited again:\n  lead revise %[1]s \"what to mend\" && lead sync %[1]s\n", arg)
+		}
+	})
+}
