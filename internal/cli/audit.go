@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -27,7 +26,7 @@ It works in any clone that has fetched refs/lead/*.`,
 		Args: usage(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			o.Spec, o.Rerun = args[0], o.Rerun || o.At != ""
-			if o.Cwd, err = os.Getwd(); err != nil {
+			if o.Cwd, err = workingDir(cmd); err != nil {
 				return err
 			}
 			if o.Config, err = settings(cmd, load.Root(o.Cwd)); err != nil {

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -25,7 +24,7 @@ It exits 0 when a run could start, 2 when lead.yaml is at fault, and 1 otherwise
   lead doctor --json`,
 		Args: usage(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			cwd, err := os.Getwd()
+			cwd, err := workingDir(cmd)
 			if err != nil {
 				return err
 			}

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -31,8 +30,8 @@ Definitions in .claude/agents/ that are marked as leaves must not have the Agent
 Nothing is run. The exit status is 3 if there are errors, and 0 for warnings alone.`,
 		Example: "  lead lint\n  lead lint SPEC-CART-001",
 		Args:    usage(0, 1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			report, err := lintProject(args)
+		RunE: func(cmd *cobra.Command, args []string) error {
+			report, err := lintProject(cmd, args)
 			if err != nil {
 				return err
 			}
@@ -43,8 +42,8 @@ Nothing is run. The exit status is 3 if there are errors, and 0 for warnings alo
 	return cmd
 }
 
-func lintProject(args []string) (lintReport, error) {
-	cwd, err := os.Getwd()
+func lintProject(cmd *cobra.Command, args []string) (lintReport, error) {
+	cwd, err := workingDir(cmd)
 	if err != nil {
 		return lintReport{}, err
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -27,8 +26,8 @@ it must print, and where it is written. Nothing is run or written, and git is no
 SPEC is an id, or the path of a spec folder or plan file.`,
 		Example: "  lead show SPEC-CART-001\n  lead show docs/plans/cart.md --json",
 		Args:    usage(1, 1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			cwd, err := os.Getwd()
+		RunE: func(cmd *cobra.Command, args []string) error {
+			cwd, err := workingDir(cmd)
 			if err != nil {
 				return err
 			}
