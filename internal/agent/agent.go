@@ -29,7 +29,9 @@ type Info struct {
 	// Model is empty when the choice is the program's.
 	Model string `json:"model,omitempty"`
 	// Account is equal for agents that share a rate limit. It holds no secret.
-	Account    string `json:"account"`
+	Account string `json:"account"`
+	// Login says which of the user's ways to pay is used, where the adapter knows.
+	Login      string `json:"login,omitempty"`
 	Guarantees `json:"guarantees"`
 }
 

@@ -83,7 +83,7 @@ func (c *Crew) Ready(ctx context.Context, roles ...event.Role) (string, error) {
 }
 
 func describe(info agent.Info) string {
-	details := slices.DeleteFunc([]string{info.Model, info.Account}, func(s string) bool { return s == "" })
+	details := slices.DeleteFunc([]string{info.Model, info.Login}, func(s string) bool { return s == "" })
 	if len(details) == 0 {
 		return info.Name
 	}

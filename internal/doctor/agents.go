@@ -11,6 +11,7 @@ import (
 
 	"lead/internal/agent/pick"
 	"lead/internal/config"
+	"lead/internal/text"
 )
 
 // loginTimeout keeps one agent program that hangs from holding up the report.
@@ -60,7 +61,7 @@ func (c candidate) examine(ctx context.Context, root string) Finding {
 	f := finding(strings.TrimSpace("agent "+c.choice.Name), "", err)
 	if err == nil {
 		info := program.Info()
-		f = finding("agent "+info.Name, "ready ("+cmp.Or(c.use, "not in use")+"), account: "+info.Account, program.Ready(ctx))
+		f = finding("agent "+info.Name, text.WithDetail("ready ("+cmp.Or(c.use, "not in use")+")", info.Login), program.Ready(ctx))
 		f.Guarantees = []Guarantee{
 			{"has no tool that starts an agent or asks you", info.Seal},
 			{"reports tokens while it works", info.LiveUsage},

@@ -43,13 +43,14 @@ func New(model string) (*Agent, error) {
 		Name:       "claude",
 		Model:      cmp.Or(model, user.env["ANTHROPIC_MODEL"], user.model),
 		Account:    login.account(),
-		Guarantees: agent.Guarantees{Seal: true, LiveUsage: true, ResetTime: login.subscription, Cost: true},
+		Login:      login.kind,
+		Guarantees: agent.Guarantees{Seal: true, LiveUsage: true, ResetTime: login.kind == subscription, Cost: true},
 	}}, nil
 }
 
 func locate() (string, error) { return agent.Locate("claude", "@anthropic-ai/claude-code") }
 
-// Info describes the agent. Only a subscription is told when its limit resets.
+// Info describes the agent.
 func (a *Agent) Info() agent.Info { return a.info }
 
 // Ready reports a missing login.

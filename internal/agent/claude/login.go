@@ -25,13 +25,17 @@ const (
 	helperLife = 5 * time.Minute
 )
 
+// subscription is the kind of login that is told when its limit resets.
+const subscription = "subscription"
+
 // login is how agents reach the model.
 type login struct {
+	// kind names it for the user.
+	kind string
 	env  agent.Environ
 	read []string
 	// loan is nil when env is enough.
-	loan         *agent.Loan
-	subscription bool
+	loan *agent.Loan
 }
 
 func (l login) account() string {
@@ -98,23 +102,27 @@ func (u user) login(program string) login {
 	l := login{env: maps.Clone(u.env)}
 	for _, c := range clouds() {
 		if c.chosen(u.env) {
+			l.kind = c.switchedBy
 			c.lend(&l)
 			return l
 		}
 	}
 	switch {
-	case u.env["ANTHROPIC_AUTH_TOKEN"] != "", u.env["ANTHROPIC_API_KEY"] != "":
+	case u.env["ANTHROPIC_AUTH_TOKEN"] != "":
+		l.kind = "ANTHROPIC_AUTH_TOKEN"
+	case u.env["ANTHROPIC_API_KEY"] != "":
+		l.kind = "ANTHROPIC_API_KEY"
 	case u.helper != "":
-		l.loan = &agent.Loan{File: keyFile, Fetch: u.runHelper}
+		l.kind, l.loan = "apiKeyHelper", &agent.Loan{File: keyFile, Fetch: u.runHelper}
 	case u.env["CLAUDE_CODE_OAUTH_TOKEN"] != "":
-		l.subscription = true
+		l.kind = subscription
 	default:
 		stored := storedLogin{program: program, dir: u.dir}
 		if key := stored.consoleKey(); key != "" {
-			l.env["ANTHROPIC_API_KEY"] = key
+			l.kind, l.env["ANTHROPIC_API_KEY"] = "Console login", key
 			break
 		}
-		l.loan, l.subscription = &agent.Loan{File: credentialsFile, Fetch: stored.fetch}, true
+		l.kind, l.loan = subscription, &agent.Loan{File: credentialsFile, Fetch: stored.fetch}
 	}
 	return l
 }

@@ -50,10 +50,14 @@ func New(model string) (*Agent, error) {
 	p := providerOf(settings)
 	a := &Agent{program: program, settings: settings, env: agent.Inherit(p.variables()...)}
 	a.loan = &agent.Loan{File: authFile, Fetch: login{program: program, home: home, provider: p, env: a.env}.fetch}
+	key := cmp.Or(p.EnvKey, "CODEX_API_KEY")
 	a.info = agent.Info{
 		Name: "codex", Model: model,
-		Account:    agent.Account("codex", p.BaseURL, a.env[cmp.Or(p.EnvKey, "CODEX_API_KEY")]),
+		Account:    agent.Account("codex", p.BaseURL, a.env[key]),
 		Guarantees: agent.Guarantees{Seal: true, LiveUsage: true, ResetTime: true},
+	}
+	if a.env[key] != "" {
+		a.info.Login = key
 	}
 	return a, nil
 }

@@ -56,6 +56,7 @@ func New(model string) (*Agent, error) {
 		Name:       "gemini",
 		Model:      cmp.Or(model, u.env["GEMINI_MODEL"], u.model, defaultModel),
 		Account:    agent.Account("gemini", u.auth, u.env["GEMINI_API_KEY"], u.env["GOOGLE_API_KEY"]),
+		Login:      u.auth,
 		Guarantees: agent.Guarantees{Seal: true, LiveUsage: true, ResetTime: true},
 	}}, nil
 }
