@@ -35,9 +35,9 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      # What sync.OnceValue makes, directly or through a lazy… helper, is a constant.
+      # What is made once, on first use, is a constant.
       - linters: [gochecknoglobals]
-        source: sync\.OnceValues?\(|= lazy\w*\(
+        source: sync\.OnceValues?\(|= (text\.Pattern|lazy\w*)\(
       - linters: [errcheck]
         path: _test\.go$
         source: ^\s*defer\s
@@ -74,94 +74,65 @@ linters:
         - name: var-naming
           arguments: [[], [], [{skipPackageNameChecks: true}]]
 
-    # Imports point down this list. Each rule names a layer, the packages below
-    # it, and why they must not import it. Tests may reach up to build a fixture.
+    # The layers of CONTRIBUTING.md, from the top. Each rule keeps its layer from
+    # all files but its own and those above it, so a package that no rule names
+    # is at the bottom. Tests may reach up to build a fixture.
     depguard:
       rules:
+        test-support:
+          files: [&tests "!$test", &programs "!**/cmd/lead*/*.go", &support "!**/internal/{fakemodel,testkit}/**"]
+          deny: [{pkg: lead/internal/fakemodel, desc: only tests and the benchmark use it}, {pkg: lead/internal/testkit, desc: only tests use it}]
         cli:
-          files: ["!$test", "**/internal/{tui,web,mcp,demo,board,stage,audit,run,recon,crew,project,verify,role,agent,record,store,site,workspace,sandbox,config,event,spec,check,text,problem}/**"]
-          deny:
-            - {pkg: lead/internal/cli, desc: "the command line only parses and prints"}
+          files: [*tests, *programs, *support, &cli "!**/internal/cli/**"]
+          deny: [{pkg: lead/internal/cli, desc: "the command line only parses and prints"}]
         surfaces:
-          files: ["!$test", "**/internal/{board,stage,audit,run,recon,crew,project,verify,role,agent,record,store,site,workspace,sandbox,config,event,spec,check,text,problem}/**"]
+          files: [*tests, *programs, *support, *cli, &surfaces "!**/internal/{tui,web,mcp,demo,doctor}/**"]
           deny:
-            - {pkg: lead/internal/tui, desc: "surfaces call the two roles, never the reverse"}
-            - {pkg: lead/internal/web, desc: "surfaces call the two roles, never the reverse"}
-            - {pkg: lead/internal/mcp, desc: "surfaces call the two roles, never the reverse"}
-            - {pkg: lead/internal/demo, desc: "surfaces call the two roles, never the reverse"}
+            - {pkg: lead/internal/tui, desc: &why "a surface calls the run and the board, never the reverse"}
+            - {pkg: lead/internal/web, desc: *why}
+            - {pkg: lead/internal/mcp, desc: *why}
+            - {pkg: lead/internal/demo, desc: *why}
+            - {pkg: lead/internal/doctor, desc: *why}
         board:
-          files: ["!$test", "**/internal/{stage,audit,run,recon,crew,project,verify,role,agent,record,store,site,workspace,sandbox,config,event,spec,check,text,problem}/**"]
+          files: [*tests, *programs, *support, *cli, *surfaces, &board "!**/internal/board/**"]
+          deny: [{pkg: lead/internal/board, desc: "a run must work without a board"}]
+        stages:
+          files: [*tests, *programs, *support, *cli, *surfaces, *board, &stages "!**/internal/{stage,land,audit}/**"]
           deny:
-            - {pkg: lead/internal/board, desc: "a run must work without a board"}
-        stage:
-          files: ["!$test", "**/internal/{audit,run,recon,crew,project,verify,role,agent,record,store,site,workspace,sandbox,config,event,spec,check,text,problem}/**"]
-          deny:
-            - {pkg: lead/internal/stage, desc: "planning and syncing are built on the run"}
-        audit:
-          files: ["!$test", "**/internal/{run,recon,crew,project,verify,role,agent,record,store,site,workspace,sandbox,config,event,spec,check,text,problem}/**"]
-          deny:
-            - {pkg: lead/internal/audit, desc: "an audit stands outside the run that it examines"}
+            - {pkg: lead/internal/stage, desc: &why "what comes before and after a run is built on it"}
+            - {pkg: lead/internal/land, desc: *why}
+            - {pkg: lead/internal/audit, desc: *why}
         run:
-          files: ["!$test", "**/internal/{recon,crew,project,verify,role,agent,record,store,site,workspace,sandbox,config,event,spec,check,text,problem}/**"]
-          deny:
-            - {pkg: lead/internal/run, desc: "only the run schedules, retries and folds"}
-        recon:
-          files: ["!$test", "**/internal/{crew,project,verify,role,agent,record,store,site,workspace,sandbox,config,event,spec,check,text,problem}/**"]
-          deny:
-            - {pkg: lead/internal/recon, desc: "recon is one use of the crew"}
+          files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, &run "!**/internal/run/**"]
+          deny: [{pkg: lead/internal/run, desc: "only the run schedules, retries and folds"}]
         crew:
-          files: ["!$test", "**/internal/{project,verify,role,agent,record,store,site,workspace,sandbox,config,event,spec,check,text,problem}/**"]
+          files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, *run, &crew "!**/internal/{recon,bind,crew,project}/**"]
           deny:
-            - {pkg: lead/internal/crew, desc: "what decides a verdict must not be able to call an agent"}
-        project:
-          files: ["!$test", "**/internal/{verify,role,agent,record,store,site,workspace,sandbox,config,event,spec,check,text,problem}/**"]
+            - {pkg: lead/internal/recon, desc: &why "no part knows the whole, or spends the budget"}
+            - {pkg: lead/internal/bind, desc: *why}
+            - {pkg: lead/internal/crew, desc: *why}
+            - {pkg: lead/internal/project, desc: *why}
+        agents:
+          files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, *run, *crew, &agents "!**/internal/{role,agent}/**"]
           deny:
-            - {pkg: lead/internal/project, desc: "project wires the parts together, and no part knows the whole"}
-        verify:
-          files: ["!$test", "**/internal/{role,agent,record,store,site,workspace,sandbox,config,event,spec,check,text,problem}/**"]
+            - {pkg: lead/internal/role, desc: &why "what decides a verdict must not be able to call an agent"}
+            - {pkg: lead/internal/agent, desc: *why}
+        evidence:
+          files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, *run, *crew, *agents, &evidence "!**/internal/{verify,record,store}/**"]
           deny:
-            - {pkg: lead/internal/verify, desc: "agents and the record cannot reach the verifier"}
-        role:
-          files: ["!$test", "**/internal/{agent,record,store,site,workspace,sandbox,config,event,spec,check,text,problem}/**"]
+            - {pkg: lead/internal/verify, desc: &why "worktrees and processes know nothing of verdicts"}
+            - {pkg: lead/internal/record, desc: *why}
+            - {pkg: lead/internal/store, desc: *why}
+        machine:
+          files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, *run, *crew, *agents, *evidence, &machine "!**/internal/{site,workspace,sandbox}/**"]
           deny:
-            - {pkg: lead/internal/role, desc: "an adapter serves every role alike"}
-        agent:
-          files: ["!$test", "**/internal/{record,store,site,workspace,sandbox,config,event,spec,check,text,problem}/**"]
+            - {pkg: lead/internal/site, desc: &why "reading settings, SPECs and checks starts no process"}
+            - {pkg: lead/internal/workspace, desc: *why}
+            - {pkg: lead/internal/sandbox, desc: *why}
+        model:
+          files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, *run, *crew, *agents, *evidence, *machine, &model "!**/internal/{config,event,spec,check}/**"]
           deny:
-            - {pkg: lead/internal/agent, desc: "the record holds results, whichever program made them"}
-        record:
-          files: ["!$test", "**/internal/{store,site,workspace,sandbox,config,event,spec,check,text,problem}/**"]
-          deny:
-            - {pkg: lead/internal/record, desc: "the database and git know nothing of evidence files"}
-        store:
-          files: ["!$test", "**/internal/{site,workspace,sandbox,config,event,spec,check,text,problem}/**"]
-          deny:
-            - {pkg: lead/internal/store, desc: "worktrees and processes need no database"}
-        site:
-          files: ["!$test", "**/internal/{workspace,sandbox,config,event,spec,check,text,problem}/**"]
-          deny:
-            - {pkg: lead/internal/site, desc: "git plumbing does not prepare or run anything"}
-        workspace:
-          files: ["!$test", "**/internal/{sandbox,config,event,spec,check,text,problem}/**"]
-          deny:
-            - {pkg: lead/internal/workspace, desc: "the sandbox runs a process and knows no git"}
-        sandbox:
-          files: ["!$test", "**/internal/{config,event,spec,check,text,problem}/**"]
-          deny:
-            - {pkg: lead/internal/sandbox, desc: "reading settings, SPECs and checks starts no process"}
-        config:
-          files: ["!$test", "**/internal/{event,spec,check,text,problem}/**"]
-          deny:
-            - {pkg: lead/internal/config, desc: "events and SPECs mean the same under any settings"}
-        event:
-          files: ["!$test", "**/internal/{spec,check,text,problem}/**"]
-          deny:
-            - {pkg: lead/internal/event, desc: "a SPEC is read the same whatever has happened"}
-        spec:
-          files: ["!$test", "**/internal/{check,text,problem}/**"]
-          deny:
-            - {pkg: lead/internal/spec, desc: "a check is judged without its SPEC"}
-        check:
-          files: ["!$test", "**/internal/{text,problem}/**"]
-          deny:
-            - {pkg: lead/internal/check, desc: "text and problem depend on nothing of ours"}
+            - {pkg: lead/internal/config, desc: &why "text, problem and wait depend on nothing of ours"}
+            - {pkg: lead/internal/event, desc: *why}
+            - {pkg: lead/internal/spec, desc: *why}
+            - {pkg: lead/internal/check, desc: *why}
