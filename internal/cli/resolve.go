@@ -17,7 +17,7 @@ func (a *app) resolveCommand() *cobra.Command {
 	var answer run.Answer
 	cmd := a.specCommand(&cobra.Command{
 		Use:   "resolve SPEC retry|accept|halt|recheck|signoff",
-		Short: "Answer a blocker; lead run then goes on",
+		Short: "Decide how a blocked run is to go on",
 		Long: `  retry    give the blocked milestones their attempts again; authors get --note
   accept   record --criterion as debt, for the reason in --note
   halt     stop the run and keep its work; retry takes it up again
@@ -49,7 +49,7 @@ func (a *app) resolveCommand() *cobra.Command {
 func (a *app) takeoverCommand() *cobra.Command {
 	cmd := a.specCommand(&cobra.Command{
 		Use:   "takeover SPEC",
-		Short: "Print the path of a worktree in which to fix a blocker by hand",
+		Short: "Lend you the blocked attempt to mend, and print where it is",
 		Long: `The worktree holds the blocked attempt, with dependencies installed. Edit its
 files, with or without committing, then have them judged with lead resolve recheck.`,
 		Example: `  cd "$(lead takeover SPEC-CART-001)"`,

@@ -47,10 +47,10 @@ func (a *app) rootCommand() *cobra.Command {
 itself on a clean checkout, and keeps the evidence.
 
 Exit status:
-  0    done: every criterion asked for is PASS or accepted debt
-  1    the lead could not do its job
-  2    bad usage or input; nothing was changed
-  3    blocked: a verdict, a limit or a decision
+  0    done: what you asked for passes, or you accepted it as debt
+  1    lead itself failed
+  2    the command line or a file is at fault, and all is as it was
+  3    blocked: a criterion does not hold, a limit is reached, or lead needs your word
   130  interrupted; the same command resumes`,
 		Example: `  lead demo
   lead plan "Cap the cart at ten items"

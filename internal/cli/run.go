@@ -21,7 +21,7 @@ func (a *app) runCommand() *cobra.Command {
 		Use:   "run SPEC",
 		Short: "Carry a SPEC to the branch lead/<id>, or resume its run",
 		Long: `Give each milestone to a fresh agent, check its work on a clean checkout, and fold
-what holds into the branch lead/<id>. Your files, index and branch are not touched.
+what holds into the branch lead/<id>. Your source, index and branch are not touched.
 
 SPEC is an id, or the path of a SPEC's folder or of a plan file. The same command
 resumes a run that was interrupted, paused or unblocked.

@@ -401,7 +401,7 @@ func TestAgentsTextStaysText(t *testing.T) {
 		t.Errorf("the claim poses as a field:\n%s", log)
 	}
 
-	name, err := f.rec.WriteBlocker(Blocker{"M2", hostile, results, []Way{{What: "Try again", Command: "lead resolve SPEC-A-001 retry"}}})
+	name, err := f.rec.WriteBlocker(Blocker{"M2", hostile, results, []event.Way{{What: "Try again", Command: "lead resolve SPEC-A-001 retry"}}})
 	f.must(err)
 	f.wantIn(name, "| Parameter | Type | Expected Values | Rationale |", "```sh\nlead resolve SPEC-A-001 retry\n```", "\n**Blocker**: x verdict")
 	page, _ := parseDocument([]byte(f.read(name)))
