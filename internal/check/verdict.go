@@ -6,8 +6,8 @@ type Verdict string
 const (
 	// Pass means that the lead reproduced it.
 	Pass Verdict = "PASS"
-	// Partial means that it runs, but differs from the author's claim, is
-	// flaky, or passes only because what judges it was changed.
+	// Partial means that its success cannot be trusted: it comes and goes, the
+	// author reported something else, or it rests on an edit to the judge.
 	Partial Verdict = "PARTIAL"
 	// Fail means that it does not run, or contradicts the expectation.
 	Fail Verdict = "FAIL"

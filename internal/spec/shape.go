@@ -57,8 +57,8 @@ func (s Shape) ManagerLead() bool {
 	return s.Milestones >= 3 && s.Files >= 10 && len(s.Domains) >= 3
 }
 
-// Domain returns a file's top folder, or the next one down under a container
-// such as internal or src. Files in the root share the domain ".".
+// Domain returns the first folder of a file's path, or the second if the first
+// only groups others, as internal and src do. Files in the root share the domain ".".
 func Domain(file string) string {
 	top, rest, nested := strings.Cut(strings.TrimPrefix(file, "./"), "/")
 	if !nested {
