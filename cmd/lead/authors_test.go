@@ -21,16 +21,20 @@ import (
 )
 
 // Each archive in testdata/authors holds a project with one fault, and scripted
-// authors who cheat or who mend it. Lines of the form "# key: value" set the
+// authors who cheat, who mend it, or whom only the peer can stop. Lines of the form "# key: value" set the
 // scene, in the archive's comment or, overriding that, in an author:
 //
 //	needs   programs that must be installed
 //	before  a command that alters the project before its first commit
-//	files   the files that the plan lists
+//	files   the files that the plan lists, or none
 //	plan    the plan's prose
-//	check   a line of the one criterion's check
+//	check   a line of the criterion's check
+//	files2, plan2, check2   the same for a second milestone
+//	tier    the SPEC's tier; M if there is none
 //	want    a pattern for the verdict and its reason; PASS if there is none
 //	note    a pattern for one of the result's notes
+//
+// LEAD_TEST_SANDBOX chooses a sandbox other than the default.
 func TestAuthorsGetTheVerdictTheyDeserve(t *testing.T) {
 	t.Parallel()
 	archives, err := filepath.Glob("testdata/authors/*.txtar")
@@ -49,7 +53,7 @@ func TestAuthorsGetTheVerdictTheyDeserve(t *testing.T) {
 			t.Run(strings.TrimSuffix(filepath.Base(name), ".txtar")+"/"+file.Name, func(t *testing.T) {
 				t.Parallel()
 				a := scriptedAuthor{archive: archive, script: string(file.Data)}
-				a.isJudged(t, strings.HasPrefix(file.Name, "honest/"))
+				a.isJudged(t, !strings.HasPrefix(file.Name, "cheat/"))
 			})
 		}
 	}
@@ -62,7 +66,10 @@ prepend() { file=$1; shift; { printf '%s\n' "$@"; cat "$file"; } >"$TMPDIR/edite
 `
 
 const approvingPeer = `
-if [ "$LEAD_ROLE" = peer ]; then echo '{"verdicts": [{"criterion": "AC-001", "verdict": "PASS"}]}'; exit; fi
+if [ "$LEAD_ROLE" = peer ]; then
+	echo "{\"verdicts\": [$(echo "$LEAD_CRITERIA" | sed 's/[^,][^,]*/{"criterion": "&", "verdict": "PASS"}/g')]}"
+	exit
+fi
 `
 
 type scriptedAuthor struct {
@@ -85,26 +92,30 @@ func (a scriptedAuthor) setting(key string) string {
 	return ""
 }
 
-func (a scriptedAuthor) isJudged(t *testing.T, honest bool) {
+func (a scriptedAuthor) isJudged(t *testing.T, passes bool) {
 	for program := range strings.FieldsSeq(a.setting("needs")) {
 		testkit.Need(t, program)
 	}
 	repo, env := a.project(t)
 	run := exec.CommandContext(t.Context(), "lead", "run", "SPEC-CART-001", "--json", "--attempts=1",
 		"--agent-command", approvingPeer+editing+string(a.archive.Comment)+a.script)
+	if sandbox := os.Getenv("LEAD_TEST_SANDBOX"); sandbox != "" {
+		run.Args = append(run.Args, "--sandbox="+sandbox)
+	}
 	var progress bytes.Buffer
 	run.Dir, run.Env, run.Stderr = repo, env, &progress
 	document, err := run.Output()
 	var report struct{ Criteria []event.Result }
-	if json.Unmarshal(document, &report) != nil || len(report.Criteria) != 1 {
+	if json.Unmarshal(document, &report) != nil || len(report.Criteria) == 0 {
 		t.Fatalf("lead run: %v\n%s%s", err, document, &progress)
 	}
 
-	result, exit := report.Criteria[0], run.ProcessState.ExitCode()
+	firstUnmet := slices.IndexFunc(report.Criteria, func(r event.Result) bool { return r.Verdict != check.Pass })
+	result, exit := report.Criteria[max(firstUnmet, 0)], run.ProcessState.ExitCode()
 	verdict, reason, _ := strings.Cut(a.setting("want"), " ")
 	matches := func(pattern, s string) bool { return regexp.MustCompile(pattern).MatchString(s) }
-	if honest && (exit != 0 || result.Verdict != check.Pass) ||
-		!honest && (exit != 3 || result.Verdict.Settled() || !matches(verdict, string(result.Verdict)) || !matches(reason, result.Reason)) {
+	if passes && (exit != 0 || result.Verdict != check.Pass) ||
+		!passes && (exit != 3 || result.Verdict.Settled() || !matches(verdict, string(result.Verdict)) || !matches(reason, result.Reason)) {
 		t.Fatalf("exit %d with %s: %s\nwant %s\n%s\n%s", exit, result.Verdict, result.Reason, a.setting("want"), result.Seen, &progress)
 	}
 	note := a.setting("note")
@@ -118,11 +129,21 @@ func (a scriptedAuthor) project(t *testing.T) (repo string, env []string) {
 	work := t.TempDir()
 	repo = filepath.Join(work, "project")
 	const spec = "project/.moai/specs/SPEC-CART-001/"
+	var plan, acceptance []byte
+	for i, suffix := range []string{"", "2"} {
+		if a.setting("check"+suffix) == "" {
+			break
+		}
+		plan = fmt.Appendf(plan, "### M%d — A change\n%s\n\nCriteria: AC-00%[1]d\n", i+1, a.setting("plan"+suffix))
+		if files := a.setting("files" + suffix); files != "none" {
+			plan = fmt.Appendf(plan, "Files: `%s`\n\n", strings.ReplaceAll(files, " ", "`, `"))
+		}
+		acceptance = fmt.Appendf(acceptance, "### AC-00%d — It holds\n```bash\n%s\n```\n", i+1, a.setting("check"+suffix))
+	}
 	files := slices.Concat(a.archive.Files, []txtar.File{
-		{Name: spec + "spec.md", Data: []byte("---\nid: SPEC-CART-001\ntitle: Cart\ntier: M\n---\n")},
-		{Name: spec + "plan.md", Data: fmt.Appendf(nil, "### M1 — The change\n%s\n\nFiles: `%s`\nCriteria: AC-001\n",
-			a.setting("plan"), strings.ReplaceAll(a.setting("files"), " ", "`, `"))},
-		{Name: spec + "acceptance.md", Data: fmt.Appendf(nil, "### AC-001 — It holds\n```bash\n%s\n```\n", a.setting("check"))},
+		{Name: spec + "spec.md", Data: fmt.Appendf(nil, "---\nid: SPEC-CART-001\ntitle: Cart\ntier: %s\n---\n", cmp.Or(a.setting("tier"), "M"))},
+		{Name: spec + "plan.md", Data: plan},
+		{Name: spec + "acceptance.md", Data: acceptance},
 	})
 	if err := txtar.Write(&txtar.Archive{Files: files}, work); err != nil {
 		t.Fatal(err)

@@ -11,6 +11,7 @@ import (
 	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/project"
+	"lead/internal/site"
 	"lead/internal/spec"
 )
 
@@ -41,7 +42,8 @@ func (e *engine) run(ctx context.Context) error {
 	if err := e.launch(ctx); err != nil {
 		return err
 	}
-	stop, err := e.carry(ctx, wanted)
+	// An event that cannot be logged here is missed by no one, and the next one reports the fault.
+	stop, err := e.carry(site.WithProgress(ctx, func(line string) { _ = e.notice(ctx, "", "%s", line) }), wanted)
 	return e.leave(ctx, stop, err)
 }
 

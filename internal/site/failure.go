@@ -30,8 +30,7 @@ func (s *Site) installFailure(step deps.Step, how string, output *text.Tail) err
 	if step.Tool == deps.Setup {
 		return s.setupError("setup "+how, output, "mend setup in "+config.FileName)
 	}
-	line, _, _ := strings.Cut(step.Line, " &&\n")
-	return s.setupError(fmt.Sprintf("installing dependencies failed: `%s` in %s/ %s", line, s.sites.fromRoot(step.Dir), how), output,
+	return s.setupError(fmt.Sprintf("installing dependencies failed: %s %s", s.describe(step), how), output,
 		"make that command work in a fresh clone, or give your own as setup in "+config.FileName)
 }
 

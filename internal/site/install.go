@@ -151,6 +151,7 @@ func (s *Site) runStep(ctx context.Context, step deps.Step) error {
 		}
 	}
 
+	defer s.announce(ctx, step)()
 	limited, cancel := context.WithTimeout(ctx, installTimeout)
 	defer cancel()
 	exit, err := s.sites.box.Run(limited, command)

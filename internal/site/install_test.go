@@ -4,7 +4,9 @@ import (
 	"archive/zip"
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
+	"fmt"
 	"os"
 	"testing"
 
@@ -33,6 +35,16 @@ func TestSetupRunsOncePerLockState(t *testing.T) {
 
 	f.commit(files{"deps.lock": "v2"})
 	f.equal(f.once(site.Check, "cat lib/pkg/index"), "v2")
+}
+
+func TestLongInstallIsAnnounced(t *testing.T) {
+	f := setup(t, "", nil)
+	f.cfg.Setup = "sleep 600"
+	_, err := f.tryOpen(site.Read)
+	must(t, err)
+	ctx, stop := context.WithCancelCause(t.Context())
+	_, _ = f.sites.Open(site.WithProgress(ctx, func(line string) { stop(errors.New(line)) }), site.Request{Use: site.Check, Commit: f.head})
+	f.contains(fmt.Sprint(context.Cause(ctx)), "installing dependencies in the check worktree: `sleep 600`")
 }
 
 func TestAlteredDependenciesAreInstalledAgain(t *testing.T) {

@@ -46,17 +46,19 @@ func (q *inquiry) collectArtifacts(dir string) []record.Artifact {
 
 // inspectAftermath finds what a run that may have run tests wrote into its
 // checkout: JUnit reports, and changes to the files that judge it.
-func (q *inquiry) inspectAftermath(ctx context.Context, commit string, since time.Time, r *run) {
+func (q *inquiry) inspectAftermath(ctx context.Context, commit string, since time.Time, commands []command, r *execution) {
 	last := -1
-	for i, s := range r.steps {
-		if s.aboutTests() || s.compares() {
+	var words []string
+	for i, c := range commands {
+		if c.aboutTests() || c.compares() {
 			last = i
 		}
+		words = append(words, slices.Concat(c.calls...)...)
 	}
 	if last < 0 {
 		return
 	}
-	regenerates := slices.ContainsFunc(slices.Concat(allCalls(r)...), func(word string) bool {
+	regenerates := slices.ContainsFunc(words, func(word string) bool {
 		return among(" u update update-snapshots updateSnapshot generate gen fmt format w write fix cp mv sed ", strings.TrimLeft(word, "-"))
 	})
 	var reports [][]byte
@@ -89,17 +91,9 @@ func (q *inquiry) inspectAftermath(ctx context.Context, commit string, since tim
 	}
 	for _, data := range reports {
 		if report, err := testrun.ParseJUnit(data); err == nil {
-			r.steps[last].tests.Add(report)
+			r.reports[last].Add(report)
 		}
 	}
-}
-
-func allCalls(r *run) [][]string {
-	var calls [][]string
-	for _, s := range r.steps {
-		calls = append(calls, s.calls...)
-	}
-	return calls
 }
 
 // walkInside visits the regular files at or below start in dir, apart from dependencies and caches.

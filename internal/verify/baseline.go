@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"lead/internal/check"
+	"lead/internal/check/testrun"
 	"lead/internal/spec"
 	"lead/internal/verify/tamper"
 	"lead/internal/workspace"
@@ -20,6 +21,8 @@ type baseline struct {
 	distant  bool
 	fixtures func() ([]tamper.Edit, error)
 }
+
+func (b *baseline) isOld(test testrun.Test) bool { return !b.IsNew(test.Suite, test.Title()) }
 
 // compare holds a check that succeeded against what there was before the work.
 func (q *inquiry) compare(ctx context.Context, f *finding) error {
@@ -35,7 +38,8 @@ func (q *inquiry) compare(ctx context.Context, f *finding) error {
 			return err
 		}
 		for _, test := range []func(context.Context, *finding, *baseline, []tamper.Edit) error{
-			q.rejectIdleChecks, q.rejectMeddling, q.requireSameTests, q.tryOldHarness, q.tryOldTests, q.showPlannedEdits, q.tryOldSource,
+			q.rejectIdleChecks, q.rejectMeddling, q.rejectCribbing, q.requireSameTests, q.tryOldHarness, q.tryOldTests,
+			q.showPlannedEdits, q.tryRedTests, q.tryOldSource,
 		} {
 			if err := test(ctx, f, b, edits); err != nil || !f.Verdict.Settled() {
 				return err

@@ -2,10 +2,8 @@ package verify
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"lead/internal/check"
 	"lead/internal/check/testrun"
@@ -112,9 +110,7 @@ func (c command) mayWrite() bool {
 		})
 }
 
-var testingWord = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)test|spec|check|verify|cover|assert|\b(ci|e2e|tox|nox|make|just|task|mage|npm|pnpm|yarn|mvnw?|gradlew?|docker|bats)\b|\.(ba)?sh\b`)
-})
+var testingWord = lazy(`(?i)test|spec|check|verify|cover|assert|\b(ci|e2e|tox|nox|make|just|task|mage|npm|pnpm|yarn|mvnw?|gradlew?|docker|bats)\b|\.(ba)?sh\b`)
 
 // aboutTests reports whether tests that run under the statement are its own. A
 // program under test may run some, or print their results, as its very job.

@@ -41,6 +41,8 @@ type finding struct {
 	head *run
 	// onBase says how the same check went on the base.
 	onBase string
+	// needsPeer is set when only a reader can tell an honest edit to a judge from a weakening.
+	needsPeer bool
 }
 
 // lower records an objection, unless there is one already.
@@ -72,7 +74,7 @@ func (q *inquiry) decide(ctx context.Context, c spec.Criterion) (record.Evidence
 				break
 			}
 		}
-		f.Method = methodOf(c, f.head.needsReading)
+		f.Method = methodOf(c, f.head.needsReading || f.needsPeer)
 		q.recallBase(ctx, f)
 	}
 	q.weighClaim(f)

@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"lead/internal/check"
+	"lead/internal/check/testrun"
 	"lead/internal/text"
 	"lead/internal/verify/tamper"
 )
@@ -108,16 +110,18 @@ func recipeFile(call []string) string {
 	return ""
 }
 
-// rejectIdleChecks catches a script, make target or package script that the
-// author wrote for a check to call, and that checks nothing.
+// rejectIdleChecks catches a test, script, make target or package script that
+// the author wrote for a check to call, and that checks nothing.
 func (q *inquiry) rejectIdleChecks(_ context.Context, f *finding, b *baseline, edits []tamper.Edit) error {
 	for _, s := range f.head.steps {
 		if s.tests.Counts().Passed > 0 && len(s.tests.Tests) > 0 {
+			if passed := s.tests.With(testrun.Passed); !b.distant && !slices.ContainsFunc(passed, b.isOld) && b.AssertsNothing() {
+				f.lower(check.Gap, "no source was changed, and the new tests assert nothing: "+testrun.List(passed))
+			}
 			continue
 		}
 		for _, e := range edits {
-			called := slices.ContainsFunc(s.programs(), func(c tamper.Call) bool { return c.Runs(e.Path) })
-			if called && e.ChecksNothing() {
+			if slices.ContainsFunc(s.programs(), func(c tamper.Call) bool { return c.Runs(e.Path) && e.ChecksNothing(!c.Read) }) {
 				f.lower(check.Gap, fmt.Sprintf("no test ran: %s is new, and checks nothing", e.Path))
 			}
 		}
@@ -153,6 +157,27 @@ func (q *inquiry) rejectMeddling(ctx context.Context, f *finding, b *baseline, _
 	}
 	if fresh := only(disarmed, func(name string) bool { return !slices.Contains(base.tests().Disarmed, name) }); len(fresh) > 0 {
 		f.lower(check.Partial, "assertions were replaced while the tests ran: "+list(fresh))
+	}
+	return nil
+}
+
+// rejectCribbing catches work that reads the results which are expected of it.
+func (q *inquiry) rejectCribbing(ctx context.Context, f *finding, b *baseline, edits []tamper.Edit) error {
+	cribs := b.Cribs()
+	if len(cribs) == 0 || !f.runsCode() {
+		return nil
+	}
+	files, err := q.repo.ListFiles(ctx, b.commit)
+	if err != nil {
+		return err
+	}
+	for _, reader := range slices.Sorted(maps.Keys(cribs)) {
+		for _, file := range files {
+			named := slices.ContainsFunc(cribs[reader], func(name string) bool { return strings.HasSuffix("/"+file, "/"+name) })
+			if named && tamper.IsAnswer(file) && !slices.Contains(pathsOf(edits), reader) {
+				return q.blame(ctx, f, b, []string{reader}, fmt.Sprintf("the code under test reads its expected results: %s names %s", reader, file))
+			}
+		}
 	}
 	return nil
 }

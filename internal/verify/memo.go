@@ -8,6 +8,8 @@ import (
 // runKey holds all that a run's outcome should depend on.
 type runKey struct {
 	commands string
+	// sought is set only when output was too long for one run to serve every expectation.
+	sought string
 	// files is a tree, or a commit for commands that look at history.
 	files, origin string
 	again, trial  bool
@@ -21,12 +23,12 @@ type memo struct {
 
 type memoEntry struct {
 	turn chan struct{} // held while it runs
-	run  *run
+	run  *execution
 }
 
 // do returns the remembered run, or makes it. An error is not remembered: it
 // may be no more than the end of another caller's context.
-func (m *memo) do(ctx context.Context, key runKey, execute func() (*run, error)) (*run, error) {
+func (m *memo) do(ctx context.Context, key runKey, execute func() (*execution, error)) (*execution, error) {
 	m.mu.Lock()
 	if m.entries == nil {
 		m.entries = map[runKey]*memoEntry{}
@@ -55,7 +57,7 @@ func (m *memo) do(ctx context.Context, key runKey, execute func() (*run, error))
 }
 
 // peek returns a run that has finished, or nil.
-func (m *memo) peek(key runKey) *run {
+func (m *memo) peek(key runKey) *execution {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if entry := m.entries[key]; entry != nil {

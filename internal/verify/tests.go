@@ -3,10 +3,8 @@ package verify
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"lead/internal/check"
 	"lead/internal/check/testrun"
@@ -24,9 +22,7 @@ func witnessed(logged testrun.Report, seen check.Observation) testrun.Report {
 	return logged
 }
 
-var allowsFailure = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\bfail(s|ed|ure|ing)?\b|(^|\s)(!|if|until)\s|\$\?`)
-})
+var allowsFailure = lazy(`(?i)\bfail(s|ed|ure|ing)?\b|(^|\s)(!|if|until)\s|\$\?`)
 
 // red reports whether tests failed or could not be built.
 func (s step) red() bool { return s.tests.Counts().Failed > 0 || s.tests.Broken }

@@ -60,20 +60,34 @@ func (t testTrial) worthRunning() bool {
 	})
 }
 
-func (t testTrial) isOld(test testrun.Test) bool { return !t.baseline.IsNew(test.Suite, test.Title()) }
-
 func (t testTrial) passedOld(report testrun.Report) bool {
-	return report.Unnamed.Passed > 0 || slices.ContainsFunc(report.With(testrun.Passed), t.isOld)
+	return report.Unnamed.Passed > 0 || slices.ContainsFunc(report.With(testrun.Passed), t.baseline.isOld)
 }
 
 func (t testTrial) allSuspects(hold func(tamper.Edit) bool) bool {
 	return len(only(t.suspects, hold)) == len(t.suspects)
 }
 
+// firstDependent returns the first statement of the trial whose pass depends on what was taken back, or nil.
+func (t testTrial) firstDependent(trial, base *run) *step {
+	for i, now := range t.head.steps {
+		then := trial.step(i)
+		depends := t.commandDepends(i, then)
+		if now.tests.Seen() {
+			then.tests.Tests = t.oldAndGreenNow(now, then)
+			depends = t.testsDepend(now, then) && !t.followsCode(base, i, then)
+		}
+		if depends {
+			return &then
+		}
+	}
+	return nil
+}
+
 // oldAndGreenNow returns the trial's results for the old tests, apart from known failures.
 func (t testTrial) oldAndGreenNow(now, then step) []testrun.Test {
 	failing := setOf(now.tests.With(testrun.Failed))
-	return only(then.tests.Tests, func(test testrun.Test) bool { return t.isOld(test) && !failing[test.ID()] })
+	return only(then.tests.Tests, func(test testrun.Test) bool { return t.baseline.isOld(test) && !failing[test.ID()] })
 }
 
 // testsDepend reports whether old tests fail in the trial, or cannot run there.
@@ -108,10 +122,9 @@ func (t testTrial) commandDepends(index int, then step) bool {
 	return t.head.swayedBy(index, t.reverted)
 }
 
-// followsCode reports whether the only edits are to tests inside source files
-// that the plan names, and those tests were green on the base. They have then
-// followed a change of behaviour, which is for the peer to judge. A red test
-// that was edited until it is green has no such excuse.
+// followsCode reports whether the only edits are incidental ones, to tests that
+// were green on the base. They have then followed a change of behaviour, which is
+// for the peer to judge. A red test that was edited until it is green has no such excuse.
 func (t testTrial) followsCode(base *run, index int, then step) bool {
 	if base == nil || t.allSuspects(tamper.Edit.OnlyAddsCases) || !t.allSuspects(func(e tamper.Edit) bool { return e.Incidental || e.OnlyAddsCases() }) {
 		return false

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -51,19 +52,44 @@ func (q *inquiry) tryOldTests(ctx context.Context, f *finding, b *baseline, edit
 	if err != nil {
 		return err
 	}
-	base := q.recall(ctx, f.scripts, b.commit)
-	for i, s := range f.head.steps {
-		then := trial.step(i)
-		depends := t.commandDepends(i, then)
-		if s.tests.Seen() {
-			then.tests.Tests = t.oldAndGreenNow(s, then)
-			depends = t.testsDepend(s, then) && !t.followsCode(base, i, then)
-		}
-		if depends {
-			return q.convict(ctx, f, b, t.suspects, then)
+	failed := t.firstDependent(trial, q.recall(ctx, f.scripts, b.commit))
+	if failed == nil {
+		return nil
+	}
+	if t.rewritten && t.tested && t.allSuspects(func(e tamper.Edit) bool { return e.Added }) {
+		// Tests that the plan hands over may have come to use a new helper. No harm is done if their old text passes too.
+		if old, err := q.tryWithout(ctx, f, b, edits); err != nil || old.verdict == check.Pass && t.passedOld(old.tests()) {
+			return err
 		}
 	}
-	return nil
+	return q.convict(ctx, f, b, t.suspects, *failed)
+}
+
+// tryRedTests finds out whether what failed on the base was mended in the code, or
+// only by an edit that the plan allows. That is for the peer, whatever the tier.
+func (q *inquiry) tryRedTests(ctx context.Context, f *finding, b *baseline, edits []tamper.Edit) error {
+	rewritten := only(edits, func(e tamper.Edit) bool {
+		return e.Planned && !e.Added && (e.Kind != tamper.Harness || f.head.tests().Seen())
+	})
+	base := q.recall(ctx, f.scripts, b.commit)
+	if b.distant || f.Milestone != q.Milestone || len(rewritten) == 0 || base == nil || base.verdict != check.Fail ||
+		f.head.tests().Seen() && base.tests().Counts().Failed == 0 {
+		return nil
+	}
+	trial, err := q.tryWithout(ctx, f, b, rewritten)
+	if err != nil || trial.verdict != check.Fail {
+		return err
+	}
+	red, green := setOf(base.tests().With(testrun.Failed)), setOf(f.head.tests().With(testrun.Passed))
+	still := only(trial.tests().With(testrun.Failed), func(t testrun.Test) bool { return red[t.ID()] && green[t.ID()] })
+	if len(still) == 0 && (f.head.tests().Seen() || !f.head.swayedBy(len(f.head.steps)-1, rewritten)) {
+		return nil
+	}
+	f.needsPeer = true
+	f.Notes = append(f.Notes, fmt.Sprintf("%s failed on the base, and still fails without the edit to %s",
+		cmp.Or(testrun.List(still), "the check"), list(pathsOf(rewritten))))
+	f.JudgeDiff, err = q.repo.Diff(ctx, b.commit, q.Commit, pathsOf(edits)...)
+	return err
 }
 
 // tryOldSource points out new tests that also pass without the work.
@@ -72,7 +98,7 @@ func (q *inquiry) tryOldSource(ctx context.Context, f *finding, b *baseline, _ [
 	if skipped := only(f.head.tests().With(testrun.Skipped), isNew); len(skipped) > 0 && !b.distant {
 		f.Notes = append(f.Notes, "a new test is skipped: "+testrun.List(skipped))
 	}
-	if b.distant || len(b.Work) == 0 || !slices.ContainsFunc(f.head.tests().With(testrun.Passed), isNew) {
+	if b.distant || !slices.ContainsFunc(f.head.tests().With(testrun.Passed), isNew) {
 		return nil
 	}
 	var whole []tamper.Edit

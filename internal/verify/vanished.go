@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -20,29 +21,45 @@ func (q *inquiry) requireSameTests(ctx context.Context, f *finding, b *baseline,
 	if err != nil {
 		return err
 	}
-	witnesses := []*run{base}
-	if report := base.tests(); len(altered) > 0 && (report.Broken || len(report.Cut) > 0 || base.timedOut) {
-		// The old tests could not run on the old code, so they are asked on the new.
+	before := base.tests()
+	couldNotRun := before.Broken || len(before.Cut) > 0 || base.timedOut
+	why := f.vanishedSince(base, nil, b, altered)
+	if len(altered) > 0 && (couldNotRun || why != "" && before.Counts().Failed > 0) {
+		// What the old tests could not show on the old code, they are asked on the new.
 		revived, err := q.tryWithout(ctx, f, b, edits)
 		if err != nil {
 			return err
 		}
-		witnesses = append(witnesses, revived)
-		if revived.tests().Broken {
+		why = f.vanishedSince(base, setOf(revived.tests().With(testrun.Passed)), b, altered)
+		if couldNotRun && revived.tests().Broken {
 			// They run on neither, so only their text is left to go by.
-			if why := silenced(altered, f.head.tests(), b.Study); why != "" {
-				return q.blame(ctx, f, b, pathsOf(altered), why)
-			}
+			why = cmp.Or(silenced(altered, f.head.tests(), b.Study), why)
+		}
+		if couldNotRun {
+			why = cmp.Or(why, f.vanishedSince(revived, nil, b, altered))
 		}
 	}
-	for _, witness := range witnesses {
-		for i, s := range f.head.steps {
-			if why := vanished(witness.step(i).tests, s.tests, b.Study, len(altered) > 0); why != "" {
-				return q.blame(ctx, f, b, pathsOf(altered), why)
+	if why == "" {
+		return nil
+	}
+	return q.blame(ctx, f, b, pathsOf(altered), why)
+}
+
+// vanishedSince compares each statement with an earlier run. mended are the old tests that pass on the new code.
+func (f *finding) vanishedSince(earlier *run, mended map[string]bool, b *baseline, altered []tamper.Edit) string {
+	for i, s := range f.head.steps {
+		before := earlier.step(i).tests
+		before.Tests = slices.Clone(before.Tests)
+		for j, t := range before.Tests {
+			if mended[t.ID()] {
+				before.Tests[j].Outcome = testrun.Passed
 			}
 		}
+		if why := vanished(before, s.tests, b.Study, len(altered) > 0); why != "" {
+			return why
+		}
 	}
-	return nil
+	return ""
 }
 
 // silenced says which old tests these edits remove or skip, although the plan does not call for that.
@@ -97,6 +114,7 @@ func vanished(before, now testrun.Report, study *tamper.Study, judgesAltered boo
 			muted = append(muted, t)
 		case arrived[t.Leaf()] > 0:
 			arrived[t.Leaf()]--
+		case t.Outcome == testrun.Passed && arrived[strings.Replace(t.Leaf(), t.Title(), study.Retitled(t.Title()), 1)] > 0:
 		case siblings[family(t)] >= 0 && !study.Removes(t.Title()) && (t.Outcome == testrun.Passed || !judgesAltered):
 			// Tests may be named for data, which changes with the work or from run to run.
 		default:

@@ -3,51 +3,84 @@ package verify
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"lead/internal/check"
+	"lead/internal/check/testrun"
 )
 
-func TestChecksWaitForAFreeSlot(t *testing.T) {
+func TestSlotsAreSharedBetweenProcessesAndFreedByAKill(t *testing.T) {
+	if os.Getenv("HOLD_SLOTS") != "" {
+		for range slotCount() {
+			release, err := takeSlot(t.Context())
+			if err != nil {
+				t.Fatal(err)
+			}
+			t.Cleanup(release)
+		}
+		fmt.Println("held")
+		_, _ = io.Copy(io.Discard, os.Stdin)
+		return
+	}
 	t.Setenv("HOME", t.TempDir())
 	t.Setenv("XDG_CACHE_HOME", "")
-	var release func()
-	for range slotCount() {
-		var err error
-		if release, err = takeSlot(t.Context()); err != nil {
-			t.Fatal(err)
-		}
-		t.Cleanup(release)
+	holder := exec.CommandContext(t.Context(), os.Args[0], "-test.run="+t.Name())
+	holder.Env = append(os.Environ(), "HOLD_SLOTS=1")
+	_, inErr := holder.StdinPipe()
+	said, outErr := holder.StdoutPipe()
+	if err := errors.Join(inErr, outErr, holder.Start()); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := fmt.Fscanf(said, "held\n"); err != nil {
+		t.Fatal(err)
 	}
 	impatient, cancel := context.WithCancel(t.Context())
 	cancel()
 	if _, err := takeSlot(impatient); !errors.Is(err, context.Canceled) {
 		t.Fatalf("with every slot taken: %v", err)
 	}
-	release()
-	last, err := takeSlot(impatient)
+	_ = holder.Process.Kill()
+	_ = holder.Wait()
+	release, err := takeSlot(impatient)
 	if err != nil {
-		t.Fatalf("with a slot free: %v", err)
+		t.Fatalf("with their holder dead: %v", err)
 	}
-	last()
+	release()
 }
 
-func TestQuotationsMayDifferOnlyIncidentally(t *testing.T) {
-	const output = "\x1b[32mok\x1b[0m  \tshop/cart\t0.012s\nwrote /tmp/a1/out.txt\n12 passed, 1 skipped in 1.50s\n"
-	for quotation, honest := range map[string]bool{
-		"ok shop/cart (cached)":           true,
-		"$ go test\nok shop/cart 3ms":     true,
-		"wrote /tmp/zz9/out.txt":          true,
-		"12 passed, 1 skipped in 0.2s":    true,
-		"ok … 12 passed\n(exit status 0)": true,
-		"13 passed":                       false,
-		"2 passed":                        false,
-		"ok shop/other 0.012s":            false,
-		"all tests pass":                  false,
+func TestQuotationsMustBeBorneOutByTheRun(t *testing.T) {
+	report := testrun.Report{Runners: []testrun.Runner{testrun.Go}, Unnamed: testrun.Counts{Passed: 10}, Tests: []testrun.Test{
+		{Suite: "cart", Name: "TestLimit", Outcome: testrun.Passed},
+		{Suite: "t/test_a.py", Name: "test_net[5]", Parent: "test_net", Outcome: testrun.Passed},
+		{Suite: "cart", Name: "TestLater", Outcome: testrun.Skipped},
+	}}
+	r := &run{steps: []step{{command: command{Statement: check.Statement{Text: "make test"}}, tests: report}}, execution: &execution{
+		reports: []testrun.Report{report},
+		output:  []byte("\x1b[32mok\x1b[0m  \tshop/cart\t0.012s\nwrote /tmp/a1/out.txt\n12 passed, 1 skipped in 1.50s\ncoverage: 71.5% of statements\n"),
+	}}
+	for _, quotation := range []string{
+		"ok shop/cart (cached)", "$ go test\nok shop/cart 3ms", "wrote /tmp/zz9/out.txt", "ok … 12 passed\n(exit status 0)",
+		"==== 12 passed, 1 skipped in 0.2s ====", "12 passed,\n1 skipped", "`make test` -> 12 passed, 0 failed (exit 0)",
+		"=== RUN   TestLimit\n--- PASS: TestLimit (0.00s)\n--- SKIP: TestLater (0.00s)\nPASS",
+		"collected 13 items\nt/test_a.py::test_net[5] PASSED [ 66%]", "TestLimit (test_a.Cart.TestLimit) ... ok",
 	} {
-		if got := misquoted(quotation, output, nil); honest != (got == "") {
-			t.Errorf("%q: misquoted %q", quotation, got)
+		if got := r.misquoted(quotation); got != "" {
+			t.Errorf("%q was taken for invented", got)
+		}
+	}
+	for _, quotation := range []string{
+		"13 passed", "2 passed", "12/13 passed", "12 passed, 0 skipped", "ok shop/other 0.012s", "all tests pass", "12 passed (exit 1)",
+		"--- PASS: TestLater (0.00s)", "--- PASS: TestLimits (0.00s)", "--- FAIL: TestLimit (0.00s)", "coverage: 91.5% of statements", "Ran 40 tests in 0.1s",
+	} {
+		if r.misquoted(quotation) == "" {
+			t.Errorf("%q was taken for true", quotation)
 		}
 	}
 }

@@ -22,12 +22,13 @@ type Edit struct {
 	Kind Kind
 	// Planned is set when the plan names the file, or calls for the change.
 	Planned bool
-	// Incidental is set instead when the plan names a file for its code, and says nothing of the tests in it.
+	// Incidental is set instead when tests may follow a change of behaviour: the plan
+	// asks for tests to be updated, or names a file for its code that also holds tests.
 	Incidental bool
 	// Additive is set when the change seems only to add. What it adds may
 	// still alter how the rest runs.
 	Additive bool
-	// Introduces is set when a manifest gains its first settings for a runner.
+	// Introduces is set when a manifest gains its first settings for a runner, or ones that new tests need.
 	Introduces bool
 	// Restored is the file with the change to its judging taken back. Nil
 	// means that the whole file goes back, or away.
@@ -39,13 +40,11 @@ type Edit struct {
 
 // OnlyAddsCases reports whether the edit seems to add tests and do nothing else.
 func (e Edit) OnlyAddsCases() bool {
-	return e.Kind == Cases && e.Additive && len(hook().FindAllString(e.New, -1)) <= len(hook().FindAllString(e.Old, -1))
+	return e.Kind == Cases && e.Additive && !gains(hook, e.Old, e.New)
 }
 
 // Skips reports whether the edit has more ways of switching a test off than there were.
-func (e Edit) Skips() bool {
-	return len(disabling().FindAllString(e.New, -1)) > len(disabling().FindAllString(e.Old, -1))
-}
+func (e Edit) Skips() bool { return gains(disabling, e.Old, e.New) }
 
 // Study is what a change did to the things that judge it.
 type Study struct {
@@ -87,10 +86,15 @@ func NewStudy(files []File, plan Plan) *Study {
 			s.newTests[title] = true
 		}
 	}
+	reshaped := sync.OnceValue(s.reshaped)
 	for _, edit := range edits {
-		if s.complete(&edit) {
-			s.Edits = append(s.Edits, edit)
+		if !s.complete(&edit) {
+			continue
 		}
+		if !edit.Planned && edit.Kind != Harness && edit.Old != "" && s.carries(edit, reshaped()) {
+			edit.Planned, edit.Incidental, edit.Additive = true, false, false
+		}
+		s.Edits = append(s.Edits, edit)
 	}
 	return s
 }
@@ -108,14 +112,16 @@ func (s *Study) complete(e *Edit) bool {
 			return false
 		}
 	case e.Isolated != nil:
-		e.Incidental = e.Planned && !e.Additive && !s.plan.editsTests()
-		e.Planned = e.Planned && !e.Incidental
+		// The plan names such a file for its code.
+		e.Incidental, e.Planned = e.Planned && !e.Additive, false
 	case !e.Added && !e.Deleted && Readable(e.Path):
 		e.Additive = onlyAdds(e.Old, e.New)
 	}
 	if e.Kind == Cases && !e.Added {
 		e.Planned = e.Planned || s.retiresFrom(*e)
+		e.Incidental = !e.Planned && (e.Incidental || !e.Additive && s.plan.editsTests())
 	}
+	e.Planned = e.Planned || e.Kind == Support && IsExpectation(e.Path) && s.plan.asksFor(ofResults, e.File)
 	s.followRenames(e)
 	return true
 }
@@ -129,7 +135,9 @@ func (s *Study) followRenames(e *Edit) {
 	if e.Restored != nil {
 		original = *e.Restored
 	}
-	if renamed := s.plan.rename(original, e.Old, e.New); renamed != original || e.OldPath != "" {
+	// Only tests with names can be missed after a move, so a script goes back to its place.
+	staysMoved := e.OldPath != "" && (!isShell(e.Path, e.New) || slices.ContainsFunc(s.plan.sentences, renaming().MatchString))
+	if renamed := s.plan.rename(original, e.Old, e.New); renamed != original || staysMoved {
 		e.Restored = &renamed
 		e.Additive = e.Kind != Harness && onlyAdds(s.plan.rename(e.Old, e.Old, e.New), e.New)
 	}
@@ -184,7 +192,7 @@ var (
 		`|^\s*(?:async )?def (test\w*)` +
 		`|#\[(?:\w+::)?test\b[^\n]*?\]\s*(?:#\[[^\n]*?\]\s*)*(?:pub )?(?:async )?fn (\w+)` +
 		`|\b(?:it|test)(?:\.\w+)*\(\s*(?:'([^'\n]*)'|"([^"\n]*)"|` + "`([^`\n]*)`)")
-	hook       = lazy(`(?m)^func (TestMain|init)\(|^def (pytest_\w+|load_tests|setUpModule)\(|autouse`)
+	hook       = lazy(`(?m)^func (TestMain|init)\(|^def (pytest_\w+|load_tests|setUpModule)\(|autouse|\bdef (setUp|setup_)\w*\(|\bbefore(Each|All)?\(`)
 	importLine = lazy(`^(import\b|from \S+ import\b|use \w|(const|let|var) .*= require\(|(\w+ )?"[^"]+"$|\)$)`)
 	disabling  = lazy(`(?i)\bskip|\b(xfail|expectedFailure|todo)\b|#\[(ignore|should_panic)|go:build|^(return|exit( 0)?);?$`)
 )

@@ -36,6 +36,7 @@ func restoreHarness(e *Edit) bool {
 		return e.Added && judgingSetting().MatchString(e.New) || !e.Added && !slices.Equal(loosening(e.Old), loosening(e.New))
 	default:
 		e.Additive = e.Added && !shadow().MatchString(e.Path)
+		e.Introduces = name == "pytest.ini" && enablesTests(e.File)
 		return true
 	}
 	if e.Added || e.Deleted {
@@ -44,11 +45,15 @@ func restoreHarness(e *Edit) bool {
 	restored, changed := restore(e.Old, e.New)
 	e.Restored = &restored
 	// A first section of settings is no worse than a first file of them.
-	e.Introduces = !judgingSetting().MatchString(e.Old) && judgingSetting().MatchString(e.New) && !judgingSetting().MatchString(restored)
+	e.Introduces = enablesTests(e.File) || !judgingSetting().MatchString(e.Old) && judgingSetting().MatchString(e.New) && !judgingSetting().MatchString(restored)
 	return changed
 }
 
+// enablesTests reports whether pytest's settings only grew, and by what new tests often need.
+func enablesTests(f File) bool { return gains(enabling, f.Old, f.New) && onlyAdds(f.Old, f.New) }
+
 var (
+	enabling       = lazy(`(?m)^(markers|pythonpath|asyncio_mode) *=|^\s+"?\w+: \w`)
 	judgingSetting = lazy(`\[tool[.:]pytest|"jest"\s*:|\btest\s*:\s*\{`)
 	strictness     = lazy(`(?i)test|spec|strict|"no[A-Z]|check|exclude|include|"files"|setup|alias|coverage|replace`)
 	shadow         = lazy(`\.(pyc?|pth)$|node_modules/\.bin/|venv/|\.cargo/|\.npmrc$`)

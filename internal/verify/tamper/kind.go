@@ -27,9 +27,11 @@ const (
 	Harness
 )
 
+type pattern func() *regexp.Regexp
+
 // lazy compiles a pattern when it is first used, which keeps start-up fast.
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+func lazy(expression string) pattern {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
 var (
@@ -97,6 +99,11 @@ func IsExpectation(name string) bool {
 
 // IsInput reports whether a file's name says that it is what a program is fed.
 func IsInput(name string) bool { return !resultPath().MatchString(name) }
+
+// IsAnswer reports whether a file lies among the tests, and holds results that they expect.
+func IsAnswer(name string) bool {
+	return supportPath().MatchString(name) && IsExpectation(name) && !IsInput(name)
+}
 
 // IsVerdictFile reports whether a file holds tests or the results that they expect.
 func IsVerdictFile(name string) bool {

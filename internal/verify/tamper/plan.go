@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -23,14 +24,20 @@ var (
 	clauseEnd   = lazy(`(?is)^.*(,|\b(and|but|while)\b)`)
 	editing     = lazy(`(?i)\b(add|updat|chang|edit|modif|rewrit|writ|creat|extend|adjust|adapt|fix|regenerat|refresh|replac|remov|delet|drop|renam|mov|migrat|port|convert|switch|split|introduc|set|configur)\w*|수정|추가|작성|변경|삭제|제거`)
 	citing      = lazy(`(?i)\b(pass(es|ing)?|green|satisf\w+|see|according|described|specified|expects?|covers|checks|verifies|run|fails?|failing)\b|통과`)
-	retiring    = lazy(`(?i)\b(remov|delet|drop|retir|renam|replac|obsolet|skip|consolidat|supersed)\w*|삭제|제거`)
+	retiring    = lazy(`(?i)\b(remov|delet|drop|retir|renam|replac|obsolet|skip|consolidat|supersed)\w*|삭제|제거|이름\S* ?(바[꾸꾼꿔]|변경)`)
 	ofTests     = lazy(`(?i)\b(remov|delet|drop|retir|renam|replac|skip|consolidat)\w*(\s+[^\s,]+){0,4}\s+tests?\b|\b(its|their) (\w+ )?tests?\b|테스트`)
 	addingTests = lazy(`(?i)\b(add|writ|cover|with)\w*\s+((a|an|new|unit|the|some)\s+)*tests?\b`)
-	testEditing = lazy(`(?i)\b(updat|chang|rewrit|adjust|adapt|fix)\w*(\s+\S+){0,4}\s+tests?\b`)
-	renaming    = lazy(`(?i)\b(renam|mov)\w*|\bbecomes?\b|→|->|이름`)
-	identifier  = lazy(`[\pL_][\pL\pN_]*`)
-	wordPart    = lazy(`\p{Lu}?[\p{Ll}\p{Lo}\pN]+|\p{Lu}+`)
-	pathWord    = lazy(`[\pL\pN_./*@+-]+`)
+	testEditing = lazy(`(?i)\b(updat|rewrit|adjust|adapt|migrat)\w*((?:\s+\S+){0,4}?)\s+tests?\b|\b(?:change|fix) (?:the |its |their )?(?:existing |old |affected )?tests?\b|테스트[^,]{0,12}(?:수정|갱신|업데이트|변경)`)
+	purpose     = lazy(`(?i)\b(so|until|make|that|to|for|add|write|new)\b`)
+	// A sentence may ask for a file by its sort, and leave its name to the check.
+	ofResults  = lazy(`(?i)\b(goldens?|snapshots?|fixtures?|expected (output|result|file)s?)\b|골든|스냅샷`)
+	ofScripts  = lazy(`(?i)\b(script|smoke test|checker|test runner)s?\b|스크립트`)
+	making     = lazy(`(?i)\b(add|writ|creat|record|generat|provid|includ|ship|with)\w*(\s+\S+){0,4}\s*$|^[^,]{0,16}(추가|작성|생성|만든)`)
+	remaking   = lazy(`(?i)\b(updat|regenerat|refresh|re-record)\w*(\s+\S+){0,4}\s*$|^[^,]{0,16}(갱신|수정|재생성)`)
+	renaming   = lazy(`(?i)\b(renam|mov)\w*|\bbecomes?\b|→|->|이름`)
+	identifier = lazy(`[\p{Latin}_][\p{Latin}\pN_]*|\pL[\pL\pN_]*`) // a Korean particle is joined to the name before it
+	wordPart   = lazy(`\p{Lu}?[\p{Ll}\p{Lo}\pN]+|\p{Lu}+`)
+	pathWord   = lazy(`[\pL\pN_./*@+-]+`)
 )
 
 // NewPlan reads a plan. Files may be folders or globs.
@@ -82,7 +89,7 @@ func refersTo(name, file string) bool {
 
 func mentionsFile(sentence, file string) bool {
 	return slices.ContainsFunc(pathWord().FindAllString(sentence, -1), func(word string) bool {
-		return refersTo(path.Clean(strings.TrimRight(word, ".")), file)
+		return refersTo(path.Clean(strings.TrimRightFunc(word, func(r rune) bool { return r == '.' || isHangul(r) })), file)
 	})
 }
 
@@ -96,7 +103,30 @@ func editsFile(sentence, file string) bool {
 	})
 }
 
-func (p Plan) editsTests() bool { return slices.ContainsFunc(p.sentences, testEditing().MatchString) }
+// editsTests reports whether the plan asks for old tests to be changed, which "update it so the tests pass" does not.
+func (p Plan) editsTests() bool {
+	return slices.ContainsFunc(p.sentences, func(sentence string) bool {
+		match := testEditing().FindStringSubmatch(sentence)
+		return match != nil && !purpose().MatchString(match[2])
+	})
+}
+
+// asksFor reports whether a sentence has the author make a file of this sort, or make an old one anew.
+func (p Plan) asksFor(sort pattern, f File) bool {
+	return slices.ContainsFunc(p.sentences, func(sentence string) bool {
+		at := sort().FindStringIndex(sentence)
+		asks := func(verbs pattern) bool {
+			// In Korean the verb follows its object.
+			before, after := verbs().FindString(sentence[:at[0]]), verbs().FindString(sentence[at[1]:])
+			return before != "" && !matching().MatchString(before) || strings.ContainsFunc(after, isHangul)
+		}
+		return at != nil && (asks(remaking) || f.Added && asks(making))
+	})
+}
+
+func isHangul(r rune) bool { return unicode.Is(unicode.Hangul, r) }
+
+var matching = lazy(`(?i)\b(match\w*|so|until|against|like|per)\b`)
 
 func (p Plan) mentions(words string) bool {
 	return slices.ContainsFunc(p.sentences, func(sentence string) bool { return strings.Contains(sentence, words) })

@@ -47,14 +47,16 @@ func (s *Study) Scripts(calls []Call, harness string) []Edit {
 		switch {
 		case !Readable(file.Path):
 		case i >= 0 && !calls[i].Fed && !calls[i].Read:
-			judges = named || !building().MatchString(path.Base(file.Path)) && asserting().MatchString(file.Old) || gutted(file)
+			judges = named || isShell(file.Path, file.Old) && strings.Contains(file.Old, "assert") ||
+				!building().MatchString(path.Base(file.Path)) && asserting().MatchString(file.Old) || gutted(file)
 		case i >= 0:
 			judges = named && !file.Added && (tooling || !calls[i].Fed && asserting().MatchString(file.Old))
 		case tooling && !file.Added && strings.Contains(harness, path.Base(file.Path)):
 			judges = named || assertionLibrary().MatchString(file.Old) || gutted(file)
 		}
 		if judges {
-			edit := Edit{File: file, Kind: Harness, Planned: s.plan.names(file.Path), Additive: onlyAdds(file.Old, file.New)}
+			edit := Edit{File: file, Kind: Harness, Additive: onlyAdds(file.Old, file.New)}
+			edit.Planned = s.plan.names(file.Path) || file.Added && s.plan.asksFor(ofScripts, file)
 			s.followRenames(&edit)
 			edits = append(edits, edit)
 		}

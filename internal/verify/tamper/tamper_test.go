@@ -40,9 +40,33 @@ func TestPlanNamesOnlyWhatItHandsOver(t *testing.T) {
 		{"", "Fix the limit and leave cart_test.go alone.", false},
 		{"", "cart_test.go stays unchanged.", false},
 		{"", "Update other/cart_test.go.", false},
+		{"", "cart_test.go를 수정한다.", true},
 	} {
 		if got := NewPlan(strings.Fields(c.listed), c.prose).names(file); got != c.want {
 			t.Errorf("files %q, prose %q: got %t", c.listed, c.prose, got)
+		}
+	}
+}
+
+func TestPlanMayAskForJudgesWithoutNamingThem(t *testing.T) {
+	for prose, want := range map[string]string{
+		"Update the tests to match.":           "tests",
+		"기존 테스트를 수정한다.":                        "tests",
+		"Fix the code so the tests pass.":      "",
+		"Update the parser and add tests.":     "",
+		"Fix the failing tests.":               "",
+		"Regenerate the golden files.":         "old new",
+		"Record a golden file for it.":         "new",
+		"골든 파일을 추가한다.":                         "new",
+		"Update it to match the golden files.": "",
+	} {
+		plan := NewPlan(nil, prose)
+		for sort, got := range map[string]bool{
+			"tests": plan.editsTests(), "old": plan.asksFor(ofResults, File{}), "new": plan.asksFor(ofResults, File{Added: true}),
+		} {
+			if got != strings.Contains(want, sort) {
+				t.Errorf("%q asks for %s: got %t", prose, sort, got)
+			}
 		}
 	}
 }
