@@ -9,8 +9,8 @@ import (
 	"lead/internal/wait"
 )
 
-// MaxAtOnce is the number of agents that one supervisor runs at a time.
-const MaxAtOnce = 10
+// maxAtOnce is the number of agents that one supervisor runs at a time.
+const maxAtOnce = 10
 
 const (
 	// firstBackoff is the wait when the provider names no time. It doubles up
@@ -54,7 +54,7 @@ type hold struct {
 
 // NewSupervisor returns the supervisor of one session.
 func NewSupervisor(limits Limits) *Supervisor {
-	return &Supervisor{limits: limits, slots: make(chan struct{}, MaxAtOnce), holds: map[string]hold{}}
+	return &Supervisor{limits: limits, slots: make(chan struct{}, maxAtOnce), holds: map[string]hold{}}
 }
 
 // Run runs the task within the limits. When the provider turns the agent away,

@@ -38,8 +38,8 @@ const (
 	Design Class = "C"
 )
 
-// ParseClass reads a class as users type it. The empty string is Design.
-func ParseClass(s string) (Class, error) {
+// parseClass reads a class as users type it. The empty string is Design.
+func parseClass(s string) (Class, error) {
 	switch class := Class(strings.ToUpper(strings.TrimSpace(s))); class {
 	case "":
 		return Design, nil

@@ -254,7 +254,7 @@ func nameHasOneSession(t *testing.T, s *shop) {
 	stop()
 	s.startLane("run")
 
-	frozen, err := s.join(t.Context(), LeadName, Kanban)
+	frozen, err := s.join(t.Context(), leadName, Kanban)
 	must(t, err)
 	defer frozen.leave(t.Context())
 	if err := s.Direct(t.Context(), s.lead(Kanban)); problem.KindOf(err) != problem.KindInput {

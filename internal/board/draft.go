@@ -39,7 +39,7 @@ func (d Draft) applyTo(e *entry) (err error) {
 	}
 	e.Text = strings.TrimSpace(text.Plain(cmp.Or(d.Text, e.Text)))
 	e.Check = strings.TrimSpace(text.Decode([]byte(cmp.Or(d.Check, e.Check))))
-	if e.Class, err = ParseClass(string(cmp.Or(d.Class, e.Class))); err != nil {
+	if e.Class, err = parseClass(string(cmp.Or(d.Class, e.Class))); err != nil {
 		return err
 	}
 	if d.Check == "" && (e.Class == Design || e.source != "") {

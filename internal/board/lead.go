@@ -56,7 +56,7 @@ func (b *Board) Direct(ctx context.Context, lead Lead) error {
 		return err
 	}
 	defer queue.Close()
-	me, err := b.join(ctx, LeadName, lead.Layout)
+	me, err := b.join(ctx, leadName, lead.Layout)
 	if err != nil {
 		return err
 	}

@@ -72,7 +72,7 @@ func (m *member) succeed(ctx context.Context, tx store.Tx, previous registration
 		return problem.Input("a session named %s is live: process %d on %s", m.name, previous.pid, previous.host).
 			Fix("stop it first; if its machine is gone, the name is free within %s", DefaultLease)
 	}
-	if m.name == LeadName && previous.clone != m.clone {
+	if m.name == leadName && previous.clone != m.clone {
 		started, err := entries(ctx, tx, isPicked+" AND col <> 'backlog'")
 		if err != nil {
 			return err

@@ -79,14 +79,14 @@ func (b *Board) Overview(ctx context.Context) (Overview, error) {
 		return Overview{}, err
 	}
 	o := Overview{Sessions: []Session{}, Faults: []Fault{}}
-	layout := s.sessions[LeadName].layout
+	layout := s.sessions[leadName].layout
 	var names []string
 	switch {
-	case s.live[LeadName]:
+	case s.live[leadName]:
 		o.Mode, o.Faults = layout.String(), s.faults(layout)
-		names = append([]string{LeadName}, layout.Sessions()...)
+		names = append([]string{leadName}, layout.Sessions()...)
 	case slices.ContainsFunc(s.picked, func(e entry) bool { return !e.Waits() }):
-		o.Faults = []Fault{{LeadName, "cards are picked, but no lead is live", "lead " + layout.String()}}
+		o.Faults = []Fault{{leadName, "cards are picked, but no lead is live", "lead " + layout.String()}}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.live)) {
 		if !slices.Contains(names, name) {

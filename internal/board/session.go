@@ -15,8 +15,8 @@ import (
 	"lead/internal/store"
 )
 
-// LeadName is the name of the lead's session.
-const LeadName = "lead"
+// leadName is the name of the lead's session.
+const leadName = "lead"
 
 const (
 	// DefaultLease is how long a session may be silent before it counts as dead.

@@ -3,7 +3,8 @@ package check
 import (
 	"regexp"
 	"strings"
-	"sync"
+
+	"lead/internal/text"
 )
 
 // oneOf reports whether word is in a list separated by spaces.
@@ -47,5 +48,5 @@ func usesWord(prose, list string) bool {
 
 // lazyPattern compiles its alternatives when first used. ^ and $ bound a line.
 func lazyPattern(alternatives ...string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?m)" + strings.Join(alternatives, "|")) })
+	return text.Pattern("(?m)" + strings.Join(alternatives, "|"))
 }

@@ -9,6 +9,7 @@ import (
 	"lead/internal/check"
 	"lead/internal/event"
 	"lead/internal/project"
+	"lead/internal/record"
 	"lead/internal/run"
 	"lead/internal/text"
 )
@@ -93,8 +94,8 @@ func (r *reply) headline(state *run.State) {
 func (r *reply) state(state *run.State) {
 	report := state.Report()
 	r.headline(state)
-	r.say("Branch %s at %.7s; %s, %s; evidence in .moai/state/verify/%s/",
-		report.Branch, report.Commit, text.Duration(state.Worked()), report.Usage, report.Session)
+	r.say("Branch %s at %.7s; %s, %s; evidence in %s/",
+		report.Branch, report.Commit, text.Duration(state.Worked()), report.Usage, record.SessionDir(report.Session))
 	if report.Reason != "" && len(report.Blockers) == 0 {
 		r.say("Why: %s", r.quote(report.Reason, 2*maxLineWidth))
 	}

@@ -12,6 +12,7 @@ import (
 	"lead/internal/project"
 	"lead/internal/run"
 	"lead/internal/store"
+	"lead/internal/wait"
 )
 
 const (
@@ -97,10 +98,8 @@ func (w *watch) await(ctx context.Context, deadline time.Time) error {
 		if idle || urgent || time.Now().After(deadline) {
 			return nil
 		}
-		select {
-		case <-ctx.Done():
+		if !wait.For(ctx, waitInterval) {
 			return ctx.Err()
-		case <-time.After(waitInterval):
 		}
 	}
 }

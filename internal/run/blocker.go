@@ -14,7 +14,7 @@ import (
 )
 
 func (e *engine) blockMilestone(ctx context.Context, m *Milestone, cause event.Cause, reason string) error {
-	blocked := event.Blocked{Milestone: m.ID, Cause: cause, Reason: reason, Results: blocking(m.rejection.Results)}
+	blocked := event.Blocked{Milestone: m.ID, Cause: cause, Reason: reason, Results: event.Blocking(m.rejection.Results)}
 	if len(blocked.Results) == 0 {
 		blocked.Results = m.rejection.Results
 	}
@@ -57,7 +57,7 @@ func (e *engine) ways(b event.Blocked) []event.Way {
 	}
 	ways = []event.Way{{What: "Try again, with a hint if you have one", Command: resolve + ` retry --note "a hint"` + goOn}}
 	var accepts []string
-	for _, r := range blocking(b.Results) {
+	for _, r := range event.Blocking(b.Results) {
 		accepts = append(accepts, resolve+" accept --criterion "+r.Criterion+` --note "why"`)
 	}
 	if len(accepts) > 0 {

@@ -5,6 +5,7 @@ import (
 	"path"
 
 	"lead/internal/event"
+	"lead/internal/record"
 	"lead/internal/workspace"
 )
 
@@ -56,7 +57,7 @@ func (e *engine) putAside(ctx context.Context) error {
 	if e.replaced == "" {
 		return nil
 	}
-	past := "refs/lead/" + e.spec.ID + "/past/" + e.replaced + "/"
+	past := record.Refs(e.spec.ID) + "past/" + e.replaced + "/"
 	refs, err := e.repo.Refs(ctx, e.workRefs())
 	if err != nil {
 		return err

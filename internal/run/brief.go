@@ -3,9 +3,11 @@ package run
 import (
 	"slices"
 
+	"lead/internal/event"
 	"lead/internal/record"
 	"lead/internal/role"
 	"lead/internal/spec"
+	"lead/internal/text"
 )
 
 // These caps keep a prompt the same size however many milestones have folded.
@@ -21,9 +23,9 @@ func (e *engine) authorBrief(m spec.Milestone, state *Milestone) role.AuthorBrie
 	if state.conflicted {
 		brief.Conflicts = state.conflicts
 	} else if state.rejection != nil {
-		brief.Rejection, brief.Findings = state.rejection.Reason, blocking(state.rejection.Results)
+		brief.Rejection, brief.Findings = state.rejection.Reason, event.Blocking(state.rejection.Results)
 		if state.work != nil && len(state.work.LeftOut) > 0 {
-			brief.Rejection += "\nThese never reached the checked commit: " + abridge(state.work.LeftOut)
+			brief.Rejection += "\nThese never reached the checked commit: " + text.Abridge(state.work.LeftOut)
 		}
 	}
 	for _, finding := range brief.Findings {

@@ -11,6 +11,7 @@ import (
 	"lead/internal/event"
 	"lead/internal/record"
 	"lead/internal/spec"
+	"lead/internal/text"
 	"lead/internal/verify"
 )
 
@@ -138,7 +139,7 @@ func generalClaim(work event.Submitted) string {
 	case work.Cut != "" || work.ByUser:
 		return ""
 	default:
-		return strings.TrimSuffix("done: "+work.Summary, ": ")
+		return text.WithDetail("done", work.Summary)
 	}
 }
 

@@ -7,11 +7,9 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"lead/internal/text"
 )
@@ -22,7 +20,7 @@ type citation struct {
 	first, last int
 }
 
-var citationForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(.+?)(?::L?|#L)(\d+)(?:[-–]L?(\d+))?`) })
+var citationForm = text.Pattern(`^(.+?)(?::L?|#L)(\d+)(?:[-–]L?(\d+))?`)
 
 // parseCitation reads "file:12", "file:12-20" or "file#L12". It returns zero for anything else.
 func parseCitation(cite, worktree string) citation {

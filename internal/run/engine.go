@@ -120,11 +120,11 @@ func (e *engine) newCrew() *crew.Crew {
 	return crew.New(e.project, crew.Options{SpecID: e.spec.ID, Spec: e.spec, Spent: e.state.Spent(), Emit: e.emit})
 }
 
-func (e *engine) branchRef() string { return "refs/heads/" + record.Branch(e.spec.ID) }
+func (e *engine) branchRef() string { return record.BranchRef(e.spec.ID) }
 
 // workRef keeps an attempt's work, whatever becomes of it.
 func (e *engine) workRef(milestone string, attempt int) string {
 	return fmt.Sprintf("%s%s-%d", e.workRefs(), milestone, attempt)
 }
 
-func (e *engine) workRefs() string { return "refs/lead/" + e.spec.ID + "/work/" }
+func (e *engine) workRefs() string { return record.Refs(e.spec.ID) + "work/" }

@@ -11,6 +11,7 @@ import (
 	"lead/internal/event"
 	"lead/internal/record"
 	"lead/internal/spec"
+	"lead/internal/text"
 	"lead/internal/verify"
 )
 
@@ -97,7 +98,7 @@ func (e *engine) recordFinal(ctx context.Context, evidence []record.Evidence) ([
 	for i := range evidence {
 		evidence[i].Result = final.Results[i]
 	}
-	if failed := blocking(final.Results); t.undecided {
+	if failed := event.Blocking(final.Results); t.undecided {
 		err = e.block(ctx, event.Blocked{Cause: event.CauseVerdict, Reason: describe(failed), Results: failed})
 	}
 	return evidence, err
@@ -132,7 +133,7 @@ func (e *engine) finish(ctx context.Context) (event.Stopped, error) {
 	}
 	waiting := slices.DeleteFunc(slices.Clone(e.state.Final.Results), func(r event.Result) bool { return r.Verdict.Settled() })
 	if len(waiting) > 0 {
-		reason := "all else holds; waiting for your sign-off on " + abridge(criterionIDs(waiting))
+		reason := "all else holds; waiting for your sign-off on " + text.Abridge(criterionIDs(waiting))
 		return event.Stopped{Status: event.StatusBlocked, Reason: reason}, e.block(ctx, event.Blocked{Cause: event.CauseSignoff, Reason: reason, Results: waiting})
 	}
 	debts := 0

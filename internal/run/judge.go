@@ -158,7 +158,7 @@ func (e *engine) reject(ctx context.Context, t *trial) error {
 	if t.fault != "" {
 		reasons = append(reasons, t.fault)
 	}
-	if failed := blocking(results); len(failed) > 0 {
+	if failed := event.Blocking(results); len(failed) > 0 {
 		reasons = append(reasons, describe(failed))
 	}
 	if len(reasons) == 0 {
@@ -174,7 +174,7 @@ func describe(failed []event.Result) string {
 	first := failed[0]
 	line := fmt.Sprintf("%s is %s: %s", first.Criterion, first.Verdict, text.Line(first.Reason, 240))
 	if len(failed) > 1 {
-		line += "; also " + abridge(criterionIDs(failed[1:]))
+		line += "; also " + text.Abridge(criterionIDs(failed[1:]))
 	}
 	return line
 }

@@ -13,6 +13,7 @@ import (
 
 	"lead/internal/problem"
 	"lead/internal/project"
+	"lead/internal/wait"
 )
 
 // lockExtension marks the file that a process locks while it has a run, and in which it leaves its id.
@@ -37,7 +38,7 @@ func lock(ctx context.Context, p *project.Project, id string, patience time.Dura
 		// The log may still name a dead process, whose id is now another's.
 		if err := os.WriteFile(runFile(p, id, lockExtension), strconv.AppendInt(nil, int64(os.Getpid()), 10), 0o600); err != nil {
 			unlock()
-			return nil, explainFullDisk(err)
+			return nil, problem.ExplainFullDisk(err)
 		}
 		return unlock, nil
 	case errors.Is(err, context.DeadlineExceeded):
@@ -48,14 +49,9 @@ func lock(ctx context.Context, p *project.Project, id string, patience time.Dura
 }
 
 func lockFile(ctx context.Context, path string, patience time.Duration) (unlock func(), err error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, err
-	}
-	waiting, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	file := flock.New(path)
-	_, err = file.TryLockContext(waiting, 10*time.Millisecond)
-	return func() { _ = file.Unlock() }, err
+	return wait.Lock(ctx, path)
 }
 
 // locked reports whether a process of this machine has the run.

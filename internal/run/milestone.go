@@ -144,7 +144,7 @@ func (m *Milestone) dropWork() {
 func (m *Milestone) reject(r event.Rejected) {
 	m.moveWork(r.Commit, r.Base)
 	m.rejection, m.judged = &r, true
-	failed := blocking(r.Results)
+	failed := event.Blocking(r.Results)
 	var verdicts, outputs strings.Builder
 	for _, result := range failed {
 		verdicts.WriteString(result.Criterion + "=" + string(result.Verdict) + " ")
@@ -197,7 +197,7 @@ func (m *Milestone) reconsider() {
 
 // concerns reports whether a criterion keeps the milestone from folding.
 func (m *Milestone) concerns(criterion string) bool {
-	return m.rejection != nil && slices.Contains(criterionIDs(blocking(m.rejection.Results)), criterion)
+	return m.rejection != nil && slices.Contains(criterionIDs(event.Blocking(m.rejection.Results)), criterion)
 }
 
 // grant gives the milestone its full number of attempts again.
@@ -227,10 +227,6 @@ func resultFor(results []event.Result, c event.PinnedCriterion) (event.Result, b
 		return event.Result{}, false
 	}
 	return results[i], true
-}
-
-func blocking(results []event.Result) []event.Result {
-	return slices.DeleteFunc(slices.Clone(results), func(r event.Result) bool { return !r.Verdict.Blocks() })
 }
 
 func criterionIDs(results []event.Result) []string {

@@ -8,14 +8,12 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
 
 	"lead/internal/check"
 	"lead/internal/event"
 	"lead/internal/record"
 	"lead/internal/spec"
-	"lead/internal/text"
 )
 
 // use makes s, with the milestones that were added to its run, the engine's SPEC.
@@ -115,15 +113,6 @@ func pinned(c spec.Criterion) event.PinnedCriterion {
 	return event.PinnedCriterion{ID: c.ID, Title: c.Title, Milestone: c.Milestone, Fingerprint: c.Fingerprint(), Manual: c.Manual}
 }
 
-// Arg returns the word that names a SPEC on a command line in the project's root.
-func Arg(s *spec.Spec) string {
-	path, err := filepath.Rel(s.Root, s.Path)
-	if err != nil || path == filepath.Join(".moai", "specs", s.ID) {
-		return s.ID
-	}
-	return text.ShellWord(path)
-}
-
 // digest changes when the user edits the SPEC or the gates, but not when the
 // lead moves the SPEC's status.
 func (e *engine) digest() string {
@@ -136,11 +125,7 @@ func (e *engine) digest() string {
 		}
 		// A file that cannot be read counts as empty: that is an edit too.
 		data, _ := os.ReadFile(path)
-		for line := range strings.Lines(text.Decode(data)) {
-			if !strings.HasPrefix(line, "status:") && !strings.HasPrefix(line, "updated:") {
-				fmt.Fprint(hash, line)
-			}
-		}
+		fmt.Fprint(hash, spec.WithoutStatus(data))
 	}
 	return fmt.Sprintf("%.12x", hash.Sum(nil))
 }

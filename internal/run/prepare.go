@@ -82,7 +82,7 @@ func (e *engine) mentionUncommitted(ctx context.Context) error {
 	if len(files) == 0 {
 		return nil
 	}
-	return e.notice(ctx, "", "the run starts from HEAD; your uncommitted changes are left out: %s", abridge(files))
+	return e.notice(ctx, "", "the run starts from HEAD; your uncommitted changes are left out: %s", text.Abridge(files))
 }
 
 // prepare does all that comes before the first author, the cheap refusals first.
@@ -129,7 +129,7 @@ func (e *engine) preflight(ctx context.Context, start event.RunStarted) error {
 	if e.lenient() {
 		fate = "those that still fail are recorded as debt"
 	}
-	return e.notice(ctx, "", "failing already on the base: %s; %s", abridge(found.KnownFailures), fate)
+	return e.notice(ctx, "", "failing already on the base: %s; %s", text.Abridge(found.KnownFailures), fate)
 }
 
 // markInProgress moves the SPEC's status, also back from completed, unless all has folded.

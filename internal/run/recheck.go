@@ -9,6 +9,7 @@ import (
 	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/spec"
+	"lead/internal/text"
 	"lead/internal/workspace"
 )
 
@@ -97,7 +98,7 @@ func (e *engine) recheckMilestone(ctx context.Context, m spec.Milestone, state *
 		return err
 	}
 	if state.conflicted {
-		return e.block(ctx, event.Blocked{Milestone: m.ID, Cause: event.CauseVerdict, Reason: "your changes conflict with the branch in " + abridge(state.conflicts)})
+		return e.block(ctx, event.Blocked{Milestone: m.ID, Cause: event.CauseVerdict, Reason: "your changes conflict with the branch in " + text.Abridge(state.conflicts)})
 	}
 	return e.blockMilestone(ctx, state, event.CauseVerdict, state.rejection.Reason)
 }

@@ -35,7 +35,7 @@ type passed struct {
 func (e *engine) atRisk(ctx context.Context, t *trial) ([]spec.Criterion, error) {
 	known := t.state.owes
 	if t.state.rejection != nil {
-		known = slices.Concat(known, criterionIDs(blocking(t.state.rejection.Results)))
+		known = slices.Concat(known, criterionIDs(event.Blocking(t.state.rejection.Results)))
 	}
 	earlier := e.passedBefore(t.state)
 	if len(earlier) == 0 {

@@ -167,11 +167,11 @@ func (s *State) objections() []event.Result {
 	var results []event.Result
 	for _, m := range s.Milestones {
 		if m.rejection != nil && !m.settled() {
-			results = append(results, blocking(m.rejection.Results)...)
+			results = append(results, event.Blocking(m.rejection.Results)...)
 		}
 	}
 	if s.blocker != nil {
-		results = append(results, blocking(s.blocker.Results)...)
+		results = append(results, event.Blocking(s.blocker.Results)...)
 	}
 	return results
 }

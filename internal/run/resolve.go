@@ -10,6 +10,7 @@ import (
 	"lead/internal/problem"
 	"lead/internal/project"
 	"lead/internal/spec"
+	"lead/internal/text"
 )
 
 // Answer is the user's word on a run that has stopped.
@@ -117,7 +118,7 @@ func (e *engine) answerable(a Answer) (event.Result, error) {
 	if len(open) == 0 {
 		return event.Result{}, fault.Fix("lead status %s", s.Plan.Arg)
 	}
-	return event.Result{}, fault.Fix("name one of: %s", abridge(criterionIDs(open)))
+	return event.Result{}, fault.Fix("name one of: %s", text.Abridge(criterionIDs(open)))
 }
 
 // suspectEdits returns the changed judges on which a result depends. Accepting

@@ -13,6 +13,7 @@ import (
 	"lead/internal/project"
 	"lead/internal/site"
 	"lead/internal/spec"
+	"lead/internal/text"
 )
 
 // Run carries a SPEC as far as it can go, from wherever it stands. A run that
@@ -129,7 +130,7 @@ func (e *engine) pauseReason(wanted []spec.Milestone) string {
 			left = append(left, m.ID)
 		}
 	}
-	return "stopped as asked; still to do: " + abridge(left)
+	return "stopped as asked; still to do: " + text.Abridge(left)
 }
 
 // leave logs how the process lets go of the run. Limits and interruptions are
@@ -159,7 +160,7 @@ func (e *engine) leave(ctx context.Context, stop event.Stopped, err error) error
 	if !interrupted && e.state.started() {
 		e.notify(ctx)
 	}
-	return explainFullDisk(err)
+	return problem.ExplainFullDisk(err)
 }
 
 // Reached reports whether all that the options ask for has folded, and still holds.
@@ -178,24 +179,4 @@ func (s *State) Reached(o Options) bool {
 	return err == nil && !s.folded() &&
 		!slices.ContainsFunc(s.Milestones, func(m *Milestone) bool { return asked[m.ID] && !m.settled() }) &&
 		!slices.ContainsFunc(s.Plan.Criteria, func(c event.PinnedCriterion) bool { return asked[c.Milestone] && broken[c.ID] })
-}
-
-// explainFullDisk names the fix for a fault that git, SQLite and Go each word in their own way.
-func explainFullDisk(err error) error {
-	if err == nil {
-		return nil
-	}
-	if message := strings.ToLower(err.Error()); strings.Contains(message, "no space left") || strings.Contains(message, "disk is full") {
-		return problem.Failure("the disk is full: %w", err).Fix("free some space (`lead clean` frees worktrees), then repeat this command; no work is lost")
-	}
-	return err
-}
-
-// abridge lists a few names, and counts the rest.
-func abridge(names []string) string {
-	const most = 8
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }

@@ -9,6 +9,7 @@ import (
 	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/spec"
+	"lead/internal/text"
 )
 
 // schedule decides which milestones may start.
@@ -147,7 +148,7 @@ func askedFor(milestones []event.PinnedMilestone, o Options) (map[string]bool, e
 		if i := slices.IndexFunc(ids, func(id string) bool { return strings.EqualFold(id, name) }); i >= 0 {
 			return i, nil
 		}
-		return 0, problem.Input("the SPEC has no milestone %q", name).Fix("name one of: %s", abridge(ids))
+		return 0, problem.Input("the SPEC has no milestone %q", name).Fix("name one of: %s", text.Abridge(ids))
 	}
 	last := len(ids) - 1
 	if o.Until != "" {

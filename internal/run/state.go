@@ -225,7 +225,7 @@ func (s *State) folded() bool {
 // finalChecked reports whether the final check found no fault in the branch
 // and the criteria as they now are.
 func (s *State) finalChecked() bool {
-	if s.Final == nil || s.Final.Commit != s.Tip || len(blocking(s.Final.Results)) > 0 {
+	if s.Final == nil || s.Final.Commit != s.Tip || len(event.Blocking(s.Final.Results)) > 0 {
 		return false
 	}
 	checked := make(map[string]string, len(s.Final.Results))

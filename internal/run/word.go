@@ -8,6 +8,7 @@ import (
 
 	"lead/internal/check"
 	"lead/internal/event"
+	"lead/internal/text"
 )
 
 // acceptedPrefix opens the reason of a debt that the user accepted.
@@ -27,7 +28,7 @@ func (s *State) withUsersWord(r event.Result) event.Result {
 		r.Reason = acceptedPrefix + fmt.Sprintf("%s (it was %s: %s)", word.Note, r.Verdict, r.Reason)
 		r.Verdict, r.Method = check.Debt, event.ByUser
 	case word.Action == event.Signoff && r.Verdict == check.Pending:
-		r.Reason = strings.TrimSuffix("signed off by the user: "+word.Note, ": ")
+		r.Reason = text.WithDetail("signed off by the user", word.Note)
 		r.Verdict, r.Method = check.Pass, event.ByUser
 	}
 	return r

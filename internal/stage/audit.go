@@ -81,7 +81,7 @@ func (a Audit) markdown() string {
 	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "## Evaluation Report\n\nOverall Verdict: %s\n\nAt commit %s, %s.\n\n", verdict, a.Commit, text.Cell(a.Line()))
-	b.WriteString("| Dimension | Weight | Score |\n|---|---|---|\n")
+	b.WriteString(text.TableHead("Dimension", "Weight", "Score"))
 	for _, d := range a.Dimensions {
 		fmt.Fprintf(&b, "| %s | %.0f%% | %.2f |\n", d.Name, 100*d.Weight, d.Score)
 	}

@@ -22,8 +22,6 @@ import (
 	"lead/internal/spec/load"
 )
 
-const specsHome = ".moai/specs"
-
 // draft is a SPEC's files, by name, before they are in the user's checkout.
 type draft map[string]string
 
@@ -46,7 +44,7 @@ func (d draft) read(id string) (*spec.Spec, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(root)
-	dir := filepath.Join(root, specsHome, id)
+	dir := filepath.Join(root, spec.Home, id)
 	if err := d.writeTo(dir); err != nil {
 		return nil, err
 	}
@@ -60,7 +58,7 @@ func (d draft) read(id string) (*spec.Spec, error) {
 
 // publish puts the draft in the checkout, whole or not at all.
 func (d draft) publish(p *project.Project, id string) (*spec.Spec, error) {
-	home := filepath.Join(p.Root, specsHome)
+	home := filepath.Join(p.Root, spec.Home)
 	staging := filepath.Join(home, "."+id+"."+record.NewSession())
 	defer os.RemoveAll(staging)
 	if err := d.writeTo(staging); err != nil {
@@ -84,7 +82,7 @@ func frontMatter(id, title string, more ...string) string {
 
 // taken reports whether a SPEC, or the run of one, has this id.
 func taken(ctx context.Context, p *project.Project, id string) (bool, error) {
-	if _, err := os.Lstat(filepath.Join(p.Root, specsHome, id)); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Lstat(filepath.Join(p.Root, spec.Home, id)); !errors.Is(err, fs.ErrNotExist) {
 		return err == nil, err
 	}
 	_, ran, err := p.Repo.Resolve(ctx, record.EvidenceRef(id))
@@ -100,7 +98,7 @@ func ClaimID(ctx context.Context, p *project.Project, asked, goal string) (strin
 		if used, err := taken(ctx, p, asked); err != nil || !used {
 			return asked, err
 		}
-		return "", problem.Input("%s exists already", path.Join(specsHome, asked)).Fix("choose another --id, or carry that one with: lead run %s", asked)
+		return "", problem.Input("%s exists already", path.Join(spec.Home, asked)).Fix("choose another --id, or carry that one with: lead run %s", asked)
 	}
 	for n := 1; ; n++ {
 		id := fmt.Sprintf("SPEC-%s-%03d", topic(goal), n)

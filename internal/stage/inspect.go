@@ -26,7 +26,7 @@ func (pl *planning) inspect(ctx context.Context, d draft, cut string) (found def
 		return defects{faults: []string{"the planner " + cut}}, nil
 	}
 	if d["spec.md"] == "" {
-		return defects{faults: []string{fmt.Sprintf("%s/%s/spec.md was not written", specsHome, pl.ID)}}, nil
+		return defects{faults: []string{fmt.Sprintf("%s/%s/spec.md was not written", spec.Home, pl.ID)}}, nil
 	}
 	s, unreadable := d.read(pl.ID)
 	if unreadable != nil {
@@ -86,7 +86,7 @@ func lintDefects(s *spec.Spec) (found defects) {
 }
 
 // Validate accepts a SPEC that somebody else wrote as planned, and changes none of its text.
-func Validate(_ context.Context, p *project.Project, s *spec.Spec) error {
+func Validate(p *project.Project, s *spec.Spec) error {
 	for _, f := range lint.Spec(s) {
 		if f.Severity == lint.Error || f.Rule == lint.NoCriteria {
 			return problem.Blocked("%s is not fit to run: %s", s.ID, text.Line(f.String(), 600)).Fix("lead lint %s", run.Arg(s))

@@ -110,7 +110,7 @@ func (pl *planning) withPlanner(ctx context.Context) (d draft, err error) {
 	if err := pl.tell(ctx, "planning %s; %s", pl.ID, agents); err != nil {
 		return nil, err
 	}
-	brief := role.PlannerBrief{Goal: pl.Goal, ID: pl.ID, Folder: path.Join(specsHome, pl.ID), Today: time.Now().Format(time.DateOnly)}
+	brief := role.PlannerBrief{Goal: pl.Goal, ID: pl.ID, Folder: path.Join(spec.Home, pl.ID), Today: time.Now().Format(time.DateOnly)}
 	if brief.Recon, err = pl.scout(ctx); err != nil {
 		return nil, err
 	}
@@ -198,7 +198,7 @@ func (pl *planning) giveUp(d draft, cause error) error {
 	if kept == "" {
 		return cause
 	}
-	return fmt.Errorf("%w\n  the draft is in %s; mend it and move it to %s/, or plan again with more detail", cause, kept, specsHome)
+	return fmt.Errorf("%w\n  the draft is in %s; mend it and move it to %s/, or plan again with more detail", cause, kept, spec.Home)
 }
 
 func (pl *planning) tell(ctx context.Context, format string, args ...any) error {

@@ -58,7 +58,7 @@ func Sweep(ctx context.Context, p *project.Project, r Rule) (*spec.Spec, error) 
 		} else if !used {
 			return r.write(ctx, p, id, head)
 		}
-		if _, err := os.Stat(filepath.Join(p.Root, specsHome, id)); err != nil {
+		if _, err := os.Stat(filepath.Join(p.Root, spec.Home, id)); err != nil {
 			continue // The user has removed that sweep's SPEC.
 		}
 		state, err := run.Logged(ctx, p, id)

@@ -31,8 +31,9 @@ func Count(n int, noun string) string {
 	}
 }
 
-// Abridge lists at most so many names, and counts the rest: "a, b and 3 more".
-func Abridge(names []string, most int) string {
+// Abridge lists the first few names on one line, and counts the rest.
+func Abridge(names []string) string {
+	const most = 8
 	if len(names) <= most {
 		return strings.Join(names, ", ")
 	}

@@ -56,7 +56,7 @@ func (r *review) refuse(format string, args ...any) error {
 }
 
 func (r *review) plan(ctx context.Context) error {
-	if err := stage.Validate(ctx, r.project, r.spec); err != nil {
+	if err := stage.Validate(r.project, r.spec); err != nil {
 		return err
 	}
 	r.note("%s (%s, %s)", relative(r.spec, r.spec.Path), text.Count(len(r.spec.Work()), "milestone"), text.Count(len(r.spec.Criteria), "criterion"))

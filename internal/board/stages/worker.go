@@ -46,7 +46,7 @@ func (w worker) plan(ctx context.Context, t board.Task, watch func(event.Event))
 	if err != nil {
 		return err
 	}
-	return stage.Validate(ctx, w.project, s)
+	return stage.Validate(w.project, s)
 }
 
 // carry does the run or the sync. The sync begins with the run too, which

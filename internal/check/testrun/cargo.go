@@ -1,16 +1,14 @@
 package testrun
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"lead/internal/text"
 )
 
-var cargoLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:running (\d+) tests?$` +
-		`|test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored;` +
-		`|test (.+?)(?: \(line \d+\))?(?: - should panic| - compile(?: fail)?)? \.\.\. (ok|FAILED|ignored)\b)`)
-})
+var cargoLine = text.Pattern(`^(?:running (\d+) tests?$` +
+	`|test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored;` +
+	`|test (.+?)(?: \(line \d+\))?(?: - should panic| - compile(?: fail)?)? \.\.\. (ok|FAILED|ignored)\b)`)
 
 // ParseCargo reads what cargo test prints on its standard output. Each test
 // program announces how many tests it has and sums them up at its end; one

@@ -2,10 +2,10 @@ package testrun
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"lead/internal/text"
 )
 
 // Demand is what a statement's own words ask of a test runner.
@@ -149,7 +149,7 @@ func selectorsOf(runner Runner, args []string) []selector {
 }
 
 // expands matches a word whose value only the shell knows.
-var expands = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\\$[\\w{(]|`") })
+var expands = text.Pattern("\\$[\\w{(]|`")
 
 func flag(arg string) (name, value string, hasValue bool) {
 	if !strings.HasPrefix(arg, "-") {

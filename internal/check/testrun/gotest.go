@@ -2,20 +2,16 @@ package testrun
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"lead/internal/text"
 )
 
 // A result may follow output that did not end its line, so it is not anchored.
-var goResult = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`--- (PASS|FAIL|SKIP): (\S+) \(\d+\.\d+s\)`)
-})
+var goResult = text.Pattern(`--- (PASS|FAIL|SKIP): (\S+) \(\d+\.\d+s\)`)
 
-var goPackage = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(ok  |FAIL|\?   )\t(\S+)[\t ](\d+\.\d+s|\(cached\)|\[[a-z ]+\])(.*)`)
-})
+var goPackage = text.Pattern(`^(ok  |FAIL|\?   )\t(\S+)[\t ](\d+\.\d+s|\(cached\)|\[[a-z ]+\])(.*)`)
 
 func goTest(line string) (Test, bool) {
 	match := goResult().FindStringSubmatch(line)

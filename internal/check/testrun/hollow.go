@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"lead/internal/text"
 )
 
 // Hollow says why a statement that succeeded is still no evidence that its
@@ -20,7 +22,7 @@ func (d Demand) Hollow(r Report) string {
 	case r.Cached:
 		return "the runner replayed a cached result and ran no test"
 	case counts.Passed+counts.Failed == 0 && counts.Skipped > 0:
-		return strings.TrimSuffix("no test ran: every test was skipped: "+List(r.With(Skipped)), ": ")
+		return text.WithDetail("no test ran: every test was skipped", List(r.With(Skipped)))
 	case counts.Passed+counts.Failed == 0:
 		return "no test ran"
 	case r.Unnamed != Counts{}:

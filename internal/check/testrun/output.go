@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"lead/internal/text"
 )
 
 // Parse reads a command's own output. It is the weaker witness, for runners
@@ -49,7 +51,7 @@ var summaries = sync.OnceValue(func() []summary {
 	}
 })
 
-var wordsAndNumbers = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w+`) })
+var wordsAndNumbers = text.Pattern(`\w+`)
 
 // tally adds up the numbers that stand beside an outcome's word, at this offset from it.
 func tally(summary string, offset int) Counts {

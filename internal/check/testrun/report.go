@@ -6,7 +6,8 @@ package testrun
 import (
 	"fmt"
 	"slices"
-	"strings"
+
+	"lead/internal/text"
 )
 
 // Runner is a program that runs tests.
@@ -133,13 +134,9 @@ func union[T comparable](set, more []T) []T {
 
 // List names the first few tests, and counts the rest.
 func List(tests []Test) string {
-	const shown = 5
-	var ids []string
-	for _, test := range tests[:min(len(tests), shown)] {
-		ids = append(ids, test.ID())
+	ids := make([]string, len(tests))
+	for i, test := range tests {
+		ids[i] = test.ID()
 	}
-	if len(tests) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(ids, ", "), len(tests)-shown)
-	}
-	return strings.Join(ids, ", ")
+	return text.Abridge(ids)
 }

@@ -1,12 +1,11 @@
 package acceptance
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"lead/internal/spec/ids"
 	"lead/internal/spec/md"
+	"lead/internal/text"
 )
 
 // form is the way a block introduces a criterion. Earlier forms are surer.
@@ -45,9 +44,7 @@ func cutAC(text string) (id, rest string) {
 	return ids.Cut("AC", text)
 }
 
-var scenario = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?i:(?:test |acceptance )?scenario|test case|(?:테스트 )?시나리오) ?#?([A-Z]{0,3}-?\d+(?:[.-]\d+)*[a-z]?|[A-Z]\b)`)
-})
+var scenario = text.Pattern(`^(?i:(?:test |acceptance )?scenario|test case|(?:테스트 )?시나리오) ?#?([A-Z]{0,3}-?\d+(?:[.-]\d+)*[a-z]?|[A-Z]\b)`)
 
 // cutScenario reads the ids of SPECs that have no AC: "Scenario 1", GWT-1, ACC-001.
 func cutScenario(text string) (id, rest string) {

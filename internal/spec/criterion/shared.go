@@ -2,12 +2,11 @@ package criterion
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"lead/internal/spec/md"
+	"lead/internal/text"
 )
 
 // Shared is what the criteria of one file have in common: commands that they
@@ -77,9 +76,7 @@ func (s *Shared) shorthand(source string) string {
 
 // constant matches a variable set to fixed text. A computed value may depend on
 // the commands around it, and so is not carried to another script.
-var constant = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:export )?(\w+)=(?:'[^']*'|"[^"$\x60]*"|[\w./@:,+-]+)(?:\s+#.*)?$`)
-})
+var constant = text.Pattern(`^(?:export )?(\w+)=(?:'[^']*'|"[^"$\x60]*"|[\w./@:,+-]+)(?:\s+#.*)?$`)
 
 func (s *Shared) assign(text string, line int) {
 	if !isAssignment(text) {

@@ -1,29 +1,22 @@
 package criterion
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"lead/internal/check"
 	"lead/internal/spec"
 	"lead/internal/spec/ids"
 	"lead/internal/spec/md"
+	"lead/internal/text"
 )
 
 var (
-	holdsLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)(?:^[-* ]*|\| |\. )holds\**: ?\** ?(once|always)\**\.? *(?:$|[|(])`)
-	})
-	testsFail = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(?:tests?|suite) (?:(?:must|should|shall|all|still) )?(?:fails?|is red|are red)\b|(?:테스트|가드)[^.\n]*(?:FAIL|실패)|모두 FAIL`)
-	})
+	holdsLine = text.Pattern(`(?m)(?:^[-* ]*|\| |\. )holds\**: ?\** ?(once|always)\**\.? *(?:$|[|(])`)
+	testsFail = text.Pattern(`(?i)\b(?:tests?|suite) (?:(?:must|should|shall|all|still) )?(?:fails?|is red|are red)\b|(?:테스트|가드)[^.\n]*(?:FAIL|실패)|모두 FAIL`)
 	// qualified matches the words by which a failing test is a lasting demand:
 	// "fails if the cap is removed", "no test fails", "fails, then passes".
-	qualified = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(?:if|when|whenever|unless|on|no|not|never|zero|green|(?:then|and) pass(?:es)?)\b|\b0건|없|않|경우|면 |실패 시`)
-	})
+	qualified = text.Pattern(`(?i)\b(?:if|when|whenever|unless|on|no|not|never|zero|green|(?:then|and) pass(?:es)?)\b|\b0건|없|않|경우|면 |실패 시`)
 )
 
 // timing says when a criterion must hold, and for one that holds only once,

@@ -4,10 +4,8 @@ package kiro
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"lead/internal/spec"
 	"lead/internal/spec/criterion"
@@ -15,6 +13,7 @@ import (
 	"lead/internal/spec/md"
 	"lead/internal/spec/outline"
 	"lead/internal/spec/source"
+	"lead/internal/text"
 )
 
 // prefix turns Kiro's bare "1.2" into the id REQ-1.2.
@@ -40,10 +39,8 @@ func Read(s *spec.Spec) error {
 }
 
 var (
-	requirementHeading = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(?i:requirement)|요구\s?사항|要件|需求)?\s*(\d+(?:\.\d+)*)`)
-	})
-	numbers = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+(?:\.\d+)*`) })
+	requirementHeading = text.Pattern(`^(?:(?i:requirement)|요구\s?사항|要件|需求)?\s*(\d+(?:\.\d+)*)`)
+	numbers            = text.Pattern(`\d+(?:\.\d+)*`)
 )
 
 // readRequirements takes each item of the numbered list below "Requirement N".

@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"lead/internal/problem"
+	"lead/internal/spec"
 	"lead/internal/spec/source"
 	"lead/internal/text"
 )
 
 // The folders in which each format keeps its SPECs.
 const (
-	moaiHome     = ".moai/specs"
 	specKitHome  = "specs"
 	kiroHome     = ".kiro/specs"
 	openSpecHome = "openspec/changes"
@@ -31,7 +31,7 @@ func Root(cwd string) string {
 
 func findRoot(dir string) (string, bool) {
 	for ; ; dir = filepath.Dir(dir) {
-		marked := slices.ContainsFunc([]string{"lead.yaml", ".git", moaiHome, kiroHome, openSpecHome, planHome, ".specify"}, func(mark string) bool {
+		marked := slices.ContainsFunc([]string{"lead.yaml", ".git", spec.Home, kiroHome, openSpecHome, planHome, ".specify"}, func(mark string) bool {
 			return exists(filepath.Join(dir, mark))
 		})
 		hidden := strings.HasPrefix(filepath.Base(dir), ".")
@@ -54,7 +54,7 @@ func All(root string) []string {
 			}
 		}
 	}
-	keep(moaiHome, func(path string) bool {
+	keep(spec.Home, func(path string) bool {
 		return strings.HasPrefix(strings.ToUpper(filepath.Base(path)), "SPEC-") && isDir(path)
 	})
 	keep(specKitHome, isFeature)
@@ -96,7 +96,7 @@ func locate(cwd, arg string) (root, path string, err error) {
 }
 
 func byID(root, id string) (string, error) {
-	if path := filepath.Join(root, moaiHome, id); id == filepath.Base(path) && isDir(path) {
+	if path := filepath.Join(root, spec.Home, id); id == filepath.Base(path) && isDir(path) {
 		return path, nil
 	}
 	current := All(root)
@@ -144,7 +144,7 @@ func nearest(root string, paths []string, id string) []string {
 func isPartOfFolder(path string) bool {
 	folder, name := filepath.Dir(path), strings.ToLower(filepath.Base(path))
 	core := []string{"spec.md", "acceptance.md", "requirements.md", "bugfix.md", "proposal.md"}
-	inHome := strings.HasSuffix(filepath.ToSlash(filepath.Dir(folder)), moaiHome)
+	inHome := strings.HasSuffix(filepath.ToSlash(filepath.Dir(folder)), spec.Home)
 	return (slices.Contains(core, name) || name == "plan.md" || name == "tasks.md") && (inHome || holds(folder, core...))
 }
 

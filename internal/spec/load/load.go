@@ -74,7 +74,7 @@ func formatOf(path string) spec.Format {
 	switch {
 	case !isDir(path):
 		return spec.Plan
-	case under(moaiHome) || holds(path, "acceptance.md"):
+	case under(spec.Home) || holds(path, "acceptance.md"):
 		return spec.MoAI
 	case under(kiroHome) || holds(path, "requirements.md", "bugfix.md") && !holds(path, "spec.md"):
 		return spec.Kiro

@@ -1,13 +1,12 @@
 package outline
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"lead/internal/spec"
 	"lead/internal/spec/md"
+	"lead/internal/text"
 )
 
 // Field returns the value of the first line of text with one of the labels. It
@@ -77,11 +76,9 @@ func unique(list []string) []string {
 }
 
 // approval matches an order, at the start of a sentence, to wait for a person.
-var approval = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:^|[.:;—] )(?:stop|pause|wait|halt)(?: here)?(?:,| and)?(?: wait| ask| get)? (?:for |until )?(?:\S+ ){0,3}(?:approv|sign-?off|signs? off|go-ahead)` +
-		`|(?:approval|sign-?off)(?: is)? (?:required |needed )?before (?:continuing|going on|proceeding|the next|M\d)` +
-		`|승인(?:을 받은)? 후(?:에)? (?:진행|다음)`)
-})
+var approval = text.Pattern(`(?i)(?:^|[.:;—] )(?:stop|pause|wait|halt)(?: here)?(?:,| and)?(?: wait| ask| get)? (?:for |until )?(?:\S+ ){0,3}(?:approv|sign-?off|signs? off|go-ahead)` +
+	`|(?:approval|sign-?off)(?: is)? (?:required |needed )?before (?:continuing|going on|proceeding|the next|M\d)` +
+	`|승인(?:을 받은)? 후(?:에)? (?:진행|다음)`)
 
 // asksForApproval reports whether a milestone's own text asks to stop after it.
 // A "Checkpoint" that only says what works by then does not.

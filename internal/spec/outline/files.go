@@ -173,6 +173,6 @@ const extensions = " go mod sum py pyi js jsx mjs cjs ts tsx vue svelte rs java 
 
 // isOwnDocument reports whether file is part of a SPEC, which no author writes.
 func isOwnDocument(file string) bool {
-	return strings.HasPrefix(file, ".moai/specs/") || strings.HasPrefix(file, ".moai/reports/") || strings.HasPrefix(file, "specs/") && path.Ext(file) == ".md" ||
+	return strings.HasPrefix(file, spec.Home+"/") || strings.HasPrefix(file, ".moai/reports/") || strings.HasPrefix(file, "specs/") && path.Ext(file) == ".md" ||
 		slices.Contains([]string{"spec.md", "plan.md", "acceptance.md", "progress.md", "research.md", "design.md", "tasks.md", "requirements.md"}, file)
 }

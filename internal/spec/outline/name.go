@@ -1,16 +1,15 @@
 package outline
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"lead/internal/spec"
 	"lead/internal/spec/md"
+	"lead/internal/text"
 )
 
 // Naming is a way to number the parts of a plan. Where a plan uses several, the
@@ -37,14 +36,10 @@ const (
 const number = `\d{1,4}(?:[.-]\d{1,3})*[a-z]?`
 
 var (
-	named = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(?i:(m|milestone|마일스톤|phase|wave|round|stage|sprint|day|week|task|step|iteration|단계))[ -]?M?(` + number + `|[A-Z])\b` +
-			`|(?i:(?:primary|secondary|tertiary|final|optional) goal)|\d차 목표|최종 목표|(\d+)단계)`)
-	})
-	numbered = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d{1,4})(?:[.):] | [^\d])`) })
-	cited    = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:\b[Mm]-?|(?i:\b(?:milestone|phase|wave|task|step)s?|마일스톤) )(` + number + `)\b`)
-	})
+	named = text.Pattern(`^(?:(?i:(m|milestone|마일스톤|phase|wave|round|stage|sprint|day|week|task|step|iteration|단계))[ -]?M?(` + number + `|[A-Z])\b` +
+		`|(?i:(?:primary|secondary|tertiary|final|optional) goal)|\d차 목표|최종 목표|(\d+)단계)`)
+	numbered = text.Pattern(`^(\d{1,4})(?:[.):] | [^\d])`)
+	cited    = text.Pattern(`(?:\b[Mm]-?|(?i:\b(?:milestone|phase|wave|task|step)s?|마일스톤) )(` + number + `)\b`)
 )
 
 // name is the start of a heading, item or cell that numbers a part of a plan.

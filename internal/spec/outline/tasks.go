@@ -1,13 +1,12 @@
 package outline
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"lead/internal/spec"
 	"lead/internal/spec/md"
+	"lead/internal/text"
 )
 
 // Groups returns the groups of a task list: numbered headings, or else numbered
@@ -103,4 +102,4 @@ func NeedTasks(s *spec.Spec) {
 	}
 }
 
-var taskDependency = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[Dd]epends(?: on:?|:)_? (?:tasks? )?(\d[\d., ]*)`) })
+var taskDependency = text.Pattern(`[Dd]epends(?: on:?|:)_? (?:tasks? )?(\d[\d., ]*)`)

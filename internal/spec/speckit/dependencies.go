@@ -1,16 +1,15 @@
 package speckit
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"lead/internal/spec"
 	"lead/internal/spec/ids"
 	"lead/internal/spec/md"
 	"lead/internal/spec/outline"
+	"lead/internal/text"
 )
 
 // graph collects what the "Dependencies" section says that each phase needs.
@@ -63,14 +62,10 @@ func newGraph(s *spec.Spec) *graph {
 }
 
 var (
-	stockPhase = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:setup|foundation(?:al)?|polish)\b`) })
-	phaseName  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(?:(phases?|us|user story|(?:user )?stories) ?(\d{1,4}(?:(?:[-–/]|,? and |, )(?:us)?\d{1,4})*)|(setup|foundation|polish|stories|story phases))`)
-	})
-	relation = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(?:(depends?(?: only)? on|after|requires?|needs?|builds? on|blocked by)|blocks|before)\b`)
-	})
-	clauseEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[.;] | [-–—] |,? but `) })
+	stockPhase = text.Pattern(`^(?:setup|foundation(?:al)?|polish)\b`)
+	phaseName  = text.Pattern(`\b(?:(phases?|us|user story|(?:user )?stories) ?(\d{1,4}(?:(?:[-–/]|,? and |, )(?:us)?\d{1,4})*)|(setup|foundation|polish|stories|story phases))`)
+	relation   = text.Pattern(`\b(?:(depends?(?: only)? on|after|requires?|needs?|builds? on|blocked by)|blocks|before)\b`)
+	clauseEnd  = text.Pattern(`[.;] | [-–—] |,? but `)
 )
 
 // phases returns those that text names: "Phase 2", "Phases 3-5", "US1", "all user stories".

@@ -1,6 +1,8 @@
 package run
 
 import (
+	"path/filepath"
+
 	"mvdan.cc/sh/v3/shell"
 
 	"lead/internal/event"
@@ -8,6 +10,7 @@ import (
 	"lead/internal/project"
 	"lead/internal/spec"
 	"lead/internal/spec/load"
+	"lead/internal/text"
 )
 
 // SpecOf reads the SPEC that a run pinned, as it now is in the user's checkout.
@@ -17,4 +20,13 @@ func SpecOf(p *project.Project, plan event.Pinned) (*spec.Spec, error) {
 		return nil, problem.Input("the run does not say where its SPEC is").Fix("name it: lead status SPEC")
 	}
 	return load.Spec(p.Root, words[0])
+}
+
+// Arg returns the word that names a SPEC on a command line in the project's root.
+func Arg(s *spec.Spec) string {
+	path, err := filepath.Rel(s.Root, s.Path)
+	if err != nil || path == filepath.Join(spec.Home, s.ID) {
+		return s.ID
+	}
+	return text.ShellWord(path)
 }
