@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -25,6 +26,15 @@ const (
 
 // Columns lists the columns from left to right.
 func Columns() []Column { return []Column{Backlog, Plan, Run, Sync, Done} }
+
+// ParseColumn reads a column as users type it. The empty string stays empty.
+func ParseColumn(s string) (Column, error) {
+	column := Column(strings.ToLower(s))
+	if column != "" && !slices.Contains(Columns(), column) {
+		return "", problem.Input("there is no column %q", s).Fix("use backlog, plan, run, sync or done")
+	}
+	return column, nil
+}
 
 // Class says how much process a card needs.
 type Class string

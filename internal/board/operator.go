@@ -5,26 +5,8 @@ import (
 	"slices"
 
 	"lead/internal/problem"
-	"lead/internal/store"
 	"lead/internal/text"
 )
-
-// Action is a method that changes one card, such as (*Board).Approve.
-type Action func(b *Board, ctx context.Context, id string) (Card, error)
-
-// Each does the same to several cards, or to none if one of them refuses.
-func (b *Board) Each(ctx context.Context, ids []string, do Action) (Cards, error) {
-	cards := make(Cards, len(ids))
-	err := b.store.Write(ctx, func(tx store.Tx) (err error) {
-		for i, id := range ids {
-			if cards[i], err = do(&Board{within: &tx}, ctx, id); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	return cards, err
-}
 
 // PickOptions is what the operator may add to a pick.
 type PickOptions struct {

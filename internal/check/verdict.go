@@ -19,6 +19,9 @@ const (
 	Pending Verdict = "PENDING"
 )
 
+// Verdicts lists the verdicts in the order in which they are tallied.
+func Verdicts() []Verdict { return []Verdict{Pass, Debt, Partial, Fail, Gap, Pending} }
+
 // Settled reports whether v lets a run finish.
 func (v Verdict) Settled() bool { return v == Pass || v == Debt }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"lead/internal/board"
-	"lead/internal/problem"
 	"lead/internal/text"
 )
 
@@ -26,9 +25,9 @@ func (a *app) cardListCommand() *cobra.Command {
   lead card list --column run --json`,
 		Args: usage(0, 0),
 		RunE: a.withBoard(func(ctx context.Context, d desk, _ []string) error {
-			only := board.Column(strings.ToLower(column))
-			if only != "" && !slices.Contains(board.Columns(), only) {
-				return problem.Input("there is no column %q", column).Fix("use backlog, plan, run, sync or done")
+			only, err := board.ParseColumn(column)
+			if err != nil {
+				return err
 			}
 			cards, err := d.Cards(ctx)
 			if err != nil {

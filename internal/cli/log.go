@@ -50,7 +50,7 @@ func (a *app) printLog(cmd *cobra.Command, log *store.Store, filter store.Filter
 	}
 	show := func(w io.Writer, e event.Event) {
 		if filter.Spec == "" {
-			e.Milestone = strings.Join(strings.Fields(e.Card+" "+e.Spec+" "+e.Milestone), " ")
+			e.Milestone = e.Subject()
 		}
 		printLine(w, e, time.DateTime)
 	}

@@ -45,10 +45,8 @@ func printRun(w io.Writer, state *run.State, r run.Report) {
 	}
 	fmt.Fprintf(w, " on %s at %.7s\ntime %s, %s, %s\nevidence: %s/\n",
 		r.Branch, r.Commit, text.Duration(state.Worked()), text.Count(len(state.Calls), "agent"), cost(r.Usage), record.SessionDir(r.Session))
-	for _, call := range state.Calls {
-		if call.Ended.IsZero() {
-			fmt.Fprintf(w, "now: %s %s\n", strings.TrimSpace(call.Milestone+" "+string(call.Role)), doing(call))
-		}
+	for _, call := range state.AtWork() {
+		fmt.Fprintf(w, "now: %s %s\n", strings.TrimSpace(call.Milestone+" "+string(call.Role)), doing(call))
 	}
 	for _, b := range r.Blockers {
 		printBlocker(w, b)

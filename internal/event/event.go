@@ -6,6 +6,7 @@ package event
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -18,6 +19,11 @@ type Event struct {
 	Milestone string    `json:"milestone,omitempty"`
 	Card      string    `json:"card,omitempty"`
 	Body      Body      `json:"data"`
+}
+
+// Subject names the card, SPEC and milestone that the event is about, as far as it has them.
+func (e Event) Subject() string {
+	return strings.Join(strings.Fields(e.Card+" "+e.Spec+" "+e.Milestone), " ")
 }
 
 // Kind names a type of Body in the log.

@@ -26,10 +26,11 @@ func (*Server) cards(ctx context.Context, p *project.Project, in cardsInput, r *
 	if in.ID != "" {
 		return r.story(ctx, b, in.ID)
 	}
-	only, wanted := board.Column(strings.ToLower(in.Column)), strings.ToLower(in.Contains)
-	if only != "" && !slices.Contains(board.Columns(), only) {
-		return problem.Input("there is no column %q", in.Column).Fix("use backlog, plan, run, sync or done")
+	only, err := board.ParseColumn(in.Column)
+	if err != nil {
+		return err
 	}
+	wanted := strings.ToLower(in.Contains)
 	cards, err := b.Cards(ctx)
 	if err != nil {
 		return err
@@ -137,33 +138,16 @@ type updateCardsInput struct {
 	Reason string   `json:"reason,omitempty" jsonschema:"why they are dropped"`
 }
 
-func (in updateCardsInput) apply(b *board.Board, ctx context.Context, id string) (board.Card, error) { //nolint:revive // It is a board.Action.
-	switch strings.ToLower(in.Action) {
-	case "pick":
-		return b.Pick(ctx, id, board.PickOptions{})
-	case "unpick":
-		return b.Unpick(ctx, id)
-	case "approve":
-		return b.Approve(ctx, id)
-	case "retry":
-		return b.Retry(ctx, id)
-	case "top":
-		return b.Move(ctx, id, board.Place{Top: true})
-	case "drop":
-		return b.Drop(ctx, id, in.Reason)
-	case "undrop":
-		return b.Undrop(ctx, id)
-	default:
-		return board.Card{}, problem.Input("%q is no action on a card", in.Action).Fix("use pick, unpick, approve, retry, top, drop or undrop")
-	}
-}
-
 func (*Server) updateCards(ctx context.Context, p *project.Project, in updateCardsInput, r *reply) error {
 	if len(in.IDs) == 0 {
 		return problem.Input("ids names no card").Fix("call cards to list them")
 	}
+	do, err := board.ParseAction(in.Action, in.Reason)
+	if err != nil {
+		return err
+	}
 	b := boardOf(p)
-	cards, err := b.Each(ctx, in.IDs, in.apply)
+	cards, err := b.Each(ctx, in.IDs, do)
 	if err != nil {
 		return err
 	}

@@ -82,13 +82,7 @@ func (s *Server) standing(ctx context.Context, p *project.Project, name string, 
 }
 
 func (r *reply) headline(state *run.State) {
-	folded := 0
-	for _, m := range state.Milestones {
-		if m.Phase() == run.Folded {
-			folded++
-		}
-	}
-	r.say("%s is %s: %d of %d milestones folded; %s.", state.Spec, state.Status, folded, len(state.Milestones), run.Tally(state.Criteria()))
+	r.say("%s is %s: %d of %d milestones folded; %s.", state.Spec, state.Status, state.FoldedCount(), len(state.Milestones), run.Tally(state.Criteria()))
 }
 
 func (r *reply) state(state *run.State) {
@@ -111,12 +105,10 @@ func (r *reply) state(state *run.State) {
 }
 
 func (r *reply) calls(state *run.State) {
-	for _, call := range state.Calls {
-		switch who := strings.TrimSpace(call.Milestone + " " + string(call.Role)); {
-		case !call.Ended.IsZero():
-		case !call.WaitUntil.IsZero():
+	for _, call := range state.AtWork() {
+		if who := strings.TrimSpace(call.Milestone + " " + string(call.Role)); !call.WaitUntil.IsZero() {
 			r.say("Now: %s %s", who, event.AgentWaiting{Until: call.WaitUntil}.Line())
-		default:
+		} else {
 			r.say("Now: %s, %s", who, r.quote(cmp.Or(call.Action, "at work"), 80))
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"lead/internal/board"
@@ -135,7 +134,6 @@ func (w *watch) take(e event.Event) (urgent bool) {
 func (r *reply) news(events []event.Event) {
 	slices.Reverse(events)
 	list(r, events, maxItems/2, "lead log", func(e event.Event) {
-		about := strings.Join(strings.Fields(e.Card+" "+e.Spec+" "+e.Milestone), " ")
-		r.say("%s: %s", about, r.quote(e.Body.Line(), maxLineWidth))
+		r.say("%s: %s", e.Subject(), r.quote(e.Body.Line(), maxLineWidth))
 	})
 }

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"slices"
 	"time"
 
 	"lead/internal/crew"
@@ -59,4 +60,9 @@ func (s *State) Spent() crew.Spend {
 		spent = spent.Plus(call.Usage)
 	}
 	return spent
+}
+
+// AtWork returns the agents that have not ended.
+func (s *State) AtWork() []*Call {
+	return slices.DeleteFunc(slices.Clone(s.Calls), func(call *Call) bool { return !call.Ended.IsZero() })
 }

@@ -109,7 +109,7 @@ func Tally(criteria []Criterion) string {
 		counts[c.Verdict]++
 	}
 	var parts []string
-	for _, verdict := range []check.Verdict{check.Pass, check.Debt, check.Partial, check.Fail, check.Gap, check.Pending} {
+	for _, verdict := range check.Verdicts() {
 		if counts[verdict] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[verdict], verdict))
 		}
@@ -186,15 +186,9 @@ func (s *State) resumeMessage() string {
 	if slices.Contains([]event.Status{event.StatusNew, event.StatusRunning, event.StatusDone}, s.Status) {
 		return ""
 	}
-	folded := 0
-	for _, m := range s.Milestones {
-		if m.settled() {
-			folded++
-		}
-	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "✂──── Copy from here ────✂\n\n%s is %s, with %d of %d milestones folded on %s.\nsource_session_id: %s\n\n",
-		s.Spec, s.Status, folded, len(s.Milestones), record.Branch(s.Spec), s.Start.Session)
+		s.Spec, s.Status, s.FoldedCount(), len(s.Milestones), record.Branch(s.Spec), s.Start.Session)
 	if blockers := s.Blockers(); len(blockers) > 0 {
 		fmt.Fprintf(&b, "Preconditions:\n1) choose a way forward in %s\n\n", blockers[0].Report)
 	} else if s.Status == event.StatusHalted {
@@ -202,4 +196,14 @@ func (s *State) resumeMessage() string {
 	}
 	fmt.Fprintf(&b, "Run: %s\n\nFollow-up: lead land %s\n\n✂──── Copy to here ────✂", s.Command(), s.Plan.Arg)
 	return b.String()
+}
+
+// FoldedCount returns how many milestones are in the phase Folded.
+func (s *State) FoldedCount() (count int) {
+	for _, m := range s.Milestones {
+		if m.Phase() == Folded {
+			count++
+		}
+	}
+	return count
 }

@@ -256,3 +256,11 @@ func (s *State) Blockers() []event.Blocked {
 
 // Worked returns the time for which a process has had the run, up to its last event.
 func (s *State) Worked() time.Duration { return s.worked }
+
+// WorkedAt is Worked for a live view: it goes on counting between events.
+func (s *State) WorkedAt(now time.Time) time.Duration {
+	if s.Status != event.StatusRunning {
+		return s.worked
+	}
+	return s.worked + now.Sub(s.Updated)
+}

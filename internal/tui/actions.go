@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"context"
 	"fmt"
 
 	tea "charm.land/bubbletea/v2"
@@ -38,9 +37,9 @@ func (b *boardPage) press(key string) tea.Cmd {
 func (b *boardPage) pressOn(card board.Card, key string) tea.Cmd {
 	switch key {
 	case "p":
-		return b.do(card, "picked", pick(board.PickOptions{}))
+		return b.do(card, "picked", board.Picking(board.PickOptions{}))
 	case "P":
-		return b.do(card, "picked and approved", pick(board.PickOptions{Approve: true}))
+		return b.do(card, "picked and approved", board.Picking(board.PickOptions{Approve: true}))
 	case "y":
 		return b.do(card, "approved", (*board.Board).Approve)
 	case "r":
@@ -91,10 +90,6 @@ func (b *boardPage) hints() []hint {
 		hints = append(hints, hint{"n", "next that needs you"})
 	}
 	return append(hints, hint{"a", "add"}, hint{"q", "quit"})
-}
-
-func pick(o board.PickOptions) board.Action {
-	return func(b *board.Board, ctx context.Context, id string) (board.Card, error) { return b.Pick(ctx, id, o) }
 }
 
 func (b *boardPage) do(card board.Card, done string, action board.Action) tea.Cmd {

@@ -104,7 +104,7 @@ func (b *boardPage) status(c board.Card) string {
 		return warning.paint("! approve")
 	case board.Working:
 		if s := b.runOf(c); s != nil && c.Column == board.Run {
-			return active.paintf("● %d/%d", folded(s), len(s.Milestones)) + " " + faint.paint(c.Lane)
+			return active.paintf("● %d/%d", s.FoldedCount(), len(s.Milestones)) + " " + faint.paint(c.Lane)
 		}
 		return active.paint("● " + c.Lane)
 	case board.InReview:
@@ -124,7 +124,7 @@ func (b *boardPage) detail(c board.Card, width int, now time.Time) []string {
 	lines := append([]string{rule(facts, width)}, head(strong.wrap(c.Text, width), 2)...)
 	if s := b.runOf(c); s != nil {
 		lines = append(lines, progress(s, width)+"  "+proof(s, width))
-		if calls := atWork(s); len(calls) > 0 && c.State == board.Working {
+		if calls := s.AtWork(); len(calls) > 0 && c.State == board.Working {
 			lines = append(lines, agentLines(calls, width, now)...)
 		}
 	}

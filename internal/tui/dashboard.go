@@ -42,7 +42,7 @@ func (d *dashboard) draw(width, height int, now time.Time, hints ...hint) []stri
 	return frame(height, summary(d.state, width, now), keys, func(room int) []string {
 		const leastRows, leastNews = 4, 5
 		// The agents' room stays while none is at work, so that the rest does not jump.
-		agents := agentLines(atWork(d.state), width, now)
+		agents := agentLines(d.state.AtWork(), width, now)
 		agentRoom := max(min(max(len(agents), 1)+2, room-leastRows-2), 0)
 		if agentRoom < 3 {
 			agentRoom = 0

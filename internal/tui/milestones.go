@@ -150,7 +150,7 @@ func verdictSigns(verdicts []check.Verdict) (signs string) {
 	for _, v := range verdicts {
 		counts[v]++
 	}
-	for _, v := range []check.Verdict{check.Pass, check.Debt, check.Partial, check.Fail, check.Gap, check.Pending} {
+	for _, v := range check.Verdicts() {
 		if t, sign := verdictLook(v); counts[v] > 0 {
 			signs = join(" ", signs, t.paintf("%d%s", counts[v], sign))
 		}

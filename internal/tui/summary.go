@@ -14,10 +14,7 @@ import (
 
 // summary says in three lines where a run stands, what is done, what is proven and what it cost.
 func summary(s *run.State, width int, now time.Time) []string {
-	worked, usage := s.Worked(), s.Usage()
-	if s.Status == event.StatusRunning {
-		worked += now.Sub(s.Updated)
-	}
+	worked, usage := s.WorkedAt(now), s.Usage()
 	spent := normal.paint(clock(worked))
 	if usage.USD > 0 && width >= narrow {
 		spent += "  " + faint.paint(event.Usage{Input: usage.Tokens()}.String())
@@ -26,13 +23,13 @@ func summary(s *run.State, width int, now time.Time) []string {
 	done := progress(s, width)
 	return []string{
 		spread(strong.paint(s.Spec)+"  "+normal.paint(s.Plan.Title), statusBadge(s, width), width),
-		spread(bar(good, int64(folded(s)), int64(len(s.Milestones)), width-ansi.StringWidth(done)-2), done, width),
+		spread(bar(good, int64(s.FoldedCount()), int64(len(s.Milestones)), width-ansi.StringWidth(done)-2), done, width),
 		spread(proof(s, width), spent, width),
 	}
 }
 
 func progress(s *run.State, width int) string {
-	return ratio(folded(s), len(s.Milestones), "milestones", "folded", width)
+	return ratio(s.FoldedCount(), len(s.Milestones), "milestones", "folded", width)
 }
 
 // ratio leaves out its noun in a narrow window.
@@ -43,15 +40,6 @@ func ratio(part, whole int, noun, state string, width int) string {
 	return join(" ", strong.paintf("%d/%d", part, whole), noun, state)
 }
 
-func folded(s *run.State) (count int) {
-	for _, m := range s.Milestones {
-		if m.Phase() == run.Folded {
-			count++
-		}
-	}
-	return count
-}
-
 func statusBadge(s *run.State, width int) string {
 	blockers := s.Blockers()
 	switch {
@@ -59,7 +47,7 @@ func statusBadge(s *run.State, width int) string {
 		return faint.paint("since "+s.Updated.Local().Format("15:04")) + " " + bad.badge("needs you")
 	case s.Status == event.StatusBlocked:
 		return bad.badge("needs you")
-	case s.Status == event.StatusDone && len(atWork(s)) > 0:
+	case s.Status == event.StatusDone && len(s.AtWork()) > 0:
 		return active.badge("auditing")
 	case s.Status == event.StatusDone:
 		return good.badge("done")
@@ -67,9 +55,9 @@ func statusBadge(s *run.State, width int) string {
 		return warning.badge(string(s.Status))
 	case len(blockers) > 0:
 		return bad.badge("running; " + cmp.Or(blockers[0].Milestone, "it") + " will need you")
-	case slices.ContainsFunc(atWork(s), func(c *run.Call) bool { return !c.WaitUntil.IsZero() }):
+	case slices.ContainsFunc(s.AtWork(), func(c *run.Call) bool { return !c.WaitUntil.IsZero() }):
 		return warning.badge("rate limited")
-	case len(s.Milestones) > 0 && folded(s) == len(s.Milestones) && len(atWork(s)) == 0:
+	case len(s.Milestones) > 0 && s.FoldedCount() == len(s.Milestones) && len(s.AtWork()) == 0:
 		return active.badge("final check")
 	default:
 		return active.badge("running")
@@ -89,13 +77,4 @@ func proof(s *run.State, width int) string {
 		}
 	}
 	return line
-}
-
-func atWork(s *run.State) (calls []*run.Call) {
-	for _, call := range s.Calls {
-		if call.Ended.IsZero() {
-			calls = append(calls, call)
-		}
-	}
-	return calls
 }

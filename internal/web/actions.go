@@ -46,24 +46,16 @@ func (s *server) addCard(ctx context.Context, r *http.Request) (string, error) {
 	return "Added " + card.ID + " to the backlog.", err
 }
 
-func (s *server) changeCard(ctx context.Context, r *http.Request) (_ string, err error) {
-	var card board.Card
-	switch id, verb := r.PathValue("card"), r.PathValue("verb"); verb {
-	case "pick":
-		card, err = s.board.Pick(ctx, id, board.PickOptions{Approve: r.PostForm.Has("approve")})
-	case "unpick":
-		card, err = s.board.Unpick(ctx, id)
-	case "approve":
-		card, err = s.board.Approve(ctx, id)
-	case "retry":
-		card, err = s.board.Retry(ctx, id)
-	case "drop":
-		card, err = s.board.Drop(ctx, id, typed(r, "reason"))
-	case "undrop":
-		card, err = s.board.Undrop(ctx, id)
-	default:
-		err = problem.Input("%q is nothing that can be done to a card", verb)
+func (s *server) changeCard(ctx context.Context, r *http.Request) (string, error) {
+	verb := r.PathValue("verb")
+	do, err := board.ParseAction(verb, typed(r, "reason"))
+	if err != nil {
+		return "", err
 	}
+	if verb == "pick" {
+		do = board.Picking(board.PickOptions{Approve: r.PostForm.Has("approve")})
+	}
+	card, err := do(s.board, ctx, r.PathValue("card"))
 	return fmt.Sprintf("%s is %s.", card.ID, standing(card)), err
 }
 

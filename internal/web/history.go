@@ -116,10 +116,8 @@ func (h *history) summary(ctx context.Context) (sum summary, err error) {
 		}
 		state := run.LoggedFrom(h.project, t.spec, events)
 		sum.states = append(sum.states, state)
-		for _, call := range state.Calls {
-			if call.Ended.IsZero() {
-				sum.used = sum.used.Plus(call.Usage)
-			}
+		for _, call := range state.AtWork() {
+			sum.used = sum.used.Plus(call.Usage)
 		}
 	}
 	return sum, nil

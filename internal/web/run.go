@@ -101,11 +101,8 @@ func newRunView(st story, link linker) runView {
 		return link(diffDocument, milestone)
 	}
 	v := runView{
-		State: st.State, Doubt: st.doubt, Progress: progressOf(st.State, criteria), Elapsed: st.Worked(), Diff: diff(""),
+		State: st.State, Doubt: st.doubt, Progress: progressOf(st.State, criteria), Elapsed: st.WorkedAt(now), Diff: diff(""),
 		Graph: newGraph(st.Milestones), Timeline: newTimeline(st, now, link, diff), Charts: newCharts(st), Recent: recent(st.events),
-	}
-	if st.Status == event.StatusRunning {
-		v.Elapsed += now.Sub(st.Updated)
 	}
 	authors := map[string]string{}
 	for _, call := range st.Calls {

@@ -67,12 +67,10 @@ type progress struct {
 }
 
 func progressOf(s *run.State, criteria []run.Criterion) progress {
-	p := progress{Milestones: len(s.Milestones), Criteria: len(criteria)}
+	p := progress{Folded: s.FoldedCount(), Milestones: len(s.Milestones), Criteria: len(criteria)}
 	var phases []run.Phase
 	for _, m := range s.Milestones {
-		if phases = append(phases, m.Phase()); m.Phase() == run.Folded {
-			p.Folded++
-		}
+		phases = append(phases, m.Phase())
 	}
 	p.Phases = shares(phases, run.Folded, run.Stale, run.Reviewing, run.Checking, run.Writing, run.Blocked, run.Waiting)
 	p.Passed, p.Verdicts = proven(criteria)
@@ -87,5 +85,5 @@ func proven(criteria []run.Criterion) (passed int, parts []share) {
 			passed++
 		}
 	}
-	return passed, shares(verdicts, check.Pass, check.Debt, check.Partial, check.Fail, check.Gap, check.Pending)
+	return passed, shares(verdicts, check.Verdicts()...)
 }
