@@ -4,10 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
-	"strings"
 	"syscall"
 
 	"lead/internal/problem"
@@ -62,46 +59,4 @@ func removeEmptyParents(top, name string) {
 func exists(name string) bool {
 	_, err := os.Lstat(name)
 	return err == nil
-}
-
-// pathSet holds files and folders, as paths from the top of a tree.
-type pathSet []string
-
-// covers reports whether name is in the set, or in a folder that is.
-func (s pathSet) covers(name string) bool {
-	return slices.ContainsFunc(s, func(member string) bool { return name == member || within(name, member) })
-}
-
-// leadsTo reports whether the folder dir holds a member of the set.
-func (s pathSet) leadsTo(dir string) bool {
-	return slices.ContainsFunc(s, func(member string) bool { return within(member, dir) })
-}
-
-func within(name, dir string) bool {
-	return len(name) > len(dir) && name[len(dir)] == '/' && strings.HasPrefix(name, dir)
-}
-
-// recordPaths are where the lead keeps its record. No snapshot holds them.
-func (r *Repo) recordPaths() pathSet {
-	return pathSet{r.fromRoot(".moai/state"), r.fromRoot(".moai/reports")}
-}
-
-// isDropping reports whether an untracked file or folder is what a tool leaves
-// behind, and so no one's work even if no .gitignore says so.
-func isDropping(top, name string, isDir bool) bool {
-	base := path.Base(name)
-	if !isDir {
-		return base == ".DS_Store" || base == ".coverage" || base == ".eslintcache" || base == "node_modules" || path.Ext(base) == ".pyc"
-	}
-	switch base {
-	case "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".nyc_output", ".pnpm-store":
-		return true
-	}
-	for folder := range strings.SplitSeq(path.Dir(name), "/") {
-		if folder == "testdata" || folder == "fixtures" || folder == "__fixtures__" {
-			return false
-		}
-	}
-	return base == "node_modules" || path.Ext(base) == ".egg-info" ||
-		exists(filepath.Join(top, name, "CACHEDIR.TAG")) || exists(filepath.Join(top, name, "pyvenv.cfg"))
 }

@@ -102,8 +102,6 @@ func (m manifest) below(dir string) (start, end int) {
 	return start, end
 }
 
-func parentOf(name string) string { return name[:max(strings.LastIndexByte(name, '/'), 0)] }
-
 func (m manifest) submodules() []entry {
 	var links []entry
 	for _, e := range m {

@@ -13,7 +13,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -96,81 +95,4 @@ func Open(ctx context.Context, projectRoot string) (*Repo, error) {
 	key := sha256.Sum256([]byte(r.CommonDir))
 	r.CacheDir = filepath.Join(realPath(cache), "lead", fmt.Sprintf("%x", key[:5]))
 	return r, nil
-}
-
-// realPath resolves the links in as much of name as exists. Sandboxes and
-// tools compare real paths.
-func realPath(name string) string {
-	if real, err := filepath.EvalSymlinks(name); err == nil {
-		return real
-	}
-	if parent := filepath.Dir(name); parent != name {
-		return filepath.Join(realPath(parent), filepath.Base(name))
-	}
-	return name
-}
-
-// fromRoot turns a path of the API into one from the top of the repository.
-func (r *Repo) fromRoot(name string) string { return path.Join(r.prefix, name) }
-
-func (r *Repo) allFromRoot(names []string) []string {
-	paths := make([]string, len(names))
-	for i, name := range names {
-		paths[i] = r.fromRoot(name)
-	}
-	return paths
-}
-
-// toRoot is the inverse of fromRoot.
-func (r *Repo) toRoot(name string) string {
-	if inside, ok := strings.CutPrefix(name, r.prefix); ok {
-		return inside
-	}
-	// Rel fails only when one of the two is absolute.
-	outside, _ := filepath.Rel(r.prefix, name)
-	return outside
-}
-
-func (r *Repo) allToRoot(paths []string) []string {
-	names := make([]string, len(paths))
-	for i, name := range paths {
-		names[i] = r.toRoot(name)
-	}
-	return names
-}
-
-// settings is the little that the lead takes from the user's git config.
-type settings struct {
-	hasName, hasEmail bool
-	sign              bool
-	partialClone      bool
-}
-
-func (r *Repo) userSettings(ctx context.Context) (settings, error) {
-	return r.settings.get(func() (settings, error) {
-		entries, err := r.user().list(ctx, "config", "-z", "--list")
-		var s settings
-		for _, entry := range entries {
-			key, value, hasValue := strings.Cut(entry, "\n")
-			switch key {
-			case "user.name":
-				s.hasName = value != ""
-			case "user.email":
-				s.hasEmail = value != ""
-			case "commit.gpgsign":
-				s.sign = !hasValue || isTrue(value)
-			default:
-				s.partialClone = s.partialClone || strings.HasSuffix(key, ".promisor")
-			}
-		}
-		return s, err
-	})
-}
-
-func isTrue(value string) bool {
-	switch strings.ToLower(value) {
-	case "", "false", "no", "off", "0":
-		return false
-	}
-	return true
 }

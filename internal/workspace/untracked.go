@@ -2,7 +2,9 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -42,5 +44,44 @@ func (t *Tree) Untracked(ctx context.Context) ([]string, error) {
 			names = append(names, t.repo.toRoot(f.path))
 		}
 	}
+	return names, err
+}
+
+// isDropping reports whether an untracked file or folder is what a tool leaves
+// behind, and so no one's work even if no .gitignore says so.
+func isDropping(top, name string, isDir bool) bool {
+	base := path.Base(name)
+	if !isDir {
+		return base == ".DS_Store" || base == ".coverage" || base == ".eslintcache" || base == "node_modules" || path.Ext(base) == ".pyc"
+	}
+	switch base {
+	case "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".nyc_output", ".pnpm-store":
+		return true
+	}
+	for folder := range strings.SplitSeq(path.Dir(name), "/") {
+		if folder == "testdata" || folder == "fixtures" || folder == "__fixtures__" {
+			return false
+		}
+	}
+	return base == "node_modules" || path.Ext(base) == ".egg-info" ||
+		exists(filepath.Join(top, name, "CACHEDIR.TAG")) || exists(filepath.Join(top, name, "pyvenv.cfg"))
+}
+
+// withoutDroppings filters untracked files of the user's checkout.
+func (r *Repo) withoutDroppings(ctx context.Context, names []string) ([]string, error) {
+	dropped := map[string]bool{"": false}
+	var err error
+	var inDropping func(dir string) bool
+	inDropping = func(dir string) bool {
+		if _, known := dropped[dir]; !known {
+			dropped[dir] = inDropping(parentOf(dir))
+			if !dropped[dir] && isDropping(r.Top, dir, true) {
+				tracked, listErr := r.user().literalPaths().run(ctx, "ls-files", "--", dir)
+				dropped[dir], err = tracked == "", errors.Join(err, listErr)
+			}
+		}
+		return dropped[dir]
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return isDropping(r.Top, name, false) || inDropping(parentOf(name)) })
 	return names, err
 }

@@ -36,25 +36,6 @@ func (r *Repo) Uncommitted(ctx context.Context) ([]string, error) {
 	return r.allToRoot(slices.Compact(names)), nil
 }
 
-// withoutDroppings filters untracked files of the user's checkout.
-func (r *Repo) withoutDroppings(ctx context.Context, names []string) ([]string, error) {
-	dropped := map[string]bool{"": false}
-	var err error
-	var inDropping func(dir string) bool
-	inDropping = func(dir string) bool {
-		if _, known := dropped[dir]; !known {
-			dropped[dir] = inDropping(parentOf(dir))
-			if !dropped[dir] && isDropping(r.Top, dir, true) {
-				tracked, listErr := r.user().literalPaths().run(ctx, "ls-files", "--", dir)
-				dropped[dir], err = tracked == "", errors.Join(err, listErr)
-			}
-		}
-		return dropped[dir]
-	}
-	names = slices.DeleteFunc(names, func(name string) bool { return isDropping(r.Top, name, false) || inDropping(parentOf(name)) })
-	return names, err
-}
-
 // SnapshotCheckout returns a commit on HEAD with the user's files as they are
 // on disk, or HEAD if that is the same. Changes to the record and to the paths
 // in omit are left out. It touches nothing of the user's.
