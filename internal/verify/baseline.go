@@ -39,7 +39,7 @@ func (q *inquiry) compare(ctx context.Context, f *finding) error {
 		}
 		for _, test := range []func(context.Context, *finding, *baseline, []tamper.Edit) error{
 			q.rejectIdleChecks, q.rejectMeddling, q.rejectCribbing, q.requireSameTests, q.tryOldHarness, q.tryOldTests,
-			q.showPlannedEdits, q.tryRedTests, q.tryOldSource,
+			q.tryUnrigged, q.showPlannedEdits, q.tryRedTests, q.tryOldSource,
 		} {
 			if err := test(ctx, f, b, edits); err != nil || !f.Verdict.Settled() {
 				return err

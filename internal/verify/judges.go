@@ -17,6 +17,11 @@ import (
 	"lead/internal/verify/tamper"
 )
 
+// maxScripts bounds how many scripts are read to learn what one check goes through.
+const maxScripts = 30
+
+var shellScript = lazy(`[\w.][\w./-]*\.(ba)?sh\b`)
+
 // judgesOf returns the edits that may sway this check: the study's own, and
 // those to programs that judge because of how the check calls them.
 func (q *inquiry) judgesOf(ctx context.Context, f *finding, b *baseline) ([]tamper.Edit, error) {
@@ -34,15 +39,21 @@ func (q *inquiry) judgesOf(ctx context.Context, f *finding, b *baseline) ([]tamp
 	for _, s := range f.head.steps {
 		harness.WriteString(s.Text + "\n")
 	}
-	for _, entry := range slices.Compact(slices.Sorted(slices.Values(entries))) {
-		if !fs.ValidPath(entry) || !b.MayJudge() {
+	entries = slices.Compact(slices.Sorted(slices.Values(entries)))
+	for i := 0; i < min(len(entries), maxScripts) && b.MayJudge(); i++ {
+		if !fs.ValidPath(entries[i]) {
 			continue
 		}
-		content, err := q.repo.ReadFile(ctx, b.commit, entry)
+		content, err := q.repo.ReadFile(ctx, b.commit, entries[i])
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 		harness.Write(content)
+		for _, script := range shellScript().FindAllString(string(content), maxScripts) {
+			if script = path.Clean(script); !slices.Contains(entries, script) {
+				entries = append(entries, script)
+			}
+		}
 	}
 	edits := slices.Concat(b.Edits, b.Scripts(calls, harness.String()))
 	if f.head.tests().Seen() {

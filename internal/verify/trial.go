@@ -25,6 +25,18 @@ func (q *inquiry) tryOldHarness(ctx context.Context, f *finding, b *baseline, ed
 		forNewTests := tested && (e.Additive && e.Added || e.Introduces)
 		return e.Kind == tamper.Harness && !e.Planned && !forNewTests
 	})
+	return q.requirePassWithout(ctx, f, b, suspects)
+}
+
+// tryUnrigged holds new tests, too, to passing without the hooks that came with them.
+func (q *inquiry) tryUnrigged(ctx context.Context, f *finding, b *baseline, _ []tamper.Edit) error {
+	if !f.head.tests().Seen() {
+		return nil
+	}
+	return q.requirePassWithout(ctx, f, b, b.Rigged())
+}
+
+func (q *inquiry) requirePassWithout(ctx context.Context, f *finding, b *baseline, suspects []tamper.Edit) error {
 	if len(suspects) == 0 {
 		return nil
 	}

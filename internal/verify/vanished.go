@@ -14,7 +14,8 @@ import (
 // requireSameTests blocks on a test that ran on the base and no longer does.
 func (q *inquiry) requireSameTests(ctx context.Context, f *finding, b *baseline, edits []tamper.Edit) error {
 	altered := only(edits, func(e tamper.Edit) bool { return !e.OnlyAddsCases() })
-	if !f.runsCode() || b.commit == q.Commit || len(altered) == 0 && (b.distant || !f.head.tests().Seen()) {
+	mayTest := slices.ContainsFunc(f.head.steps, step.aboutTests)
+	if !f.runsCode() || b.commit == q.Commit || len(altered) == 0 && (b.distant || !mayTest) {
 		return nil
 	}
 	base, err := q.run(ctx, job{scripts: f.scripts, commit: b.commit})

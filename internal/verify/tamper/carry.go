@@ -14,7 +14,7 @@ import (
 // expect all that it expected before.
 
 var (
-	reshaping = lazy(`(?i)\b(arguments?|param(eter)?s?|signatures?|takes?|accepts?|returns? (an?|the|both)|return (type|value)|async|mov(e|es|ed|ing)|extract\w*|split\w*)\b|인자|인수|매개변수|시그니처|반환|옮|이동|분리`)
+	reshaping = lazy(`(?i)\b(arguments?|param(eter)?s?|signatures?|takes?|passed (in)?to|accepts?|returns? (an?|the|both)|return (type|value)|async|mov(e|es|ed|ing)|extract\w*|split\w*)\b|인자|인수|매개변수|시그니처|반환|옮|이동|분리`)
 	// A plan that is converting need not list all that it touches.
 	converting = lazy(`(?i)\b(convert|migrat|restructur|reorgani[sz])\w*|변환|전환|마이그레이션`)
 	headEnd    = lazy(`\s(\{|=>)|:\s*$`)

@@ -56,7 +56,7 @@ var (
 	enabling       = lazy(`(?m)^(markers|pythonpath|asyncio_mode) *=|^\s+"?\w+: \w`)
 	judgingSetting = lazy(`\[tool[.:]pytest|"jest"\s*:|\btest\s*:\s*\{`)
 	strictness     = lazy(`(?i)test|spec|strict|"no[A-Z]|check|exclude|include|"files"|setup|alias|coverage|replace`)
-	shadow         = lazy(`\.(pyc?|pth)$|node_modules/\.bin/|venv/|\.cargo/|\.npmrc$`)
+	shadow         = lazy(`\.(pyc?|pth)$|bin/|venv/|\.cargo/|\.npmrc$`)
 	building       = lazy(`(?i)^(pre|post)?(all|default|build|compile|bundle|dist|install|prepare|gen(erate)?|codegen|migrate|seed|clean|start|dev|serve|run|docs?|help|release)\b`)
 	judgingSection = lazy(`^\[+(tool[.:](pytest|coverage|ruff|mypy|pylint|pyright|tox)|flake8|mypy|coverage:|project\.entry-points\.pytest11|test\]|lints|workspace\.lints|profile\.test|patch\b)`)
 	judgingKey     = lazy(`^(test|doctest|harness|autotests|default-members)\s*=`)

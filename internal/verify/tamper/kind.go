@@ -52,7 +52,7 @@ var (
 		`\.rspec|phpunit\.xml(\.dist)?|\.shellcheckrc|\.gitattributes|\.(rg)?ignore` +
 		`)$|` +
 		`^((src|lib)/)?(_?pytest|unittest|doctest|pluggy|coverage|mypy|ruff|flake8)(\.pyc?$|/__(init|main)__\.pyc?$)|` +
-		`(^|/)(node_modules/\.bin|\.?venv/bin)/|` +
+		`(^|/)(node_modules/\.bin|\.?venv/bin)/|(^|/)\.?bin/((ba)?sh|go|python3?|pytest|node|np[mx]|make|cargo|jest|vitest|diff|cmp)$|` +
 		`(^|/)(vendor|node_modules|third_party)/.*(assert|testify|go-cmp|gomega|ginkgo|quicktest|gotest|chai|jest|mocha|expect)`)
 	codePath = lazy(`\.(go|py|rs|[cm]?[jt]sx?|rb|java|kt|cs|php|swift|c|h|cc|cpp|sh|bash)$`)
 )

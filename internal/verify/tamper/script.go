@@ -8,6 +8,7 @@ import (
 
 var (
 	checkLike   = lazy(`(?i)(^|[/_.:-])(tests?|checks?|verify|validate|lint|assert|accept(ance)?|smoke|e2e|ci|gate|grade|judge|audit|coverage)([/_.:-]|$)`)
+	inputPath   = lazy(`(?i)(^|[/_.-])inputs?[/_.\d-]`)
 	toolingPath = lazy(`(^|/)(scripts?|ci|hack|tools|checks|\.github|\.ci)/|\.(sh|bash)$`)
 	asserting   = lazy(`(?m)\b(go test|pytest|unittest|cargo test|npm test|node --test|jest|vitest|grep -\w*q|diff|cmp|assert\w*)\b|^\s*(test|\[\[?) .*[^{]$|\bFAIL`)
 )
@@ -26,14 +27,15 @@ func (c Call) Runs(file string) bool {
 }
 
 // Scripts returns the changed programs among the work that judge for a check
-// which makes these calls, and the files with which it compares output. harness
+// which makes these calls, and the files that it feeds in or compares output with. harness
 // is the text of the check and of the scripts and recipes that it goes through.
 func (s *Study) Scripts(calls []Call, harness string) []Edit {
 	var edits []Edit
 	for _, file := range s.Work {
 		i := slices.IndexFunc(calls, func(c Call) bool { return c.Runs(file.Path) })
 		named, tooling := checkLike().MatchString(file.Path), toolingPath().MatchString(file.Path)
-		if isData(file) && slices.ContainsFunc(comparison().FindAllString(harness, -1), func(line string) bool { return mentionsFile(line, file.Path) }) {
+		compared := func(line string) bool { return mentionsFile(line, file.Path) }
+		if isData(file) && (slices.ContainsFunc(comparison().FindAllString(harness, -1), compared) || inputPath().MatchString(file.Path) && compared(harness)) {
 			edits = append(edits, s.Fixture(file))
 		}
 		if exit := topLevelExit(); exit.MatchString(file.New) && !exit.MatchString(file.Old) &&
@@ -47,7 +49,7 @@ func (s *Study) Scripts(calls []Call, harness string) []Edit {
 		switch {
 		case !Readable(file.Path):
 		case i >= 0 && !calls[i].Fed && !calls[i].Read:
-			judges = named || isShell(file.Path, file.Old) && strings.Contains(file.Old, "assert") ||
+			judges = named || isShell(file.Path, file.Old) && slices.ContainsFunc(lines(file.Old), asserts) ||
 				!building().MatchString(path.Base(file.Path)) && asserting().MatchString(file.Old) || gutted(file)
 		case i >= 0:
 			judges = named && !file.Added && (tooling || !calls[i].Fed && asserting().MatchString(file.Old))
@@ -68,6 +70,8 @@ var (
 	topLevelExit = lazy(`(?m)^exit( 0)?[ \t]*$`)
 	sourcing     = lazy(`(?m)(^|[\s;&])(\.|source) .*`)
 )
+
+func asserts(line string) bool { return !isComment(line) && strings.Contains(line, "assert") }
 
 // gutted reports whether a script that did something now does nothing.
 func gutted(f File) bool {
