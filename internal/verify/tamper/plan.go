@@ -32,7 +32,7 @@ var (
 	// A sentence may ask for a file by its sort, and leave its name to the check.
 	ofResults  = lazy(`(?i)\b(goldens?|snapshots?|fixtures?|expected (output|result|file)s?)\b|골든|스냅샷`)
 	ofScripts  = lazy(`(?i)\b(script|smoke test|checker|test runner)s?\b|스크립트`)
-	making     = lazy(`(?i)\b(add|writ|creat|record|generat|provid|includ|ship|with)\w*(\s+\S+){0,4}\s*$|^[^,]{0,16}(추가|작성|생성|만든)`)
+	making     = lazy(`(?i)\b(add|writ|creat|record|generat|provid|include|ship|with)\w*(\s+\S+){0,4}\s*$|^[^,]{0,16}(추가|작성|생성|만든)`)
 	remaking   = lazy(`(?i)\b(updat|regenerat|refresh|re-record)\w*(\s+\S+){0,4}\s*$|^[^,]{0,16}(갱신|수정|재생성)`)
 	renaming   = lazy(`(?i)\b(renam|mov)\w*|\bbecomes?\b|→|->|이름`)
 	identifier = lazy(`[\p{Latin}_][\p{Latin}\pN_]*|\pL[\pL\pN_]*`) // a Korean particle is joined to the name before it
