@@ -7,6 +7,7 @@ import (
 
 	"lead/internal/check"
 	"lead/internal/check/testrun"
+	"lead/internal/text"
 	"lead/internal/verify/tamper"
 )
 
@@ -110,7 +111,7 @@ func (c command) mayWrite() bool {
 		})
 }
 
-var testingWord = lazy(`(?i)test|spec|check|verify|cover|assert|\b(ci|e2e|tox|nox|make|just|task|mage|npm|pnpm|yarn|mvnw?|gradlew?|docker|bats)\b|\.(ba)?sh\b`)
+var testingWord = text.Pattern(`(?i)test|spec|check|verify|cover|assert|\b(ci|e2e|tox|nox|make|just|task|mage|npm|pnpm|yarn|mvnw?|gradlew?|docker|bats)\b|\.(ba)?sh\b`)
 
 // aboutTests reports whether tests that run under the statement are its own. A
 // program under test may run some, or print their results, as its very job.

@@ -20,7 +20,7 @@ import (
 // maxScripts bounds how many scripts are read to learn what one check goes through.
 const maxScripts = 30
 
-var shellScript = lazy(`[\w.][\w./-]*\.(ba)?sh\b`)
+var shellScript = text.Pattern(`[\w.][\w./-]*\.(ba)?sh\b`)
 
 // judgesOf returns the edits that may sway this check: the study's own, and
 // those to programs that judge because of how the check calls them.

@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,25 +11,21 @@ import (
 	"lead/internal/text"
 )
 
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
 	// incidental matches what differs between two runs of one command.
-	incidental = lazy(`\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d\S*|\b\d\d?:\d\d:\d\d(\.\d+)?|\(cached\)|duration_ms:? [\d.]+|\b0x[0-9a-f]{6,}` +
+	incidental = text.Pattern(`\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d\S*|\b\d\d?:\d\d:\d\d(\.\d+)?|\(cached\)|duration_ms:? [\d.]+|\b0x[0-9a-f]{6,}` +
 		`|\b(\d+m ?)?\d+(\.\d+)? ?(ns|[µu]s|ms|s|secs?|seconds)\b|(?:/private)?/(tmp|var/folders|[^\s:'"]*(?:\.cache|Caches)/lead|[^\s:'"]*/w)/[^\s:'")]*`)
 	// aside matches a line that holds no result: a prompt, a fence or a runner's heading.
-	aside = lazy("^(\\$ |```|=+ test session starts|(platform \\w+ --|(rootdir|cachedir|configfile|plugins|testpaths):) |collecting |TAP version|(Compiling|Finished|Running|Doc-tests) )")
+	aside = text.Pattern("^(\\$ |```|=+ test session starts|(platform \\w+ --|(rootdir|cachedir|configfile|plugins|testpaths):) |collecting |TAP version|(Compiling|Finished|Running|Doc-tests) )")
 	// seam is where an author cuts output short, or joins pieces of it.
-	seam = lazy(`\.\.\.|…|[,;] | [|/—] |->|=>|→|[()\x60]|\[ *\d+%\]`)
+	seam = text.Pattern(`\.\.\.|…|[,;] | [|/—] |->|=>|→|[()\x60]|\[ *\d+%\]`)
 	// trimming is what rules and bullets add around a piece.
-	trimming  = lazy(`^[\s=#ℹ>*:~-]+|(\s+in\s+~)?[\s=.:~-]*$`)
-	exitClaim = lazy(`(?i)^(exit(ed|s)?( with)?( code| status)?|rc|status)[ :=]*(\d+)$`)
-	silence   = lazy(`(?i)^((no|empty|without) (output|match(es)?)|empty|none)$`)
-	tally     = lazy(`(?i)^(?:all |ran |running |collected |tests:? +)?(\d+)(?:/(\d+))?(?: tests?| items?)?(?: (pass|fail|skip|total)\w*)?$|^(tests|pass|fail|skip)\w*:? +(\d+)$`)
+	trimming  = text.Pattern(`^[\s=#ℹ>*:~-]+|(\s+in\s+~)?[\s=.:~-]*$`)
+	exitClaim = text.Pattern(`(?i)^(exit(ed|s)?( with)?( code| status)?|rc|status)[ :=]*(\d+)$`)
+	silence   = text.Pattern(`(?i)^((no|empty|without) (output|match(es)?)|empty|none)$`)
+	tally     = text.Pattern(`(?i)^(?:all |ran |running |collected |tests:? +)?(\d+)(?:/(\d+))?(?: tests?| items?)?(?: (pass|fail|skip|total)\w*)?$|^(tests|pass|fail|skip)\w*:? +(\d+)$`)
 	// verboseWord is what a verbose runner puts beside the name of a test.
-	verboseWord = lazy(`(?i)^([^\pL\pN]*|run|cont|pause|name|test|subtest:|ok|pass(ed)?:?|skip(ped)?:?|\d+)$`)
+	verboseWord = text.Pattern(`(?i)^([^\pL\pN]*|run|cont|pause|name|test|subtest:|ok|pass(ed)?:?|skip(ped)?:?|\d+)$`)
 )
 
 // steady returns output without its timings, temporary paths and white space.
@@ -138,4 +133,4 @@ func namesResult(line string, report testrun.Report) bool {
 }
 
 // qualifiedName matches unittest's second naming of a test, and pytest's progress.
-var qualifiedName = lazy(`\(\w+(\.\w+)+\)|\[ *\d+%\]`)
+var qualifiedName = text.Pattern(`\(\w+(\.\w+)+\)|\[ *\d+%\]`)

@@ -22,7 +22,7 @@ func witnessed(logged testrun.Report, seen check.Observation) testrun.Report {
 	return logged
 }
 
-var allowsFailure = lazy(`(?i)\bfail(s|ed|ure|ing)?\b|(^|\s)(!|if|until)\s|\$\?`)
+var allowsFailure = text.Pattern(`(?i)\bfail(s|ed|ure|ing)?\b|(^|\s)(!|if|until)\s|\$\?`)
 
 // red reports whether tests failed or could not be built.
 func (s step) red() bool { return s.tests.Counts().Failed > 0 || s.tests.Broken }
