@@ -148,7 +148,7 @@ func (a scriptedAuthor) project(t *testing.T) (repo string, env []string) {
 	if err := txtar.Write(&txtar.Archive{Files: files}, work); err != nil {
 		t.Fatal(err)
 	}
-	env = append(testkit.GitEnv(), "HOME="+filepath.Join(work, "home"), "TMPDIR="+os.TempDir(), "PATH="+os.Getenv("PATH"), "LEAD_TOOL_CACHE="+testkit.ToolCache())
+	env = append(testkit.UserEnv(filepath.Join(work, "home")), "TMPDIR="+os.TempDir())
 	if home, err := os.UserHomeDir(); err == nil {
 		env = append(env, "RUSTUP_HOME="+cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup")))
 	}

@@ -3,10 +3,8 @@ package site
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"lead/internal/config"
 	"lead/internal/problem"
@@ -43,13 +41,9 @@ func (s *Site) setupError(what string, output *text.Tail, fix string) error {
 }
 
 var (
-	denial = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)read-only file system|permission denied|operation not permitted|EROFS|EACCES|EPERM`)
-	})
-	unreachable = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)unreachable|connect|resol(ve|ution)|dial (tcp|udp)|ENETUNREACH|EAI_AGAIN|ENOTFOUND|urlopen error`)
-	})
-	absolutePath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[\s'"‘(])(/[^\s'"’:,)]+)`) })
+	denial       = text.Pattern(`(?i)read-only file system|permission denied|operation not permitted|EROFS|EACCES|EPERM`)
+	unreachable  = text.Pattern(`(?i)unreachable|connect|resol(ve|ution)|dial (tcp|udp)|ENETUNREACH|EAI_AGAIN|ENOTFOUND|urlopen error`)
+	absolutePath = text.Pattern(`(?:^|[\s'"‘(])(/[^\s'"’:,)]+)`)
 )
 
 // Hint explains the output of a failed command if the sandbox may be the cause,

@@ -9,11 +9,9 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"lead/internal/config"
@@ -32,7 +30,7 @@ const (
 //go:embed service.sh
 var serviceScript string
 
-var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$(\w+)|\$\{(\w+)\}`) })
+var variable = text.Pattern(`\$(\w+)|\$\{(\w+)\}`)
 
 // service is a running server of one site.
 type service struct {

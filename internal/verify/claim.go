@@ -22,7 +22,7 @@ func (q *inquiry) weighClaim(f *finding) {
 		if !strings.EqualFold(claim.Criterion, f.Criterion) {
 			continue
 		}
-		f.Claimed = strings.TrimSuffix(string(claim.Verdict)+": "+text.Line(claim.Observed, 300), ": ")
+		f.Claimed = text.WithDetail(string(claim.Verdict), text.Line(claim.Observed, 300))
 		if f.Verdict != check.Pass {
 			continue
 		}

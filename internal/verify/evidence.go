@@ -51,34 +51,3 @@ func describeTests(r *run) string {
 	slices.Sort(lines)
 	return fmt.Sprintf("Tests %v: %s\n%s", report.Runners, report.Counts(), strings.Join(lines[:min(len(lines), maxListed)], ""))
 }
-
-// cappedBuffer keeps the head and the tail of what is written to it.
-type cappedBuffer struct {
-	head, tail []byte
-	half       int
-	dropped    int
-}
-
-func newCappedBuffer(limit int) *cappedBuffer { return &cappedBuffer{half: limit / 2} }
-
-func (b *cappedBuffer) Write(p []byte) (int, error) {
-	n := min(len(p), b.half-len(b.head))
-	b.head = append(b.head, p[:n]...)
-	if b.tail = append(b.tail, p[n:]...); len(b.tail) > 2*b.half {
-		b.trim()
-	}
-	return len(p), nil
-}
-
-func (b *cappedBuffer) trim() {
-	excess := max(0, len(b.tail)-b.half)
-	b.dropped += excess
-	b.tail = b.tail[:copy(b.tail, b.tail[excess:])]
-}
-
-func (b *cappedBuffer) bytes() []byte {
-	if b.trim(); b.dropped == 0 {
-		return slices.Concat(b.head, b.tail)
-	}
-	return slices.Concat(b.head, fmt.Appendf(nil, "\n[… %d bytes left out …]\n", b.dropped), b.tail)
-}

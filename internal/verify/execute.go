@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -61,7 +62,8 @@ func (q *inquiry) execute(ctx context.Context, j job) (*execution, error) {
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 
-	output := newCappedBuffer(maxOutput)
+	var kept bytes.Buffer
+	output := text.NewClipper(&kept, maxOutput/2, maxOutput/2)
 	r.started = time.Now()
 	for i, asRun := range q.withOwnTemp(j.scripts) {
 		err := q.runScript(limited, j, j.scripts[i], asRun, artifacts, output, r)
@@ -78,7 +80,8 @@ func (q *inquiry) execute(ctx context.Context, j job) (*execution, error) {
 		}
 	}
 	r.took = time.Since(r.started)
-	r.output = q.sites.Redact(output.bytes())
+	output.Flush()
+	r.output = q.sites.Redact(kept.Bytes())
 	r.artifacts = q.collectArtifacts(artifacts)
 	if !light {
 		q.inspectAftermath(ctx, j.commit, stamp.ModTime(), commands[:len(r.reports)], r)

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"lead/internal/wait"
 )
 
 // slotCount is how many checks the machine runs at once. A suite uses several
@@ -38,10 +40,8 @@ func takeSlot(ctx context.Context) (release func(), err error) {
 				return func() { _ = slot.Unlock() }, nil
 			}
 		}
-		select {
-		case <-ctx.Done():
+		if !wait.For(ctx, 10*time.Millisecond) {
 			return nil, ctx.Err()
-		case <-time.After(10 * time.Millisecond):
 		}
 	}
 }

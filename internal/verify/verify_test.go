@@ -7,10 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
 
 	"lead/internal/check"
 	"lead/internal/check/testrun"
@@ -83,18 +80,4 @@ func TestQuotationsMustBeBorneOutByTheRun(t *testing.T) {
 			t.Errorf("%q was taken for true", quotation)
 		}
 	}
-}
-
-func TestOutputKeepsItsHeadAndTail(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		buffer, all := newCappedBuffer(20), ""
-		for _, chunk := range rapid.SliceOf(rapid.StringMatching(`[a-z]{0,40}`)).Draw(t, "chunks") {
-			_, _ = buffer.Write([]byte(chunk))
-			all += chunk
-		}
-		got := string(buffer.bytes())
-		if len(all) <= 20 && got != all || len(all) > 20 && (!strings.HasPrefix(got, all[:10]+"\n[") || !strings.HasSuffix(got, "]\n"+all[len(all)-10:])) {
-			t.Fatalf("%q became %q", all, got)
-		}
-	})
 }

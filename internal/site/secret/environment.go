@@ -4,16 +4,14 @@ package secret
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"lead/internal/text"
 )
 
 // urlPassword matches the user and password in a URL. Its group is the password.
-var urlPassword = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`://[^\s/:@"']*:([^\s/@"']+)@`)
-})
+var urlPassword = text.Pattern(`://[^\s/:@"']*:([^\s/@"']+)@`)
 
 // Scrub splits an environment into the entries that may pass and the names of
 // those that hold or lead to a credential. A name that matches a pattern in
