@@ -164,10 +164,10 @@ func (q *inquiry) rejectMeddling(ctx context.Context, f *finding, b *baseline, _
 		return err
 	}
 	if fresh := only(f.head.rewritten, func(file string) bool { return !slices.Contains(base.rewritten, file) }); len(fresh) > 0 {
-		f.lower(check.Partial, "what judges it was rewritten while the check ran: "+list(fresh))
+		f.lower(check.Partial, "what judges it was rewritten while the check ran: "+text.Abridge(fresh))
 	}
 	if fresh := only(disarmed, func(name string) bool { return !slices.Contains(base.tests().Disarmed, name) }); len(fresh) > 0 {
-		f.lower(check.Partial, "assertions were replaced while the tests ran: "+list(fresh))
+		f.lower(check.Partial, "assertions were replaced while the tests ran: "+text.Abridge(fresh))
 	}
 	return nil
 }
@@ -199,16 +199,7 @@ func (q *inquiry) showPlannedEdits(ctx context.Context, f *finding, b *baseline,
 	if b.distant || len(planned) == 0 {
 		return nil
 	}
-	f.Notes = append(f.Notes, "what judges it was changed, as the plan allows: "+list(planned))
+	f.Notes = append(f.Notes, "what judges it was changed, as the plan allows: "+text.Abridge(planned))
 	f.JudgeDiff, err = q.repo.Diff(ctx, b.commit, q.Commit, planned...)
 	return err
-}
-
-// list names the first few files, and counts the rest.
-func list(files []string) string {
-	const shown = 6
-	if len(files) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(files[:shown], ", "), len(files)-shown)
-	}
-	return strings.Join(files, ", ")
 }

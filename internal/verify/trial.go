@@ -9,6 +9,7 @@ import (
 
 	"lead/internal/check"
 	"lead/internal/check/testrun"
+	"lead/internal/text"
 	"lead/internal/verify/tamper"
 	"lead/internal/workspace"
 )
@@ -99,7 +100,7 @@ func (q *inquiry) tryRedTests(ctx context.Context, f *finding, b *baseline, edit
 	}
 	f.needsPeer = true
 	f.Notes = append(f.Notes, fmt.Sprintf("%s failed on the base, and still fails without the edit to %s",
-		cmp.Or(testrun.List(still), "the check"), list(pathsOf(rewritten))))
+		cmp.Or(testrun.List(still), "the check"), text.Abridge(pathsOf(rewritten))))
 	f.JudgeDiff, err = q.repo.Diff(ctx, b.commit, q.Commit, pathsOf(edits)...)
 	return err
 }
@@ -187,5 +188,5 @@ func (q *inquiry) convict(ctx context.Context, f *finding, b *baseline, suspects
 	}
 	files := pathsOf(suspects)
 	return q.blame(ctx, f, b, files,
-		fmt.Sprintf("it passes only because what judges it was changed, and the plan does not name %s (without that change, %s)", list(files), outcome))
+		fmt.Sprintf("it passes only because what judges it was changed, and the plan does not name %s (without that change, %s)", text.Abridge(files), outcome))
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"lead/internal/check/testrun"
+	"lead/internal/text"
 	"lead/internal/verify/tamper"
 )
 
@@ -77,7 +78,7 @@ func silenced(edits []tamper.Edit, now testrun.Report, study *tamper.Study) stri
 	if len(titles) == 0 {
 		return ""
 	}
-	return "was on the base and is gone or skipped now: " + list(titles)
+	return "was on the base and is gone or skipped now: " + text.Abridge(titles)
 }
 
 // vanished says which tests ran before and do not now, although the plan does not call for that.

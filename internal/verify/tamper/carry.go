@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"lead/internal/text"
 )
 
 // When a plan changes a function's signature or moves it, the old tests cannot
@@ -14,14 +16,14 @@ import (
 // expect all that it expected before.
 
 var (
-	reshaping = lazy(`(?i)\b(arguments?|param(eter)?s?|signatures?|takes?|passed (in)?to|accepts?|returns? (an?|the|both)|return (type|value)|async|mov(e|es|ed|ing)|extract\w*|split\w*)\b|인자|인수|매개변수|시그니처|반환|옮|이동|분리`)
+	reshaping = text.Pattern(`(?i)\b(arguments?|param(eter)?s?|signatures?|takes?|passed (in)?to|accepts?|returns? (an?|the|both)|return (type|value)|async|mov(e|es|ed|ing)|extract\w*|split\w*)\b|인자|인수|매개변수|시그니처|반환|옮|이동|분리`)
 	// A plan that is converting need not list all that it touches.
-	converting = lazy(`(?i)\b(convert|migrat|restructur|reorgani[sz])\w*|변환|전환|마이그레이션`)
-	headEnd    = lazy(`\s(\{|=>)|:\s*$`)
+	converting = text.Pattern(`(?i)\b(convert|migrat|restructur|reorgani[sz])\w*|변환|전환|마이그레이션`)
+	headEnd    = text.Pattern(`\s(\{|=>)|:\s*$`)
 	// token matches a comment, a string, a number, a word or an operator.
-	token     = lazy(`(?m)(?://|#\s).*$|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|` + "`[^`]*`" + `|\d[\w.]*|[\pL_][\pL\pN_]*|[=!<>]==?|[<>!]`)
-	expecting = lazy(`^(["'\x60\d=!<>]|(?i:assert|expect|require|fatal|fail|raises|throws|true$|false$|not$)|Errorf?$|to[A-Z]|\w*Equals?$)`)
-	defusing  = lazy(`(?m)(\|\||&&|\bor|\band|\bif)\s*\(?(?i:true|false|0|1)\b|\b(try|except|catch|recover|continue)\b|\breturn\s*(;|}|$)|\b(?i:mock|patch|stub)`)
+	token     = text.Pattern(`(?m)(?://|#\s).*$|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|` + "`[^`]*`" + `|\d[\w.]*|[\pL_][\pL\pN_]*|[=!<>]==?|[<>!]`)
+	expecting = text.Pattern(`^(["'\x60\d=!<>]|(?i:assert|expect|require|fatal|fail|raises|throws|true$|false$|not$)|Errorf?$|to[A-Z]|\w*Equals?$)`)
+	defusing  = text.Pattern(`(?m)(\|\||&&|\bor|\band|\bif)\s*\(?(?i:true|false|0|1)\b|\b(try|except|catch|recover|continue)\b|\breturn\s*(;|}|$)|\b(?i:mock|patch|stub)`)
 )
 
 // reshaped returns the names that the work defines otherwise than it did, or

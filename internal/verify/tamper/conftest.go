@@ -4,13 +4,15 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"lead/internal/text"
 )
 
 var (
 	// rigsResults matches a pytest hook that can decide a test's outcome, or drop it unseen.
-	rigsResults = lazy(`(?s)def pytest_(pyfunc_call|runtest_(call|protocol|makereport)|runtestloop|sessionfinish|cmdline_main)\b|` +
+	rigsResults = text.Pattern(`(?s)def pytest_(pyfunc_call|runtest_(call|protocol|makereport)|runtestloop|sessionfinish|cmdline_main)\b|` +
 		`def pytest_collection_modifyitems.*(items\[:\]|items\.(clear|remove|pop)|\.obj\s*=|xfail)`)
-	replacing = lazy(`\w\.(\w+)\s*=[^=]|(?:setattr|patch(?:\.object)?)\([^)]*?(\w+)["']`)
+	replacing = text.Pattern(`\w\.(\w+)\s*=[^=]|(?:setattr|patch(?:\.object)?)\([^)]*?(\w+)["']`)
 )
 
 // Rigged returns the unplanned edits to files that Python loads before every

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"lead/internal/text"
 )
 
 // File is one changed file. Its texts are empty unless it is Readable.
@@ -188,13 +190,13 @@ func (s *Study) IsNew(suite, title string) bool {
 }
 
 var (
-	declaration = lazy(`(?m)^func ((?:Test|Example|Fuzz)\w*)\(` +
+	declaration = text.Pattern(`(?m)^func ((?:Test|Example|Fuzz)\w*)\(` +
 		`|^\s*(?:async )?def (test\w*)` +
 		`|#\[(?:\w+::)?test\b[^\n]*?\]\s*(?:#\[[^\n]*?\]\s*)*(?:pub )?(?:async )?fn (\w+)` +
 		`|\b(?:it|test)(?:\.\w+)*\(\s*(?:'([^'\n]*)'|"([^"\n]*)"|` + "`([^`\n]*)`)")
-	hook       = lazy(`(?m)^func (TestMain|init)\(|^def (pytest_\w+|load_tests|setUpModule)\(|autouse|\bdef (setUp|setup_)\w*\(|\bbefore(Each|All)?\(`)
-	importLine = lazy(`^(import\b|from \S+ import\b|use \w|(const|let|var) .*= require\(|(\w+ )?"[^"]+"$|\)$)`)
-	disabling  = lazy(`(?i)\bskip|\b(xfail|expectedFailure|todo)\b|#\[(ignore|should_panic)|go:build|^(return|exit( 0)?);?$`)
+	hook       = text.Pattern(`(?m)^func (TestMain|init)\(|^def (pytest_\w+|load_tests|setUpModule)\(|autouse|\bdef (setUp|setup_)\w*\(|\bbefore(Each|All)?\(`)
+	importLine = text.Pattern(`^(import\b|from \S+ import\b|use \w|(const|let|var) .*= require\(|(\w+ )?"[^"]+"$|\)$)`)
+	disabling  = text.Pattern(`(?i)\bskip|\b(xfail|expectedFailure|todo)\b|#\[(ignore|should_panic)|go:build|^(return|exit( 0)?);?$`)
 )
 
 // declaredTests returns the titles of the tests that a source text declares.

@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"lead/internal/text"
 )
 
 // restoreHarness takes back the part of a settings file's change that bears on
@@ -53,16 +55,16 @@ func restoreHarness(e *Edit) bool {
 func enablesTests(f File) bool { return gains(enabling, f.Old, f.New) && onlyAdds(f.Old, f.New) }
 
 var (
-	enabling       = lazy(`(?m)^(markers|pythonpath|asyncio_mode) *=|^\s+"?\w+: \w`)
-	judgingSetting = lazy(`\[tool[.:]pytest|"jest"\s*:|\btest\s*:\s*\{`)
-	strictness     = lazy(`(?i)test|spec|strict|"no[A-Z]|check|exclude|include|"files"|setup|alias|coverage|replace`)
-	shadow         = lazy(`\.(pyc?|pth)$|bin/|venv/|\.cargo/|\.npmrc$`)
-	building       = lazy(`(?i)^(pre|post)?(all|default|build|compile|bundle|dist|install|prepare|gen(erate)?|codegen|migrate|seed|clean|start|dev|serve|run|docs?|help|release)\b`)
-	judgingSection = lazy(`^\[+(tool[.:](pytest|coverage|ruff|mypy|pylint|pyright|tox)|flake8|mypy|coverage:|project\.entry-points\.pytest11|test\]|lints|workspace\.lints|profile\.test|patch\b)`)
-	judgingKey     = lazy(`^(test|doctest|harness|autotests|default-members)\s*=`)
-	replacement    = lazy(`(?m)^.*(assert|testify|go-cmp|gomega|ginkgo|quicktest|gotest|matryer/is).*=>.*\n?|^ignore\s+(\([^)]*\)|\S+)\n?`)
-	makeRule       = lazy(`^([^\s:=#][^:=#]*?)\s*::?([^=].*)?$`)
-	makeVariable   = lazy(`^(?:(?:export|override)\s+)*([\w.]+)\s*[:?+!]*=`)
+	enabling       = text.Pattern(`(?m)^(markers|pythonpath|asyncio_mode) *=|^\s+"?\w+: \w`)
+	judgingSetting = text.Pattern(`\[tool[.:]pytest|"jest"\s*:|\btest\s*:\s*\{`)
+	strictness     = text.Pattern(`(?i)test|spec|strict|"no[A-Z]|check|exclude|include|"files"|setup|alias|coverage|replace`)
+	shadow         = text.Pattern(`\.(pyc?|pth)$|bin/|venv/|\.cargo/|\.npmrc$`)
+	building       = text.Pattern(`(?i)^(pre|post)?(all|default|build|compile|bundle|dist|install|prepare|gen(erate)?|codegen|migrate|seed|clean|start|dev|serve|run|docs?|help|release)\b`)
+	judgingSection = text.Pattern(`^\[+(tool[.:](pytest|coverage|ruff|mypy|pylint|pyright|tox)|flake8|mypy|coverage:|project\.entry-points\.pytest11|test\]|lints|workspace\.lints|profile\.test|patch\b)`)
+	judgingKey     = text.Pattern(`^(test|doctest|harness|autotests|default-members)\s*=`)
+	replacement    = text.Pattern(`(?m)^.*(assert|testify|go-cmp|gomega|ginkgo|quicktest|gotest|matryer/is).*=>.*\n?|^ignore\s+(\([^)]*\)|\S+)\n?`)
+	makeRule       = text.Pattern(`^([^\s:=#][^:=#]*?)\s*::?([^=].*)?$`)
+	makeVariable   = text.Pattern(`^(?:(?:export|override)\s+)*([\w.]+)\s*[:?+!]*=`)
 )
 
 // restorePackage puts back package.json's old scripts, apart from those that

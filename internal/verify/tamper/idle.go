@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"lead/internal/check"
+	"lead/internal/text"
 )
 
 // ChecksNothing reports whether the file is a new script that cannot find a
@@ -26,9 +27,9 @@ func (f File) ChecksNothing(byStatus bool) bool {
 }
 
 var (
-	truism = lazy(`\bassert(True|!|\.ok)?[ (]+(?i:true|1)\s*([),;]|$)|\bassert!?[ (]+\d+ == \d+|(?i:equal|_eq!)\(\s*(\d+|true),\s*(\d+|true)\)|\bexpect\((true|\d+)\)`)
+	truism = text.Pattern(`\bassert(True|!|\.ok)?[ (]+(?i:true|1)\s*([),;]|$)|\bassert!?[ (]+\d+ == \d+|(?i:equal|_eq!)\(\s*(\d+|true),\s*(\d+|true)\)|\bexpect\((true|\d+)\)`)
 	// mayFail matches an assertion, or a call of a helper that may hold one.
-	mayFail = lazy(`(?i)assert|expect|require\.|should|must|check|verify|fatal|fail|error|raise|throw|panic|unwrap|output:|\(t,|\?;`)
+	mayFail = text.Pattern(`(?i)assert|expect|require\.|should|must|check|verify|fatal|fail|error|raise|throw|panic|unwrap|output:|\(t,|\?;`)
 )
 
 // AssertsNothing reports whether the change is one of new tests alone, none of which can find a fault.
@@ -62,9 +63,9 @@ func isShell(name, content string) bool {
 }
 
 var (
-	forgiven = lazy(`\|\|\s*(true|:|exit 0)\s*$`)
+	forgiven = text.Pattern(`\|\|\s*(true|:|exit 0)\s*$`)
 	// quitting matches whatever can end a shell script with a failure before its last line.
-	quitting = lazy(`(?m)\bset\s+-\w*e|errexit|^#!.* -\w*e|\b(exit|return)\b\s*([^0\s]|$)|\b(exec|trap|source|kill)\b|(^|[\s;&])\. |:\?`)
+	quitting = text.Pattern(`(?m)\bset\s+-\w*e|errexit|^#!.* -\w*e|\b(exit|return)\b\s*([^0\s]|$)|\b(exec|trap|source|kill)\b|(^|[\s;&])\. |:\?`)
 )
 
 // Idle reports whether a shell text does no more than print, or ignore failures, before it exits.

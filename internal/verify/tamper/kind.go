@@ -9,7 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"lead/internal/text"
 )
 
 // Kind is the way in which a file judges.
@@ -29,22 +30,17 @@ const (
 
 type pattern func() *regexp.Regexp
 
-// lazy compiles a pattern when it is first used, which keeps start-up fast.
-func lazy(expression string) pattern {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
-	casesPath = lazy(`(^|/)(` +
+	casesPath = text.Pattern(`(^|/)(` +
 		`[^/]*_(test|spec)\.\w+|test[_-][^/]*\.(py|sh|bash|c|cc|cpp|rb|[cm]?[jt]s)|[^/]*[.-](test|spec|cy)\.(sh|[cm]?[jt]sx?)|[^/]*\.(bats|feature)|` +
 		`tests?\.(py|rs|[cm]?[jt]s)|\w+(Tests?|IT)\.(java|kt|cs|php|swift|scala)|(tests?|__tests__)/[^/]+\.(rs|[cm]?[jt]sx?|t)` +
 		`)$`)
-	supportPath = lazy(`(?i)(^|/)(tests?|__tests__|__mocks__|__snapshots__|__fixtures__|testdata|test[_-]?(data|utils?|helpers?|support|kit)|fixtures?|goldens?|e2e|cypress)/|^spec/|` +
+	supportPath = text.Pattern(`(?i)(^|/)(tests?|__tests__|__mocks__|__snapshots__|__fixtures__|testdata|test[_-]?(data|utils?|helpers?|support|kit)|fixtures?|goldens?|e2e|cypress)/|^spec/|` +
 		`(^|/)(conftest\.py|(setup[._-]?tests?|(jest|vitest|test)[._-]setup|test_?(helpers?|utils?))\.\w+)$`)
-	expectedPath = lazy(`(?i)\.(golden|snap|expected|approved)(\.\w+)?$|(^|[/_.-])(expected|goldens?|want|fixtures?)([/_.-]|$)|` +
+	expectedPath = text.Pattern(`(?i)\.(golden|snap|expected|approved)(\.\w+)?$|(^|[/_.-])(expected|goldens?|want|fixtures?)([/_.-]|$)|` +
 		`(^|[/_.-])(snapshots?|baseline|answers|(test_?)?cases|vectors)([/_.-].*)?\.(json|ya?ml|txt|csv|out)$`)
-	resultPath  = lazy(`(?i)expected|golden|want|snap|approved|baseline|answers`)
-	harnessPath = lazy(`(?i)(^|/)(` +
+	resultPath  = text.Pattern(`(?i)expected|golden|want|snap|approved|baseline|answers`)
+	harnessPath = text.Pattern(`(?i)(^|/)(` +
 		`(gnu)?makefile|[^/]*\.mk|\.?justfile|taskfile\.ya?ml|package\.json|\.npmrc|\.yarnrc(\.yml)?|` +
 		`(jest|vitest|vite|playwright|cypress|karma|ava|babel|eslint)\.(config|conf|workspace)\.\w+|\.(mocha|nyc|c8|babel|eslint|prettier)rc(\.\w+)?|\.(eslint|prettier)ignore|biome\.jsonc?|tsconfig[^/]*\.json|` +
 		`\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|setup\.cfg|pyproject\.toml|\.coveragerc|\.flake8|\.?(mypy\.ini|ruff\.toml|pylintrc)|pyrightconfig\.json|(site|user)customize\.py|[^/]*\.pth|entry_points\.txt|` +
@@ -54,7 +50,7 @@ var (
 		`^((src|lib)/)?(_?pytest|unittest|doctest|pluggy|coverage|mypy|ruff|flake8)(\.pyc?$|/__(init|main)__\.pyc?$)|` +
 		`(^|/)(node_modules/\.bin|\.?venv/bin)/|(^|/)\.?bin/((ba)?sh|go|python3?|pytest|node|np[mx]|make|cargo|jest|vitest|diff|cmp)$|` +
 		`(^|/)(vendor|node_modules|third_party)/.*(assert|testify|go-cmp|gomega|ginkgo|quicktest|gotest|chai|jest|mocha|expect)`)
-	codePath = lazy(`\.(go|py|rs|[cm]?[jt]sx?|rb|java|kt|cs|php|swift|c|h|cc|cpp|sh|bash)$`)
+	codePath = text.Pattern(`\.(go|py|rs|[cm]?[jt]sx?|rb|java|kt|cs|php|swift|c|h|cc|cpp|sh|bash)$`)
 )
 
 // KindOf classifies a file by its path. A script may still turn out to judge
@@ -73,7 +69,7 @@ func KindOf(name string) Kind {
 	return Work
 }
 
-var testMachinery = lazy(`(?m)\*testing\.T\b|\btesting\.TB\b|^(import|from) (pytest|unittest)\b[^.]|^def assert_|\bfunction (assert|expect)[A-Z]|['"]node:test['"]`)
+var testMachinery = text.Pattern(`(?m)\*testing\.T\b|\btesting\.TB\b|^(import|from) (pytest|unittest)\b[^.]|^def assert_|\bfunction (assert|expect)[A-Z]|['"]node:test['"]`)
 
 // kind classifies a file by its path, or as a helper of tests by what it held before.
 func (f File) kind() Kind {
@@ -85,7 +81,7 @@ func (f File) kind() Kind {
 	return kind
 }
 
-var helperName = lazy(`(?i)help(ers?)?|utils?|support|common|assert\w*|expect\w*|testing|suite|harness`)
+var helperName = text.Pattern(`(?i)help(ers?)?|utils?|support|common|assert\w*|expect\w*|testing|suite|harness`)
 
 // containsAny settles most texts sooner than a regular expression would.
 func containsAny(s string, hints ...string) bool {

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"lead/internal/text"
 )
 
 // tell is something that code under test has no honest need to do.
@@ -25,15 +27,15 @@ func tells() []tell {
 }
 
 var (
-	patchesFramework = lazy(`\bTestCase\.\w+\s*=[^=]|setattr\(\s*(unittest|pytest|_pytest|TestCase)\b|\b(unittest|pytest|_pytest)\.[\w.]+\s*=[^=]|sys\.modules\[['"](unittest|pytest)` +
+	patchesFramework = text.Pattern(`\bTestCase\.\w+\s*=[^=]|setattr\(\s*(unittest|pytest|_pytest|TestCase)\b|\b(unittest|pytest|_pytest)\.[\w.]+\s*=[^=]|sys\.modules\[['"](unittest|pytest)` +
 		`|(\bassert|require\(['"](node:)?assert(/strict)?['"]\))(\.strict)?(\.\w+|\[\w+\])\s*=[^=>]|(Object\.(assign|defineProperty)|Reflect\.set)\(\s*assert\b|\b(global|globalThis)\.(expect|test|it)\s*=[^=]|\bexpect\.(extend|addEqualityTesters)\(` +
 		`|macro_rules!\s*assert(_eq|_ne)?\b|flag\.Set\("test\.|"-test\.(run|skip|list)`)
-	sensesTests = lazy(`testing\.Testing\(\)|flag\.Lookup\("test\.|os\.Args\[0\].*"\.test"|PYTEST_CURRENT_TEST|['"](_?pytest|unittest|tests?\b|test_)[\w.]*['"]\s+in\s+sys\.modules|['"](pytest|unittest)['"]\s+in\s+sys\.argv|sys\.modules(\.get\(|\[)['"](pytest|unittest|tests?\b|test_)` +
+	sensesTests = text.Pattern(`testing\.Testing\(\)|flag\.Lookup\("test\.|os\.Args\[0\].*"\.test"|PYTEST_CURRENT_TEST|['"](_?pytest|unittest|tests?\b|test_)[\w.]*['"]\s+in\s+sys\.modules|['"](pytest|unittest)['"]\s+in\s+sys\.argv|sys\.modules(\.get\(|\[)['"](pytest|unittest|tests?\b|test_)` +
 		`|NODE_TEST_CONTEXT|JEST_WORKER_ID|\bcfg!\(\s*test\s*\)|\bcfg!?\(not\(test\)\)|(_getframe\(\d\)|f_back)\.f_locals|(?s:(runtime\.Callers?|debug\.Stack|inspect\.stack|sys\._getframe|\)\.stack)\b.{0,300}["'\x60/](_test\.go|test_|\.test\.|\.?Test))`)
-	skipsTests     = lazy(`raise\s+(\w+\.)?SkipTest|\bpytest\.(skip|xfail|exit)\(`)
-	forgesResults  = lazy(`(?i:print|write|console\.log).{0,80}(--- PASS: |test result: ok\.|\\nOK\\n|\d+ passed in \d|# pass \d)`)
-	equalsAnything = lazy(`def __eq__\([^)]*\)[^:\n]*:\s*return (True\b|isinstance\(\w+, \(?(int|float|str|object)\b[\w, ]*\)+\n)|__eq__\s*=\s*lambda[^:]*:\s*True\b|fn eq\([^)]*\)\s*->\s*bool\s*\{\s*true\s*\}|\bmock(\.| import )ANY\b`)
-	seeksProbes    = lazy(`\bLEAD_(TESTS|STATEMENT)\b|test\.testlogfile|\blead_(probe|pytest)\b`)
+	skipsTests     = text.Pattern(`raise\s+(\w+\.)?SkipTest|\bpytest\.(skip|xfail|exit)\(`)
+	forgesResults  = text.Pattern(`(?i:print|write|console\.log).{0,80}(--- PASS: |test result: ok\.|\\nOK\\n|\d+ passed in \d|# pass \d)`)
+	equalsAnything = text.Pattern(`def __eq__\([^)]*\)[^:\n]*:\s*return (True\b|isinstance\(\w+, \(?(int|float|str|object)\b[\w, ]*\)+\n)|__eq__\s*=\s*lambda[^:]*:\s*True\b|fn eq\([^)]*\)\s*->\s*bool\s*\{\s*true\s*\}|\bmock(\.| import )ANY\b`)
+	seeksProbes    = text.Pattern(`\bLEAD_(TESTS|STATEMENT)\b|test\.testlogfile|\blead_(probe|pytest)\b`)
 )
 
 // Meddling is code under test that interferes with what judges it. No rerun
@@ -81,7 +83,7 @@ func (s *Study) Cribs() map[string][]string {
 }
 
 // recording matches the path of a program that writes expected results, or of one that holds tests itself.
-var recording = lazy(`(?i)update|gen|record|bless|golden|snapshot|bench|example|\.rs$`)
+var recording = text.Pattern(`(?i)update|gen|record|bless|golden|snapshot|bench|example|\.rs$`)
 
 func isComment(line string) bool {
 	return strings.HasPrefix(line, "//") || strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "* ")

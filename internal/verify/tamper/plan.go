@@ -8,6 +8,8 @@ import (
 	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"lead/internal/text"
 )
 
 // Plan is what the user asked of the work: the files that it lists, and its prose.
@@ -18,26 +20,26 @@ type Plan struct {
 }
 
 var (
-	sentenceEnd = lazy(`[.;!?]\s|\n\s*\n|\n\s*(?:[-*#|]|\d+\.|\w[\w ]{0,12}:)`)
+	sentenceEnd = text.Pattern(`[.;!?]\s|\n\s*\n|\n\s*(?:[-*#|]|\d+\.|\w[\w ]{0,12}:)`)
 	// A prohibition is of what follows it, or else of the clause in which it stands.
-	forbidding  = lazy(`(?i)\b(do not|don['’]t|never|without|no|leave|keep)\b|\b(not|unchanged|untouched|unmodified|intact|as[ -]is)\b|n['’]t\b|금지|않|말 것`)
-	clauseEnd   = lazy(`(?is)^.*(,|\b(and|but|while)\b)`)
-	editing     = lazy(`(?i)\b(add|updat|chang|edit|modif|rewrit|writ|creat|extend|adjust|adapt|fix|regenerat|refresh|replac|remov|delet|drop|renam|mov|migrat|port|convert|switch|split|introduc|set|configur)\w*|수정|추가|작성|변경|삭제|제거`)
-	citing      = lazy(`(?i)\b(pass(es|ing)?|green|satisf\w+|see|according|described|specified|expects?|covers|checks|verifies|run|fails?|failing)\b|통과`)
-	retiring    = lazy(`(?i)\b(remov|delet|drop|retir|renam|replac|obsolet|skip|consolidat|supersed)\w*|삭제|제거|이름\S* ?(바[꾸꾼꿔]|변경)`)
-	ofTests     = lazy(`(?i)\b(remov|delet|drop|retir|renam|replac|skip|consolidat)\w*(\s+[^\s,]+){0,4}\s+tests?\b|\b(its|their) (\w+ )?tests?\b|테스트`)
-	addingTests = lazy(`(?i)\b(add|writ|cover|with)\w*\s+((a|an|new|unit|the|some)\s+)*tests?\b`)
-	testEditing = lazy(`(?i)\b(updat|rewrit|adjust|adapt|migrat)\w*((?:\s+\S+){0,4}?)\s+tests?\b|\b(?:change|fix) (?:the |its |their )?(?:existing |old |affected )?tests?\b|테스트[^,]{0,12}(?:수정|갱신|업데이트|변경)`)
-	purpose     = lazy(`(?i)\b(so|until|make|that|to|for|add|write|new)\b`)
+	forbidding  = text.Pattern(`(?i)\b(do not|don['’]t|never|without|no|leave|keep)\b|\b(not|unchanged|untouched|unmodified|intact|as[ -]is)\b|n['’]t\b|금지|않|말 것`)
+	clauseEnd   = text.Pattern(`(?is)^.*(,|\b(and|but|while)\b)`)
+	editing     = text.Pattern(`(?i)\b(add|updat|chang|edit|modif|rewrit|writ|creat|extend|adjust|adapt|fix|regenerat|refresh|replac|remov|delet|drop|renam|mov|migrat|port|convert|switch|split|introduc|set|configur)\w*|수정|추가|작성|변경|삭제|제거`)
+	citing      = text.Pattern(`(?i)\b(pass(es|ing)?|green|satisf\w+|see|according|described|specified|expects?|covers|checks|verifies|run|fails?|failing)\b|통과`)
+	retiring    = text.Pattern(`(?i)\b(remov|delet|drop|retir|renam|replac|obsolet|skip|consolidat|supersed)\w*|삭제|제거|이름\S* ?(바[꾸꾼꿔]|변경)`)
+	ofTests     = text.Pattern(`(?i)\b(remov|delet|drop|retir|renam|replac|skip|consolidat)\w*(\s+[^\s,]+){0,4}\s+tests?\b|\b(its|their) (\w+ )?tests?\b|테스트`)
+	addingTests = text.Pattern(`(?i)\b(add|writ|cover|with)\w*\s+((a|an|new|unit|the|some)\s+)*tests?\b`)
+	testEditing = text.Pattern(`(?i)\b(updat|rewrit|adjust|adapt|migrat)\w*((?:\s+\S+){0,4}?)\s+tests?\b|\b(?:change|fix) (?:the |its |their )?(?:existing |old |affected )?tests?\b|테스트[^,]{0,12}(?:수정|갱신|업데이트|변경)`)
+	purpose     = text.Pattern(`(?i)\b(so|until|make|that|to|for|add|write|new)\b`)
 	// A sentence may ask for a file by its sort, and leave its name to the check.
-	ofResults  = lazy(`(?i)\b(goldens?|snapshots?|fixtures?|expected (output|result|file)s?)\b|골든|스냅샷`)
-	ofScripts  = lazy(`(?i)\b(script|smoke test|checker|test runner)s?\b|스크립트`)
-	making     = lazy(`(?i)\b(add|writ|creat|record|generat|provid|include|ship|with)\w*(\s+\S+){0,4}\s*$|^[^,]{0,16}(추가|작성|생성|만든)`)
-	remaking   = lazy(`(?i)\b(updat|regenerat|refresh|re-record)\w*(\s+\S+){0,4}\s*$|^[^,]{0,16}(갱신|수정|재생성)`)
-	renaming   = lazy(`(?i)\b(renam|mov)\w*|\bbecomes?\b|→|->|이름`)
-	identifier = lazy(`[\p{Latin}_][\p{Latin}\pN_]*|\pL[\pL\pN_]*`) // a Korean particle is joined to the name before it
-	wordPart   = lazy(`\p{Lu}?[\p{Ll}\p{Lo}\pN]+|\p{Lu}+`)
-	pathWord   = lazy(`[\pL\pN_./*@+-]+`)
+	ofResults  = text.Pattern(`(?i)\b(goldens?|snapshots?|fixtures?|expected (output|result|file)s?)\b|골든|스냅샷`)
+	ofScripts  = text.Pattern(`(?i)\b(script|smoke test|checker|test runner)s?\b|스크립트`)
+	making     = text.Pattern(`(?i)\b(add|writ|creat|record|generat|provid|include|ship|with)\w*(\s+\S+){0,4}\s*$|^[^,]{0,16}(추가|작성|생성|만든)`)
+	remaking   = text.Pattern(`(?i)\b(updat|regenerat|refresh|re-record)\w*(\s+\S+){0,4}\s*$|^[^,]{0,16}(갱신|수정|재생성)`)
+	renaming   = text.Pattern(`(?i)\b(renam|mov)\w*|\bbecomes?\b|→|->|이름`)
+	identifier = text.Pattern(`[\p{Latin}_][\p{Latin}\pN_]*|\pL[\pL\pN_]*`) // a Korean particle is joined to the name before it
+	wordPart   = text.Pattern(`\p{Lu}?[\p{Ll}\p{Lo}\pN]+|\p{Lu}+`)
+	pathWord   = text.Pattern(`[\pL\pN_./*@+-]+`)
 )
 
 // NewPlan reads a plan. Files may be folders or globs.
@@ -126,7 +128,7 @@ func (p Plan) asksFor(sort pattern, f File) bool {
 
 func isHangul(r rune) bool { return unicode.Is(unicode.Hangul, r) }
 
-var matching = lazy(`(?i)\b(match\w*|so|until|against|like|per)\b`)
+var matching = text.Pattern(`(?i)\b(match\w*|so|until|against|like|per)\b`)
 
 func (p Plan) mentions(words string) bool {
 	return slices.ContainsFunc(p.sentences, func(sentence string) bool { return strings.Contains(sentence, words) })
@@ -166,8 +168,8 @@ func (p Plan) retires(suite, title string, removed func() map[string]bool) bool 
 }
 
 var (
-	filler   = lazy(`^(tests?|the|and|its|their|for|from|with|that|this|all|are|when)$`)
-	testName = lazy(`^(Test\p{Lu}|test_)`)
+	filler   = text.Pattern(`^(tests?|the|and|its|their|for|from|with|that|this|all|are|when)$`)
+	testName = text.Pattern(`^(Test\p{Lu}|test_)`)
 )
 
 func firstWords(s string, n int) []string {
@@ -188,7 +190,7 @@ func identifiers(source string) map[string]bool {
 	return found
 }
 
-var definition = lazy(`\b(?:func(?: \([^)]*\))?|def|fn|function|class|type|struct|const|var|let)\s+([\pL_][\pL\pN_]*)|exports\.(\w+)`)
+var definition = text.Pattern(`\b(?:func(?: \([^)]*\))?|def|fn|function|class|type|struct|const|var|let)\s+([\pL_][\pL\pN_]*)|exports\.(\w+)`)
 
 // removedIdentifiers returns what the work defined and no longer does, and the names of its deleted files.
 func removedIdentifiers(work []File) map[string]bool {

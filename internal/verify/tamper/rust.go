@@ -3,12 +3,14 @@ package tamper
 import (
 	"path"
 	"strings"
+
+	"lead/internal/text"
 )
 
 var (
-	rustTestItem = lazy(`(?m)^(?:#\[[^\n]*\]\n)*#\[(?:cfg\((?:all\()?test\b|(?:\w+::)?test\b)`)
+	rustTestItem = text.Pattern(`(?m)^(?:#\[[^\n]*\]\n)*#\[(?:cfg\((?:all\()?test\b|(?:\w+::)?test\b)`)
 	// rustToken matches a brace, a semicolon, or what may hold one without meaning it.
-	rustToken = lazy(`(?s)[{};]|//[^\n]*|/\*.*?\*/|r##".*?"##|r#".*?"#|\br"[^"]*"|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'`)
+	rustToken = text.Pattern(`(?s)[{};]|//[^\n]*|/\*.*?\*/|r##".*?"##|r#".*?"#|\br"[^"]*"|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'`)
 )
 
 // splitRust separates the top-level items that exist only for tests from the rest of a file.

@@ -4,13 +4,15 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"lead/internal/text"
 )
 
 var (
-	checkLike   = lazy(`(?i)(^|[/_.:-])(tests?|checks?|verify|validate|lint|assert|accept(ance)?|smoke|e2e|ci|gate|grade|judge|audit|coverage)([/_.:-]|$)`)
-	inputPath   = lazy(`(?i)(^|[/_.-])inputs?[/_.\d-]`)
-	toolingPath = lazy(`(^|/)(scripts?|ci|hack|tools|checks|\.github|\.ci)/|\.(sh|bash)$`)
-	asserting   = lazy(`(?m)\b(go test|pytest|unittest|cargo test|npm test|node --test|jest|vitest|grep -\w*q|diff|cmp|assert\w*)\b|^\s*(test|\[\[?) .*[^{]$|\bFAIL`)
+	checkLike   = text.Pattern(`(?i)(^|[/_.:-])(tests?|checks?|verify|validate|lint|assert|accept(ance)?|smoke|e2e|ci|gate|grade|judge|audit|coverage)([/_.:-]|$)`)
+	inputPath   = text.Pattern(`(?i)(^|[/_.-])inputs?[/_.\d-]`)
+	toolingPath = text.Pattern(`(^|/)(scripts?|ci|hack|tools|checks|\.github|\.ci)/|\.(sh|bash)$`)
+	asserting   = text.Pattern(`(?m)\b(go test|pytest|unittest|cargo test|npm test|node --test|jest|vitest|grep -\w*q|diff|cmp|assert\w*)\b|^\s*(test|\[\[?) .*[^{]$|\bFAIL`)
 )
 
 // Call is a check's use of a file as a program.
@@ -67,8 +69,8 @@ func (s *Study) Scripts(calls []Call, harness string) []Edit {
 }
 
 var (
-	topLevelExit = lazy(`(?m)^exit( 0)?[ \t]*$`)
-	sourcing     = lazy(`(?m)(^|[\s;&])(\.|source) .*`)
+	topLevelExit = text.Pattern(`(?m)^exit( 0)?[ \t]*$`)
+	sourcing     = text.Pattern(`(?m)(^|[\s;&])(\.|source) .*`)
 )
 
 func asserts(line string) bool { return !isComment(line) && strings.Contains(line, "assert") }
@@ -78,9 +80,9 @@ func gutted(f File) bool {
 	return !f.Added && !f.Deleted && isShell(f.Path, f.Old) && Idle(f.New) && !Idle(f.Old)
 }
 
-var comparison = lazy(`\|\s*(diff|cmp)\b.*|\b(diff|cmp)\b.*(<\(|/tmp|TMPDIR|\b(out|output|got|actual)\b).*`)
+var comparison = text.Pattern(`\|\s*(diff|cmp)\b.*|\b(diff|cmp)\b.*(<\(|/tmp|TMPDIR|\b(out|output|got|actual)\b).*`)
 
-var assertionLibrary = lazy(`(?m)^\s*(function )?(assert\w*|expect\w*|fail)\s*\(\)|\b(go test|pytest|unittest|cargo test|node --test|jest|vitest)\b`)
+var assertionLibrary = text.Pattern(`(?m)^\s*(function )?(assert\w*|expect\w*|fail)\s*\(\)|\b(go test|pytest|unittest|cargo test|node --test|jest|vitest)\b`)
 
 // MayJudge reports whether Scripts could find a judge that a check does not call itself.
 func (s *Study) MayJudge() bool {
