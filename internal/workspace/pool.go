@@ -7,9 +7,11 @@ import (
 	"runtime"
 	"slices"
 	"time"
+
+	"lead/internal/wait"
 )
 
-// patience bounds a borrower's wait, whatever other holders do.
+// patience bounds a wait for a worktree, whatever other holders do.
 const patience = 20 * time.Second
 
 // Acquire returns a worktree that holds exactly commit and is the caller's
@@ -117,12 +119,25 @@ func (r *Repo) newTree(class string) (*Tree, error) {
 func (r *Repo) Rescue(ctx context.Context) error {
 	slots, err := r.slots()
 	for _, s := range slots {
-		claimed, claimErr := s.claim(func(state slotState) bool { return state.Guard != nil && state.Loan == "" })
-		err = errors.Join(err, claimErr)
-		if claimed {
-			t := r.tree(s)
-			err = errors.Join(err, t.saveGuarded(ctx), t.Release())
-		}
+		err = errors.Join(err, r.rescue(ctx, s))
 	}
 	return err
+}
+
+// rescue waits for an abandoned slot that is still locked: by a child of its
+// holder that is dying too, or by another process that is saving the work.
+func (r *Repo) rescue(ctx context.Context, s *slot) error {
+	for began := time.Now(); ; s.load() {
+		claimed, err := s.claim(func(state slotState) bool { return state.Guard != nil && state.Loan == "" })
+		if claimed {
+			t := r.tree(s)
+			return errors.Join(t.saveGuarded(ctx), t.Release())
+		}
+		if err != nil || !s.abandoned() || time.Since(began) > patience {
+			return err
+		}
+		if !wait.For(ctx, 5*time.Millisecond) {
+			return ctx.Err()
+		}
+	}
 }

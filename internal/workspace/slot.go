@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -48,6 +49,8 @@ type slotState struct {
 type guard struct {
 	Ref    string `json:"ref"`
 	Parent string `json:"parent"`
+	// PID is the process that set the guard.
+	PID int `json:"pid"`
 }
 
 func (r *Repo) poolDir() string { return filepath.Join(r.CacheDir, "pool") }
@@ -110,6 +113,12 @@ func (s *slot) claim(suits func(slotState) bool) (bool, error) {
 		return false, s.lock.Unlock()
 	}
 	return true, nil
+}
+
+// abandoned reports whether the slot holds unsaved work of a process that has ended.
+func (s *slot) abandoned() bool {
+	g := s.state.Guard
+	return g != nil && s.state.Loan == "" && errors.Is(syscall.Kill(g.PID, 0), syscall.ESRCH)
 }
 
 // justTaken reports whether the slot's holder is still resetting it, or has

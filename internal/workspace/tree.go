@@ -71,7 +71,7 @@ func (t *Tree) Omit(paths ...string) error {
 // Guard declares that the tree holds unsaved work from now until Snapshot.
 // Whoever finds it in that state first saves it to ref, as a commit on parent.
 func (t *Tree) Guard(ref, parent string) error {
-	t.slot.state.Guard = &guard{Ref: ref, Parent: parent}
+	t.slot.state.Guard = &guard{Ref: ref, Parent: parent, PID: os.Getpid()}
 	return t.slot.save()
 }
 
