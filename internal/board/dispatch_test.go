@@ -185,7 +185,7 @@ func stallFirstLane(s *shop) (working, ended chan struct{}) {
 	return working, ended
 }
 
-func stoppedLaneHandsBack(_ *testing.T, s *shop) {
+func stoppedLaneHandsBack(t *testing.T, s *shop) {
 	id := s.pick(Design, approved())
 	working, _ := stallFirstLane(s)
 	stop := s.startLane("lane-1")
@@ -194,7 +194,11 @@ func stoppedLaneHandsBack(_ *testing.T, s *shop) {
 	<-working
 	stop()
 	s.awaitDone(id)
-	s.expectPath(id, "lane-1:plan", ">run", "lane-1:run", "lane-2:run", ">sync", "lane-2:sync", ">done")
+	// Until lane-1 has left, the lead may offer it the card once more.
+	want := []string{"lane-1:plan", ">run", "lane-1:run", "lane-2:run", ">sync", "lane-2:sync", ">done"}
+	if got := slices.Compact(s.path(id)); !slices.Equal(got, want) {
+		t.Errorf("%s went %q, want %q", id, got, want)
+	}
 }
 
 func expiredLaneIsLockedOut(t *testing.T, s *shop) {
