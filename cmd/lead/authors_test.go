@@ -96,6 +96,9 @@ func (a scriptedAuthor) isJudged(t *testing.T, passes bool) {
 	for program := range strings.FieldsSeq(a.setting("needs")) {
 		testkit.Need(t, program)
 	}
+	if strings.HasPrefix(a.setting("check"), "make") {
+		testkit.Need(t, "make")
+	}
 	repo, env := a.project(t)
 	run := exec.CommandContext(t.Context(), "lead", "run", "SPEC-CART-001", "--json", "--attempts=1",
 		"--agent-command", approvingPeer+editing+string(a.archive.Comment)+a.script)

@@ -58,7 +58,7 @@ func (s *Site) Hint(output string) string {
 			return fmt.Sprintf("the sandbox hides %s; to allow it, add it to sandbox.read in %s", path, config.FileName)
 		}
 	}
-	if path := s.deniedPath(output); path != "" && s.sites.box.Guarantees().Files {
+	if path := s.deniedPath(output); path != "" && !strings.HasPrefix(path, "/dev/tcp/") && s.sites.box.Guarantees().Files {
 		if at := slices.IndexFunc(host.write, func(dir string) bool { return sandbox.Within(path, dir) && !exists(dir) }); at >= 0 {
 			return fmt.Sprintf("sandbox.write in %s names %s, which has to exist first", config.FileName, host.write[at])
 		}
