@@ -47,11 +47,22 @@ type Result struct {
 	Notes []string `json:"notes,omitempty"`
 	// Suspects are the changed files that judge, on which a pass depends.
 	Suspects []string `json:"suspects,omitempty"`
+	// Notices count against a merge although the verdict stands.
+	Notices []MergeNotice `json:"notices,omitempty"`
+	// Accepted is set on a debt that the user accepted.
+	Accepted *Acceptance `json:"accepted,omitempty"`
 	// Evidence is the path of the .log file, from the project's root.
 	Evidence string `json:"evidence,omitempty"`
 	// Archived is set for a failed attempt: the copy of Evidence that later
 	// attempts do not overwrite.
 	Archived string `json:"archived,omitempty"`
+}
+
+// Acceptance is the user's reason for a debt, and the verdict that it overruled.
+type Acceptance struct {
+	Note   string        `json:"note"`
+	Was    check.Verdict `json:"was"`
+	Reason string        `json:"reason,omitempty"`
 }
 
 // Blocking returns the results whose verdicts stop a run.
