@@ -25,36 +25,27 @@ const (
 // answers reports whether a failing status can be the command's way to say no.
 func (r role) answers() bool { return r == searcher || r == comparer || r == tester || r == finder }
 
+// roleOf starts from the table of tools, and lets options and subcommands overrule it.
 func roleOf(c call) role {
+	known, ok := tools()[c.name]
 	switch {
 	case c.is("git"):
 		return gitRole(c)
-	case c.is("grep egrep fgrep zgrep rg ag pgrep"):
-		return searcher
-	case c.is("diff cmp"):
-		return comparer
-	case c.is("test [ which type command hash expr"),
-		c.is("jq yq") && (c.option("e", "--exit-status") || c.verb() == "empty"),
+	case c.is("jq yq") && (c.option("e", "--exit-status") || c.verb() == "empty"),
 		c.is("awk") && strings.Contains(strings.Join(c.args, " "), "exit"),
 		c.is("sort") && c.option("cC", "--check"):
 		return tester
-	case c.is("ls stat readlink"):
-		return finder
 	case c.is("sed yq gofmt goimports gofumpt") && c.option("iw", "--in-place"), c.is("find") && c.option("", "-delete"):
 		return setup
-	case c.is("find fd tree du comm file gofmt goimports gofumpt"), c.is("go") && (oneOf(c.verb(), "list doc env") || c.verb() == "tool" && slices.Contains(c.args, "cover")),
+	case c.is("go") && (oneOf(c.verb(), "list doc env") || c.verb() == "tool" && slices.Contains(c.args, "cover")),
 		c.is("gh") && (slices.Contains(c.args, "list") || slices.Contains(c.args, "view")):
 		return lister
-	case c.is("wc head tail tee cat sort uniq cut tr sed awk jq yq xargs paste nl tac column bc od xxd") || c.is("md5sum shasum sha256sum") && !c.option("c", "--check"):
-		return filter
-	case c.is("echo printf"):
-		return speaker
-	case c.is("cd pushd popd set shopt unset trap umask true : sleep mkdir rm rmdir cp mv ln touch chmod mktemp kill pkill wait read mapfile readarray shift break continue pwd date seq yes basename dirname"):
-		return setup
 	case isRunner(c):
 		return runner
+	case !ok, c.is("md5sum shasum sha256sum") && c.option("c", "--check"):
+		return program
 	}
-	return program
+	return known.role
 }
 
 func gitRole(c call) role {
@@ -73,6 +64,7 @@ func gitRole(c call) role {
 	return program
 }
 
+// isRunner reports whether a tool with many jobs is asked to test, build or lint.
 func isRunner(c call) bool {
 	verb := c.verb()
 	switch {
@@ -88,7 +80,7 @@ func isRunner(c call) bool {
 	case c.is("node"):
 		return c.option("", "--test --check")
 	}
-	return c.is("make just pytest tox jest vitest mocha bats rspec phpunit ctest gotestsum mvn gradle ./gradlew ./mvnw tsc eslint ruff mypy flake8 golangci-lint staticcheck shellcheck actionlint hugo")
+	return false
 }
 
 // counts reports whether c prints how many things it found.
