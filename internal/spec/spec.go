@@ -84,6 +84,9 @@ type Milestone struct {
 	DependsOn []string
 	// Files are the ones it is to write, and Criteria the ones it names.
 	Files, Criteria []string
+	// Listed are the entries of its "Files:" line, and nil without one. Unlike
+	// the files that its prose happens to name, they permit changes to tests.
+	Listed []string
 	// Checkpoint means that the plan asks for a person's approval after it.
 	Checkpoint bool
 	At         Pos

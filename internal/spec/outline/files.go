@@ -18,6 +18,7 @@ func findFiles(s *spec.Spec, doc *md.Doc, blocks [][]md.Block) {
 		m := &s.Milestones[i]
 		value, ok := Field(m.Text, "files", "file", "files to modify", "files to change", "target files", "파일", "대상 파일", "변경 파일", "주요 파일")
 		if m.Files = unique(declaredFiles(value)); len(m.Files) > 0 || ok && md.Says(value, "none") {
+			m.Listed = append([]string{}, m.Files...)
 			declared++
 			continue
 		}
