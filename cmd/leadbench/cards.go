@@ -9,11 +9,11 @@ import (
 )
 
 // cards times the card commands on boards of two sizes.
-func cards(ctx context.Context, l *lab) error {
-	row := l.table("Command", "Cards", "Wall", "CPU")
-	runs := pick(l, 11, 1)
-	for _, count := range pick(l, []int{1000, 10000}, []int{10}) {
-		p, err := l.newProject(ctx, files{board.BacklogPath: backlog(count)})
+func cards(ctx context.Context, h *harness) error {
+	row := h.table("Command", "Cards", "Wall", "CPU")
+	runs := pick(h, 11, 1)
+	for _, count := range pick(h, []int{1000, 10000}, []int{10}) {
+		p, err := h.newProject(ctx, files{board.BacklogPath: backlog(count)})
 		if err != nil {
 			return err
 		}

@@ -6,8 +6,8 @@ import (
 )
 
 // everyday times the commands that a user waits for, at a usual size and at ten times that.
-func everyday(ctx context.Context, l *lab) error {
-	row := l.table("Command", "Wall", "CPU")
+func everyday(ctx context.Context, h *harness) error {
+	row := h.table("Command", "Wall", "CPU")
 	report := func(p *project, commands ...command) error {
 		for _, c := range commands {
 			t, err := p.median(ctx, c)
@@ -18,18 +18,18 @@ func everyday(ctx context.Context, l *lab) error {
 		}
 		return nil
 	}
-	many, few := pick(l, 21, 1), pick(l, 5, 1)
+	many, few := pick(h, 21, 1), pick(h, 5, 1)
 
-	p, err := l.newProject(ctx, codebase(1))
+	p, err := h.newProject(ctx, codebase(1))
 	if err != nil {
 		return err
 	}
 	if err := report(p, command{"`lead --version`", []string{"--version"}, "lead", many}, command{"`lead demo`", []string{"demo"}, "PASS", few}); err != nil {
 		return err
 	}
-	for _, count := range pick(l, []int{6, 60}, []int{1}) {
+	for _, count := range pick(h, []int{6, 60}, []int{1}) {
 		s := plan{id: specID, milestones: count, outputs: partFile}
-		if p, err = finished(ctx, l, s); err != nil {
+		if p, err = finished(ctx, h, s); err != nil {
 			return err
 		}
 		on := func(name, prints string, runs int) command {
@@ -40,12 +40,12 @@ func everyday(ctx context.Context, l *lab) error {
 			return err
 		}
 	}
-	for _, count := range pick(l, []int{60, 600}, []int{2}) {
+	for _, count := range pick(h, []int{60, 600}, []int{2}) {
 		project := files{}
 		for i := range count {
 			plan{id: fmt.Sprintf("SPEC-BENCH-%03d", i+1), milestones: 12, outputs: partFile}.addTo(project)
 		}
-		if p, err = l.newProject(ctx, project); err != nil {
+		if p, err = h.newProject(ctx, project); err != nil {
 			return err
 		}
 		if err := report(p, command{fmt.Sprintf("`lead lint`, %d SPECs of 12 criteria", count), []string{"lint"}, fmt.Sprint(count, " SPECs"), few}); err != nil {
@@ -56,12 +56,12 @@ func everyday(ctx context.Context, l *lab) error {
 }
 
 // finished returns a project whose plan has been carried out, with the work checked out.
-func finished(ctx context.Context, l *lab, s plan) (*project, error) {
-	p, err := l.newProject(ctx, s.addTo(codebase(50)))
+func finished(ctx context.Context, h *harness, s plan) (*project, error) {
+	p, err := h.newProject(ctx, s.addTo(codebase(50)))
 	if err != nil {
 		return nil, err
 	}
-	if _, err := p.carry(ctx, s, s.agent(every(0))); err != nil {
+	if _, err := p.runSpec(ctx, s, s.agent(every(0))); err != nil {
 		return nil, err
 	}
 	_, err = p.run(ctx, "git", "merge", "--ff-only", "lead/"+s.id)

@@ -10,24 +10,24 @@ import (
 )
 
 // idle measures what a lane burns while it waits for a card, its start included.
-func idle(ctx context.Context, l *lab) error {
-	p, err := l.newProject(ctx, codebase(1))
+func idle(ctx context.Context, h *harness) error {
+	p, err := h.newProject(ctx, codebase(1))
 	if err != nil {
 		return err
 	}
-	period := pick(l, 20*time.Second, time.Second/2)
+	period := pick(h, 20*time.Second, time.Second/2)
 	waiting, stop := context.WithTimeout(ctx, period)
 	defer stop()
 	lane := sandbox.Trusted(waiting, p.program, "lane", "run", "--agent-command=true")
 	lane.Dir, lane.Env = p.repo, p.env
 	output, err := lane.CombinedOutput()
 	// Half a second is too short for a busy machine to get that far.
-	live := l.quick || bytes.Contains(output, []byte("is live"))
+	live := h.quick || bytes.Contains(output, []byte("is live"))
 	if waiting.Err() == nil || ctx.Err() != nil || lane.ProcessState == nil || !live {
 		return fmt.Errorf("the lane did not wait for %s: %w\n%s", period, err, output)
 	}
 	cpu := cpuOf(lane)
-	row := l.table("Command", "Idle for", "CPU", "Of one core")
+	row := h.table("Command", "Idle for", "CPU", "Of one core")
 	row("`lead lane run`", span(period), span(cpu), fmt.Sprintf("%.1f%%", 100*cpu.Seconds()/period.Seconds()))
 	return nil
 }

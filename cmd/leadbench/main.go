@@ -1,4 +1,4 @@
-// Leadbench measures the real lead program, and its peers beside it.
+// Leadbench measures the real lead program, and similar programs beside it.
 // docs/benchmarks.md has the method and the figures.
 package main
 
@@ -17,7 +17,7 @@ import (
 // benchmark is one workload. It prints its own tables.
 type benchmark struct {
 	name, about string
-	run         func(context.Context, *lab) error
+	run         func(context.Context, *harness) error
 }
 
 func benchmarks() []benchmark {
@@ -37,20 +37,14 @@ type options struct {
 }
 
 func main() {
-	var o options
-	flag.StringVar(&o.lead, "lead", "", "measure this `program` instead of building one")
-	flag.BoolVar(&o.quick, "quick", false, "shrink every workload, to see that the benchmarks work")
-	flag.BoolVar(&o.keep, "keep", false, "leave the repositories behind, for a profiler")
-	flag.Usage = usage
-	flag.Parse()
-	chosen, err := choose(flag.Args())
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "leadbench:", err)
-		usage()
+	job, err := parse(os.Args[1:])
+	if errors.Is(err, flag.ErrHelp) {
+		return
+	} else if err != nil {
 		os.Exit(2)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err = measure(ctx, o, chosen, os.Stdout)
+	err = job(ctx)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "leadbench:", err)
@@ -58,8 +52,30 @@ func main() {
 	}
 }
 
+// parse returns the job that the arguments ask for. It has printed any error that it returns.
+func parse(args []string) (job func(context.Context) error, err error) {
+	if len(args) > 0 && args[0] == "replay" {
+		o, err := parseReplay(args[1:], os.Stderr)
+		return func(ctx context.Context) error { return replayHistory(ctx, o, os.Stdout) }, err
+	}
+	var o options
+	flag.StringVar(&o.lead, "lead", "", "measure this `program` instead of building one")
+	flag.BoolVar(&o.quick, "quick", false, "shrink every workload, to see that the benchmarks work")
+	flag.BoolVar(&o.keep, "keep", false, "leave the repositories behind, for a profiler")
+	flag.Usage = usage
+	if err := flag.CommandLine.Parse(args); err != nil {
+		return nil, err
+	}
+	chosen, err := choose(flag.Args())
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "leadbench:", err)
+		usage()
+	}
+	return func(ctx context.Context) error { return measure(ctx, o, chosen, os.Stdout) }, err
+}
+
 func usage() {
-	fmt.Fprint(os.Stderr, "Usage: go run ./cmd/leadbench [flags] [benchmark ...]\n\nBenchmarks (default: all):\n")
+	fmt.Fprint(os.Stderr, "Usage: go run ./cmd/leadbench [flags] [benchmark ...]\n       "+replayUsage+"\n\nBenchmarks (default: all):\n")
 	for _, b := range benchmarks() {
 		fmt.Fprintf(os.Stderr, "  %-11s %s\n", b.name, b.about)
 	}
@@ -85,20 +101,20 @@ func choose(names []string) ([]benchmark, error) {
 
 // measure runs the benchmarks in turn, and stops at one whose work went wrong.
 func measure(ctx context.Context, o options, chosen []benchmark, out io.Writer) (err error) {
-	l, err := newLab(o, out)
+	h, err := newHarness(o, out)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, l.close()) }()
-	if err := l.build(ctx); err != nil {
+	defer func() { err = errors.Join(err, h.close()) }()
+	if err := h.build(ctx); err != nil {
 		return err
 	}
-	if err := l.describeMachine(ctx); err != nil {
+	if err := h.describeMachine(ctx); err != nil {
 		return err
 	}
 	for _, b := range chosen {
 		fmt.Fprintf(out, "\n### %s\n", b.name)
-		if err := b.run(ctx, l); err != nil {
+		if err := b.run(ctx, h); err != nil {
 			return fmt.Errorf("%s: %w", b.name, err)
 		}
 	}

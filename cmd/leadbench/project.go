@@ -46,12 +46,12 @@ type project struct {
 	env       []string
 }
 
-func (l *lab) newProject(ctx context.Context, content files) (*project, error) {
-	dir, err := os.MkdirTemp(l.dir, "")
+func (h *harness) newProject(ctx context.Context, content files) (*project, error) {
+	dir, err := os.MkdirTemp(h.dir, "")
 	if err != nil {
 		return nil, err
 	}
-	p := &project{program: l.lead, dir: dir, repo: filepath.Join(dir, "repo"), env: []string{
+	p := &project{program: h.lead, dir: dir, repo: filepath.Join(dir, "repo"), env: []string{
 		"PATH=" + filepath.Join(dir, "bin") + string(os.PathListSeparator) + os.Getenv("PATH"),
 		"HOME=" + filepath.Join(dir, "home"), "TMPDIR=" + filepath.Join(dir, "tmp"), "GIT_CONFIG_NOSYSTEM=1",
 	}}
@@ -92,8 +92,8 @@ func cpuOf(ended *exec.Cmd) time.Duration {
 	return ended.ProcessState.UserTime() + ended.ProcessState.SystemTime()
 }
 
-// carry times `lead run`, and makes sure that it ended done with every criterion at PASS.
-func (p *project) carry(ctx context.Context, s plan, flags ...string) (timing, error) {
+// runSpec times `lead run`, and makes sure that it ended done with every criterion at PASS.
+func (p *project) runSpec(ctx context.Context, s plan, flags ...string) (timing, error) {
 	t, err := p.run(ctx, p.program, append([]string{"run", s.id, "--json"}, flags...)...)
 	if err != nil {
 		return t, err

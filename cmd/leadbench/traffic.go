@@ -24,13 +24,13 @@ const (
 )
 
 // traffic counts what the real Claude Code sends to a scripted model.
-func traffic(ctx context.Context, l *lab) error {
-	claude, found := l.find("claude", "@anthropic-ai/claude-code@2.1.358")
+func traffic(ctx context.Context, h *harness) error {
+	claude, found := h.find("claude", "@anthropic-ai/claude-code@2.1.358")
 	if !found {
 		return nil
 	}
-	counts := pick(l, []int{6, 60}, []int{1})
-	row := l.table("Claude Code, `--model sonnet`", "Milestones", "Requests", "Total", "Largest request", "A perfect cache misses")
+	counts := pick(h, []int{6, 60}, []int{1})
+	row := h.table("Claude Code, `--model sonnet`", "Milestones", "Requests", "Total", "Largest request", "A perfect cache misses")
 	row("MoAI-ADK 3.1.2 with a verifier (stated, not run here)", 6, "", volume(moaiTotal), volume(moaiLargest), "")
 	report := func(label string, count int, requests []fakemodel.Request) error {
 		total, largest := 0, 0
@@ -45,7 +45,7 @@ func traffic(ctx context.Context, l *lab) error {
 	}
 
 	var version timing
-	requests, err := converse(ctx, l, counts[0], plainSession(counts[0]), func(p *project, _ plan) (err error) {
+	requests, err := converse(ctx, h, counts[0], plainSession(counts[0]), func(p *project, _ plan) (err error) {
 		if version, err = p.run(ctx, claude, "--version"); err == nil {
 			_, err = p.run(ctx, claude, "--print", "Carry out "+specID+".", "--model=sonnet", "--permission-mode=acceptEdits", "--allowedTools=Bash")
 		}
@@ -58,8 +58,8 @@ func traffic(ctx context.Context, l *lab) error {
 		return err
 	}
 	for _, count := range counts {
-		requests, err := converse(ctx, l, count, everyRole, func(p *project, s plan) error {
-			_, err := p.carry(ctx, s, "--agent=claude", "--model=sonnet")
+		requests, err := converse(ctx, h, count, everyRole, func(p *project, s plan) error {
+			_, err := p.runSpec(ctx, s, "--agent=claude", "--model=sonnet")
 			return err
 		})
 		if err != nil {
@@ -69,13 +69,13 @@ func traffic(ctx context.Context, l *lab) error {
 			return err
 		}
 	}
-	l.note("Measured with %s.", strings.TrimSpace(string(version.stdout)))
+	h.note("Measured with %s.", strings.TrimSpace(string(version.stdout)))
 	return nil
 }
 
 // converse has work done in a new project against a scripted model, and returns
 // the requests once they show that every file was read and the script was run.
-func converse(ctx context.Context, l *lab, count int, model fakemodel.Script, work func(*project, plan) error) ([]fakemodel.Request, error) {
+func converse(ctx context.Context, h *harness, count int, model fakemodel.Script, work func(*project, plan) error) ([]fakemodel.Request, error) {
 	s := plan{id: specID, milestones: count, outputs: outputsOf}
 	project := files{"report.sh": "cat report.txt\n", "report.txt": source("report.txt", printSize)}
 	wanted := []string{project["report.txt"]}
@@ -85,7 +85,7 @@ func converse(ctx context.Context, l *lab, count int, model fakemodel.Script, wo
 			wanted = append(wanted, project[name])
 		}
 	}
-	p, err := l.newProject(ctx, s.addTo(project))
+	p, err := h.newProject(ctx, s.addTo(project))
 	if err != nil {
 		return nil, err
 	}

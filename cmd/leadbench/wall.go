@@ -7,23 +7,23 @@ import (
 )
 
 // wall times the same schedule, from a cold start, under ralphy and under the lead.
-func wall(ctx context.Context, l *lab) error {
-	size, second := pick(l, 15000, 20), pick(l, 1, 0.01)
+func wall(ctx context.Context, h *harness) error {
+	size, second := pick(h, 15000, 20), pick(h, 1, 0.01)
 	seconds := func(n int) float64 {
 		if n%6 == 1 {
 			return 6 * second
 		}
 		return second
 	}
-	flat := plan{id: specID, milestones: pick(l, 20, 3), independent: true, outputs: partFile}
+	flat := plan{id: specID, milestones: pick(h, 20, 3), independent: true, outputs: partFile}
 	spread := flat
 	spread.outputs = func(n int) []string { return []string{fmt.Sprintf("src/p%d/part%d.txt", n%5, n)} }
 
 	var peer timing
-	ralphy, found := l.find("ralphy", "ralphy-cli@4.7.2")
-	row := l.table(fmt.Sprintf("%d milestones, %d files, 5 writers", flat.milestones, size), "Wall", "CPU", "Faster than ralphy")
+	ralphy, found := h.find("ralphy", "ralphy-cli@4.7.2")
+	row := h.table(fmt.Sprintf("%d milestones, %d files, 5 writers", flat.milestones, size), "Wall", "CPU", "Faster than ralphy")
 	if found {
-		version, t, err := underRalphy(ctx, l, ralphy, flat, size, seconds)
+		version, t, err := underRalphy(ctx, h, ralphy, flat, size, seconds)
 		if err != nil {
 			return err
 		}
@@ -38,11 +38,11 @@ func wall(ctx context.Context, l *lab) error {
 		{"`lead run --parallel 5`", flat, []string{"--parallel=5"}},
 		{"`lead run` on a plan with 5 domains, so with recon", spread, nil},
 	} {
-		p, err := l.newProject(ctx, c.plan.addTo(codebase(size)))
+		p, err := h.newProject(ctx, c.plan.addTo(codebase(size)))
 		if err != nil {
 			return err
 		}
-		t, err := p.carry(ctx, c.plan, append(c.flags, c.plan.agent(seconds))...)
+		t, err := p.runSpec(ctx, c.plan, append(c.flags, c.plan.agent(seconds))...)
 		if err != nil {
 			return err
 		}
@@ -56,13 +56,13 @@ func wall(ctx context.Context, l *lab) error {
 }
 
 // underRalphy has a stand-in for Claude Code do the plan's work.
-func underRalphy(ctx context.Context, l *lab, ralphy string, s plan, size int, seconds func(int) float64) (version string, t timing, err error) {
+func underRalphy(ctx context.Context, h *harness, ralphy string, s plan, size int, seconds func(int) float64) (version string, t timing, err error) {
 	project := codebase(size)
 	project["tasks.yaml"] = "tasks:\n"
 	for n := 1; n <= s.milestones; n++ {
 		project["tasks.yaml"] += fmt.Sprintf("  - {title: Write part %d, completed: false, parallel_group: 1}\n", n)
 	}
-	p, err := l.newProject(ctx, project)
+	p, err := h.newProject(ctx, project)
 	if err != nil {
 		return "", t, err
 	}
