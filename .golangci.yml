@@ -105,32 +105,48 @@ linters:
         run:
           files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, &run "!**/internal/run/**"]
           deny: [{pkg: lead/internal/run, desc: "only the run schedules, retries and folds"}]
+        state:
+          files: ["**/internal/run/state/**", *tests]
+          deny:
+            - {pkg: lead/internal/run$, desc: &why "a run's state follows from its events, and has no side effects"}
+            - {pkg: lead/internal/review, desc: *why}
+            - {pkg: lead/internal/crew, desc: *why}
+            - {pkg: lead/internal/project, desc: *why}
+            - {pkg: lead/internal/store, desc: *why}
+            - {pkg: lead/internal/workspace, desc: *why}
+            - {pkg: os, desc: *why}
+        review:
+          files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, *run, &review "!**/internal/review/**"]
+          deny: [{pkg: lead/internal/review, desc: "only the run calls the peer"}]
         crew:
-          files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, *run, &crew "!**/internal/{recon,bind,crew,project}/**"]
+          files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, *run, *review, &crew "!**/internal/{recon,bind,crew,project}/**"]
           deny:
             - {pkg: lead/internal/recon, desc: &why "no part knows the whole, or spends the budget"}
             - {pkg: lead/internal/bind, desc: *why}
             - {pkg: lead/internal/crew, desc: *why}
             - {pkg: lead/internal/project, desc: *why}
         agents:
-          files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, *run, *crew, &agents "!**/internal/{role,agent}/**"]
+          files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, *run, *review, *crew, &agents "!**/internal/{role,agent}/**"]
           deny:
             - {pkg: lead/internal/role, desc: &why "what decides a verdict must not be able to call an agent"}
             - {pkg: lead/internal/agent, desc: *why}
+        verdict:
+          files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, *run, *review, *crew, *agents, &verdict "!**/internal/verdict/**"]
+          deny: [{pkg: lead/internal/verdict, desc: "what measures gives facts, and makes no verdict"}]
         evidence:
-          files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, *run, *crew, *agents, &evidence "!**/internal/{verify,record,store}/**"]
+          files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, *run, *review, *crew, *agents, *verdict, &evidence "!**/internal/{verify,record,store}/**"]
           deny:
             - {pkg: lead/internal/verify, desc: &why "worktrees and processes know nothing of verdicts"}
             - {pkg: lead/internal/record, desc: *why}
             - {pkg: lead/internal/store, desc: *why}
         machine:
-          files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, *run, *crew, *agents, *evidence, &machine "!**/internal/{site,workspace,sandbox}/**"]
+          files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, *run, *review, *crew, *agents, *verdict, *evidence, &machine "!**/internal/{site,workspace,sandbox}/**"]
           deny:
             - {pkg: lead/internal/site, desc: &why "reading settings, SPECs and checks starts no process"}
             - {pkg: lead/internal/workspace, desc: *why}
             - {pkg: lead/internal/sandbox, desc: *why}
         model:
-          files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, *run, *crew, *agents, *evidence, *machine, &model "!**/internal/{config,event,spec,check}/**"]
+          files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, *run, *review, *crew, *agents, *verdict, *evidence, *machine, &model "!**/internal/{config,event,spec,check}/**"]
           deny:
             - {pkg: lead/internal/config, desc: &why "text, problem and wait depend on nothing of ours"}
             - {pkg: lead/internal/event, desc: *why}

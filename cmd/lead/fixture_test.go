@@ -10,7 +10,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"lead/internal/run"
+	"lead/internal/run/state"
 )
 
 // fixture unpacks testdata/fixture/NAME.txtar into $WORK. The script's own files win.
@@ -27,7 +27,7 @@ func fixture(ts *testscript.TestScript, _ bool, args []string) {
 
 // reports requires a state and verdicts of the last command's JSON: reports blocked AC-001=FAIL.
 func reports(ts *testscript.TestScript, _ bool, args []string) {
-	var report run.Report
+	var report state.Report
 	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &report))
 	got := []string{string(report.State)}
 	for _, c := range report.Criteria {

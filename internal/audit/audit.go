@@ -14,7 +14,7 @@ import (
 	"lead/internal/config"
 	"lead/internal/event"
 	"lead/internal/record"
-	"lead/internal/run"
+	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/spec/load"
 	"lead/internal/text"
@@ -35,14 +35,14 @@ type Options struct {
 
 // Report has the fields that scripts read of a run, as far as the ref knows them.
 type Report struct {
-	Spec     string          `json:"spec"`
-	State    event.Status    `json:"state"`
-	Session  string          `json:"session"`
-	Branch   string          `json:"branch"`
-	Commit   string          `json:"commit"`
-	Criteria []run.Criterion `json:"criteria"`
-	Blocker  *Blocker        `json:"blocker"`
-	Damage   []record.Damage `json:"damage"`
+	Spec     string            `json:"spec"`
+	State    event.Status      `json:"state"`
+	Session  string            `json:"session"`
+	Branch   string            `json:"branch"`
+	Commit   string            `json:"commit"`
+	Criteria []state.Criterion `json:"criteria"`
+	Blocker  *Blocker          `json:"blocker"`
+	Damage   []record.Damage   `json:"damage"`
 	// Files counts the files compared, and Restored lists those that were absent.
 	Files    int      `json:"files"`
 	Restored []string `json:"restored"`
@@ -73,7 +73,7 @@ func Run(ctx context.Context, o Options) (Report, error) {
 		return Report{}, err
 	}
 	r := Report{
-		Spec: s.ID, Branch: record.Branch(s.ID), Commit: found.Commit, Criteria: []run.Criterion{}, Files: found.Files,
+		Spec: s.ID, Branch: record.Branch(s.ID), Commit: found.Commit, Criteria: []state.Criterion{}, Files: found.Files,
 		Damage: append([]record.Damage{}, found.Damage...), Restored: append([]string{}, found.Restored...),
 	}
 	if start := found.Ledger.Start; start != nil {
@@ -90,7 +90,7 @@ func Run(ctx context.Context, o Options) (Report, error) {
 		}
 	}
 	for i, result := range found.Criteria {
-		r.Criteria = append(r.Criteria, run.Criterion{
+		r.Criteria = append(r.Criteria, state.Criterion{
 			ID: result.Criterion, Title: s.Criteria[i].Title, Milestone: result.Milestone, Verdict: result.Verdict,
 			Reason: result.Reason, Evidence: result.Evidence, Method: result.Method, Peer: result.Peer, Notes: result.Notes,
 		})

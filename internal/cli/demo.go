@@ -10,7 +10,7 @@ import (
 	"lead/internal/demo"
 	"lead/internal/event"
 	"lead/internal/record"
-	"lead/internal/run"
+	"lead/internal/run/state"
 	"lead/internal/text"
 )
 
@@ -22,21 +22,21 @@ func (a *app) demoCommand() *cobra.Command {
 		Args:    usage(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			fmt.Fprint(a.progress(), "The engine is the real one; the agent is scripted, and calls no model.\nWatch M2: its author will claim a pass that it does not have.\n\n")
-			root, state, err := demo.Run(cmd.Context(), a.printDemoEvent)
+			root, st, err := demo.Run(cmd.Context(), a.printDemoEvent)
 			if err != nil {
 				return err
 			}
-			if state.Status != event.StatusDone {
-				return a.reportRun(state, false)
+			if st.Status != event.StatusDone {
+				return a.reportRun(st, false)
 			}
-			report := state.Report()
+			report := st.Report()
 			return a.report(struct {
-				run.Report
+				state.Report
 				Root string `json:"root"`
 			}{report, root}, func(w io.Writer) {
 				fmt.Fprintln(w)
 				printMatrix(w, report.Criteria)
-				fmt.Fprintf(w, "\n%s is done in %s: %s on the branch %s.\n\n", report.Spec, text.Duration(state.Worked()), run.Tally(report.Criteria), report.Branch)
+				fmt.Fprintf(w, "\n%s is done in %s: %s on the branch %s.\n\n", report.Spec, text.Duration(st.Worked()), state.Tally(report.Criteria), report.Branch)
 				fmt.Fprintf(w, "The project:  %s\nThe evidence: %s\n", root, filepath.Join(root, record.SessionDir(report.Session)))
 				fmt.Fprintf(w, "There, try:   lead diff %[1]s, lead audit %[1]s, lead land %[1]s\n\n", report.Spec)
 				fmt.Fprint(w, "For real, in your own repository:\n  lead plan \"what you want\"\n  lead run SPEC\n")

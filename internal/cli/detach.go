@@ -11,6 +11,7 @@ import (
 	"lead/internal/event"
 	"lead/internal/project"
 	"lead/internal/run"
+	"lead/internal/run/state"
 	"lead/internal/spec"
 )
 
@@ -45,7 +46,7 @@ func (a *app) stopCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			reports := []run.Report{}
+			reports := []state.Report{}
 			for _, state := range states {
 				reports = append(reports, state.Report())
 			}

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"lead/internal/event"
-	"lead/internal/run"
+	"lead/internal/run/state"
 	"lead/internal/tui"
 )
 
@@ -22,7 +22,7 @@ func (a *app) terminal() *tui.Terminal {
 }
 
 // carry does a command's work on a run, under the live view if there is a terminal for it.
-func (a *app) carry(cmd *cobra.Command, job tui.Job) (*run.State, error) {
+func (a *app) carry(cmd *cobra.Command, job tui.Job) (*state.Run, error) {
 	ctx, terminal := cmd.Context(), a.terminal()
 	job.Options.Flags, job.Options.Watch = settingsLine(cmd), a.printEvent
 	if terminal == nil {

@@ -7,11 +7,11 @@ import (
 
 	"lead/internal/check"
 	"lead/internal/event"
-	"lead/internal/run"
+	"lead/internal/run/state"
 	"lead/internal/text"
 )
 
-func printMatrix(w io.Writer, criteria []run.Criterion) {
+func printMatrix(w io.Writer, criteria []state.Criterion) {
 	printTable(w, "CRITERION\tMILESTONE\tVERDICT\tDECIDED BY\tTITLE", func(table io.Writer) {
 		for _, c := range criteria {
 			method := cmp.Or(string(c.Method), "-")

@@ -8,6 +8,7 @@ import (
 	"lead/internal/event"
 	"lead/internal/project"
 	"lead/internal/run"
+	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/tui"
 )
@@ -41,7 +42,7 @@ On a terminal it shows a live view, and offers a blocker's choices.`,
 		if err != nil {
 			return err
 		}
-		return a.reportRun(state, state.Reached(options))
+		return a.reportRun(state, options.Reached(state))
 	})
 	addAgentFlags(cmd)
 	a.plainFlag(cmd)
@@ -65,7 +66,7 @@ criterion is checked again.`,
 		Example: `  lead revise SPEC-CART-001 "Name the limit in the error message"`,
 		Args:    usage(2, 2),
 	}, func(cmd *cobra.Command, p *project.Project, s *spec.Spec, args []string) error {
-		revise := func(ctx context.Context, p *project.Project, s *spec.Spec, o run.Options) (*run.State, error) {
+		revise := func(ctx context.Context, p *project.Project, s *spec.Spec, o run.Options) (*state.Run, error) {
 			return run.Revise(ctx, p, s, args[0], o)
 		}
 		state, err := a.carry(cmd, tui.Job{Project: p, Spec: s, Start: revise, Resume: run.Run})

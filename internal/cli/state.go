@@ -10,42 +10,42 @@ import (
 
 	"lead/internal/event"
 	"lead/internal/record"
-	"lead/internal/run"
+	"lead/internal/run/state"
 	"lead/internal/text"
 )
 
 // reportRun prints where a run stands, and exits by whether it got as far as was asked.
-func (a *app) reportRun(state *run.State, reached bool) error {
-	switch err := a.reportState(state); {
+func (a *app) reportRun(st *state.Run, reached bool) error {
+	switch err := a.reportState(st); {
 	case err != nil || reached:
 		return err
-	case state.Status == event.StatusInterrupted:
+	case st.Status == event.StatusInterrupted:
 		return exitError(exitInterrupted)
 	default:
 		return exitError(exitBlocked)
 	}
 }
 
-func (a *app) reportState(state *run.State) error {
-	report := state.Report()
-	return a.report(report, func(w io.Writer) { printRun(w, state, report) })
+func (a *app) reportState(st *state.Run) error {
+	report := st.Report()
+	return a.report(report, func(w io.Writer) { printRun(w, st, report) })
 }
 
 // printRun ends with what the user should do next.
-func printRun(w io.Writer, state *run.State, r run.Report) {
+func printRun(w io.Writer, st *state.Run, r state.Report) {
 	fmt.Fprintln(w)
 	printMatrix(w, r.Criteria)
 	if r.Usage.Tokens() > 0 {
 		printUsage(w, r.Milestones)
 	}
-	fmt.Fprintf(w, "\n%s is %s: %s", r.Spec, r.State, run.Tally(r.Criteria))
+	fmt.Fprintf(w, "\n%s is %s: %s", r.Spec, r.State, state.Tally(r.Criteria))
 	if r.State == event.StatusNew {
-		fmt.Fprintf(w, "\nStart it with: lead run %s\n", state.Plan.Arg)
+		fmt.Fprintf(w, "\nStart it with: lead run %s\n", st.Plan.Arg)
 		return
 	}
 	fmt.Fprintf(w, " on %s at %.7s\ntime %s, %s, %s\nevidence: %s/\n",
-		r.Branch, r.Commit, text.Duration(state.Worked()), text.Count(len(state.Calls), "agent"), cost(r.Usage), record.SessionDir(r.Session))
-	for _, call := range state.AtWork() {
+		r.Branch, r.Commit, text.Duration(st.Worked()), text.Count(len(st.Calls), "agent"), cost(r.Usage), record.SessionDir(r.Session))
+	for _, call := range st.AtWork() {
 		fmt.Fprintf(w, "now: %s %s\n", strings.TrimSpace(call.Milestone+" "+string(call.Role)), doing(call))
 	}
 	for _, b := range r.Blockers {
@@ -58,11 +58,11 @@ func printRun(w io.Writer, state *run.State, r run.Report) {
 		fmt.Fprintf(w, "\n%s\n", r.Resume)
 	}
 	if r.State == event.StatusDone {
-		fmt.Fprintf(w, "\nRead it:  lead diff %[1]s\nMerge it: lead land %[1]s\n", state.Plan.Arg)
+		fmt.Fprintf(w, "\nRead it:  lead diff %[1]s\nMerge it: lead land %[1]s\n", st.Plan.Arg)
 	}
 }
 
-func doing(call *run.Call) string {
+func doing(call *state.Call) string {
 	if !call.WaitUntil.IsZero() {
 		return event.AgentWaiting{Until: call.WaitUntil}.Line()
 	}
@@ -80,7 +80,7 @@ func cost(u event.Usage) string {
 	}
 }
 
-func printUsage(w io.Writer, milestones []run.MilestoneReport) {
+func printUsage(w io.Writer, milestones []state.MilestoneReport) {
 	printTable(w, "\nMILESTONE\tROLE\tUSED", func(table io.Writer) {
 		for _, m := range milestones {
 			for _, role := range slices.Sorted(maps.Keys(m.Usage)) {

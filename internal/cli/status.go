@@ -9,6 +9,7 @@ import (
 	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/run"
+	"lead/internal/run/state"
 	"lead/internal/store"
 	"lead/internal/text"
 )
@@ -27,11 +28,11 @@ func (a *app) statusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			state, err := run.Load(cmd.Context(), p, s)
+			st, err := run.Load(cmd.Context(), p, s)
 			if err != nil {
 				return err
 			}
-			return a.reportState(state)
+			return a.reportState(st)
 		},
 	}
 	a.jsonFlag(cmd)
@@ -47,9 +48,9 @@ func (a *app) listRuns(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	reports := make([]run.Report, len(states))
-	for i, state := range states {
-		reports[i] = state.Report()
+	reports := make([]state.Report, len(states))
+	for i, st := range states {
+		reports[i] = st.Report()
 	}
 	return a.report(reports, func(w io.Writer) {
 		if len(reports) == 0 {
@@ -59,7 +60,7 @@ func (a *app) listRuns(cmd *cobra.Command) error {
 		printTable(w, "SPEC\tSTATE\tCRITERIA\tUSED\tUPDATED\tWHY", func(table io.Writer) {
 			for i, r := range reports {
 				fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n",
-					r.Spec, r.State, run.Tally(r.Criteria), r.Usage, states[i].Updated.Local().Format("Jan 2 15:04"), text.Line(r.Reason, 70))
+					r.Spec, r.State, state.Tally(r.Criteria), r.Usage, states[i].Updated.Local().Format("Jan 2 15:04"), text.Line(r.Reason, 70))
 			}
 		})
 		if reports[0].Resume != "" {

@@ -10,6 +10,7 @@ import (
 	"lead/internal/event"
 	"lead/internal/project"
 	"lead/internal/run"
+	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/stage"
 	"lead/internal/text"
@@ -25,16 +26,16 @@ a read-only auditor scores functionality, security, craft and consistency.`,
 		Example: "  lead sync SPEC-CART-001",
 	}, func(cmd *cobra.Command, p *project.Project, s *spec.Spec, _ []string) error {
 		var result stage.SyncResult
-		sync := func(ctx context.Context, p *project.Project, s *spec.Spec, o run.Options) (_ *run.State, err error) {
+		sync := func(ctx context.Context, p *project.Project, s *spec.Spec, o run.Options) (_ *state.Run, err error) {
 			result, err = stage.Sync(ctx, p, s, o)
 			return result.State, err
 		}
-		state, err := a.carry(cmd, tui.Job{Project: p, Spec: s, Start: sync, Resume: sync})
+		st, err := a.carry(cmd, tui.Job{Project: p, Spec: s, Start: sync, Resume: sync})
 		if err != nil {
 			return err
 		}
 		if result.Audit == nil {
-			return a.reportRun(state, false)
+			return a.reportRun(st, false)
 		}
 		return a.reportSync(result)
 	})
@@ -50,7 +51,7 @@ func (a *app) reportSync(result stage.SyncResult) error {
 		report.Blocker = &event.Blocked{Milestone: "sync", Criteria: []string{}, Reason: audit.Line(), Report: audit.Report}
 	}
 	return a.reportOutcome(struct {
-		run.Report
+		state.Report
 		Audit *stage.Audit `json:"audit"`
 	}{report, audit}, !audit.Passed, func(w io.Writer) {
 		fmt.Fprintln(w)

@@ -11,6 +11,7 @@ import (
 	"lead/internal/project"
 	"lead/internal/record"
 	"lead/internal/run"
+	"lead/internal/run/state"
 	"lead/internal/spec"
 )
 
@@ -44,7 +45,7 @@ no command decides is GAP.`,
 			if report.Blocker != nil {
 				printFailures(w, report.Blocker.Results)
 			}
-			fmt.Fprintf(w, "\n%s at %.7s. Evidence: %s/\n", run.Tally(report.Criteria), report.Commit, record.SessionDir(report.Session))
+			fmt.Fprintf(w, "\n%s at %.7s. Evidence: %s/\n", state.Tally(report.Criteria), report.Commit, record.SessionDir(report.Session))
 		})
 	})
 	addAgentFlags(cmd)

@@ -16,6 +16,7 @@ import (
 	"lead/internal/problem"
 	"lead/internal/project"
 	"lead/internal/run"
+	"lead/internal/run/state"
 	"lead/internal/sandbox"
 	"lead/internal/spec/load"
 	"lead/internal/text"
@@ -28,7 +29,7 @@ const specID = "SPEC-SHOP-001"
 
 // Run carries the demo's SPEC in a new temporary folder. It returns the
 // project's root, which is left for the user to look at.
-func Run(ctx context.Context, watch func(event.Event)) (root string, state *run.State, err error) {
+func Run(ctx context.Context, watch func(event.Event)) (root string, state *state.Run, err error) {
 	dir, err := os.MkdirTemp("", "lead-demo-")
 	if err != nil {
 		return "", nil, err

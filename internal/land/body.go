@@ -6,7 +6,7 @@ import (
 
 	"lead/internal/check"
 	"lead/internal/record"
-	"lead/internal/run"
+	"lead/internal/run/state"
 	"lead/internal/text"
 )
 
@@ -14,7 +14,7 @@ import (
 const tableLimit = 28_000
 
 // pullRequestBody puts the debt first, since a reviewer must not miss it.
-func pullRequestBody(state *run.State) string {
+func pullRequestBody(state *state.Run) string {
 	var matrix, debt []string
 	for _, c := range state.Criteria() {
 		matrix = append(matrix, inert(text.Row(c.ID, c.Title, c.Milestone, string(c.Verdict), strings.ReplaceAll(string(c.Method), "-", " "), strings.Join(c.Notes, "; "))))

@@ -13,6 +13,7 @@ import (
 	"lead/internal/project"
 	"lead/internal/record"
 	"lead/internal/run"
+	"lead/internal/run/state"
 	"lead/internal/sandbox"
 	"lead/internal/spec"
 	"lead/internal/text"
@@ -45,7 +46,7 @@ func PullRequest(ctx context.Context, p *project.Project, s *spec.Spec) (Result,
 
 // publish pushes the run's two refs. It returns the user's branch if the remote
 // has one of that name, for the pull request to aim at.
-func publish(ctx context.Context, p *project.Project, state *run.State) (base string, err error) {
+func publish(ctx context.Context, p *project.Project, state *state.Run) (base string, err error) {
 	repo, remote := p.Repo, p.Config.Remote
 	if url, err := repo.RemoteURL(ctx, remote); err != nil {
 		return "", err
@@ -86,7 +87,7 @@ func publish(ctx context.Context, p *project.Project, state *run.State) (base st
 	return base, repo.Publish(ctx, remote, updates...)
 }
 
-func openPullRequest(ctx context.Context, p *project.Project, state *run.State, base string) (url string, err error) {
+func openPullRequest(ctx context.Context, p *project.Project, state *state.Run, base string) (url string, err error) {
 	body := pullRequestBody(state)
 	args := []string{"pr", "create", "--head", record.Branch(state.Spec), "--title", title(state), "--body", body}
 	if base != "" {

@@ -14,6 +14,7 @@ import (
 	"lead/internal/project"
 	"lead/internal/record"
 	"lead/internal/run"
+	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/text"
 )
@@ -64,7 +65,7 @@ func note(ctx context.Context, p *project.Project, id, line string) {
 	_, _ = p.Store.Append(context.WithoutCancel(ctx), event.Event{Spec: id, Body: event.Notice{Text: line}})
 }
 
-func startedRun(ctx context.Context, p *project.Project, s *spec.Spec) (*run.State, error) {
+func startedRun(ctx context.Context, p *project.Project, s *spec.Spec) (*state.Run, error) {
 	state, err := run.Load(ctx, p, s)
 	if err == nil && state.Tip == "" {
 		err = problem.Input("%s has not been run", s.ID).Fix("lead run %s", run.Arg(s))
@@ -74,7 +75,7 @@ func startedRun(ctx context.Context, p *project.Project, s *spec.Spec) (*run.Sta
 
 // finishedRun returns a run of which every criterion, as it now reads, has
 // unaltered evidence for the branch as it now is.
-func finishedRun(ctx context.Context, p *project.Project, s *spec.Spec) (*run.State, error) {
+func finishedRun(ctx context.Context, p *project.Project, s *spec.Spec) (*state.Run, error) {
 	state, err := startedRun(ctx, p, s)
 	if err != nil {
 		return nil, err
@@ -108,7 +109,7 @@ func ownFiles(s *spec.Spec) []string {
 	return files
 }
 
-func title(state *run.State) string {
+func title(state *state.Run) string {
 	if state.Plan.Title == "" {
 		return state.Spec
 	}
@@ -116,7 +117,7 @@ func title(state *run.State) string {
 }
 
 // summary is the message of a squash for which the user gave none.
-func summary(state *run.State) string {
+func summary(state *state.Run) string {
 	var b strings.Builder
 	b.WriteString(title(state) + "\n\n")
 	for _, m := range state.Milestones {
@@ -128,7 +129,7 @@ func summary(state *run.State) string {
 	return b.String()
 }
 
-func debtIDs(state *run.State) []string {
+func debtIDs(state *state.Run) []string {
 	var ids []string
 	for _, c := range state.Criteria() {
 		if c.Verdict == check.Debt {

@@ -8,7 +8,7 @@ import (
 	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/project"
-	"lead/internal/run"
+	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/store"
 	"lead/internal/workspace"
@@ -24,13 +24,13 @@ type Range struct {
 // Work returns what a run has put on its branch. Given a milestone, it returns
 // what that one did: its latest attempt if that has not folded.
 func Work(ctx context.Context, p *project.Project, s *spec.Spec, milestone string) (Range, error) {
-	state, err := startedRun(ctx, p, s)
+	st, err := startedRun(ctx, p, s)
 	if err != nil {
 		return Range{}, err
 	}
-	work := Range{Base: state.Start.Base, Commit: state.Tip}
+	work := Range{Base: st.Start.Base, Commit: st.Tip}
 	if milestone != "" {
-		if work.Base, work.Commit, err = milestoneRange(ctx, p, state, milestone); err != nil {
+		if work.Base, work.Commit, err = milestoneRange(ctx, p, st, milestone); err != nil {
 			return Range{}, err
 		}
 	}
@@ -39,16 +39,16 @@ func Work(ctx context.Context, p *project.Project, s *spec.Spec, milestone strin
 	return work, err
 }
 
-func milestoneRange(ctx context.Context, p *project.Project, state *run.State, id string) (base, commit string, err error) {
-	i := slices.IndexFunc(state.Milestones, func(m *run.Milestone) bool { return strings.EqualFold(m.ID, id) })
+func milestoneRange(ctx context.Context, p *project.Project, st *state.Run, id string) (base, commit string, err error) {
+	i := slices.IndexFunc(st.Milestones, func(m *state.Milestone) bool { return strings.EqualFold(m.ID, id) })
 	if i < 0 {
-		return "", "", problem.Input("%s has no milestone %s", state.Spec, id).Fix("lead show %s", state.Plan.Arg)
+		return "", "", problem.Input("%s has no milestone %s", st.Spec, id).Fix("lead show %s", st.Plan.Arg)
 	}
-	m := state.Milestones[i]
+	m := st.Milestones[i]
 	if m.Fold != nil && m.Blocker == nil {
 		return m.Fold.Base, m.Fold.Commit, nil
 	}
-	events, err := p.Store.Events(ctx, store.Filter{Spec: state.Spec, Kinds: []event.Kind{event.KindRunStarted, event.KindSubmitted}})
+	events, err := p.Store.Events(ctx, store.Filter{Spec: st.Spec, Kinds: []event.Kind{event.KindRunStarted, event.KindSubmitted}})
 	if err != nil {
 		return "", "", err
 	}
@@ -61,5 +61,5 @@ func milestoneRange(ctx context.Context, p *project.Project, state *run.State, i
 			return work.Base, work.Commit, nil
 		}
 	}
-	return "", "", problem.Input("%s has no work yet", m.ID).Fix("lead status %s", state.Plan.Arg)
+	return "", "", problem.Input("%s has no work yet", m.ID).Fix("lead status %s", st.Plan.Arg)
 }

@@ -11,6 +11,7 @@ import (
 	"lead/internal/project"
 	"lead/internal/record"
 	"lead/internal/run"
+	"lead/internal/run/state"
 	"lead/internal/text"
 )
 
@@ -28,10 +29,10 @@ func (s *Server) status(ctx context.Context, p *project.Project, in statusInput,
 	}
 	r.say("%s, the newest first.", text.Count(len(ids), "run"))
 	list(r, ids, maxItems, "lead status", func(id string) {
-		if state, loadErr := run.Logged(ctx, p, id); loadErr != nil {
+		if st, loadErr := run.Logged(ctx, p, id); loadErr != nil {
 			err = loadErr
 		} else {
-			r.headline(state)
+			r.headline(st)
 		}
 	})
 	return err
@@ -49,63 +50,63 @@ func (s *Server) standing(ctx context.Context, p *project.Project, name string, 
 	if found == nil {
 		found, unread = s.find(name)
 	}
-	var state *run.State
+	var st *state.Run
 	if unread == nil {
-		state, err = run.Load(ctx, p, found)
+		st, err = run.Load(ctx, p, found)
 	} else {
-		state, err = run.Logged(ctx, p, id)
+		st, err = run.Logged(ctx, p, id)
 	}
 	if err != nil {
 		return err
 	}
-	farewell := run.Farewell(p, id, state.Updated)
+	farewell := run.Farewell(p, id, st.Updated)
 	if farewell != "" {
 		r.say("The last command on %s ended early:", id)
 		r.block(farewell)
 	}
 	switch {
-	case busy && state.Status != event.StatusRunning:
+	case busy && st.Status != event.StatusRunning:
 		r.say("The lead is at work on %s.", id)
-		r.calls(state)
+		r.calls(st)
 		r.next("Next: wait.")
 	case unread != nil && !busy:
-		if farewell == "" || state.Status != event.StatusNew {
+		if farewell == "" || st.Status != event.StatusNew {
 			return unread
 		}
-	case state.Status == event.StatusNew:
+	case st.Status == event.StatusNew:
 		s.outline(found, r)
 		r.next("Next: it has not been run. Once the user agrees to the SPEC, run.")
 	default:
-		r.state(state)
+		r.state(st)
 	}
 	return nil
 }
 
-func (r *reply) headline(state *run.State) {
-	r.say("%s is %s: %d of %d milestones folded; %s.", state.Spec, state.Status, state.FoldedCount(), len(state.Milestones), run.Tally(state.Criteria()))
+func (r *reply) headline(st *state.Run) {
+	r.say("%s is %s: %d of %d milestones folded; %s.", st.Spec, st.Status, st.FoldedCount(), len(st.Milestones), state.Tally(st.Criteria()))
 }
 
-func (r *reply) state(state *run.State) {
-	report := state.Report()
-	r.headline(state)
+func (r *reply) state(st *state.Run) {
+	report := st.Report()
+	r.headline(st)
 	r.say("Branch %s at %.7s; %s, %s; evidence in %s/",
-		report.Branch, report.Commit, text.Duration(state.Worked()), report.Usage, record.SessionDir(report.Session))
+		report.Branch, report.Commit, text.Duration(st.Worked()), report.Usage, record.SessionDir(report.Session))
 	if report.Reason != "" && len(report.Blockers) == 0 {
 		r.say("Why: %s", r.quote(report.Reason, 2*maxLineWidth))
 	}
-	r.calls(state)
-	command := "lead status " + state.Plan.Arg
-	remarkable := slices.DeleteFunc(report.Criteria, func(c run.Criterion) bool {
+	r.calls(st)
+	command := "lead status " + st.Plan.Arg
+	remarkable := slices.DeleteFunc(report.Criteria, func(c state.Criterion) bool {
 		return (c.Verdict == check.Pass || c.Verdict == check.Pending) && len(c.Notes) == 0
 	})
-	list(r, remarkable, 5, command, func(c run.Criterion) {
+	list(r, remarkable, 5, command, func(c state.Criterion) {
 		r.say("%s is %s: %s", c.ID, c.Verdict, r.quote(c.Reason+" "+strings.Join(c.Notes, " "), maxLineWidth))
 	})
-	r.next("Next: %s", nextStep(state))
+	r.next("Next: %s", nextStep(st))
 }
 
-func (r *reply) calls(state *run.State) {
-	for _, call := range state.AtWork() {
+func (r *reply) calls(st *state.Run) {
+	for _, call := range st.AtWork() {
 		if who := strings.TrimSpace(call.Milestone + " " + string(call.Role)); !call.WaitUntil.IsZero() {
 			r.say("Now: %s %s", who, event.AgentWaiting{Until: call.WaitUntil}.Line())
 		} else {
@@ -114,8 +115,8 @@ func (r *reply) calls(state *run.State) {
 	}
 }
 
-func nextStep(state *run.State) string {
-	switch state.Status {
+func nextStep(st *state.Run) string {
+	switch st.Status {
 	case event.StatusRunning:
 		return "wait."
 	case event.StatusBlocked:
@@ -123,7 +124,7 @@ func nextStep(state *run.State) string {
 	case event.StatusHalted:
 		return "nothing, unless the user wants to take it up again (resolve, with retry)."
 	case event.StatusDone:
-		return "tell the user, who can read the work with `lead diff " + state.Plan.Arg + "`. If they ask: land, or revise."
+		return "tell the user, who can read the work with `lead diff " + st.Plan.Arg + "`. If they ask: land, or revise."
 	default:
 		return "run resumes it. If it stopped for the user's approval, or at their wish, ask them first."
 	}

@@ -23,58 +23,62 @@ func Bind(ctx context.Context, p *project.Project, s *spec.Spec, o Options) (*sp
 	if err := needCriteria(s); err != nil {
 		return nil, err
 	}
-	_, err := hold(ctx, p, s, o, func(e *engine) (err error) {
-		base := e.origin()
+	_, err := withSession(ctx, p, s, o, func(ses *session) (err error) {
+		b := binder{ses}
+		base := b.origin()
 		if base == "" {
-			if base, err = e.repo.Head(ctx); err != nil {
+			if base, err = b.repo.Head(ctx); err != nil {
 				return err
 			}
 		}
-		if err := e.equip(ctx); err != nil {
+		if err := b.openTools(ctx); err != nil {
 			return err
 		}
-		err = e.propose(ctx, base, slices.DeleteFunc(slices.Clone(s.Criteria), func(c spec.Criterion) bool { return !bind.Wants(c) }))
-		s = e.written
+		err = b.propose(ctx, base, slices.DeleteFunc(slices.Clone(s.Criteria), func(c spec.Criterion) bool { return !bind.Wants(c) }))
+		s = b.written
 		return err
 	})
 	return s, crew.AsProblem(err)
 }
 
+// binder has an agent propose checks for the criteria that have none.
+type binder struct{ *session }
+
 // unbound returns the criteria about which no binder has been asked.
-func (e *engine) unbound() []spec.Criterion {
-	return slices.DeleteFunc(slices.Clone(e.written.Criteria), func(c spec.Criterion) bool {
-		return !bind.Wants(c) || e.state.bound[c.ID].Wording == c.Wording() || e.state.milestone(c.Milestone).settled()
+func (b binder) unbound() []spec.Criterion {
+	return slices.DeleteFunc(slices.Clone(b.written.Criteria), func(c spec.Criterion) bool {
+		return !bind.Wants(c) || b.state.Bound[c.ID].Wording == c.Wording() || b.state.Milestone(c.Milestone).Settled()
 	})
 }
 
-func (e *engine) bind(ctx context.Context) error {
-	if err := e.propose(ctx, e.origin(), e.unbound()); err != nil {
+func (b binder) bind(ctx context.Context) error {
+	if err := b.propose(ctx, b.origin(), b.unbound()); err != nil {
 		return err
 	}
-	return e.pin(ctx)
+	return b.pin(ctx)
 }
 
-func (e *engine) propose(ctx context.Context, base string, criteria []spec.Criterion) error {
-	binder := bind.Binder{Spec: e.spec, Base: base, Repo: e.repo, Crew: e.crew, Verifier: e.verifier}
-	bindings, err := binder.Propose(ctx, criteria)
+func (b binder) propose(ctx context.Context, base string, criteria []spec.Criterion) error {
+	proposer := bind.Binder{Spec: b.spec, Base: base, Repo: b.repo, Crew: b.crew, Verifier: b.verifier}
+	bindings, err := proposer.Propose(ctx, criteria)
 	if err != nil {
 		return err
 	}
 	// Logged first, since a check that is pinned without its Guard would go unreviewed.
-	for _, b := range bindings {
-		if err := e.emit(ctx, "", b.Bound); err != nil {
+	for _, binding := range bindings {
+		if err := b.emit(ctx, "", binding.Bound); err != nil {
 			return err
 		}
 	}
 	if proposals := bind.Accepted(bindings); len(proposals) > 0 {
-		return e.writeChecks(proposals)
+		return b.writeChecks(proposals)
 	}
 	return nil
 }
 
 // writeChecks adds proposals to the checks file, and reads the SPEC again.
-func (e *engine) writeChecks(proposals []load.Proposal) error {
-	s := e.written
+func (b binder) writeChecks(proposals []load.Proposal) error {
+	s := b.written
 	existing, err := os.ReadFile(s.ChecksPath)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -85,7 +89,7 @@ func (e *engine) writeChecks(proposals []load.Proposal) error {
 	if s, err = load.Spec(s.Root, s.Path); err != nil {
 		return err
 	}
-	e.use(s)
-	e.crew = e.newCrew()
+	b.setSpec(s)
+	b.crew = b.newCrew()
 	return nil
 }

@@ -10,39 +10,40 @@ import (
 	"lead/internal/crew"
 	"lead/internal/event"
 	"lead/internal/record"
+	"lead/internal/run/state"
 	"lead/internal/text"
 )
 
-func (e *engine) blockMilestone(ctx context.Context, m *Milestone, cause event.Cause, reason string) error {
-	blocked := event.Blocked{Milestone: m.ID, Cause: cause, Reason: reason, Results: event.Blocking(m.rejection.Results)}
+func (s *session) blockMilestone(ctx context.Context, m *state.Milestone, cause event.Cause, reason string) error {
+	blocked := event.Blocked{Milestone: m.ID, Cause: cause, Reason: reason, Results: event.Blocking(m.Rejection.Results)}
 	if len(blocked.Results) == 0 {
-		blocked.Results = m.rejection.Results
+		blocked.Results = m.Rejection.Results
 	}
-	return e.block(ctx, blocked)
+	return s.block(ctx, blocked)
 }
 
 // block writes a blocker's report and logs it.
-func (e *engine) block(ctx context.Context, b event.Blocked) (err error) {
-	b.Criteria = criterionIDs(b.Results)
+func (s *session) block(ctx context.Context, b event.Blocked) (err error) {
+	b.Criteria = state.CriterionIDs(b.Results)
 	if b.Ways == nil {
-		b.Ways = e.ways(b)
+		b.Ways = s.ways(b)
 	}
 	report := record.Blocker{Milestone: b.Milestone, Reason: b.Reason, Results: b.Results, Ways: b.Ways}
-	if b.Report, err = e.record.WriteBlocker(report); err != nil {
+	if b.Report, err = s.record.WriteBlocker(report); err != nil {
 		return err
 	}
-	return e.emit(ctx, b.Milestone, b)
+	return s.emit(ctx, b.Milestone, b)
 }
 
 // ways returns the ways forward from a blocker, as commands to paste.
-func (e *engine) ways(b event.Blocked) []event.Way {
-	resolve := "lead resolve " + Arg(e.spec)
-	goOn := " && " + look(e, (*State).Command)
+func (s *session) ways(b event.Blocked) []event.Way {
+	resolve := "lead resolve " + Arg(s.spec)
+	goOn := " && " + query(s, (*state.Run).Command)
 	halt := event.Way{What: "Stop here; the work is kept", Command: resolve + " halt"}
 	var ways []event.Way
 	switch b.Cause {
 	case event.CauseBudget:
-		more := fmt.Sprintf("%s --budget %.4g", look(e, (*State).Command), 2*crew.Limit(e.cfg).USD)
+		more := fmt.Sprintf("%s --budget %.4g", query(s, (*state.Run).Command), 2*crew.Limit(s.cfg).USD)
 		return []event.Way{
 			{What: "Allow the same budget once more", Command: resolve + " retry" + goOn},
 			{What: "Raise the budget", Command: more},
@@ -52,7 +53,7 @@ func (e *engine) ways(b event.Blocked) []event.Way {
 		for _, id := range b.Criteria {
 			ways = append(ways, event.Way{What: "Say that " + id + " holds", Command: resolve + " signoff --criterion " + id})
 		}
-		return append(ways, event.Way{What: "Ask for changes", Command: "lead revise " + Arg(e.spec) + ` "what to change"`}, halt)
+		return append(ways, event.Way{What: "Ask for changes", Command: "lead revise " + Arg(s.spec) + ` "what to change"`}, halt)
 	case event.CauseVerdict, event.CauseAuthor, event.CauseEvidence:
 	}
 	ways = []event.Way{{What: "Try again, with a hint if you have one", Command: resolve + ` retry --note "a hint"` + goOn}}
@@ -68,33 +69,33 @@ func (e *engine) ways(b event.Blocked) []event.Way {
 	}
 	ways = append(ways, halt)
 	if b.Milestone != "" {
-		ways = append(ways, event.Way{What: "Fix it by hand, and when you are done run " + resolve + " recheck", Command: `cd "$(lead takeover ` + Arg(e.spec) + `)"`})
+		ways = append(ways, event.Way{What: "Fix it by hand, and when you are done run " + resolve + " recheck", Command: `cd "$(lead takeover ` + Arg(s.spec) + `)"`})
 	}
 	return ways
 }
 
 // restoreRecord writes what a crash left unwritten, and blocks the run if
 // evidence was emptied or altered.
-func (e *engine) restoreRecord(ctx context.Context) (damaged bool, err error) {
-	damage, err := e.record.Replay(ctx)
+func (s *session) restoreRecord(ctx context.Context) (damaged bool, err error) {
+	damage, err := s.record.Replay(ctx)
 	if err != nil || len(damage) == 0 {
 		return false, err
 	}
-	results := e.state.results()
+	results := s.state.Results()
 	blocked := event.Blocked{Cause: event.CauseEvidence}
 	remove := "rm"
 	for _, d := range damage {
 		remove += " " + text.ShellWord(d.Path)
-		if !slices.Contains(criterionIDs(blocked.Results), d.Criterion) {
+		if !slices.Contains(state.CriterionIDs(blocked.Results), d.Criterion) {
 			r := results[d.Criterion]
 			r.Criterion, r.Verdict, r.Reason, r.Evidence = d.Criterion, check.Gap, d.Reason, d.Path
 			blocked.Results = append(blocked.Results, r)
 		}
 	}
 	blocked.Reason = describe(blocked.Results)
-	blocked.Ways = []event.Way{{What: "Have the lead restore the evidence from git", Command: remove + " && " + e.state.Command()}}
-	if err := e.block(ctx, blocked); err != nil || e.state.Status == event.StatusRunning {
+	blocked.Ways = []event.Way{{What: "Have the lead restore the evidence from git", Command: remove + " && " + s.state.Command()}}
+	if err := s.block(ctx, blocked); err != nil || s.state.Status == event.StatusRunning {
 		return true, err
 	}
-	return true, e.emit(ctx, "", event.Stopped{Status: event.StatusBlocked, Reason: blocked.Reason})
+	return true, s.emit(ctx, "", event.Stopped{Status: event.StatusBlocked, Reason: blocked.Reason})
 }

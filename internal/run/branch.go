@@ -2,35 +2,35 @@ package run
 
 import (
 	"context"
-	"path"
 
 	"lead/internal/event"
-	"lead/internal/record"
+	"lead/internal/run/state"
+	"lead/internal/spec"
 	"lead/internal/workspace"
 )
 
 // adopt takes the branch as it is, with whatever the user committed to it.
-func (e *engine) adopt(ctx context.Context) error {
-	known := e.tip()
-	tip, ok, err := e.repo.Resolve(ctx, e.branchRef())
+func (s *session) adopt(ctx context.Context) error {
+	known := s.tip()
+	tip, ok, err := s.repo.Resolve(ctx, s.branchRef())
 	switch {
 	case err != nil || tip == known:
 		return err
-	case !ok && look(e, (*State).complete):
+	case !ok && query(s, (*state.Run).Complete):
 		return nil // Landed and tidied away.
 	case !ok:
-		return e.repo.UpdateRefs(ctx, workspace.RefUpdate{Name: e.branchRef(), New: known})
+		return s.repo.UpdateRefs(ctx, workspace.RefUpdate{Name: s.branchRef(), New: known})
 	}
-	edits, err := e.edits(ctx, known, tip)
+	edits, err := s.edits(ctx, known, tip)
 	if err != nil {
 		return err
 	}
-	return e.emit(ctx, "", event.Adopted{Commit: tip, Edits: edits})
+	return s.emit(ctx, "", event.Adopted{Commit: tip, Edits: edits})
 }
 
 // edits returns the changes between two commits as the user's word.
-func (e *engine) edits(ctx context.Context, from, to string) ([]event.Edit, error) {
-	changes, err := e.repo.Changes(ctx, from, to)
+func (s *session) edits(ctx context.Context, from, to string) ([]event.Edit, error) {
+	changes, err := s.repo.Changes(ctx, from, to)
 	edits := make([]event.Edit, len(changes))
 	for i, c := range changes {
 		edits[i] = event.Edit{Path: c.Path, OldPath: c.OldPath, Blob: c.Blob}
@@ -38,7 +38,7 @@ func (e *engine) edits(ctx context.Context, from, to string) ([]event.Edit, erro
 	return edits, err
 }
 
-func vouchedChanges(edits []event.Edit) []workspace.Change {
+func asChanges(edits []event.Edit) []workspace.Change {
 	changes := make([]workspace.Change, len(edits))
 	for i, edit := range edits {
 		changes[i] = workspace.Change{Path: edit.Path, OldPath: edit.OldPath, Blob: edit.Blob, Status: workspace.Modified}
@@ -51,30 +51,21 @@ func vouchedChanges(edits []event.Edit) []workspace.Change {
 	return changes
 }
 
-// putAside moves the replaced run's branch and attempts below refs/lead/<id>/past/<session>/,
-// so that a new run can begin. Its evidence stays on the evidence ref.
-func (e *engine) putAside(ctx context.Context) error {
-	if e.replaced == "" {
-		return nil
+// startingPoint returns the next attempt and the commit that its author finds:
+// an interrupted author's work, the last attempt's, or the branch.
+func (s *session) startingPoint(ctx context.Context, m spec.Milestone, ms *state.Milestone) (attempt event.Attempted, from string, resumed bool, err error) {
+	attempt = event.Attempted{Attempt: ms.Attempt + 1, Title: m.Title, Base: s.tip()}
+	from = attempt.Base
+	if ms.Work != nil {
+		attempt.Base, from = ms.Work.Base, ms.Work.Commit
 	}
-	past := record.Refs(e.spec.ID) + "past/" + e.replaced + "/"
-	refs, err := e.repo.Refs(ctx, e.workRefs())
-	if err != nil {
-		return err
+	if ms.Unfinished == nil {
+		return attempt, from, false, nil
 	}
-	if tip, ok, err := e.repo.Resolve(ctx, e.branchRef()); err != nil {
-		return err
-	} else if ok {
-		refs = append(refs, workspace.Ref{Name: e.branchRef(), Commit: tip})
+	attempt.Attempt = ms.Unfinished.Attempt
+	saved, ok, err := s.repo.Resolve(ctx, s.workRef(m.ID, attempt.Attempt))
+	if !ok || saved == ms.Unfinished.Base {
+		return attempt, from, false, err
 	}
-	var updates []workspace.RefUpdate
-	for _, ref := range refs {
-		updates = append(updates,
-			workspace.RefUpdate{Name: ref.Name, Old: ref.Commit},
-			workspace.RefUpdate{Name: past + path.Base(ref.Name), Old: workspace.Any, New: ref.Commit})
-	}
-	if err := e.repo.UpdateRefs(ctx, updates...); err != nil {
-		return err
-	}
-	return e.notice(ctx, "", "the earlier run's work is kept below %s", past)
+	return *ms.Unfinished, saved, true, nil
 }

@@ -6,6 +6,7 @@ import (
 	"lead/internal/event"
 	"lead/internal/record"
 	"lead/internal/role"
+	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/text"
 )
@@ -16,40 +17,40 @@ const (
 	handoffsShown  = 4
 )
 
-func (e *engine) authorBrief(m spec.Milestone, state *Milestone) role.AuthorBrief {
+func (a *author) authorBrief(m spec.Milestone, ms *state.Milestone) role.AuthorBrief {
 	brief := role.AuthorBrief{
-		Milestone: m, Criteria: e.ownCriteria(m), Gates: e.cfg.Gates, Note: state.note, Recon: e.findings.For(m.Files),
+		Milestone: m, Criteria: a.ownCriteria(m), Gates: a.cfg.Gates, Note: ms.Note, Recon: a.findings.For(m.Files),
 	}
-	if state.conflicted {
-		brief.Conflicts = state.conflicts
-	} else if state.rejection != nil {
-		brief.Rejection, brief.Findings = state.rejection.Reason, event.Blocking(state.rejection.Results)
-		if state.work != nil && len(state.work.LeftOut) > 0 {
-			brief.Rejection += "\nThese never reached the checked commit: " + text.Abridge(state.work.LeftOut)
+	if ms.Conflicted {
+		brief.Conflicts = ms.Conflicts
+	} else if ms.Rejection != nil {
+		brief.Rejection, brief.Findings = ms.Rejection.Reason, event.Blocking(ms.Rejection.Results)
+		if ms.Work != nil && len(ms.Work.LeftOut) > 0 {
+			brief.Rejection += "\nThese never reached the checked commit: " + text.Abridge(ms.Work.LeftOut)
 		}
 	}
 	for _, finding := range brief.Findings {
-		if c, ok := e.spec.Criterion(finding.Criterion); ok && !slices.Contains(spec.IDs(brief.Criteria), c.ID) {
+		if c, ok := a.spec.Criterion(finding.Criterion); ok && !slices.Contains(spec.IDs(brief.Criteria), c.ID) {
 			brief.Broken = append(brief.Broken, c)
 		}
 	}
 
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	folds := e.state.Folds
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	folds := a.state.Folds
 	brief.FoldsLeftOut = max(0, len(folds)-foldLinesShown)
 	for _, fold := range folds[brief.FoldsLeftOut:] {
-		brief.Folds = append(brief.Folds, record.FoldLine(fold, e.state.Start.Session))
+		brief.Folds = append(brief.Folds, record.FoldLine(fold, a.state.Start.Session))
 	}
-	brief.Handoffs = e.state.handoffs(m)
+	brief.Handoffs = handoffs(a.state, m)
 	return brief
 }
 
 // handoffs returns the notes of the milestones that m depends on, then of the latest others.
-func (s *State) handoffs(m spec.Milestone) []role.Handoff {
+func handoffs(s *state.Run, m spec.Milestone) []role.Handoff {
 	var notes []role.Handoff
 	add := func(id string) {
-		fold := s.milestone(id).Fold
+		fold := s.Milestone(id).Fold
 		if fold == nil || fold.Handoff == "" || len(notes) == handoffsShown {
 			return
 		}

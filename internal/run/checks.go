@@ -3,7 +3,6 @@ package run
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,34 +14,18 @@ import (
 	"lead/internal/verify"
 )
 
-// ownCriteria returns a milestone's criteria and those meant for every milestone.
-func (e *engine) ownCriteria(m spec.Milestone) []spec.Criterion {
-	var own []spec.Criterion
-	for _, c := range e.spec.Criteria {
-		if c.Milestone == m.ID || c.Timing == spec.Always && !c.Manual {
-			own = append(own, c)
-		}
-	}
-	return own
-}
-
-// dueAt returns what has to be run before a milestone can fold.
-func (e *engine) dueAt(m spec.Milestone) []spec.Criterion {
-	return append(slices.DeleteFunc(e.ownCriteria(m), func(c spec.Criterion) bool { return c.Manual }), e.gates...)
-}
-
 // request describes the work of a milestone, or with "" that of the whole run,
 // to the verifier. The caller adds the criteria.
-func (e *engine) request(milestone, base, commit string) verify.Request {
-	e.mu.Lock()
-	defer e.mu.Unlock()
+func (j *judge) request(milestone, base, commit string) verify.Request {
+	j.mu.Lock()
+	defer j.mu.Unlock()
 	request := verify.Request{
-		Spec: e.spec, Milestone: milestone, Commit: commit, Base: base, Origin: e.state.Start.Base,
-		Vouched: vouchedChanges(e.state.vouched),
+		Spec: j.spec, Milestone: milestone, Commit: commit, Base: base, Origin: j.state.Start.Base,
+		Vouched: asChanges(j.state.UserEdits),
 	}
 	var plan strings.Builder
-	for _, m := range e.spec.Work() {
-		if m.ID == milestone || e.state.milestone(m.ID).Fold != nil {
+	for _, m := range j.spec.Work() {
+		if m.ID == milestone || j.state.Milestone(m.ID).Fold != nil {
 			request.Planned = append(request.Planned, m.Files...)
 			plan.WriteString(m.Text + "\n")
 		}
@@ -52,16 +35,16 @@ func (e *engine) request(milestone, base, commit string) verify.Request {
 }
 
 // verify runs a request's checks, lays accepted debt over the verdicts, and logs them.
-func (e *engine) verify(ctx context.Context, request verify.Request) ([]record.Evidence, error) {
+func (j *judge) verify(ctx context.Context, request verify.Request) ([]record.Evidence, error) {
 	if len(request.Criteria) == 0 {
 		return nil, nil
 	}
 	began := time.Now()
-	evidence, err := e.verifier.Verify(ctx, request)
+	evidence, err := j.verifier.Verify(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	e.applyUsersWord(evidence)
+	j.applyUsersWord(evidence)
 	checked := event.Checked{Commit: request.Commit, Took: time.Since(began)}
 	for _, ev := range evidence {
 		mark := event.Mark{Criterion: ev.Criterion, Verdict: ev.Verdict}
@@ -70,28 +53,28 @@ func (e *engine) verify(ctx context.Context, request verify.Request) ([]record.E
 		}
 		checked.Marks = append(checked.Marks, mark)
 	}
-	return evidence, e.emit(ctx, request.Milestone, checked)
+	return evidence, j.emit(ctx, request.Milestone, checked)
 }
 
-func (e *engine) applyUsersWord(evidence []record.Evidence) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
+func (j *judge) applyUsersWord(evidence []record.Evidence) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
 	for i := range evidence {
-		evidence[i].Result = e.state.withUsersWord(evidence[i].Result)
+		evidence[i].Result = j.state.WithDecision(evidence[i].Result)
 	}
 }
 
 // checkWork returns the evidence of what is due at a milestone, and that of
 // the earlier criteria which its work breaks.
-func (e *engine) checkWork(ctx context.Context, t *trial) (due, broken []record.Evidence, err error) {
+func (j *judge) checkWork(ctx context.Context, t *trial) (due, broken []record.Evidence, err error) {
 	m := t.milestone
-	request := e.request(m.ID, t.work.Base, t.work.Commit)
+	request := j.request(m.ID, t.work.Base, t.work.Commit)
 	for _, claim := range t.work.Claims {
 		request.Claims = append(request.Claims, verify.Claim(claim))
 	}
 	// What holds only at its milestone is judged on the commit of that time.
-	then := e.request(m.ID, t.state.firstFold, t.state.firstFold)
-	for _, c := range e.dueAt(m) {
+	then := j.request(m.ID, t.state.FirstFold, t.state.FirstFold)
+	for _, c := range j.dueAt(m) {
 		if c.Timing == spec.Once && t.state.Fold != nil {
 			then.Criteria = append(then.Criteria, c)
 		} else {
@@ -99,16 +82,16 @@ func (e *engine) checkWork(ctx context.Context, t *trial) (due, broken []record.
 		}
 	}
 	own := len(request.Criteria)
-	earlier, err := e.atRisk(ctx, t)
+	earlier, err := j.atRisk(ctx, t)
 	if err != nil {
 		return nil, nil, err
 	}
 	request.Criteria = append(request.Criteria, earlier...)
-	now, err := e.verify(ctx, request)
+	now, err := j.verify(ctx, request)
 	if err != nil {
 		return nil, nil, err
 	}
-	if due, err = e.verify(ctx, then); err != nil {
+	if due, err = j.verify(ctx, then); err != nil {
 		return nil, nil, err
 	}
 	due = append(due, now[:own]...)
@@ -117,7 +100,7 @@ func (e *engine) checkWork(ctx context.Context, t *trial) (due, broken []record.
 			due[i].Claimed = generalClaim(t.work)
 		}
 	}
-	for _, c := range e.ownCriteria(m) {
+	for _, c := range j.ownCriteria(m) {
 		if c.Manual {
 			due = append(due, awaitingSignoff(unchecked(c, t.work.Commit)))
 		}

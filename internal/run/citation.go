@@ -40,7 +40,7 @@ type quote struct{ at, line string }
 
 // citedLines confirms a peer's citations against the commit that it read.
 type citedLines struct {
-	engine           *engine
+	judge            *judge
 	commit, worktree string
 	files            map[string][]string
 	// err is git's own failure, which is not the peer's fault.
@@ -51,7 +51,7 @@ type citedLines struct {
 // The SPEC only says what should be, so citing it shows nothing.
 func (l *citedLines) confirm(ctx context.Context, cites []string) (quoted []quote, fault error) {
 	const mostCites = 50
-	s := l.engine.spec
+	s := l.judge.spec
 	for _, cite := range cites[:min(len(cites), mostCites)] {
 		c := parseCitation(cite, l.worktree)
 		if slices.Contains(s.Files, c.file) || filepath.Join(s.Root, c.file) == s.ProgressPath {
@@ -71,7 +71,7 @@ func (l *citedLines) read(ctx context.Context, file string) []string {
 	if lines, ok := l.files[file]; ok || !filepath.IsLocal(file) {
 		return lines
 	}
-	data, err := l.engine.repo.ReadFile(ctx, l.commit, file)
+	data, err := l.judge.repo.ReadFile(ctx, l.commit, file)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		l.err = err
 	}

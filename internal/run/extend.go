@@ -10,6 +10,8 @@ import (
 	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/project"
+	"lead/internal/record"
+	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/text"
 )
@@ -18,14 +20,14 @@ import (
 const extensionsFile = "extensions.json"
 
 // Revise adds the user's feedback to a finished run as one more milestone, and carries it.
-func Revise(ctx context.Context, p *project.Project, s *spec.Spec, feedback string, o Options) (*State, error) {
+func Revise(ctx context.Context, p *project.Project, s *spec.Spec, feedback string, o Options) (*state.Run, error) {
 	if feedback = strings.TrimSpace(feedback); feedback == "" {
 		return nil, problem.Input("the feedback is empty").Fix(`lead revise %s "what to change"`, Arg(s))
 	}
-	return Extend(ctx, p, s, o, func(state *State) event.Extended {
+	return Extend(ctx, p, s, o, func(st *state.Run) event.Extended {
 		taken := func(id string) bool {
-			m := state.milestone(id) // One that has left the plan still has its record.
-			return m.Fold != nil || m.Attempt > 0 || slices.Contains(state.Milestones, m)
+			m := st.Milestone(id) // One that has left the plan still has its record.
+			return m.Fold != nil || m.Attempt > 0 || slices.Contains(st.Milestones, m)
 		}
 		n := len(s.Work()) + 1
 		for taken(fmt.Sprintf("M%d", n)) {
@@ -37,58 +39,54 @@ func Revise(ctx context.Context, p *project.Project, s *spec.Spec, feedback stri
 
 // Extend adds a milestone to a run in which all others have folded, and
 // carries it. If next names one that the run has, Extend only goes on with that.
-func Extend(ctx context.Context, p *project.Project, s *spec.Spec, o Options, next func(*State) event.Extended) (*State, error) {
-	return hold(ctx, p, s, o, func(e *engine) error {
-		if !e.state.started() {
+func Extend(ctx context.Context, p *project.Project, s *spec.Spec, o Options, next func(*state.Run) event.Extended) (*state.Run, error) {
+	return withRunner(ctx, p, s, o, func(r *runner) error {
+		if !r.state.Started() {
 			return notStarted(s)
 		}
-		x := next(e.state)
-		if e.state.extended(x.ID) {
-			return e.run(ctx)
+		x := next(r.state)
+		if r.state.HasExtension(x.ID) {
+			return r.run(ctx)
 		}
-		if !e.state.folded() || !e.state.finalChecked() {
-			return problem.Blocked("the run of %s is not finished", s.ID).Fix("%s", e.state.Command())
+		if !r.state.AllFolded() || !r.state.FinalChecked() {
+			return problem.Blocked("the run of %s is not finished", s.ID).Fix("%s", r.state.Command())
 		}
-		if err := e.equip(ctx); err != nil {
+		if err := r.openTools(ctx); err != nil {
 			return err
 		}
-		if _, err := e.crew.Ready(ctx, event.Author); err != nil {
+		if _, err := r.crew.Ready(ctx, event.Author); err != nil {
 			return err
 		}
-		if err := e.addMilestone(ctx, x); err != nil {
+		if err := r.addMilestone(ctx, x); err != nil {
 			return err
 		}
-		if err := e.adopt(ctx); err != nil {
+		if err := r.adopt(ctx); err != nil {
 			return err
 		}
-		return e.run(ctx)
+		return r.run(ctx)
 	})
-}
-
-func (s *State) extended(id string) bool {
-	return slices.ContainsFunc(s.extensions, func(x event.Extended) bool { return x.ID == id })
 }
 
 // addMilestone makes x part of the run, in git too, so that a run whose log is
 // lost does not pass for done without it.
-func (e *engine) addMilestone(ctx context.Context, x event.Extended) error {
-	data, err := json.Marshal(append(slices.Clone(e.state.extensions), x))
+func (r *runner) addMilestone(ctx context.Context, x event.Extended) error {
+	data, err := json.Marshal(append(slices.Clone(r.state.Extensions), x))
 	if err != nil {
 		return err
 	}
-	if err := e.record.Keep(ctx, extensionsFile, data); err != nil {
+	if err := r.record.Keep(ctx, extensionsFile, data); err != nil {
 		return err
 	}
-	if err := e.emit(ctx, "", x); err != nil {
+	if err := r.emit(ctx, "", x); err != nil {
 		return err
 	}
-	e.use(e.written)
-	return e.pin(ctx)
+	r.setSpec(r.written)
+	return r.pin(ctx)
 }
 
 // keptExtensions returns the events that added milestones, from the evidence ref.
-func (e *engine) keptExtensions(ctx context.Context) ([]event.Event, error) {
-	data, ok, err := e.record.Kept(ctx, extensionsFile)
+func keptExtensions(ctx context.Context, rec *record.Record) ([]event.Event, error) {
+	data, ok, err := rec.Kept(ctx, extensionsFile)
 	if !ok {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"lead/internal/event"
 	"lead/internal/record"
 	"lead/internal/role"
+	"lead/internal/run/state"
 	"lead/internal/site"
 	"lead/internal/spec"
 	"lead/internal/text"
@@ -30,12 +31,12 @@ type hearing struct {
 }
 
 // hear calls the peer and lowers the verdicts that it does not confirm.
-func (e *engine) hear(ctx context.Context, t *trial, hearings []hearing) (err error) {
-	brief, err := e.peerBrief(ctx, t, hearings)
+func (j *judge) hear(ctx context.Context, t *trial, hearings []hearing) (err error) {
+	brief, err := j.peerBrief(ctx, t, hearings)
 	if err != nil {
 		return err
 	}
-	place, err := e.crew.Open(ctx, site.Read, t.work.Commit)
+	place, err := j.crew.Open(ctx, site.Read, t.work.Commit)
 	if err != nil {
 		return err
 	}
@@ -45,11 +46,11 @@ func (e *engine) hear(ctx context.Context, t *trial, hearings []hearing) (err er
 	for _, h := range hearings {
 		call.Criteria = append(call.Criteria, h.criterion.ID)
 	}
-	lines := &citedLines{engine: e, commit: t.work.Commit, worktree: place.Dir}
-	answer, err := crew.Ask(ctx, e.crew, call, func(reply role.PeerReply) error {
+	lines := &citedLines{judge: j, commit: t.work.Commit, worktree: place.Dir}
+	answer, err := crew.Ask(ctx, j.crew, call, func(reply role.PeerReply) error {
 		var faults []error
 		for _, h := range hearings {
-			given, _, fault := e.weigh(ctx, lines, h, reply)
+			given, _, fault := j.weigh(ctx, lines, h, reply)
 			if fault == nil && given.Verdict != check.Pass {
 				return nil // The work goes back anyway, and asking again could only talk the objection away.
 			}
@@ -61,12 +62,12 @@ func (e *engine) hear(ctx context.Context, t *trial, hearings []hearing) (err er
 		return err
 	}
 	for _, h := range hearings {
-		given, quoted, fault := e.weigh(ctx, lines, h, answer.Reply)
+		given, quoted, fault := j.weigh(ctx, lines, h, answer.Reply)
 		if fault != nil && answer.Reply.Verdicts == nil {
 			fault = errors.New("the peer " + answer.Fault)
 		}
 		h.settle(given, quoted, fault)
-		if e.isFeedback(h.criterion) {
+		if j.isFeedback(h.criterion) {
 			h.evidence.Detail += "\nThe change that the peer read:\n" + brief.Diff
 		}
 	}
@@ -75,14 +76,14 @@ func (e *engine) hear(ctx context.Context, t *trial, hearings []hearing) (err er
 
 // weigh returns the peer's opinion of one criterion and the lines that it
 // cites, or why the opinion does not count.
-func (e *engine) weigh(ctx context.Context, lines *citedLines, h hearing, reply role.PeerReply) (role.Opinion, []quote, error) {
+func (j *judge) weigh(ctx context.Context, lines *citedLines, h hearing, reply role.PeerReply) (role.Opinion, []quote, error) {
 	given, ok := reply.On(h.criterion.ID)
 	if !ok {
 		return given, nil, fmt.Errorf("the peer gave no verdict on %s", h.criterion.ID)
 	}
 	quoted, fault := lines.confirm(ctx, given.Cites)
 	switch {
-	case given.Verdict != check.Pass || !e.mustCite(h):
+	case given.Verdict != check.Pass || !j.mustCite(h):
 		return given, quoted, nil
 	case fault != nil:
 		return given, nil, fmt.Errorf("the peer's PASS on %s %w", h.criterion.ID, fault)
@@ -95,8 +96,8 @@ func (e *engine) weigh(ctx context.Context, lines *citedLines, h hearing, reply 
 
 // mustCite reports whether cited lines are all the evidence that there can be.
 // For feedback, the diff is.
-func (e *engine) mustCite(h hearing) bool {
-	return h.evidence.Method == event.ByPeerInspection && !e.isFeedback(h.criterion)
+func (j *judge) mustCite(h hearing) bool {
+	return h.evidence.Method == event.ByPeerInspection && !j.isFeedback(h.criterion)
 }
 
 // settle lets the peer lower a verdict. Only a PASS ever comes before it.
@@ -122,13 +123,13 @@ func (h hearing) settle(given role.Opinion, quoted []quote, fault error) {
 	}
 }
 
-func (e *engine) peerBrief(ctx context.Context, t *trial, hearings []hearing) (brief role.PeerBrief, err error) {
+func (j *judge) peerBrief(ctx context.Context, t *trial, hearings []hearing) (brief role.PeerBrief, err error) {
 	brief = role.PeerBrief{Milestone: t.milestone, Summary: t.work.Summary, Cut: t.work.Cut}
 	for _, h := range hearings {
 		ev := h.evidence
 		c := role.Case{
 			Criterion: h.criterion, Inspect: ev.Method == event.ByPeerInspection, Read: ev.Method == event.ByPeerReading,
-			Guard: e.isGuard(h.criterion), Output: text.Clip(string(ev.Output), outputToSkim), Notes: ev.Notes,
+			Guard: j.isGuard(h.criterion), Output: text.Clip(string(ev.Output), outputToSkim), Notes: ev.Notes,
 		}
 		if c.Read {
 			c.Output = text.Clip(string(ev.Output), outputToRead)
@@ -136,8 +137,8 @@ func (e *engine) peerBrief(ctx context.Context, t *trial, hearings []hearing) (b
 		if ev.Claimed != generalClaim(t.work) {
 			c.Claimed = ev.Claimed
 		}
-		if t.state.rejection != nil {
-			if r, ok := resultFor(t.state.rejection.Results, pinned(h.criterion)); ok && objects(r) {
+		if t.state.Rejection != nil {
+			if r, ok := state.ResultFor(t.state.Rejection.Results, pinned(h.criterion)); ok && objects(r) {
 				c.Objection = r.Reason
 			}
 		}
@@ -146,17 +147,17 @@ func (e *engine) peerBrief(ctx context.Context, t *trial, hearings []hearing) (b
 			brief.Judges = append(brief.Judges, diff)
 		}
 	}
-	brief.Change, err = role.ReadChange(ctx, e.repo, e.unreviewedSince(t), t.work.Commit)
+	brief.Change, err = role.ReadChange(ctx, j.repo, j.unreviewedSince(t), t.work.Commit)
 	return brief, err
 }
 
 // unreviewedSince returns the commit after which no peer has read the work: a
 // milestone without criteria is read with the next one that has some.
-func (e *engine) unreviewedSince(t *trial) string {
+func (j *judge) unreviewedSince(t *trial) string {
 	if t.state.Fold != nil && t.work.Commit == t.work.Base {
-		return e.origin()
+		return j.origin()
 	}
-	return look(e, func(s *State) string {
+	return query(j.session, func(s *state.Run) string {
 		since := t.work.Base
 		for _, fold := range slices.Backward(s.Folds) {
 			if fold.Reviewed || fold.Commit != since {

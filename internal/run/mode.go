@@ -11,32 +11,32 @@ import (
 )
 
 // managerLead reports whether the SPEC meets the three entry conditions.
-func (e *engine) managerLead() bool {
-	return e.written.Mode() == spec.Serial && e.written.Shape().ManagerLead()
+func (p plan) managerLead() bool {
+	return p.written.Mode() == spec.Serial && p.written.Shape().ManagerLead()
 }
 
 // writers returns how many milestones may be under way at once.
-func (e *engine) writers() int {
+func (p plan) writers() int {
 	switch {
-	case e.cfg.Parallel > 0:
-		return e.cfg.Parallel
-	case e.managerLead() || e.cfg.Mode == config.Team || e.written.Mode() == spec.Sweep:
+	case p.cfg.Parallel > 0:
+		return p.cfg.Parallel
+	case p.managerLead() || p.cfg.Mode == config.Team || p.written.Mode() == spec.Sweep:
 		return config.MaxParallel
 	default:
 		return 1
 	}
 }
 
-func (e *engine) modeSelection() record.ModeSelection {
-	shape := e.written.Shape()
+func (p plan) modeSelection() record.ModeSelection {
+	shape := p.written.Shape()
 	return record.ModeSelection{
-		Mode: string(e.written.Mode()), ManagerLead: e.managerLead(), Flag: e.cfg.Mode,
-		Milestones: shape.Milestones, Files: shape.Files, Domains: len(shape.Domains), Writers: e.writers(),
+		Mode: string(p.written.Mode()), ManagerLead: p.managerLead(), Flag: p.cfg.Mode,
+		Milestones: shape.Milestones, Files: shape.Files, Domains: len(shape.Domains), Writers: p.writers(),
 	}
 }
 
 // limits says in one line what bounds the run.
-func (e *engine) limits() string {
+func (p plan) limits() string {
 	return fmt.Sprintf("limits: %s at once, %s a milestone, %s an agent, $%.4g in all",
-		text.Count(e.writers(), "writer"), text.Count(e.cfg.Attempts, "attempt"), text.Duration(e.cfg.AgentTimeout), crew.Limit(e.cfg).USD)
+		text.Count(p.writers(), "writer"), text.Count(p.cfg.Attempts, "attempt"), text.Duration(p.cfg.AgentTimeout), crew.Limit(p.cfg).USD)
 }

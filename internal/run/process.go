@@ -10,6 +10,7 @@ import (
 	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/project"
+	"lead/internal/run/state"
 	"lead/internal/spec"
 )
 
@@ -18,7 +19,7 @@ const stopPatience = 30 * time.Second
 
 // Detach carries on the SPEC's run in a Background with these args. It returns
 // once an agent has started or the process has ended.
-func Detach(ctx context.Context, p *project.Project, s *spec.Spec, args []string, watch func(event.Event)) (*State, error) {
+func Detach(ctx context.Context, p *project.Project, s *spec.Spec, args []string, watch func(event.Event)) (*state.Run, error) {
 	err := Background{Spec: s.ID, Args: append(slices.Clone(args), "--json"), UnderWay: func(e event.Event) bool {
 		if watch != nil {
 			watch(e)
@@ -33,32 +34,32 @@ func Detach(ctx context.Context, p *project.Project, s *spec.Spec, args []string
 
 // Stop interrupts the SPEC's run, or with "" every run, as Ctrl-C would, and
 // returns those that it stopped once they have let go.
-func Stop(ctx context.Context, p *project.Project, id string) ([]*State, error) {
+func Stop(ctx context.Context, p *project.Project, id string) ([]*state.Run, error) {
 	states, err := All(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	var stopped []*State
-	for _, state := range states {
-		if id != "" && state.Spec != id || state.Status != event.StatusRunning || !locked(p, state.Spec) {
+	var stopped []*state.Run
+	for _, st := range states {
+		if id != "" && st.Spec != id || st.Status != event.StatusRunning || !locked(p, st.Spec) {
 			continue
 		}
-		pid, err := pidIn(p, state.Spec, lockExtension)
+		pid, err := pidIn(p, st.Spec, lockExtension)
 		if err != nil {
 			return stopped, err
 		}
-		if err := interrupt(pid, state.Spec); err != nil {
+		if err := interrupt(pid, st.Spec); err != nil {
 			return stopped, err
 		}
-		unlock, err := lock(ctx, p, state.Spec, stopPatience)
+		unlock, err := lock(ctx, p, st.Spec, stopPatience)
 		if err != nil {
-			return stopped, stillRunning(pid, state.Spec)
+			return stopped, stillRunning(pid, st.Spec)
 		}
 		unlock()
-		if state, err = Logged(ctx, p, state.Spec); err != nil {
+		if st, err = Logged(ctx, p, st.Spec); err != nil {
 			return stopped, err
 		}
-		stopped = append(stopped, state)
+		stopped = append(stopped, st)
 	}
 	return stopped, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"lead/internal/event"
 	"lead/internal/project"
+	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/text"
 	"lead/internal/workspace"
@@ -15,16 +16,16 @@ import (
 // Reconcile puts a merge that has conflicts on the branch of a finished run,
 // and has an author mend it as one more milestone. The merge's first parent is
 // the branch's tip, and its second the other work.
-func Reconcile(ctx context.Context, p *project.Project, s *spec.Spec, merged workspace.Merged, o Options) (*State, error) {
+func Reconcile(ctx context.Context, p *project.Project, s *spec.Spec, merged workspace.Merged, o Options) (*state.Run, error) {
 	parents, err := p.Repo.Parents(ctx, merged.Commit)
 	if err != nil {
 		return nil, err
 	}
 	x := reconciliation(parents[1], merged.Conflicts)
-	return hold(ctx, p, s, o, func(e *engine) error {
+	return withRunner(ctx, p, s, o, func(r *runner) error {
 		// The milestone is logged first, so that no crash leaves markers in a run that counts as done.
-		if !e.state.extended(x.ID) {
-			if err := e.addMilestone(ctx, x); err != nil {
+		if !r.state.HasExtension(x.ID) {
+			if err := r.addMilestone(ctx, x); err != nil {
 				return err
 			}
 		}
@@ -33,13 +34,13 @@ func Reconcile(ctx context.Context, p *project.Project, s *spec.Spec, merged wor
 				return err
 			}
 		}
-		if err := e.repo.UpdateRefs(ctx, workspace.RefUpdate{Name: e.branchRef(), Old: parents[0], New: merged.Commit}); err != nil {
+		if err := r.repo.UpdateRefs(ctx, workspace.RefUpdate{Name: r.branchRef(), Old: parents[0], New: merged.Commit}); err != nil {
 			return err
 		}
-		if err := e.adopt(ctx); err != nil {
+		if err := r.adopt(ctx); err != nil {
 			return err
 		}
-		return e.run(ctx)
+		return r.run(ctx)
 	})
 }
 

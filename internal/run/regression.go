@@ -8,6 +8,7 @@ import (
 	"lead/internal/check"
 	"lead/internal/event"
 	"lead/internal/record"
+	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/verify"
 )
@@ -32,23 +33,23 @@ type passed struct {
 // atRisk returns the earlier criteria to check on a milestone's work: those
 // that it is known to have broken, those that folded beside it, and those whose
 // files it changed. It leaves out any that can read nothing that it changed.
-func (e *engine) atRisk(ctx context.Context, t *trial) ([]spec.Criterion, error) {
-	known := t.state.owes
-	if t.state.rejection != nil {
-		known = slices.Concat(known, criterionIDs(event.Blocking(t.state.rejection.Results)))
+func (j *judge) atRisk(ctx context.Context, t *trial) ([]spec.Criterion, error) {
+	known := t.state.Owes
+	if t.state.Rejection != nil {
+		known = slices.Concat(known, state.CriterionIDs(event.Blocking(t.state.Rejection.Results)))
 	}
-	earlier := e.passedBefore(t.state)
+	earlier := j.passedBefore(t.state)
 	if len(earlier) == 0 {
 		return nil, nil
 	}
-	changes, err := e.repo.Changes(ctx, t.work.Base, t.work.Commit)
+	changes, err := j.repo.Changes(ctx, t.work.Base, t.work.Commit)
 	if err != nil {
 		return nil, err
 	}
 	work := footprintOf(changes)
 	var risky []spec.Criterion
 	for _, c := range earlier {
-		reach := e.reaches()[c.ID]
+		reach := j.reaches()[c.ID]
 		suspect := work.canAffect(reach) && (len(earlier) <= allUpTo || c.concurrent || work.likelyAffects(reach))
 		if slices.Contains(known, c.ID) || suspect && len(risky) < mostAtRisk && t.work.Commit != t.work.Base {
 			risky = append(risky, *c.Criterion)
@@ -58,23 +59,23 @@ func (e *engine) atRisk(ctx context.Context, t *trial) ([]spec.Criterion, error)
 }
 
 // passedBefore returns the criteria of other milestones that must go on holding, the latest first.
-func (e *engine) passedBefore(m *Milestone) []passed {
-	criteria := make(map[string]*spec.Criterion, len(e.spec.Criteria))
-	for i, c := range e.spec.Criteria {
+func (j *judge) passedBefore(m *state.Milestone) []passed {
+	criteria := make(map[string]*spec.Criterion, len(j.spec.Criteria))
+	for i, c := range j.spec.Criteria {
 		if c.Timing == spec.Lasting && !c.Manual && len(c.Scripts) > 0 && c.Milestone != m.ID {
-			criteria[c.ID] = &e.spec.Criteria[i]
+			criteria[c.ID] = &j.spec.Criteria[i]
 		}
 	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
+	j.mu.Lock()
+	defer j.mu.Unlock()
 	var earlier []passed
-	for i, fold := range slices.Backward(e.state.Folds) {
-		if !e.state.milestone(fold.Milestone).settled() {
+	for i, fold := range slices.Backward(j.state.Folds) {
+		if !j.state.Milestone(fold.Milestone).Settled() {
 			continue
 		}
 		for _, r := range fold.Results {
 			if c := criteria[r.Criterion]; c != nil && r.Verdict == check.Pass {
-				earlier = append(earlier, passed{c, !m.Began.IsZero() && i >= m.foldsBefore})
+				earlier = append(earlier, passed{c, !m.Began.IsZero() && i >= m.FoldsBefore})
 				delete(criteria, c.ID)
 			}
 		}
@@ -83,26 +84,26 @@ func (e *engine) passedBefore(m *Milestone) []passed {
 }
 
 // reopen sends each failed criterion back to the milestone that broke it.
-func (e *engine) reopen(ctx context.Context, request verify.Request, failed []record.Evidence) error {
+func (j *judge) reopen(ctx context.Context, request verify.Request, failed []record.Evidence) error {
 	broken := map[string][]record.Evidence{}
 	for _, ev := range failed {
-		culprit, err := e.culprit(ctx, request, ev.Result)
+		culprit, err := j.culprit(ctx, request, ev.Result)
 		if err != nil {
 			return err
 		}
 		ev.Reason = brokenBy(culprit, ev.Result)
 		broken[culprit] = append(broken[culprit], ev)
 	}
-	for _, m := range e.state.Milestones {
+	for _, m := range j.state.Milestones {
 		if broken[m.ID] == nil {
 			continue
 		}
 		// Kept as a rejection, since a later check of the branch overwrites the final evidence.
-		results, err := e.record.Reject(ctx, m.ID, m.Attempt, broken[m.ID])
+		results, err := j.record.Reject(ctx, m.ID, m.Attempt, broken[m.ID])
 		if err != nil {
 			return err
 		}
-		if err := e.emit(ctx, m.ID, event.Reopened{Reason: describe(results), Results: results}); err != nil {
+		if err := j.emit(ctx, m.ID, event.Reopened{Reason: describe(results), Results: results}); err != nil {
 			return err
 		}
 	}
@@ -110,9 +111,9 @@ func (e *engine) reopen(ctx context.Context, request verify.Request, failed []re
 }
 
 // culprit returns the first milestone at whose fold a criterion no longer held.
-func (e *engine) culprit(ctx context.Context, request verify.Request, failed event.Result) (string, error) {
-	folds := slices.DeleteFunc(slices.Clone(e.state.Folds), func(f event.Folded) bool {
-		return !slices.Contains(e.state.Milestones, e.state.milestone(f.Milestone)) // It has left the plan.
+func (j *judge) culprit(ctx context.Context, request verify.Request, failed event.Result) (string, error) {
+	folds := slices.DeleteFunc(slices.Clone(j.state.Folds), func(f event.Folded) bool {
+		return !slices.Contains(j.state.Milestones, j.state.Milestone(f.Milestone)) // It has left the plan.
 	})
 	last := folds[len(folds)-1].Milestone
 	held := -1
@@ -121,7 +122,7 @@ func (e *engine) culprit(ctx context.Context, request verify.Request, failed eve
 			held = i
 		}
 	}
-	c, ok := e.spec.Criterion(failed.Criterion)
+	c, ok := j.spec.Criterion(failed.Criterion)
 	switch {
 	case !ok, held >= 0 && failed.Peer != "":
 		return last, nil // Neither a gate that is new nor a peer's word can be bisected.
@@ -134,14 +135,14 @@ func (e *engine) culprit(ctx context.Context, request verify.Request, failed eve
 	first := sort.Search(len(suspects), func(i int) bool {
 		var evidence []record.Evidence
 		if request.Commit = suspects[i].Commit; err == nil {
-			evidence, err = e.verifier.Verify(ctx, request)
+			evidence, err = j.verifier.Verify(ctx, request)
 		}
 		return anyBlocks(evidence)
 	})
 	switch {
 	case first < len(suspects):
 		return suspects[first].Milestone, err
-	case e.state.adoptedLast():
+	case j.state.AdoptedLast():
 		return c.Milestone, err // The user's commits broke it, or dropped its work.
 	default:
 		return last, err

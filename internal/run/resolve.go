@@ -9,6 +9,7 @@ import (
 	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/project"
+	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/text"
 )
@@ -22,27 +23,27 @@ type Answer struct {
 
 // Resolve records an answer, after which Run goes on. Only a recheck runs
 // anything, and it calls no author.
-func Resolve(ctx context.Context, p *project.Project, s *spec.Spec, a Answer, o Options) (*State, error) {
+func Resolve(ctx context.Context, p *project.Project, s *spec.Spec, a Answer, o Options) (*state.Run, error) {
 	a.Note = strings.TrimSpace(a.Note)
 	if err := a.validate(s); err != nil {
 		return nil, err
 	}
-	return hold(ctx, p, s, o, func(e *engine) error {
+	return withRunner(ctx, p, s, o, func(r *runner) error {
 		switch {
-		case !e.state.started():
+		case !r.state.Started():
 			return notStarted(s)
-		case e.state.complete() && e.state.Status == event.StatusDone:
+		case r.state.Complete() && r.state.Status == event.StatusDone:
 			return problem.Input("%s is done, and has no blocker", s.ID).Fix("lead land %s", Arg(s))
 		}
 		switch a.Action {
 		case event.Retry:
-			return e.retry(ctx, a)
+			return resolver{r}.retry(ctx, a)
 		case event.Accept, event.Signoff:
-			return e.vouch(ctx, a)
+			return resolver{r}.decide(ctx, a)
 		case event.Recheck:
-			return e.recheck(ctx)
+			return handFixes{r}.recheck(ctx)
 		default:
-			return e.emit(ctx, "", event.Resolved{Action: event.Halt, Note: a.Note})
+			return r.emit(ctx, "", event.Resolved{Action: event.Halt, Note: a.Note})
 		}
 	})
 }
@@ -65,17 +66,20 @@ func (a Answer) validate(s *spec.Spec) error {
 	}
 }
 
-func (e *engine) retry(ctx context.Context, a Answer) error {
-	s := e.state
-	if !slices.ContainsFunc(s.Milestones, (*Milestone).retriable) && s.Status != event.StatusHalted && (s.blocker == nil || s.blocker.Cause == event.CauseSignoff) {
+// resolver records the user's answers to a blocker.
+type resolver struct{ *runner }
+
+func (rs resolver) retry(ctx context.Context, a Answer) error {
+	s := rs.state
+	if !slices.ContainsFunc(s.Milestones, (*state.Milestone).Retriable) && s.Status != event.StatusHalted && (s.Blocker == nil || s.Blocker.Cause == event.CauseSignoff) {
 		return problem.Input("%s has nothing to retry", s.Spec).Fix("lead status %s", s.Plan.Arg)
 	}
-	return e.emit(ctx, "", event.Resolved{Action: event.Retry, Note: a.Note})
+	return rs.emit(ctx, "", event.Resolved{Action: event.Retry, Note: a.Note})
 }
 
-// vouch records a debt or a sign-off.
-func (e *engine) vouch(ctx context.Context, a Answer) error {
-	r, err := e.answerable(a)
+// decide records a debt or a sign-off.
+func (rs resolver) decide(ctx context.Context, a Answer) error {
+	r, err := rs.answerable(a)
 	if err != nil {
 		return err
 	}
@@ -83,24 +87,24 @@ func (e *engine) vouch(ctx context.Context, a Answer) error {
 	if r.Verdict == check.Partial {
 		word.Doubt = r.Reason
 	}
-	if word.Edits, err = e.suspectEdits(ctx, r); err != nil {
+	if word.Edits, err = rs.suspectEdits(ctx, r); err != nil {
 		return err
 	}
-	if err := e.emit(ctx, "", word); err != nil || r.Verdict != check.Pending {
+	if err := rs.emit(ctx, "", word); err != nil || r.Verdict != check.Pending {
 		return err
 	}
-	stop, err := e.conclude(ctx, "")
-	return e.leave(ctx, stop, err)
+	stop, err := rs.conclude(ctx, "")
+	return rs.leave(ctx, stop, err)
 }
 
 // answerable returns the result that an answer is about. Debt is for what was
 // found wanting, and a sign-off for what only a person can judge.
-func (e *engine) answerable(a Answer) (event.Result, error) {
-	s := e.state
-	open := slices.DeleteFunc(s.objections(), func(r event.Result) bool {
-		return a.Action == event.Signoff || !s.withUsersWord(r).Verdict.Blocks()
+func (rs resolver) answerable(a Answer) (event.Result, error) {
+	s := rs.state
+	open := slices.DeleteFunc(s.Objections(), func(r event.Result) bool {
+		return a.Action == event.Signoff || !s.WithDecision(r).Verdict.Blocks()
 	})
-	if s.folded() && s.finalChecked() {
+	if s.AllFolded() && s.FinalChecked() {
 		for _, r := range s.Final.Results {
 			if r.Verdict == check.Pending && r.Method == event.ByUser {
 				open = append(open, r)
@@ -118,19 +122,19 @@ func (e *engine) answerable(a Answer) (event.Result, error) {
 	if len(open) == 0 {
 		return event.Result{}, fault.Fix("lead status %s", s.Plan.Arg)
 	}
-	return event.Result{}, fault.Fix("name one of: %s", text.Abridge(criterionIDs(open)))
+	return event.Result{}, fault.Fix("name one of: %s", text.Abridge(state.CriterionIDs(open)))
 }
 
 // suspectEdits returns the changed judges on which a result depends. Accepting
 // the debt accepts them, or they would block every later criterion too.
-func (e *engine) suspectEdits(ctx context.Context, r event.Result) ([]event.Edit, error) {
+func (rs resolver) suspectEdits(ctx context.Context, r event.Result) ([]event.Edit, error) {
 	var suspects []event.Edit
-	for _, m := range e.state.Milestones {
-		if len(r.Suspects) == 0 || !m.concerns(r.Criterion) || m.work == nil {
+	for _, m := range rs.state.Milestones {
+		if len(r.Suspects) == 0 || !m.Concerns(r.Criterion) || m.Work == nil {
 			continue
 		}
-		for _, from := range []string{e.origin(), m.work.Base} {
-			edits, err := e.edits(ctx, from, m.work.Commit)
+		for _, from := range []string{rs.origin(), m.Work.Base} {
+			edits, err := rs.edits(ctx, from, m.Work.Commit)
 			if err != nil {
 				return nil, err
 			}
@@ -140,23 +144,4 @@ func (e *engine) suspectEdits(ctx context.Context, r event.Result) ([]event.Edit
 		}
 	}
 	return suspects, nil
-}
-
-// recordSignoffs adds the user's words to the final evidence.
-func (e *engine) recordSignoffs(ctx context.Context) error {
-	for _, r := range e.state.Final.Results {
-		c, _ := e.spec.Criterion(r.Criterion)
-		ev := unchecked(c, e.tip())
-		if ev.Result = e.state.withUsersWord(r); ev.Verdict == r.Verdict {
-			continue
-		}
-		final, err := e.record.Amend(ctx, ev)
-		if err != nil {
-			return err
-		}
-		if err := e.emit(ctx, "", final); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"lead/internal/check"
 	"lead/internal/event"
 	"lead/internal/record"
+	"lead/internal/run/state"
 	"lead/internal/spec"
 )
 
@@ -27,8 +28,8 @@ func opinions(evidence []record.Evidence) map[string]opinion {
 	return given
 }
 
-// opinions returns the latest PASS that a peer gave each folded criterion.
-func (s *State) opinions() map[string]opinion {
+// foldedOpinions returns the latest PASS that a peer gave each folded criterion.
+func foldedOpinions(s *state.Run) map[string]opinion {
 	given := map[string]opinion{}
 	note := func(commit string, results []event.Result) {
 		for _, r := range results {
@@ -47,18 +48,18 @@ func (s *State) opinions() map[string]opinion {
 }
 
 // needsPeer reports whether a criterion cannot pass on its commands alone.
-func (e *engine) needsPeer(c spec.Criterion) bool {
-	return !c.Manual && (e.spec.Tier != spec.TierS || c.Kind() != spec.Mechanical || e.isGuard(c))
+func (j *judge) needsPeer(c spec.Criterion) bool {
+	return !c.Manual && (j.spec.Tier != spec.TierS || c.Kind() != spec.Mechanical || j.isGuard(c))
 }
 
 // isGuard reports whether a model's check for c passed before any work was done.
-func (e *engine) isGuard(c spec.Criterion) bool {
-	return c.Origin == spec.Proposed && look(e, func(s *State) bool { return s.bound[c.ID].Guard })
+func (j *judge) isGuard(c spec.Criterion) bool {
+	return c.Origin == spec.Proposed && query(j.session, func(s *state.Run) bool { return s.Bound[c.ID].Guard })
 }
 
 // isFeedback reports whether c stands for the user's feedback on a finished run.
-func (e *engine) isFeedback(c spec.Criterion) bool {
-	return slices.ContainsFunc(e.state.extensions, func(x event.Extended) bool { return x.Criterion == c.ID })
+func (j *judge) isFeedback(c spec.Criterion) bool {
+	return slices.ContainsFunc(j.state.Extensions, func(x event.Extended) bool { return x.Criterion == c.ID })
 }
 
 // peerDecides reports whether the lead's own PASS means only that nothing contradicts the criterion.
@@ -76,41 +77,41 @@ func objects(r event.Result) bool { return r.Peer == check.Fail || r.Peer == che
 
 // review has the peer judge what needs a peer and has no opinion that still
 // stands. It reports whether work is held up for want of a verdict alone.
-func (e *engine) review(ctx context.Context, t *trial, earlier map[string]opinion) (undecided bool, err error) {
+func (j *judge) review(ctx context.Context, t *trial, earlier map[string]opinion) (undecided bool, err error) {
 	var hearings []hearing
 	for i := range t.evidence {
 		ev := &t.evidence[i]
-		c, ok := e.spec.Criterion(ev.Criterion)
-		if !ok || ev.Verdict != check.Pass || !t.everything && !e.needsPeer(c) && !peerDecides(ev.Result) {
+		c, ok := j.spec.Criterion(ev.Criterion)
+		if !ok || ev.Verdict != check.Pass || !t.everything && !j.needsPeer(c) && !peerDecides(ev.Result) {
 			continue
 		}
-		stands, err := e.stands(ctx, earlier[c.ID], *ev)
+		stands, err := j.stands(ctx, earlier[c.ID], *ev)
 		switch {
 		case err != nil:
 			return false, err
 		case stands:
 			carryOver(ev, earlier[c.ID])
-		case e.accepted(ev.Result):
+		case j.accepted(ev.Result):
 			ev.Verdict, ev.Reason = check.Gap, "no peer has confirmed it"
 		default:
 			hearings = append(hearings, hearing{c, ev})
 		}
 	}
 	if len(hearings) > 0 {
-		err = e.hear(ctx, t, hearings)
+		err = j.hear(ctx, t, hearings)
 	}
-	e.applyUsersWord(t.evidence)
+	j.applyUsersWord(t.evidence)
 	objected := slices.ContainsFunc(hearings, func(h hearing) bool { return objects(h.evidence.Result) })
 	return anyBlocks(t.evidence) && !objected, err
 }
 
-func (e *engine) accepted(r event.Result) bool {
-	word := look(e, func(s *State) event.Resolved { return s.words[r.Criterion] })
+func (j *judge) accepted(r event.Result) bool {
+	word := query(j.session, func(s *state.Run) event.Resolved { return s.Decisions[r.Criterion] })
 	return word.Action == event.Accept && word.Fingerprint == r.Fingerprint
 }
 
 // stands reports whether what the peer based a PASS on is still so.
-func (e *engine) stands(ctx context.Context, o opinion, ev record.Evidence) (bool, error) {
+func (j *judge) stands(ctx context.Context, o opinion, ev record.Evidence) (bool, error) {
 	switch {
 	case o.Peer != check.Pass || o.Fingerprint != ev.Fingerprint:
 		return false, nil
@@ -119,7 +120,7 @@ func (e *engine) stands(ctx context.Context, o opinion, ev record.Evidence) (boo
 	case o.OutputDigest != ev.OutputDigest:
 		return false, nil
 	}
-	changes, err := e.repo.Changes(ctx, o.commit, ev.Commit)
+	changes, err := j.repo.Changes(ctx, o.commit, ev.Commit)
 	for _, cite := range o.Cites {
 		for _, change := range changes {
 			if file := parseCitation(cite, "").file; file == change.Path || file == change.OldPath {

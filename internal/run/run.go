@@ -5,47 +5,73 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
+	"lead/internal/check"
 	"lead/internal/crew"
 	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/project"
+	"lead/internal/record"
+	"lead/internal/run/state"
 	"lead/internal/site"
 	"lead/internal/spec"
 	"lead/internal/text"
 )
 
 // Run carries a SPEC as far as it can go, from wherever it stands. A run that
-// is blocked, paused or interrupted is a State, not an error.
-func Run(ctx context.Context, p *project.Project, s *spec.Spec, o Options) (*State, error) {
+// is blocked, paused or interrupted is a state, not an error.
+func Run(ctx context.Context, p *project.Project, s *spec.Spec, o Options) (*state.Run, error) {
 	if err := needCriteria(s); err != nil {
 		return nil, err
 	}
-	return hold(ctx, p, s, o, func(e *engine) error {
-		if o.Restart && e.state.started() {
-			e.replaced = e.state.Start.Session
-			e.state.forget()
-			e.use(s)
+	return withRunner(ctx, p, s, o, func(r *runner) error {
+		if o.Restart && r.state.Started() {
+			r.setup.replaced = r.state.Start.Session
+			r.state.Forget()
+			r.setSpec(s)
 		}
-		return e.run(ctx)
+		return r.run(ctx)
 	})
 }
 
-func (e *engine) run(ctx context.Context) error {
-	wanted, err := e.wanted()
+// runner takes a run from where it stands to where it must stop, and logs that stop.
+type runner struct {
+	*session
+	setup     *setup
+	scheduler *scheduler
+	judge     *judge
+}
+
+func newRunner(s *session) *runner {
+	j := &judge{session: s}
+	return &runner{
+		session: s, judge: j, setup: &setup{session: s, judge: j},
+		scheduler: &scheduler{session: s, judge: j, author: &author{session: s, judge: j}},
+	}
+}
+
+// withRunner is withSession for work that may carry the run on.
+func withRunner(ctx context.Context, p *project.Project, written *spec.Spec, o Options, work func(*runner) error) (*state.Run, error) {
+	return withSession(ctx, p, written, o, func(s *session) error { return work(newRunner(s)) })
+}
+
+func (r *runner) run(ctx context.Context) error {
+	wanted, err := r.scheduler.wanted()
 	if err != nil {
 		return err
 	}
-	if idle, err := e.idle(ctx, wanted); idle || err != nil {
+	if idle, err := r.idle(ctx, wanted); idle || err != nil {
 		return err
 	}
-	if err := e.launch(ctx); err != nil {
+	if err := r.setup.launch(ctx); err != nil {
 		return err
 	}
 	// An event that cannot be logged here is missed by no one, and the next one reports the fault.
-	stop, err := e.carry(site.WithProgress(ctx, func(line string) { _ = e.notice(ctx, "", "%s", line) }), wanted)
-	return e.leave(ctx, stop, err)
+	stop, err := r.carry(site.WithProgress(ctx, func(line string) { _ = r.notice(ctx, "", "%s", line) }), wanted)
+	return r.leave(ctx, stop, err)
 }
 
 func needCriteria(s *spec.Spec) error {
@@ -57,25 +83,25 @@ func needCriteria(s *spec.Spec) error {
 }
 
 // idle reports whether the run must stay as it is, so that no agent is even looked for.
-func (e *engine) idle(ctx context.Context, wanted []spec.Milestone) (bool, error) {
-	s := e.state
-	if !s.started() || s.Status == event.StatusHalted {
-		return s.started(), nil
+func (r *runner) idle(ctx context.Context, wanted []spec.Milestone) (bool, error) {
+	s := r.state
+	if !s.Started() || s.Status == event.StatusHalted {
+		return s.Started(), nil
 	}
-	if damaged, err := e.restoreRecord(ctx); damaged || err != nil {
+	if damaged, err := r.restoreRecord(ctx); damaged || err != nil {
 		return true, err
 	}
-	if s.blocker == nil {
-		stuck := s.Status == event.StatusBlocked && len(e.schedule(wanted).ready(nil)) == 0
-		return stuck || s.Status == event.StatusDone && s.complete(), nil
+	if s.Blocker == nil {
+		stuck := s.Status == event.StatusBlocked && len(r.scheduler.schedule(wanted).ready(nil)) == 0
+		return stuck || s.Status == event.StatusDone && s.Complete(), nil
 	}
-	switch s.blocker.Cause {
+	switch s.Blocker.Cause {
 	case event.CauseBudget:
 		// Leaving the flag out does not lift a limit that was set with it.
-		raised := e.cfg.Budget > 0 || e.cfg.TokenBudget > 0
-		return !raised || s.Spent().Exceeds(crew.Limit(e.cfg)) != nil, nil
+		raised := r.cfg.Budget > 0 || r.cfg.TokenBudget > 0
+		return !raised || Spent(s).Exceeds(crew.Limit(r.cfg)) != nil, nil
 	case event.CauseSignoff:
-		return s.folded() && s.finalChecked() && !s.complete(), nil
+		return s.AllFolded() && s.FinalChecked() && !s.Complete(), nil
 	case event.CauseEvidence:
 		return false, nil // The record is whole again.
 	default:
@@ -84,49 +110,49 @@ func (e *engine) idle(ctx context.Context, wanted []spec.Milestone) (bool, error
 }
 
 // carry does the run's work and says where that leaves it.
-func (e *engine) carry(ctx context.Context, wanted []spec.Milestone) (event.Stopped, error) {
-	if err := e.prepare(ctx); err != nil {
+func (r *runner) carry(ctx context.Context, wanted []spec.Milestone) (event.Stopped, error) {
+	if err := r.setup.prepare(ctx); err != nil {
 		return event.Stopped{}, err
 	}
-	plan := e.schedule(wanted)
-	blocked := func(m spec.Milestone) bool { return e.state.milestone(m.ID).Blocker != nil }
+	order := r.scheduler.schedule(wanted)
+	blocked := func(m spec.Milestone) bool { return r.state.Milestone(m.ID).Blocker != nil }
 	for {
-		if err := e.carryMilestones(ctx, plan); err != nil {
+		if err := r.scheduler.carryMilestones(ctx, order); err != nil {
 			return event.Stopped{}, err
 		}
 		if slices.ContainsFunc(wanted, blocked) {
 			break
 		}
-		if err := e.checkBranch(ctx); err != nil {
+		if err := r.judge.checkBranch(ctx); err != nil {
 			return event.Stopped{}, err
 		}
-		if len(plan.ready(nil)) == 0 { // Nothing was reopened that this call may carry.
+		if len(order.ready(nil)) == 0 { // Nothing was reopened that this call may carry.
 			break
 		}
 	}
-	return e.conclude(ctx, e.pauseReason(wanted))
+	return r.conclude(ctx, r.pauseReason(wanted))
 }
 
 // conclude says where a run stands for which this process can do no more.
-func (e *engine) conclude(ctx context.Context, pauseReason string) (event.Stopped, error) {
-	switch blockers := e.state.Blockers(); {
+func (r *runner) conclude(ctx context.Context, pauseReason string) (event.Stopped, error) {
+	switch blockers := r.state.Blockers(); {
 	case len(blockers) > 0:
 		return event.Stopped{Status: event.StatusBlocked, Reason: blockers[0].Reason}, nil
-	case e.state.folded() && e.state.finalChecked():
-		return e.finish(ctx)
+	case r.state.AllFolded() && r.state.FinalChecked():
+		return r.finish(ctx)
 	default:
 		return event.Stopped{Status: event.StatusPaused, Reason: pauseReason}, nil
 	}
 }
 
-func (e *engine) pauseReason(wanted []spec.Milestone) string {
-	unfinished := func(m spec.Milestone) bool { return !e.state.milestone(m.ID).settled() }
-	if checkpoint := e.schedule(wanted).checkpoint(); checkpoint != "" && slices.ContainsFunc(wanted, unfinished) {
-		return fmt.Sprintf("the plan asks for your approval after %s; look with `lead diff %s`, and run again to give it", checkpoint, Arg(e.spec))
+func (r *runner) pauseReason(wanted []spec.Milestone) string {
+	unfinished := func(m spec.Milestone) bool { return !r.state.Milestone(m.ID).Settled() }
+	if checkpoint := r.scheduler.schedule(wanted).checkpoint(); checkpoint != "" && slices.ContainsFunc(wanted, unfinished) {
+		return fmt.Sprintf("the plan asks for your approval after %s; look with `lead diff %s`, and run again to give it", checkpoint, Arg(r.spec))
 	}
 	var left []string
-	for _, m := range e.state.Milestones {
-		if !m.settled() {
+	for _, m := range r.state.Milestones {
+		if !m.Settled() {
 			left = append(left, m.ID)
 		}
 	}
@@ -135,13 +161,13 @@ func (e *engine) pauseReason(wanted []spec.Milestone) string {
 
 // leave logs how the process lets go of the run. Limits and interruptions are
 // ways to stop, not errors.
-func (e *engine) leave(ctx context.Context, stop event.Stopped, err error) error {
+func (r *runner) leave(ctx context.Context, stop event.Stopped, err error) error {
 	interrupted := ctx.Err() != nil
 	ctx = context.WithoutCancel(ctx)
 	limit, rateLimited := errors.AsType[crew.RateLimit](err)
 	switch {
 	case err == nil:
-	case !e.state.started():
+	case !r.state.Started():
 		stop = event.Stopped{Status: event.StatusNew}
 	case interrupted:
 		stop, err = event.Stopped{Status: event.StatusInterrupted}, nil
@@ -149,34 +175,63 @@ func (e *engine) leave(ctx context.Context, stop event.Stopped, err error) error
 		stop, err = event.Stopped{Status: event.StatusPaused, Reason: limit.Error()}, nil
 	case errors.Is(err, crew.ErrOverBudget):
 		stop = event.Stopped{Status: event.StatusBlocked, Reason: err.Error()}
-		err = e.block(ctx, event.Blocked{Cause: event.CauseBudget, Reason: stop.Reason})
+		err = r.block(ctx, event.Blocked{Cause: event.CauseBudget, Reason: stop.Reason})
 	default:
 		reason, _, _ := strings.Cut(err.Error(), "\n")
 		stop = event.Stopped{Status: event.StatusInterrupted, Reason: reason}
 	}
-	if logErr := e.emit(ctx, "", stop); err == nil {
+	if logErr := r.emit(ctx, "", stop); err == nil {
 		err = logErr
 	}
-	if !interrupted && e.state.started() {
-		e.notify(ctx)
+	if !interrupted && r.state.Started() {
+		r.notify(ctx)
 	}
 	return problem.ExplainFullDisk(err)
 }
 
 // Reached reports whether all that the options ask for has folded, and still holds.
-func (s *State) Reached(o Options) bool {
-	standing := s.Status == event.StatusPaused || s.Status == event.StatusBlocked && s.blocker == nil
-	if !standing || o.Until == "" && len(o.Skip) == 0 {
+func (o Options) Reached(s *state.Run) bool {
+	stopped := s.Status == event.StatusPaused || s.Status == event.StatusBlocked && s.Blocker == nil
+	if !stopped || o.Until == "" && len(o.Skip) == 0 {
 		return s.Status == event.StatusDone
 	}
 	asked, err := askedFor(s.Plan.Milestones, o)
 	broken := map[string]bool{}
 	for _, m := range s.Milestones {
-		for _, id := range m.owes {
+		for _, id := range m.Owes {
 			broken[id] = true
 		}
 	}
-	return err == nil && !s.folded() &&
-		!slices.ContainsFunc(s.Milestones, func(m *Milestone) bool { return asked[m.ID] && !m.settled() }) &&
+	return err == nil && !s.AllFolded() &&
+		!slices.ContainsFunc(s.Milestones, func(m *state.Milestone) bool { return asked[m.ID] && !m.Settled() }) &&
 		!slices.ContainsFunc(s.Plan.Criteria, func(c event.PinnedCriterion) bool { return asked[c.Milestone] && broken[c.ID] })
+}
+
+// finish ends a run whose final check found no fault, unless it still needs a person.
+func (r *runner) finish(ctx context.Context) (event.Stopped, error) {
+	if damaged, err := r.restoreRecord(ctx); damaged || err != nil {
+		return event.Stopped{Status: event.StatusBlocked, Reason: "the evidence was altered"}, err
+	}
+	if err := r.judge.recordSignoffs(ctx); err != nil {
+		return event.Stopped{}, err
+	}
+	waiting := slices.DeleteFunc(slices.Clone(r.state.Final.Results), func(result event.Result) bool { return result.Verdict.Settled() })
+	if len(waiting) > 0 {
+		reason := "all else holds; waiting for your sign-off on " + text.Abridge(state.CriterionIDs(waiting))
+		return event.Stopped{Status: event.StatusBlocked, Reason: reason}, r.block(ctx, event.Blocked{Cause: event.CauseSignoff, Reason: reason, Results: waiting})
+	}
+	debts := 0
+	for _, c := range r.state.Criteria() {
+		if c.Verdict == check.Debt {
+			debts++
+		}
+	}
+	return event.Stopped{Status: event.StatusDone}, r.record.WriteSignal(record.Signal{Stage: record.Run, Fields: []record.Field{
+		{Key: "run_status", Value: "audit-ready"},
+		{Key: "run_complete_at", Value: r.state.Final.At.UTC().Format(time.RFC3339)},
+		{Key: "run_commit_sha", Value: r.tip()},
+		{Key: "ac_pass_count", Value: strconv.Itoa(len(r.spec.Criteria) - debts)},
+		{Key: "ac_debt_count", Value: strconv.Itoa(debts)},
+		{Key: "ac_fail_count", Value: "0"},
+	}})
 }

@@ -8,6 +8,7 @@ import (
 
 	"lead/internal/event"
 	"lead/internal/problem"
+	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/text"
 )
@@ -18,18 +19,25 @@ type schedule struct {
 	wanted  []spec.Milestone
 	byID    map[string]spec.Milestone
 	writers int
-	// standing returns a milestone's state.
-	standing func(id string) *Milestone
+	// stateOf returns a milestone's state.
+	stateOf func(id string) *state.Milestone
 	// writes reports whether a milestone's next step is an author's.
 	writes func(spec.Milestone) bool
 }
 
-func (e *engine) schedule(wanted []spec.Milestone) schedule {
-	return newSchedule(e.spec.Work(), wanted, e.writers(), e.standing, e.writes)
+// scheduler carries milestones through their steps, several at once where the plan allows.
+type scheduler struct {
+	*session
+	author *author
+	judge  *judge
 }
 
-func newSchedule(all, wanted []spec.Milestone, writers int, standing func(string) *Milestone, writes func(spec.Milestone) bool) schedule {
-	s := schedule{wanted: slices.Clone(wanted), byID: map[string]spec.Milestone{}, writers: writers, standing: standing, writes: writes}
+func (s *scheduler) schedule(wanted []spec.Milestone) schedule {
+	return newSchedule(s.spec.Work(), wanted, s.writers(), s.snapshot, s.writes)
+}
+
+func newSchedule(all, wanted []spec.Milestone, writers int, stateOf func(string) *state.Milestone, writes func(spec.Milestone) bool) schedule {
+	s := schedule{wanted: slices.Clone(wanted), byID: map[string]spec.Milestone{}, writers: writers, stateOf: stateOf, writes: writes}
 	for _, m := range all {
 		s.byID[m.ID] = m
 	}
@@ -75,10 +83,10 @@ func (s schedule) ready(running []spec.Milestone) []spec.Milestone {
 	holds := make(map[string]bool, len(s.wanted))
 	var open []spec.Milestone
 	for _, m := range s.wanted {
-		state := s.standing(m.ID)
-		settled := state.settled()
-		holds[m.ID] = !settled || m.Checkpoint && !state.approved
-		if !settled && state.Blocker == nil {
+		ms := s.stateOf(m.ID)
+		settled := ms.Settled()
+		holds[m.ID] = !settled || m.Checkpoint && !ms.Approved
+		if !settled && ms.Blocker == nil {
 			open = append(open, m)
 		}
 	}
@@ -115,12 +123,15 @@ func (s schedule) room(running []spec.Milestone) int {
 	return min(free, 2*s.writers-len(running))
 }
 
-func (e *engine) writes(m spec.Milestone) bool { return e.standing(m.ID).next(e.cfg) == stepWrite }
+// writes reports whether a milestone's next step is an author's.
+func (s *session) writes(m spec.Milestone) bool {
+	return s.snapshot(m.ID).Next(s.cfg) == state.StepWrite
+}
 
 // checkpoint returns a folded milestone that waits for the user's approval, or "".
 func (s schedule) checkpoint() string {
 	for _, m := range s.wanted {
-		if state := s.standing(m.ID); m.Checkpoint && state.settled() && !state.approved {
+		if ms := s.stateOf(m.ID); m.Checkpoint && ms.Settled() && !ms.Approved {
 			return m.ID
 		}
 	}
@@ -132,9 +143,9 @@ func shareFiles(a, b spec.Milestone) bool {
 }
 
 // wanted returns the milestones that this call is to carry.
-func (e *engine) wanted() ([]spec.Milestone, error) {
-	asked, err := askedFor(e.outline().Milestones, e.options)
-	return slices.DeleteFunc(slices.Clone(e.spec.Work()), func(m spec.Milestone) bool { return !asked[m.ID] }), err
+func (s *scheduler) wanted() ([]spec.Milestone, error) {
+	asked, err := askedFor(s.outline(s.state).Milestones, s.options)
+	return slices.DeleteFunc(slices.Clone(s.spec.Work()), func(m spec.Milestone) bool { return !asked[m.ID] }), err
 }
 
 // askedFor applies --until and --skip.
@@ -175,9 +186,9 @@ func askedFor(milestones []event.PinnedMilestone, o Options) (map[string]bool, e
 
 // carryMilestones starts each milestone as soon as it may start, until none
 // may. The first error stops the others, whose work is kept.
-func (e *engine) carryMilestones(ctx context.Context, plan schedule) error {
+func (s *scheduler) carryMilestones(ctx context.Context, order schedule) error {
 	ctx, cancel := context.WithCancel(ctx)
-	defer e.background.Wait()
+	defer s.author.background.Wait()
 	defer cancel()
 
 	type ended struct {
@@ -186,22 +197,22 @@ func (e *engine) carryMilestones(ctx context.Context, plan schedule) error {
 	}
 	var (
 		ends    = make(chan ended)
-		desks   = newDesks(plan.writers)
+		slots   = newAuthorSlots(order.writers)
 		running []spec.Milestone
 		failure error
 	)
 	for {
 		if failure == nil {
-			for _, m := range plan.ready(running) {
+			for _, m := range order.ready(running) {
 				running = append(running, m)
-				go func() { ends <- ended{m.ID, e.carryMilestone(ctx, m, desks)} }()
+				go func() { ends <- ended{m.ID, s.carryMilestone(ctx, m, slots)} }()
 			}
 		}
 		if len(running) == 0 {
 			return failure
 		}
 		select {
-		case <-desks.vacated:
+		case <-slots.freed:
 		case end := <-ends:
 			running = slices.DeleteFunc(running, func(m spec.Milestone) bool { return m.ID == end.id })
 			if end.err != nil && failure == nil {
@@ -213,24 +224,34 @@ func (e *engine) carryMilestones(ctx context.Context, plan schedule) error {
 }
 
 // carryMilestone takes a milestone's steps until it has folded or is blocked.
-func (e *engine) carryMilestone(ctx context.Context, m spec.Milestone, desks desks) error {
+func (s *scheduler) carryMilestone(ctx context.Context, m spec.Milestone, slots authorSlots) error {
 	for {
 		var err error
-		switch state := e.standing(m.ID); state.next(e.cfg) {
-		case stepNone:
+		switch ms := s.snapshot(m.ID); ms.Next(s.cfg) {
+		case state.StepNone:
 			return nil
-		case stepWrite:
-			err = desks.use(ctx, func() error { return e.write(ctx, m, state) })
-		case stepJudge:
-			err = e.judge(ctx, m, state)
-		case stepJudgeBranch:
-			err = e.submitBranch(ctx, state)
-		case stepBlock:
-			cause, reason := state.deadEnd(e.cfg)
-			err = e.blockMilestone(ctx, state, cause, reason)
+		case state.StepWrite:
+			err = slots.use(ctx, func() error { return s.author.write(ctx, m, ms) })
+		case state.StepJudge:
+			err = s.judge.decide(ctx, m, ms)
+		case state.StepJudgeBranch:
+			err = s.submitBranch(ctx, ms)
+		case state.StepBlock:
+			cause, reason := ms.DeadEnd(s.cfg)
+			err = s.blockMilestone(ctx, ms, cause, reason)
 		}
 		if err != nil {
 			return err
 		}
 	}
+}
+
+// submitBranch has a milestone judged on the branch as it stands.
+func (s *scheduler) submitBranch(ctx context.Context, m *state.Milestone) error {
+	work := event.Submitted{Commit: s.tip()}
+	work.Base = work.Commit
+	if m.Fold != nil {
+		work.Summary, work.Handoff = m.Fold.Summary, m.Fold.Handoff
+	}
+	return s.emit(ctx, m.ID, work)
 }

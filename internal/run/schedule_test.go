@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"lead/internal/event"
+	"lead/internal/run/state"
 	"lead/internal/spec"
 )
 
@@ -27,16 +28,16 @@ func randomPlan(t *rapid.T) []spec.Milestone {
 func TestScheduleRespectsThePlanAndLeavesNoWriterIdle(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		plan, writers := randomPlan(t), rapid.IntRange(1, 5).Draw(t, "writers")
-		state := NewState("S")
+		st := state.New("S")
 		submitted := map[string]bool{}
 		writes := func(m spec.Milestone) bool { return !submitted[m.ID] }
-		s := newSchedule(plan, plan, writers, state.milestone, writes)
+		s := newSchedule(plan, plan, writers, st.Milestone, writes)
 		full := func(running []spec.Milestone) bool {
 			judged := slices.DeleteFunc(slices.Clone(running), writes)
 			return len(running)-len(judged) == writers || len(running) == 2*writers || writers == 1 && len(running) == 1
 		}
 		free := func(m spec.Milestone, running []spec.Milestone) bool {
-			return !slices.ContainsFunc(m.DependsOn, func(id string) bool { return state.milestone(id).Fold == nil }) &&
+			return !slices.ContainsFunc(m.DependsOn, func(id string) bool { return st.Milestone(id).Fold == nil }) &&
 				!slices.ContainsFunc(running, func(other spec.Milestone) bool { return other.Files[0] == m.Files[0] })
 		}
 		var running []spec.Milestone
@@ -65,7 +66,7 @@ func TestScheduleRespectsThePlanAndLeavesNoWriterIdle(t *testing.T) {
 			if rapid.IntRange(0, 5).Draw(t, "blocks") == 0 {
 				end = event.Blocked{Milestone: running[i].ID}
 			}
-			state.Apply(event.Event{Milestone: running[i].ID, Body: end})
+			st.Apply(event.Event{Milestone: running[i].ID, Body: end})
 			running = slices.Delete(running, i, i+1)
 		}
 	})
@@ -74,7 +75,7 @@ func TestScheduleRespectsThePlanAndLeavesNoWriterIdle(t *testing.T) {
 func TestTheLongestChainGoesFirst(t *testing.T) {
 	plan := []spec.Milestone{{ID: "M1"}, {ID: "M2"}, {ID: "M3"}, {ID: "M4", DependsOn: []string{"M3"}}}
 	var got []string
-	for _, m := range newSchedule(plan, plan, 2, NewState("S").milestone, nil).ready(nil) {
+	for _, m := range newSchedule(plan, plan, 2, state.New("S").Milestone, nil).ready(nil) {
 		got = append(got, m.ID)
 	}
 	if want := []string{"M3", "M1"}; !slices.Equal(got, want) {

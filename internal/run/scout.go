@@ -7,26 +7,27 @@ import (
 	"slices"
 
 	"lead/internal/recon"
+	"lead/internal/run/state"
 )
 
 // reconFile is where a run's findings are kept on its evidence ref.
 const reconFile = "recon.json"
 
 // scout has the codebase read before the first author starts, once in a run.
-func (e *engine) scout(ctx context.Context) error {
-	if found, err := e.recallFindings(ctx); found || err != nil {
+func (s *setup) scout(ctx context.Context) error {
+	if found, err := s.recallFindings(ctx); found || err != nil {
 		return err
 	}
-	if !e.managerLead() || !e.cfg.Recon || slices.ContainsFunc(e.state.Milestones, func(m *Milestone) bool { return m.Attempt > 0 }) {
+	if !s.managerLead() || !s.cfg.Recon || slices.ContainsFunc(s.state.Milestones, func(m *state.Milestone) bool { return m.Attempt > 0 }) {
 		return nil
 	}
-	question := fmt.Sprintf("What should the authors of %s know before they start?", e.spec.ID)
-	findings, err := recon.Run(ctx, e.crew, e.origin(), question, recon.DomainLenses(e.written))
+	question := fmt.Sprintf("What should the authors of %s know before they start?", s.spec.ID)
+	findings, err := recon.Run(ctx, s.crew, s.origin(), question, recon.DomainLenses(s.written))
 	if err != nil {
 		return err
 	}
-	e.findings = findings
-	path, err := findings.Save(e.project.Root, e.spec.ID)
+	s.findings = findings
+	path, err := findings.Save(s.project.Root, s.spec.ID)
 	if err != nil {
 		return err
 	}
@@ -34,20 +35,20 @@ func (e *engine) scout(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := e.record.Keep(ctx, reconFile, data); err != nil {
+	if err := s.record.Keep(ctx, reconFile, data); err != nil {
 		return err
 	}
-	return e.emit(ctx, "", findings.Notice(path))
+	return s.emit(ctx, "", findings.Notice(path))
 }
 
 // recallFindings reads the run's recon, if it has had one.
-func (e *engine) recallFindings(ctx context.Context) (found bool, err error) {
-	if !e.managerLead() {
+func (s *setup) recallFindings(ctx context.Context) (found bool, err error) {
+	if !s.managerLead() {
 		return false, nil
 	}
-	data, found, err := e.record.Kept(ctx, reconFile)
+	data, found, err := s.record.Kept(ctx, reconFile)
 	if found {
-		err = json.Unmarshal(data, &e.findings)
+		err = json.Unmarshal(data, &s.findings)
 	}
 	return found, err
 }

@@ -7,6 +7,7 @@ import (
 
 	"lead/internal/problem"
 	"lead/internal/project"
+	"lead/internal/run/state"
 	"lead/internal/site"
 	"lead/internal/spec"
 )
@@ -14,67 +15,68 @@ import (
 // Takeover lends the user a ready worktree at the blocked attempt, and returns
 // its path. Asked again, it returns the same worktree as the user left it.
 func Takeover(ctx context.Context, p *project.Project, s *spec.Spec) (dir string, err error) {
-	_, err = hold(ctx, p, s, Options{}, func(e *engine) error {
-		m, err := e.stuckMilestone()
+	_, err = withRunner(ctx, p, s, Options{}, func(r *runner) error {
+		h := handFixes{r}
+		m, err := h.stuckMilestone()
 		if err != nil {
 			return err
 		}
-		dir, err = e.lend(ctx, m)
+		dir, err = h.lend(ctx, m)
 		return err
 	})
 	return dir, err
 }
 
 // stuckMilestone returns the milestone that a hand fix is for.
-func (e *engine) stuckMilestone() (*Milestone, error) {
-	if !e.state.started() {
-		return nil, notStarted(e.spec)
+func (h handFixes) stuckMilestone() (*state.Milestone, error) {
+	if !h.state.Started() {
+		return nil, notStarted(h.spec)
 	}
-	for _, stuck := range []func(*Milestone) bool{
-		func(m *Milestone) bool { return m.Blocker != nil },
-		(*Milestone).retriable,
-		(*Milestone).recheckable,
+	for _, stuck := range []func(*state.Milestone) bool{
+		func(m *state.Milestone) bool { return m.Blocker != nil },
+		(*state.Milestone).Retriable,
+		(*state.Milestone).Recheckable,
 	} {
-		if i := slices.IndexFunc(e.state.Milestones, stuck); i >= 0 {
-			return e.state.Milestones[i], nil
+		if i := slices.IndexFunc(h.state.Milestones, stuck); i >= 0 {
+			return h.state.Milestones[i], nil
 		}
 	}
-	return nil, problem.Input("no milestone of %s is blocked", e.spec.ID).Fix("lead status %s", Arg(e.spec))
+	return nil, problem.Input("no milestone of %s is blocked", h.spec.ID).Fix("lead status %s", Arg(h.spec))
 }
 
 // loan names the worktree that is lent for a milestone's latest attempt.
-func (e *engine) loan(m *Milestone) string {
-	return spec.Digest(e.state.Start.Session, e.workRef(m.ID, m.Attempt))
+func (h handFixes) loan(m *state.Milestone) string {
+	return spec.Digest(h.state.Start.Session, h.workRef(m.ID, m.Attempt))
 }
 
 // lastWork returns the latest commit of a milestone's work, and its base.
-func (e *engine) lastWork(ctx context.Context, m *Milestone) (commit, base string, err error) {
-	if err := e.repo.Rescue(ctx); err != nil {
+func (h handFixes) lastWork(ctx context.Context, m *state.Milestone) (commit, base string, err error) {
+	if err := h.repo.Rescue(ctx); err != nil {
 		return "", "", err
 	}
-	attempt, from, _, err := e.startingPoint(ctx, spec.Milestone{ID: m.ID}, m)
+	attempt, from, _, err := h.startingPoint(ctx, spec.Milestone{ID: m.ID}, m)
 	return from, attempt.Base, err
 }
 
-func (e *engine) lend(ctx context.Context, m *Milestone) (string, error) {
-	if tree, err := e.repo.Lent(e.loan(m)); err != nil {
+func (h handFixes) lend(ctx context.Context, m *state.Milestone) (string, error) {
+	if tree, err := h.repo.Lent(h.loan(m)); err != nil {
 		return "", err
 	} else if tree != nil {
-		return tree.Dir, tree.Lend(e.loan(m))
+		return tree.Dir, tree.Lend(h.loan(m))
 	}
-	commit, base, err := e.lastWork(ctx, m)
+	commit, base, err := h.lastWork(ctx, m)
 	if err != nil {
 		return "", err
 	}
-	if err := e.equip(ctx); err != nil {
+	if err := h.openTools(ctx); err != nil {
 		return "", err
 	}
-	place, err := e.crew.Open(ctx, site.Write, commit)
+	place, err := h.crew.Open(ctx, site.Write, commit)
 	if err != nil {
 		return "", err
 	}
-	if err = place.Tree.Guard(e.workRef(m.ID, m.Attempt)+"-by-hand", base); err == nil {
-		err = place.Tree.Lend(e.loan(m))
+	if err = place.Tree.Guard(h.workRef(m.ID, m.Attempt)+"-by-hand", base); err == nil {
+		err = place.Tree.Lend(h.loan(m))
 	}
 	return place.Dir, errors.Join(err, place.Close())
 }

@@ -13,6 +13,7 @@ import (
 	"lead/internal/record"
 	"lead/internal/role"
 	"lead/internal/run"
+	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/text"
 )
@@ -30,7 +31,7 @@ type SyncOptions = run.Options
 // SyncResult is how far a sync got.
 type SyncResult struct {
 	// State is the run's, after the docs pass.
-	State *run.State
+	State *state.Run
 	// Audit is nil unless the docs pass folded and every criterion held after it.
 	Audit *Audit
 }
@@ -41,7 +42,7 @@ func (r SyncResult) Passed() bool { return r.Audit != nil && r.Audit.Passed }
 // Sync has an author update the docs of a finished run, checks every criterion
 // again, and has an auditor score the whole. A passed audit is not repeated.
 func Sync(ctx context.Context, p *project.Project, s *spec.Spec, o SyncOptions) (SyncResult, error) {
-	state, err := run.Extend(ctx, p, s, o, func(state *run.State) event.Extended {
+	state, err := run.Extend(ctx, p, s, o, func(state *state.Run) event.Extended {
 		return event.Extended{ID: "sync", Title: "Update the docs", Text: fmt.Sprintf(docsPass, state.Start.Base)}
 	})
 	result := SyncResult{State: state}
@@ -87,7 +88,7 @@ func Synced(ctx context.Context, p *project.Project, s *spec.Spec) (*Audit, erro
 	return &a, json.Unmarshal(data, &a)
 }
 
-func audit(ctx context.Context, p *project.Project, s *spec.Spec, state *run.State, o SyncOptions) (*Audit, error) {
+func audit(ctx context.Context, p *project.Project, s *spec.Spec, state *state.Run, o SyncOptions) (*Audit, error) {
 	var (
 		brief role.AuditorBrief
 		err   error
@@ -99,7 +100,7 @@ func audit(ctx context.Context, p *project.Project, s *spec.Spec, state *run.Sta
 		return nil, err
 	}
 	emit := p.Logger(s.ID, o.Card, o.Watch)
-	auditors := crew.New(p, crew.Options{SpecID: s.ID, Spec: s, Spent: state.Spent(), Emit: emit})
+	auditors := crew.New(p, crew.Options{SpecID: s.ID, Spec: s, Spent: run.Spent(state), Emit: emit})
 	call := crew.Call{Brief: brief, Milestone: "sync", Criteria: spec.IDs(s.Criteria)}
 	answer, err := crew.ReadOnly[role.AuditorReply](ctx, auditors, state.Tip, call, nil)
 	if err != nil {

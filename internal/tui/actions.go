@@ -7,6 +7,7 @@ import (
 
 	"lead/internal/board"
 	"lead/internal/run"
+	"lead/internal/run/state"
 )
 
 // outcome is what came of something that the user did on the board.
@@ -102,7 +103,7 @@ func (b *boardPage) do(card board.Card, done string, action board.Action) tea.Cm
 // cardQuestion is about the run that holds a card.
 type cardQuestion struct {
 	*question
-	state *run.State
+	state *state.Run
 }
 
 func (b *boardPage) questionOf(card board.Card) *question {

@@ -11,7 +11,7 @@ import (
 	"lead/internal/board"
 	"lead/internal/event"
 	"lead/internal/project"
-	"lead/internal/run"
+	"lead/internal/run/state"
 )
 
 // ErrNoAnswer means that the terminal answers no queries, so that a script or an agent must have it.
@@ -150,7 +150,7 @@ func (b *boardPage) takeIn(n news) {
 }
 
 // runOf returns nil unless the card's run has begun and is followed.
-func (b *boardPage) runOf(c board.Card) *run.State {
+func (b *boardPage) runOf(c board.Card) *state.Run {
 	if d := b.runs[c.Spec]; d != nil && d.state.Status != event.StatusNew {
 		return d.state
 	}

@@ -8,12 +8,13 @@ import (
 	"lead/internal/problem"
 	"lead/internal/project"
 	"lead/internal/run"
+	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/spec/load"
 )
 
 // Step carries a run as far as it can go, as run.Run does.
-type Step func(context.Context, *project.Project, *spec.Spec, run.Options) (*run.State, error)
+type Step func(context.Context, *project.Project, *spec.Spec, run.Options) (*state.Run, error)
 
 // Job is a command's work on one run.
 type Job struct {
@@ -27,7 +28,7 @@ type Job struct {
 
 // Carry does a job under the live view, and puts each blocker to the user.
 // It returns with the terminal restored.
-func (t *Terminal) Carry(ctx context.Context, job Job) (*run.State, error) {
+func (t *Terminal) Carry(ctx context.Context, job Job) (*state.Run, error) {
 	held := &backlog{watch: job.Options.Watch}
 	view := t.newRunView(ctx, job.Project.Store, job.Spec.ID, held.release)
 	defer view.close()
@@ -58,7 +59,7 @@ func (t *Terminal) Carry(ctx context.Context, job Job) (*run.State, error) {
 }
 
 // answer records the user's word and goes on. A refusal is for them to mend.
-func (job *Job) answer(ctx context.Context, state *run.State, answers []run.Answer) (_ *run.State, refusal, err error) {
+func (job *Job) answer(ctx context.Context, state *state.Run, answers []run.Answer) (_ *state.Run, refusal, err error) {
 	// They may have edited the SPEC while the question waited.
 	s, err := load.At(job.Spec.Root, job.Spec.Path)
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"lead/internal/event"
-	"lead/internal/run"
+	"lead/internal/run/state"
 )
 
 // newsKept is more events than a window has lines for.
@@ -17,7 +17,7 @@ const newsKept = 100
 
 // dashboard shows one run: its milestones, its agents and the latest news.
 type dashboard struct {
-	state      *run.State
+	state      *state.Run
 	news       []event.Event
 	milestones milestoneList
 }
@@ -65,7 +65,7 @@ func section(title string, width, room int, body func(rows int) []string) []stri
 	return fill(append([]string{"", rule(title, width)}, body(room-2)...), room)
 }
 
-func agentLines(calls []*run.Call, width int, now time.Time) []string {
+func agentLines(calls []*state.Call, width int, now time.Time) []string {
 	if len(calls) == 0 {
 		return []string{faint.paint("none at work")}
 	}
@@ -84,11 +84,11 @@ func agentLines(calls []*run.Call, width int, now time.Time) []string {
 	return lines
 }
 
-func callName(call *run.Call) string {
+func callName(call *state.Call) string {
 	return join(" ", strong.paint(call.Milestone), active.paint(string(call.Role)))
 }
 
-func doing(call *run.Call, now time.Time) string {
+func doing(call *state.Call, now time.Time) string {
 	if !call.WaitUntil.IsZero() {
 		return warning.paintf("rate limited until %s, %s to go", call.WaitUntil.Local().Format("15:04"), clock(call.WaitUntil.Sub(now)))
 	}
@@ -96,7 +96,7 @@ func doing(call *run.Call, now time.Time) string {
 }
 
 // contextFill shows how full an agent's context window is, if its program tells.
-func contextFill(call *run.Call, width int) string {
+func contextFill(call *state.Call, width int) string {
 	switch {
 	case call.Context == 0:
 		return ""

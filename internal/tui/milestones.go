@@ -8,7 +8,7 @@ import (
 
 	"lead/internal/check"
 	"lead/internal/event"
-	"lead/internal/run"
+	"lead/internal/run/state"
 )
 
 // milestoneList keeps the work under way in sight, until the user scrolls.
@@ -33,7 +33,7 @@ func (l *milestoneList) hints() []hint {
 	}
 }
 
-func (l *milestoneList) draw(s *run.State, width, room int) []string {
+func (l *milestoneList) draw(s *state.Run, width, room int) []string {
 	all := s.Milestones
 	if !l.scrolled {
 		l.scroll.top = frontier(all) - min(room/3, 3)
@@ -51,23 +51,23 @@ func (l *milestoneList) draw(s *run.State, width, room int) []string {
 }
 
 // frontier is the first milestone under way, or else the first that has not folded.
-func frontier(all []*run.Milestone) int {
-	if i := slices.IndexFunc(all, func(m *run.Milestone) bool { t, _ := phaseLook(m.Phase()); return t == active }); i >= 0 {
+func frontier(all []*state.Milestone) int {
+	if i := slices.IndexFunc(all, func(m *state.Milestone) bool { t, _ := phaseLook(m.Phase()); return t == active }); i >= 0 {
 		return i
 	}
-	if i := slices.IndexFunc(all, func(m *run.Milestone) bool { return m.Phase() != run.Folded }); i >= 0 {
+	if i := slices.IndexFunc(all, func(m *state.Milestone) bool { return m.Phase() != state.Folded }); i >= 0 {
 		return i
 	}
 	return len(all)
 }
 
-func outOfSight(arrow string, hidden []*run.Milestone) string {
-	counts := map[run.Phase]int{}
+func outOfSight(arrow string, hidden []*state.Milestone) string {
+	counts := map[state.Phase]int{}
 	for _, m := range hidden {
 		counts[m.Phase()]++
 	}
 	var parts []string
-	for _, phase := range []run.Phase{run.Blocked, run.Writing, run.Checking, run.Reviewing, run.Stale, run.Folded, run.Waiting} {
+	for _, phase := range []state.Phase{state.Blocked, state.Writing, state.Checking, state.Reviewing, state.Stale, state.Folded, state.Waiting} {
 		if t, _ := phaseLook(phase); counts[phase] > 0 {
 			parts = append(parts, t.paintf("%d %s", counts[phase], phase))
 		}
@@ -75,15 +75,15 @@ func outOfSight(arrow string, hidden []*run.Milestone) string {
 	return faint.paint(arrow) + " " + join(", ", parts...)
 }
 
-func phaseLook(phase run.Phase) (tone, string) {
+func phaseLook(phase state.Phase) (tone, string) {
 	switch phase {
-	case run.Folded:
+	case state.Folded:
 		return good, "✓"
-	case run.Blocked:
+	case state.Blocked:
 		return bad, "✗"
-	case run.Stale:
+	case state.Stale:
 		return warning, "~"
-	case run.Waiting:
+	case state.Waiting:
 		return faint, "○"
 	default:
 		return active, "●"
@@ -91,7 +91,7 @@ func phaseLook(phase run.Phase) (tone, string) {
 }
 
 // milestoneRows sets out a table, and leaves out its last columns where the titles would get no room.
-func milestoneRows(s *run.State, shown []*run.Milestone, width int) []string {
+func milestoneRows(s *state.Run, shown []*state.Milestone, width int) []string {
 	const leastTitle, mostTitle, phaseWidth = 14, 48, len("reviewing, try 2")
 	verdicts, used := map[string][]check.Verdict{}, map[string]event.Usage{}
 	for _, c := range s.Criteria() {

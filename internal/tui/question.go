@@ -12,6 +12,7 @@ import (
 	"lead/internal/check"
 	"lead/internal/event"
 	"lead/internal/run"
+	"lead/internal/run/state"
 )
 
 // question puts a run's blockers to the user. Every answer takes a key and then
@@ -49,7 +50,7 @@ type choice struct {
 }
 
 // newQuestion returns nil if the run has no blocker. It keeps nothing of s.
-func newQuestion(s *run.State) *question {
+func newQuestion(s *state.Run) *question {
 	titles := map[string]string{}
 	for _, c := range s.Plan.Criteria {
 		titles[c.ID] = c.Title
@@ -141,7 +142,7 @@ func (q *question) answers() (answers []run.Answer) {
 	return answers
 }
 
-func (q *question) draw(s *run.State, width, height int, now time.Time) []string {
+func (q *question) draw(s *state.Run, width, height int, now time.Time) []string {
 	return frame(height, append(summary(s, width, now), ""), q.footer(width), func(room int) []string {
 		position := ""
 		if len(q.topics) > 1 {

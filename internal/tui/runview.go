@@ -10,6 +10,7 @@ import (
 
 	"lead/internal/event"
 	"lead/internal/run"
+	"lead/internal/run/state"
 	"lead/internal/store"
 )
 
@@ -36,7 +37,7 @@ type reply struct {
 func (t *Terminal) newRunView(ctx context.Context, log *store.Store, spec string, restored func()) *runView {
 	ctx, cancel := context.WithCancel(ctx)
 	v := &runView{cancel: cancel, closed: make(chan struct{}), replies: make(chan reply, 1)}
-	page := &runPage{dashboard: dashboard{state: run.NewState(spec)}, replies: v.replies}
+	page := &runPage{dashboard: dashboard{state: state.New(spec)}, replies: v.replies}
 	page.read = func(after int64) ([]event.Event, error) {
 		return log.Events(ctx, store.Filter{Spec: spec, After: after})
 	}

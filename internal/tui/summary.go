@@ -9,11 +9,11 @@ import (
 
 	"lead/internal/check"
 	"lead/internal/event"
-	"lead/internal/run"
+	"lead/internal/run/state"
 )
 
 // summary says in three lines where a run stands, what is done, what is proven and what it cost.
-func summary(s *run.State, width int, now time.Time) []string {
+func summary(s *state.Run, width int, now time.Time) []string {
 	worked, usage := s.WorkedAt(now), s.Usage()
 	spent := normal.paint(clock(worked))
 	if usage.USD > 0 && width >= narrow {
@@ -28,7 +28,7 @@ func summary(s *run.State, width int, now time.Time) []string {
 	}
 }
 
-func progress(s *run.State, width int) string {
+func progress(s *state.Run, width int) string {
 	return ratio(s.FoldedCount(), len(s.Milestones), "milestones", "folded", width)
 }
 
@@ -40,7 +40,7 @@ func ratio(part, whole int, noun, state string, width int) string {
 	return join(" ", strong.paintf("%d/%d", part, whole), noun, state)
 }
 
-func statusBadge(s *run.State, width int) string {
+func statusBadge(s *state.Run, width int) string {
 	blockers := s.Blockers()
 	switch {
 	case s.Status == event.StatusBlocked && width >= narrow:
@@ -55,7 +55,7 @@ func statusBadge(s *run.State, width int) string {
 		return warning.badge(string(s.Status))
 	case len(blockers) > 0:
 		return bad.badge("running; " + cmp.Or(blockers[0].Milestone, "it") + " will need you")
-	case slices.ContainsFunc(s.AtWork(), func(c *run.Call) bool { return !c.WaitUntil.IsZero() }):
+	case slices.ContainsFunc(s.AtWork(), func(c *state.Call) bool { return !c.WaitUntil.IsZero() }):
 		return warning.badge("rate limited")
 	case len(s.Milestones) > 0 && s.FoldedCount() == len(s.Milestones) && len(s.AtWork()) == 0:
 		return active.badge("final check")
@@ -65,7 +65,7 @@ func statusBadge(s *run.State, width int) string {
 }
 
 // proof counts the verdicts. Debt is never counted as proven.
-func proof(s *run.State, width int) string {
+func proof(s *state.Run, width int) string {
 	counts := map[check.Verdict]int{}
 	for _, c := range s.Criteria() {
 		counts[c.Verdict]++

@@ -16,6 +16,7 @@ import (
 	"lead/internal/event"
 	"lead/internal/project"
 	"lead/internal/run"
+	"lead/internal/run/state"
 )
 
 // testRun feeds a dashboard the events of a run.
@@ -25,7 +26,7 @@ var noon = time.Date(2027, 1, 2, 12, 0, 0, 0, time.Local)
 
 // newRun has folded so many milestones, and has an author at work on the next.
 func newRun(title string, milestones, done int) *testRun {
-	r := &testRun{dashboard{state: run.NewState("SPEC-BIG-001")}}
+	r := &testRun{dashboard{state: state.New("SPEC-BIG-001")}}
 	plan := event.Pinned{Title: title, Arg: title}
 	for n := 1; n <= milestones; n++ {
 		id := fmt.Sprint("M", n)

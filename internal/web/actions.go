@@ -77,7 +77,7 @@ func (s *server) resolve(ctx context.Context, r *http.Request) (string, error) {
 		criteria = []string{""}
 	}
 	for _, answer.Criterion = range criteria {
-		if st.State, err = run.Resolve(ctx, s.project, written, answer, run.Options{Flags: st.Launch.Flags}); err != nil {
+		if st.Run, err = run.Resolve(ctx, s.project, written, answer, run.Options{Flags: st.Launch.Flags}); err != nil {
 			return "", err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"lead/internal/board"
 	"lead/internal/event"
 	"lead/internal/run"
+	"lead/internal/run/state"
 )
 
 // A column shows its first cards. The filter and "Show more" reach the others.
@@ -41,7 +42,7 @@ type boardView struct {
 }
 
 type runRow struct {
-	*run.State
+	*state.Run
 	Progress progress
 }
 
@@ -112,8 +113,8 @@ func (s *server) boardPage(r *http.Request) (page, error) {
 	return page{template: "board", Title: "Board", Content: v, Needs: v.Needs}, nil
 }
 
-func (v *boardView) addRuns(states []*run.State) {
-	var all []run.Criterion
+func (v *boardView) addRuns(states []*state.Run) {
+	var all []state.Criterion
 	for _, state := range states {
 		criteria := state.Criteria()
 		p := progressOf(state, criteria)
@@ -171,7 +172,7 @@ func (v *boardView) addCards(cards board.Cards, limit int) {
 // gatherNeeds leaves out a run that merely stands still if a card carries it: the board resumes that.
 func (v *boardView) gatherNeeds(carried map[string]bool) {
 	for _, row := range v.Runs {
-		if len(row.Blockers()) > 0 && row.Status != event.StatusHalted || resumable(row.State) && !carried[row.Spec] {
+		if len(row.Blockers()) > 0 && row.Status != event.StatusHalted || resumable(row.Run) && !carried[row.Spec] {
 			v.Waiting = append(v.Waiting, row)
 		}
 	}
@@ -179,7 +180,7 @@ func (v *boardView) gatherNeeds(carried map[string]bool) {
 	v.Stuck = v.Stuck[:len(v.Stuck)-v.Unlisted]
 }
 
-func resumable(s *run.State) bool {
+func resumable(s *state.Run) bool {
 	return s.Status == event.StatusPaused || s.Status == event.StatusInterrupted
 }
 

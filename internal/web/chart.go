@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"lead/internal/event"
-	"lead/internal/run"
+	"lead/internal/run/state"
 )
 
 const plotHeight = 120
@@ -44,7 +44,7 @@ type bar struct {
 
 // measure is what a chart shows of each agent.
 type measure struct {
-	of     func(*run.Call) float64
+	of     func(*state.Call) float64
 	format func(float64) string
 	// stacked adds agents up. Otherwise the largest of a series stands for it.
 	stacked bool
@@ -65,19 +65,19 @@ func newCharts(st story) []chart {
 		}
 	}
 	inTokens := func(n float64) string { return tokens(int64(n)) }
-	context := plot(st, measure{of: func(c *run.Call) float64 { return float64(peaks[c.Call]) }, format: inTokens})
+	context := plot(st, measure{of: func(c *state.Call) float64 { return float64(peaks[c.Call]) }, format: inTokens})
 	context.Title, context.Caption = "Context per milestone", "The most tokens that one agent held"
 	if window > 0 {
 		context.Caption += ", in a window of " + tokens(window)
 	}
 	if len(context.Bars) == 0 {
-		context = plot(st, measure{of: func(c *run.Call) float64 { return float64(c.PromptBytes) }, format: inTokens})
+		context = plot(st, measure{of: func(c *state.Call) float64 { return float64(c.PromptBytes) }, format: inTokens})
 		context.Title, context.Caption = "Context per milestone", "Bytes of the largest prompt; the agent reports no context"
 	}
-	cost := plot(st, measure{func(c *run.Call) float64 { return c.Usage.USD }, func(usd float64) string { return fmt.Sprintf("$%.2f", usd) }, true})
+	cost := plot(st, measure{func(c *state.Call) float64 { return c.Usage.USD }, func(usd float64) string { return fmt.Sprintf("$%.2f", usd) }, true})
 	cost.Title, cost.Caption = "Cost per milestone", "All attempts, as the agent reports them"
 	if len(cost.Bars) == 0 {
-		cost = plot(st, measure{func(c *run.Call) float64 { return float64(c.Usage.Tokens()) }, inTokens, true})
+		cost = plot(st, measure{func(c *state.Call) float64 { return float64(c.Usage.Tokens()) }, inTokens, true})
 		cost.Title, cost.Caption = "Cost per milestone", "Tokens of all attempts; the agent reports no price"
 	}
 	return []chart{context, cost}

@@ -19,6 +19,7 @@ import (
 	"lead/internal/problem"
 	"lead/internal/record"
 	"lead/internal/run"
+	"lead/internal/run/state"
 	"lead/internal/text"
 )
 
@@ -130,7 +131,7 @@ func (a *archive) open(ctx context.Context, kind documentKind, name string) (doc
 			return document{Title: "Diff of " + cmp.Or(name, "the branch"), Summary: fmt.Sprintf("From %.7s to %.7s", r.base, r.commit), Sections: splitPatch(patch)}, err
 		}
 	case transcriptDocument:
-		if i := slices.IndexFunc(a.Calls, func(c *run.Call) bool { return c.Call == name }); i >= 0 {
+		if i := slices.IndexFunc(a.Calls, func(c *state.Call) bool { return c.Call == name }); i >= 0 {
 			return a.transcript(a.Calls[i]), nil
 		}
 	}
@@ -169,7 +170,7 @@ func (a *archive) evidence(log string) (sections []section) {
 	return sections
 }
 
-func (a *archive) transcript(call *run.Call) document {
+func (a *archive) transcript(call *state.Call) document {
 	d := document{
 		Title:   strings.TrimSpace(fmt.Sprintf("%s %s's transcript", call.Milestone, call.Role)),
 		Summary: fmt.Sprintf("%s %s · %s · %s", strings.TrimSpace(call.Agent+" "+call.Model), cmp.Or(call.Outcome, "is at work"), clock(call.Began), call.Usage),

@@ -3,7 +3,7 @@ package web
 import (
 	"fmt"
 
-	"lead/internal/run"
+	"lead/internal/run/state"
 	"lead/internal/text"
 )
 
@@ -26,7 +26,7 @@ type box struct {
 }
 
 type node struct {
-	*run.Milestone
+	*state.Milestone
 	Label string
 	X, Y  int
 	layer int
@@ -38,7 +38,7 @@ type edge struct {
 	Met bool
 }
 
-func newGraph(milestones []*run.Milestone) graph {
+func newGraph(milestones []*state.Milestone) graph {
 	const mostInFull = 24
 	g := graph{box: box{W: 196, H: 58, gapX: 36, gapY: 20, perBand: 5}}
 	if len(milestones) > mostInFull {
@@ -62,7 +62,7 @@ func newGraph(milestones []*run.Milestone) graph {
 	for _, to := range g.Nodes {
 		for _, id := range to.DependsOn {
 			if from, ok := placed[id]; ok {
-				g.Edges = append(g.Edges, edge{g.route(from, to), from.Phase() == run.Folded})
+				g.Edges = append(g.Edges, edge{g.route(from, to), from.Phase() == state.Folded})
 			}
 		}
 	}
@@ -70,13 +70,13 @@ func newGraph(milestones []*run.Milestone) graph {
 }
 
 // layered groups milestones by the longest chain of dependencies behind them.
-func layered(milestones []*run.Milestone) (layers [][]*run.Milestone) {
-	byID, depths := map[string]*run.Milestone{}, map[string]int{}
+func layered(milestones []*state.Milestone) (layers [][]*state.Milestone) {
+	byID, depths := map[string]*state.Milestone{}, map[string]int{}
 	for _, m := range milestones {
 		byID[m.ID] = m
 	}
-	var depth func(m *run.Milestone) int
-	depth = func(m *run.Milestone) int {
+	var depth func(m *state.Milestone) int
+	depth = func(m *state.Milestone) int {
 		if _, known := depths[m.ID]; !known {
 			depths[m.ID] = 0
 			for _, id := range m.DependsOn {

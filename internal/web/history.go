@@ -11,6 +11,7 @@ import (
 	"lead/internal/problem"
 	"lead/internal/project"
 	"lead/internal/run"
+	"lead/internal/run/state"
 	"lead/internal/store"
 )
 
@@ -90,7 +91,7 @@ func (h *history) catchUp(ctx context.Context, t *trail) ([]event.Event, error) 
 
 // summary is the runs that the board lists, and what all runs add up to.
 type summary struct {
-	states []*run.State
+	states []*state.Run
 	runs   int
 	used   event.Usage
 }
@@ -142,7 +143,7 @@ func notRun(id string) error {
 
 // story is one run, with the events that led to where it stands.
 type story struct {
-	*run.State
+	*state.Run
 	project *project.Project
 	events  []event.Event
 	// doubt says why the state could not be held against the SPEC and the branch.
@@ -155,17 +156,17 @@ func (h *history) story(ctx context.Context, id string) (story, error) {
 	if err != nil {
 		return story{}, err
 	}
-	st := story{State: run.LoggedFrom(h.project, id, events), project: h.project, events: events}
+	st := story{Run: run.LoggedFrom(h.project, id, events), project: h.project, events: events}
 	if st.Status == event.StatusRunning {
 		return st, nil // It holds to what it pinned.
 	}
-	var state *run.State
+	var state *state.Run
 	s, err := run.SpecOf(h.project, st.Plan)
 	if err == nil {
 		state, err = run.LoadFrom(ctx, h.project, s, events)
 	}
 	if st.doubt = err; err == nil {
-		st.State = state
+		st.Run = state
 	}
 	return st, nil
 }

@@ -37,7 +37,7 @@ func Report(ctx context.Context, p *project.Project, s *spec.Spec) ([]byte, erro
 	}
 	var wanted []reference
 	known := map[reference]bool{}
-	st := story{State: state, project: p, events: events}
+	st := story{Run: state, project: p, events: events}
 	v := newRunView(st, func(kind documentKind, name string) string {
 		if kind == transcriptDocument {
 			return ""

@@ -9,14 +9,14 @@ import (
 	"lead/internal/board"
 	"lead/internal/event"
 	"lead/internal/record"
-	"lead/internal/run"
+	"lead/internal/run/state"
 )
 
 // linker returns the address of a run's document, or "" if it is not to be had.
 type linker func(kind documentKind, name string) string
 
 type runView struct {
-	*run.State
+	*state.Run
 	// Path is the run's address on the server, and empty in a report.
 	Path  string
 	Doubt error
@@ -56,14 +56,14 @@ type finding struct {
 }
 
 type agentView struct {
-	*run.Call
+	*state.Call
 	For  time.Duration
 	Fill int
 	Link string
 }
 
 type criterionRow struct {
-	run.Criterion
+	state.Criterion
 	DecidedBy               string
 	Proof, Diff, Transcript string
 }
@@ -101,7 +101,7 @@ func newRunView(st story, link linker) runView {
 		return link(diffDocument, milestone)
 	}
 	v := runView{
-		State: st.State, Doubt: st.doubt, Progress: progressOf(st.State, criteria), Elapsed: st.WorkedAt(now), Diff: diff(""),
+		Run: st.Run, Doubt: st.doubt, Progress: progressOf(st.Run, criteria), Elapsed: st.WorkedAt(now), Diff: diff(""),
 		Graph: newGraph(st.Milestones), Timeline: newTimeline(st, now, link, diff), Charts: newCharts(st), Recent: recent(st.events),
 	}
 	authors := map[string]string{}
@@ -127,7 +127,7 @@ func newRunView(st story, link linker) runView {
 		view.Diff = diff(b.Milestone)
 		v.Blocked = append(v.Blocked, view)
 	}
-	v.Resumable = resumable(st.State)
+	v.Resumable = resumable(st.Run)
 	return v
 }
 
@@ -146,7 +146,7 @@ func newBlockerView(b event.Blocked, titles map[string]string, link linker) bloc
 }
 
 // decidedBy tells a reader how far to trust a verdict.
-func decidedBy(c run.Criterion) string {
+func decidedBy(c state.Criterion) string {
 	var how string
 	switch c.Method {
 	case event.ByCommand:
@@ -206,7 +206,7 @@ func (st story) work() map[string]commitRange {
 		}
 	}
 	for _, m := range st.Milestones {
-		if m.Phase() == run.Folded && m.Fold.Base != m.Fold.Commit {
+		if m.Phase() == state.Folded && m.Fold.Base != m.Fold.Commit {
 			work[m.ID] = commitRange{m.Fold.Base, m.Fold.Commit}
 		}
 	}

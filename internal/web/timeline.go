@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"lead/internal/event"
-	"lead/internal/run"
+	"lead/internal/run/state"
 )
 
 // longestPause is the longest time without work that the axis shows. Three
@@ -34,7 +34,7 @@ type tick struct {
 
 type timelineRow struct {
 	// Milestone is nil for the work of the run as a whole.
-	Milestone *run.Milestone
+	Milestone *state.Milestone
 	Spans     []*span
 	Height    int
 	Used      event.Usage
@@ -73,7 +73,7 @@ func newTimeline(st story, now time.Time, link linker, diff func(milestone strin
 	return t
 }
 
-func callSpan(call *run.Call, now time.Time, link linker) *span {
+func callSpan(call *state.Call, now time.Time, link linker) *span {
 	s := &span{Class: seriesOf(call.Role), Link: link(transcriptDocument, call.Call), milestone: call.Milestone, began: call.Began, ended: call.Ended}
 	if call.Ended.IsZero() {
 		s.Class, s.ended = s.Class+" open", now

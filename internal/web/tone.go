@@ -4,7 +4,7 @@ import (
 	"lead/internal/board"
 	"lead/internal/check"
 	"lead/internal/event"
-	"lead/internal/run"
+	"lead/internal/run/state"
 )
 
 // tone is the class that colours a word. The word is always shown with it.
@@ -21,13 +21,13 @@ const (
 // toneOf takes a verdict, or the state of a run, a milestone or a card.
 func toneOf(word any) tone {
 	switch word {
-	case check.Pass, event.StatusDone, run.Folded, board.Merged:
+	case check.Pass, event.StatusDone, state.Folded, board.Merged:
 		return good
-	case check.Fail, check.Gap, check.Partial, event.StatusBlocked, run.Blocked, board.Held:
+	case check.Fail, check.Gap, check.Partial, event.StatusBlocked, state.Blocked, board.Held:
 		return bad
-	case check.Debt, event.StatusPaused, event.StatusInterrupted, run.Stale, board.Unapproved:
+	case check.Debt, event.StatusPaused, event.StatusInterrupted, state.Stale, board.Unapproved:
 		return warn
-	case event.StatusRunning, run.Writing, run.Checking, run.Reviewing, board.Working, board.InReview:
+	case event.StatusRunning, state.Writing, state.Checking, state.Reviewing, board.Working, board.InReview:
 		return busy
 	default:
 		return idle
@@ -66,19 +66,19 @@ type progress struct {
 	Phases, Verdicts   []share
 }
 
-func progressOf(s *run.State, criteria []run.Criterion) progress {
+func progressOf(s *state.Run, criteria []state.Criterion) progress {
 	p := progress{Folded: s.FoldedCount(), Milestones: len(s.Milestones), Criteria: len(criteria)}
-	var phases []run.Phase
+	var phases []state.Phase
 	for _, m := range s.Milestones {
 		phases = append(phases, m.Phase())
 	}
-	p.Phases = shares(phases, run.Folded, run.Stale, run.Reviewing, run.Checking, run.Writing, run.Blocked, run.Waiting)
+	p.Phases = shares(phases, state.Folded, state.Stale, state.Reviewing, state.Checking, state.Writing, state.Blocked, state.Waiting)
 	p.Passed, p.Verdicts = proven(criteria)
 	return p
 }
 
 // proven counts only passes: debt is settled, but not proven.
-func proven(criteria []run.Criterion) (passed int, parts []share) {
+func proven(criteria []state.Criterion) (passed int, parts []share) {
 	var verdicts []check.Verdict
 	for _, c := range criteria {
 		if verdicts = append(verdicts, c.Verdict); c.Verdict == check.Pass {

@@ -10,6 +10,7 @@ import (
 	"lead/internal/project"
 	"lead/internal/record"
 	"lead/internal/run"
+	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/stage"
 	"lead/internal/store"
@@ -103,7 +104,7 @@ func (w worker) mendConflicts(ctx context.Context, t board.Task, s *spec.Spec, o
 }
 
 // unfinished says why a run is not done, and how it goes on.
-func unfinished(t board.Task, state *run.State) error {
+func unfinished(t board.Task, state *state.Run) error {
 	if state == nil || state.Status == event.StatusDone {
 		return nil
 	}

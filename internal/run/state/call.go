@@ -1,10 +1,9 @@
-package run
+package state
 
 import (
 	"slices"
 	"time"
 
-	"lead/internal/crew"
 	"lead/internal/event"
 )
 
@@ -23,7 +22,7 @@ type Call struct {
 	WaitUntil time.Time
 }
 
-func (s *State) applyToCall(e event.Event) {
+func (s *Run) applyToCall(e event.Event) {
 	switch body := e.Body.(type) {
 	case event.AgentStarted:
 		call := &Call{AgentStarted: body, Milestone: e.Milestone, Began: e.Time}
@@ -45,7 +44,7 @@ func (s *State) applyToCall(e event.Event) {
 }
 
 // Usage returns what all agents of the SPEC have consumed.
-func (s *State) Usage() event.Usage {
+func (s *Run) Usage() event.Usage {
 	var total event.Usage
 	for _, call := range s.Calls {
 		total = total.Plus(call.Usage)
@@ -53,16 +52,13 @@ func (s *State) Usage() event.Usage {
 	return total
 }
 
-// Spent returns what counts against the budget.
-func (s *State) Spent() crew.Spend {
-	var spent crew.Spend
-	for _, call := range s.Calls[s.budgetFrom:] {
-		spent = spent.Plus(call.Usage)
-	}
-	return spent
-}
-
 // AtWork returns the agents that have not ended.
-func (s *State) AtWork() []*Call {
+func (s *Run) AtWork() []*Call {
 	return slices.DeleteFunc(slices.Clone(s.Calls), func(call *Call) bool { return !call.Ended.IsZero() })
 }
+
+// Budgeted returns the calls that count against the budget.
+func (s *Run) Budgeted() []*Call { return s.Calls[s.budgetFrom:] }
+
+// ForgetCalls drops the calls so far, so that only later ones are counted.
+func (s *Run) ForgetCalls() { s.Calls, s.budgetFrom = nil, 0 }

@@ -1,4 +1,4 @@
-package run
+package state
 
 import (
 	"fmt"
@@ -14,9 +14,9 @@ import (
 // acceptedPrefix opens the reason of a debt that the user accepted.
 const acceptedPrefix = "accepted by the user: "
 
-// withUsersWord lays an accepted debt or a sign-off over a result.
-func (s *State) withUsersWord(r event.Result) event.Result {
-	word, ok := s.words[r.Criterion]
+// WithDecision lays an accepted debt or a sign-off over a result.
+func (s *Run) WithDecision(r event.Result) event.Result {
+	word, ok := s.Decisions[r.Criterion]
 	if !ok || word.Fingerprint != r.Fingerprint {
 		return r
 	}
@@ -35,9 +35,9 @@ func (s *State) withUsersWord(r event.Result) event.Result {
 }
 
 // recall takes accepted debts from results on the evidence ref, which outlives the log.
-func (s *State) recall(results []event.Result) {
+func (s *Run) recall(results []event.Result) {
 	for _, r := range results {
-		if _, known := s.words[r.Criterion]; known || r.Verdict != check.Debt || r.Method != event.ByUser {
+		if _, known := s.Decisions[r.Criterion]; known || r.Verdict != check.Debt || r.Method != event.ByUser {
 			continue
 		}
 		note, was, _ := strings.Cut(strings.TrimPrefix(r.Reason, acceptedPrefix), " (it was ")
@@ -45,12 +45,12 @@ func (s *State) recall(results []event.Result) {
 		if doubt, partial := strings.CutPrefix(was, string(check.Partial)+": "); partial {
 			word.Doubt = strings.TrimSuffix(doubt, ")")
 		}
-		s.words[r.Criterion] = word
+		s.Decisions[r.Criterion] = word
 	}
 }
 
-// owesKnownFailures reports whether the run has recorded a known failure as debt.
-func (s *State) owesKnownFailures() bool {
+// OwesKnownFailures reports whether the run has recorded a known failure as debt.
+func (s *Run) OwesKnownFailures() bool {
 	known := func(r event.Result) bool { return r.Verdict == check.Debt && r.Method != event.ByUser }
 	return s.Final != nil && slices.ContainsFunc(s.Final.Results, known) ||
 		slices.ContainsFunc(s.Folds, func(f event.Folded) bool { return slices.ContainsFunc(f.Results, known) })
@@ -58,8 +58,8 @@ func (s *State) owesKnownFailures() bool {
 
 // lapseSignoffs forgets what a person said of the work, once an author is to
 // change it. A pass over the docs alone leaves their word standing.
-func (s *State) lapseSignoffs(milestone string) {
-	if !slices.ContainsFunc(s.extensions, func(x event.Extended) bool { return x.ID == milestone && x.Criterion == "" }) {
-		maps.DeleteFunc(s.words, func(_ string, word event.Resolved) bool { return word.Action == event.Signoff })
+func (s *Run) lapseSignoffs(milestone string) {
+	if !slices.ContainsFunc(s.Extensions, func(x event.Extended) bool { return x.ID == milestone && x.Criterion == "" }) {
+		maps.DeleteFunc(s.Decisions, func(_ string, word event.Resolved) bool { return word.Action == event.Signoff })
 	}
 }

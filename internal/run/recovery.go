@@ -77,50 +77,53 @@ func ledgerEvents(l record.Ledger) []event.Event {
 	return events
 }
 
+// recovery brings the log and the state into line with git when a process takes up a run.
+type recovery struct{ *session }
+
 // catchUp logs what happened while no process had the run.
-func (e *engine) catchUp(ctx context.Context, unlogged []event.Event) error {
-	if e.state.Status == event.StatusRunning {
-		e.state.stop(event.Stopped{Status: event.StatusInterrupted}, e.state.Updated)
+func (r recovery) catchUp(ctx context.Context, unlogged []event.Event) error {
+	if r.state.Status == event.StatusRunning {
+		r.state.Interrupt("")
 	}
-	logged := e.state.started()
+	logged := r.state.Started()
 	for _, missed := range unlogged {
-		if err := e.emit(ctx, missed.Milestone, missed.Body); err != nil {
+		if err := r.emit(ctx, missed.Milestone, missed.Body); err != nil {
 			return err
 		}
 	}
-	if !e.state.started() {
+	if !r.state.Started() {
 		return nil
 	}
-	e.use(e.written)
-	if err := e.pin(ctx); err != nil {
+	r.setSpec(r.written)
+	if err := r.pin(ctx); err != nil {
 		return err
 	}
-	recoverWork := e.dropAbsentWork
+	recoverWork := r.dropAbsentWork
 	if !logged {
-		recoverWork = e.findUnloggedWork
+		recoverWork = r.findUnloggedWork
 	}
 	if err := recoverWork(ctx); err != nil {
 		return err
 	}
-	return e.adopt(ctx)
+	return r.adopt(ctx)
 }
 
 // dropAbsentWork forgets attempts that another machine logged and never pushed.
-func (e *engine) dropAbsentWork(ctx context.Context) error {
-	for _, m := range e.state.Milestones {
+func (r recovery) dropAbsentWork(ctx context.Context) error {
+	for _, m := range r.state.Milestones {
 		var commit string
 		switch {
-		case m.work != nil:
-			commit = m.work.Commit
-		case m.unfinished != nil:
-			commit = m.unfinished.Base
+		case m.Work != nil:
+			commit = m.Work.Commit
+		case m.Unfinished != nil:
+			commit = m.Unfinished.Base
 		default:
 			continue
 		}
-		if _, ok, err := e.repo.Resolve(ctx, commit); err != nil {
+		if _, ok, err := r.repo.Resolve(ctx, commit); err != nil {
 			return err
 		} else if !ok {
-			m.dropWork()
+			m.DropWork()
 		}
 	}
 	return nil
@@ -128,29 +131,29 @@ func (e *engine) dropAbsentWork(ctx context.Context) error {
 
 // findUnloggedWork takes up each milestone's last attempt in a run whose log is
 // lost or elsewhere, so that the next author builds on it and overwrites none.
-func (e *engine) findUnloggedWork(ctx context.Context) error {
-	if err := e.repo.Rescue(ctx); err != nil {
+func (r recovery) findUnloggedWork(ctx context.Context) error {
+	if err := r.repo.Rescue(ctx); err != nil {
 		return err
 	}
-	refs, err := e.repo.Refs(ctx, e.workRefs())
+	refs, err := r.repo.Refs(ctx, r.workRefs())
 	if err != nil {
 		return err
 	}
-	for _, m := range e.state.Milestones {
+	for _, m := range r.state.Milestones {
 		last, commit := m.Attempt, ""
 		for _, ref := range refs {
-			if n, err := strconv.Atoi(strings.TrimPrefix(ref.Name, e.workRefs()+m.ID+"-")); err == nil && n > last {
+			if n, err := strconv.Atoi(strings.TrimPrefix(ref.Name, r.workRefs()+m.ID+"-")); err == nil && n > last {
 				last, commit = n, ref.Commit
 			}
 		}
 		if commit == "" {
 			continue
 		}
-		base, err := e.repo.MergeBase(ctx, commit, e.tip())
+		base, err := r.repo.MergeBase(ctx, commit, r.tip())
 		if err != nil {
 			return err
 		}
-		if err := e.emit(ctx, m.ID, event.Attempted{Attempt: last, Title: m.Title, Base: base}); err != nil {
+		if err := r.emit(ctx, m.ID, event.Attempted{Attempt: last, Title: m.Title, Base: base}); err != nil {
 			return err
 		}
 	}

@@ -1,4 +1,4 @@
-package run
+package state
 
 import (
 	"encoding/json"
@@ -13,12 +13,12 @@ import (
 	"lead/internal/event"
 )
 
-// TestAttemptsAreCappedAcrossRestarts drives one milestone as the engine does,
+// TestAttemptsAreCappedAcrossRestarts drives one milestone as a run does,
 // with authors that never succeed and a process that may die at any step.
 func TestAttemptsAreCappedAcrossRestarts(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		cfg := config.Config{Attempts: rapid.IntRange(1, 4).Draw(t, "attempts"), Mode: rapid.SampledFrom([]config.Mode{config.Autopilot, config.Loop}).Draw(t, "mode")}
-		state := NewState("S")
+		state := New("S")
 		var log []event.Event
 		emit := func(milestone string, body event.Body) {
 			e := event.Event{Seq: int64(len(log) + 1), Milestone: milestone, Body: body}
@@ -28,26 +28,26 @@ func TestAttemptsAreCappedAcrossRestarts(t *testing.T) {
 		emit("", event.RunStarted{Session: "s"})
 		emit("", event.Pinned{Milestones: []event.PinnedMilestone{{ID: "M1"}}, Criteria: []event.PinnedCriterion{{ID: "AC-1", Milestone: "M1", Fingerprint: "f"}}})
 		submitted := 0
-		for m := state.milestone("M1"); m.next(cfg) != stepNone; m = state.milestone("M1") {
+		for m := state.Milestone("M1"); m.Next(cfg) != StepNone; m = state.Milestone("M1") {
 			dies := rapid.IntRange(0, 3).Draw(t, "dies") == 0
-			switch m.next(cfg) {
-			case stepWrite:
+			switch m.Next(cfg) {
+			case StepWrite:
 				emit("M1", event.Attempted{Attempt: submitted + 1})
 				if !dies {
 					submitted++
 					emit("M1", event.Submitted{Repeat: rapid.Bool().Draw(t, "repeat")})
 				}
-			case stepJudge:
+			case StepJudge:
 				digest := fmt.Sprint(rapid.IntRange(0, 99).Draw(t, "output"))
 				emit("M1", event.Rejected{Results: []event.Result{{Criterion: "AC-1", Fingerprint: "f", Verdict: check.Fail, OutputDigest: digest}}})
 			default:
 				emit("M1", event.Blocked{Milestone: "M1"})
 			}
 			if dies {
-				if resumed := replay("S", log); !reflect.DeepEqual(resumed.Report(), state.Report()) {
+				if resumed := Replay("S", log); !reflect.DeepEqual(resumed.Report(), state.Report()) {
 					t.Fatalf("the log gives %+v, and the process had %+v", resumed.Report(), state.Report())
 				}
-				state = replay("S", log)
+				state = Replay("S", log)
 				emit("", event.Launched{})
 			}
 		}

@@ -1,4 +1,4 @@
-package run
+package state
 
 import (
 	"slices"
@@ -34,27 +34,33 @@ type Milestone struct {
 	// Began is when the first attempt began.
 	Began time.Time
 
+	// FoldsBefore counts the run's folds when the first attempt began.
+	FoldsBefore int
+	// FirstFold is the commit at which the milestone first folded.
+	FirstFold string
+	// Approved is set once the run has paused after the fold.
+	Approved bool
+
+	// Unfinished is an attempt whose author has not yet handed in its work.
+	Unfinished *event.Attempted
+	// Work is the latest that was handed in and has not folded.
+	Work *event.Submitted
+	// Rejection is the latest one. It may be about earlier work than Work.
+	Rejection *event.Rejected
+	// Conflicts are the files in which Work holds, or once held, conflict markers.
+	Conflicts []string
+	// Conflicted is set until an author has been given those conflicts to resolve.
+	Conflicted bool
+	// Owes are the criteria that the milestone broke after it folded.
+	Owes []string
+	// Note is the user's hint for the next author.
+	Note string
+
 	criteria []event.PinnedCriterion
 	activity Phase
-	// foldsBefore counts the run's folds when the first attempt began.
-	foldsBefore int
-	firstFold   string
-	// approved is set once the run has paused after the fold.
-	approved bool
-
-	// unfinished is an attempt whose author has not yet handed in its work.
-	unfinished *event.Attempted
-	work       *event.Submitted
-	// rejection is the last one. Only when judged is set is it about the work,
-	// or without any about the branch, as it now stands.
-	rejection *event.Rejected
-	judged    bool
-	// conflicts are the files in which work holds, or once held, markers.
-	conflicts  []string
-	conflicted bool
-	// owes are the criteria that the milestone broke after it folded.
-	owes []string
-	note string
+	// judged is set while judging again would tell nothing new: neither the
+	// work, the branch nor the SPEC has changed since the last rejection.
+	judged bool
 
 	// failures are the attempts that were rejected since the user last granted
 	// more, and used counts the attempts in that time.
@@ -77,22 +83,22 @@ func (m *Milestone) Phase() Phase {
 		return Blocked
 	case m.activity != "":
 		return m.activity
-	case m.settled():
+	case m.Settled():
 		return Folded
-	case m.Fold != nil && len(m.owes) == 0:
+	case m.Fold != nil && len(m.Owes) == 0:
 		return Stale
 	default:
 		return Waiting
 	}
 }
 
-// settled reports whether the milestone has folded with its criteria as they now read.
-func (m *Milestone) settled() bool {
-	if m.Fold == nil || len(m.owes) > 0 || m.Blocker != nil {
+// Settled reports whether the milestone has folded with its criteria as they now read.
+func (m *Milestone) Settled() bool {
+	if m.Fold == nil || len(m.Owes) > 0 || m.Blocker != nil {
 		return false
 	}
 	return !slices.ContainsFunc(m.criteria, func(c event.PinnedCriterion) bool {
-		_, ok := resultFor(m.Fold.Results, c)
+		_, ok := ResultFor(m.Fold.Results, c)
 		return !ok
 	})
 }
@@ -101,15 +107,15 @@ func (m *Milestone) apply(e event.Event, folds int) {
 	switch body := e.Body.(type) {
 	case event.Attempted:
 		if m.Began.IsZero() {
-			m.Began, m.foldsBefore = e.Time, folds
+			m.Began, m.FoldsBefore = e.Time, folds
 		}
-		m.Attempt, m.unfinished, m.activity = body.Attempt, &body, Writing
+		m.Attempt, m.Unfinished, m.activity = body.Attempt, &body, Writing
 	case event.Submitted:
 		// Neither a hand fix nor the merging of others' work is the author's failure.
-		if m.unfinished != nil && !body.ByUser && !m.conflicted {
+		if m.Unfinished != nil && !body.ByUser && !m.Conflicted {
 			m.used++
 		}
-		m.work, m.unfinished, m.judged, m.conflicted, m.activity = &body, nil, false, false, Checking
+		m.Work, m.Unfinished, m.judged, m.Conflicted, m.activity = &body, nil, false, false, Checking
 	case event.AgentStarted:
 		if body.Role == event.Peer {
 			m.activity = Reviewing
@@ -120,30 +126,30 @@ func (m *Milestone) apply(e event.Event, folds int) {
 		m.reject(body)
 	case event.Conflicted:
 		m.moveWork(body.Commit, body.Base)
-		m.conflicts, m.conflicted, m.judged = body.Files, true, true
+		m.Conflicts, m.Conflicted, m.judged = body.Files, true, true
 	case event.Folded:
-		if m.firstFold == "" {
-			m.firstFold = body.Commit
+		if m.FirstFold == "" {
+			m.FirstFold = body.Commit
 		}
 		m.Fold, m.Attempt, m.Blocker, m.activity = &body, max(m.Attempt, body.Attempt), nil, ""
-		m.owes, m.note, m.stuck = nil, "", false
-		m.dropWork()
+		m.Owes, m.Note, m.stuck = nil, "", false
+		m.DropWork()
 	case event.Reopened:
-		m.rejection, m.judged = &event.Rejected{Reason: body.Reason, Results: body.Results}, true
-		m.owes = criterionIDs(body.Results)
+		m.Rejection, m.judged = &event.Rejected{Reason: body.Reason, Results: body.Results}, true
+		m.Owes = CriterionIDs(body.Results)
 	case event.Blocked:
 		m.Blocker, m.activity = &body, ""
 	}
 }
 
-// dropWork forgets the attempts under way, whose commits stay on their refs.
-func (m *Milestone) dropWork() {
-	m.unfinished, m.work, m.rejection, m.conflicts, m.judged, m.conflicted = nil, nil, nil, nil, false, false
+// DropWork forgets the attempts under way, whose commits stay on their refs.
+func (m *Milestone) DropWork() {
+	m.Unfinished, m.Work, m.Rejection, m.Conflicts, m.judged, m.Conflicted = nil, nil, nil, nil, false, false
 }
 
 func (m *Milestone) reject(r event.Rejected) {
 	m.moveWork(r.Commit, r.Base)
-	m.rejection, m.judged = &r, true
+	m.Rejection, m.judged = &r, true
 	failed := event.Blocking(r.Results)
 	var verdicts, outputs strings.Builder
 	for _, result := range failed {
@@ -151,7 +157,7 @@ func (m *Milestone) reject(r event.Rejected) {
 		outputs.WriteString(result.OutputDigest + " ")
 	}
 	now := failure{len(failed), verdicts.String(), outputs.String()}
-	m.stuck = m.work.Repeat && len(m.failures) > 0 && m.failures[len(m.failures)-1].verdicts == now.verdicts
+	m.stuck = m.Work.Repeat && len(m.failures) > 0 && m.failures[len(m.failures)-1].verdicts == now.verdicts
 	m.failures = append(m.failures, now)
 }
 
@@ -159,69 +165,69 @@ func (m *Milestone) reject(r event.Rejected) {
 // work it makes a copy, since readers may hold the old one.
 func (m *Milestone) moveWork(commit, base string) {
 	var work event.Submitted
-	if m.work != nil {
-		work = *m.work
+	if m.Work != nil {
+		work = *m.Work
 	}
 	work.Commit, work.Base = commit, base
-	m.work = &work
+	m.Work = &work
 }
 
 func (m *Milestone) resolve(word event.Resolved) {
 	switch {
-	case word.Action == event.Retry && m.retriable():
-		m.note = word.Note
+	case word.Action == event.Retry && m.Retriable():
+		m.Note = word.Note
 		m.grant()
-		if m.rejection != nil && m.rejection.Undecided {
+		if m.Rejection != nil && m.Rejection.Undecided {
 			m.judgeAgain()
 		}
-	case word.Action == event.Accept && m.concerns(word.Criterion):
+	case word.Action == event.Accept && m.Concerns(word.Criterion):
 		m.judgeAgain()
 	}
 }
 
-// retriable reports whether the milestone has run into anything.
-func (m *Milestone) retriable() bool { return m.Blocker != nil || m.rejection != nil && !m.settled() }
+// Retriable reports whether the milestone has run into anything.
+func (m *Milestone) Retriable() bool { return m.Blocker != nil || m.Rejection != nil && !m.Settled() }
 
 // reconsider starts the milestone afresh, on the work that it has, after an edit to the SPEC.
 func (m *Milestone) reconsider() {
 	m.grant()
 	m.judgeAgain()
-	if m.settled() {
-		m.dropWork() // The edit that made it stale was undone.
-	} else if m.work != nil {
-		work := *m.work
+	if m.Settled() {
+		m.DropWork() // The edit that made it stale was undone.
+	} else if m.Work != nil {
+		work := *m.Work
 		work.Claims = nil // They were about other checks.
-		m.work = &work
+		m.Work = &work
 	}
 }
 
-// concerns reports whether a criterion keeps the milestone from folding.
-func (m *Milestone) concerns(criterion string) bool {
-	return m.rejection != nil && slices.Contains(criterionIDs(event.Blocking(m.rejection.Results)), criterion)
+// Concerns reports whether a criterion keeps the milestone from folding.
+func (m *Milestone) Concerns(criterion string) bool {
+	return m.Rejection != nil && slices.Contains(CriterionIDs(event.Blocking(m.Rejection.Results)), criterion)
 }
 
 // grant gives the milestone its full number of attempts again.
 func (m *Milestone) grant() {
 	m.Blocker, m.used, m.failures, m.stuck = nil, 0, nil, false
-	if m.work != nil {
-		work := *m.work
+	if m.Work != nil {
+		work := *m.Work
 		work.GaveUp, work.Repeat = "", false
-		m.work = &work
+		m.Work = &work
 	}
 }
 
 // judgeAgain has the work as it stands checked before any author is called.
 func (m *Milestone) judgeAgain() {
-	m.Blocker, m.judged = nil, m.conflicted
-	if m.work != nil {
-		work := *m.work
+	m.Blocker, m.judged = nil, m.Conflicted
+	if m.Work != nil {
+		work := *m.Work
 		work.GaveUp = ""
-		m.work = &work
+		m.Work = &work
 	}
 }
 
-// resultFor finds the result of a criterion as it now reads.
-func resultFor(results []event.Result, c event.PinnedCriterion) (event.Result, bool) {
+// ResultFor finds the result of a criterion as it now reads.
+func ResultFor(results []event.Result, c event.PinnedCriterion) (event.Result, bool) {
 	i := slices.IndexFunc(results, func(r event.Result) bool { return r.Criterion == c.ID && r.Fingerprint == c.Fingerprint })
 	if i < 0 {
 		return event.Result{}, false
@@ -229,10 +235,16 @@ func resultFor(results []event.Result, c event.PinnedCriterion) (event.Result, b
 	return results[i], true
 }
 
-func criterionIDs(results []event.Result) []string {
+// CriterionIDs returns the criterion of each result.
+func CriterionIDs(results []event.Result) []string {
 	ids := make([]string, len(results))
 	for i, r := range results {
 		ids[i] = r.Criterion
 	}
 	return ids
+}
+
+// Recheckable reports whether the milestone has work that does not hold as the SPEC now reads.
+func (m *Milestone) Recheckable() bool {
+	return !m.Settled() && (m.Fold != nil || m.Work != nil || m.Unfinished != nil)
 }

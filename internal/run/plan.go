@@ -1,26 +1,39 @@
 package run
 
 import (
-	"context"
 	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"sync"
 
 	"lead/internal/check"
+	"lead/internal/config"
 	"lead/internal/event"
-	"lead/internal/record"
+	"lead/internal/run/state"
 	"lead/internal/spec"
 )
 
-// use makes s, with the milestones that were added to its run, the engine's SPEC.
-func (e *engine) use(s *spec.Spec) {
-	e.written, e.spec = s, extend(lastWaits(s), e.state.extensions)
-	e.record = record.New(e.repo, e.spec)
-	e.reaches = sync.OnceValue(func() map[string]reach { return reaches(e.spec) })
+// plan is a SPEC with the settings and extensions of its run. It never changes:
+// an edit makes a new one.
+type plan struct {
+	cfg config.Config
+	// written is the SPEC as the user wrote it, and spec that with the run's extensions.
+	written, spec *spec.Spec
+	gates         []spec.Criterion
+	reaches       func() map[string]reach
+}
+
+func newPlan(cfg config.Config, gates []spec.Criterion, written *spec.Spec, st *state.Run) plan {
+	s := extend(lastWaits(written), st.Extensions)
+	return plan{cfg: cfg, written: written, spec: s, gates: gates, reaches: sync.OnceValue(func() map[string]reach { return reaches(s) })}
+}
+
+// lenient reports whether known failures are debt. Once allowed they stay so,
+// or each later command on the run would be blocked by them again.
+func (p plan) lenient(st *state.Run) bool {
+	return p.cfg.AllowKnownFailures || st.Plan.Lenient || st.OwesKnownFailures()
 }
 
 // lastWaits puts the last milestone after all others if criteria fell to it by
@@ -75,38 +88,25 @@ func extend(s *spec.Spec, extensions []event.Extended) *spec.Spec {
 	return &extended
 }
 
-// pin logs the SPEC's outline, unless the log has it already.
-func (e *engine) pin(ctx context.Context) error {
-	if outline := e.outline(); !reflect.DeepEqual(outline, e.state.Plan) {
-		return e.emit(ctx, "", outline)
-	}
-	return nil
-}
-
-func (e *engine) outline() event.Pinned {
-	s := e.spec
-	plan := event.Pinned{
-		Title: s.Title, Arg: Arg(s), Tier: string(s.Tier), Mode: string(e.written.Mode()),
-		ManagerLead: e.managerLead(), Digest: e.digest(), Lenient: e.lenient(),
+// outline returns what the log keeps of the plan.
+func (p plan) outline(st *state.Run) event.Pinned {
+	s := p.spec
+	outline := event.Pinned{
+		Title: s.Title, Arg: Arg(s), Tier: string(s.Tier), Mode: string(p.written.Mode()),
+		ManagerLead: p.managerLead(), Digest: p.digest(), Lenient: p.lenient(st),
 	}
 	for _, m := range s.Work() {
 		// A sweep's last milestone only gathers the shards.
-		gathers := s.Sweeping && m.ID == e.written.Work()[len(e.written.Work())-1].ID
-		plan.Milestones = append(plan.Milestones, event.PinnedMilestone{ID: m.ID, Title: m.Title, DependsOn: m.DependsOn, CheckFirst: gathers})
+		gathers := s.Sweeping && m.ID == p.written.Work()[len(p.written.Work())-1].ID
+		outline.Milestones = append(outline.Milestones, event.PinnedMilestone{ID: m.ID, Title: m.Title, DependsOn: m.DependsOn, CheckFirst: gathers})
 	}
 	for _, c := range s.Criteria {
-		plan.Criteria = append(plan.Criteria, pinned(c))
+		outline.Criteria = append(outline.Criteria, pinned(c))
 	}
-	for _, gate := range e.gates {
-		plan.Gates = append(plan.Gates, pinned(gate))
+	for _, gate := range p.gates {
+		outline.Gates = append(outline.Gates, pinned(gate))
 	}
-	return plan
-}
-
-// lenient reports whether known failures are debt. Once allowed they stay so,
-// or each later command on the run would be blocked by them again.
-func (e *engine) lenient() bool {
-	return e.cfg.AllowKnownFailures || e.state.Plan.Lenient || e.state.owesKnownFailures()
+	return outline
 }
 
 func pinned(c spec.Criterion) event.PinnedCriterion {
@@ -115,12 +115,12 @@ func pinned(c spec.Criterion) event.PinnedCriterion {
 
 // digest changes when the user edits the SPEC or the gates, but not when the
 // lead moves the SPEC's status.
-func (e *engine) digest() string {
+func (p plan) digest() string {
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%q %q\n", e.cfg.Gates, e.cfg.Slow)
-	for _, name := range e.written.Files {
-		path := filepath.Join(e.written.Root, name)
-		if path == e.written.ProgressPath {
+	fmt.Fprintf(hash, "%q %q\n", p.cfg.Gates, p.cfg.Slow)
+	for _, name := range p.written.Files {
+		path := filepath.Join(p.written.Root, name)
+		if path == p.written.ProgressPath {
 			continue
 		}
 		// A file that cannot be read counts as empty: that is an edit too.
@@ -128,4 +128,20 @@ func (e *engine) digest() string {
 		fmt.Fprint(hash, spec.WithoutStatus(data))
 	}
 	return fmt.Sprintf("%.12x", hash.Sum(nil))
+}
+
+// ownCriteria returns a milestone's criteria and those meant for every milestone.
+func (p plan) ownCriteria(m spec.Milestone) []spec.Criterion {
+	var own []spec.Criterion
+	for _, c := range p.spec.Criteria {
+		if c.Milestone == m.ID || c.Timing == spec.Always && !c.Manual {
+			own = append(own, c)
+		}
+	}
+	return own
+}
+
+// dueAt returns what has to be run before a milestone can fold.
+func (p plan) dueAt(m spec.Milestone) []spec.Criterion {
+	return append(slices.DeleteFunc(p.ownCriteria(m), func(c spec.Criterion) bool { return c.Manual }), p.gates...)
 }

@@ -1,4 +1,4 @@
-package run
+package state
 
 import (
 	"cmp"
@@ -55,7 +55,7 @@ type MilestoneReport struct {
 }
 
 // Report returns the run as scripts read it.
-func (s *State) Report() Report {
+func (s *Run) Report() Report {
 	r := Report{
 		Spec: s.Spec, Title: s.Plan.Title, State: s.Status, Reason: s.Reason, Session: s.Start.Session,
 		Branch: record.Branch(s.Spec), Commit: s.Tip, Criteria: s.Criteria(), Blockers: s.Blockers(),
@@ -67,7 +67,7 @@ func (s *State) Report() Report {
 	return r
 }
 
-func (s *State) milestoneReports() []MilestoneReport {
+func (s *Run) milestoneReports() []MilestoneReport {
 	reports := make([]MilestoneReport, len(s.Milestones))
 	usage := map[string]map[event.Role]event.Usage{}
 	for i, m := range s.Milestones {
@@ -86,16 +86,17 @@ func (s *State) milestoneReports() []MilestoneReport {
 }
 
 // Criteria returns the criteria matrix: the latest word on each criterion as it now reads.
-func (s *State) Criteria() []Criterion {
-	results := s.results()
+func (s *Run) Criteria() []Criterion {
+	results := s.Results()
 	rows := make([]Criterion, len(s.Plan.Criteria))
 	for i, c := range s.Plan.Criteria {
-		rows[i] = row(c, results[c.ID])
+		rows[i] = Row(c, results[c.ID])
 	}
 	return rows
 }
 
-func row(c event.PinnedCriterion, r event.Result) Criterion {
+// Row returns the line of the criteria matrix for a result.
+func Row(c event.PinnedCriterion, r event.Result) Criterion {
 	return Criterion{
 		ID: c.ID, Title: c.Title, Milestone: c.Milestone, Verdict: r.Verdict, Reason: r.Reason,
 		Evidence: r.Evidence, Method: r.Method, Peer: r.Peer, Notes: r.Notes,
@@ -117,12 +118,12 @@ func Tally(criteria []Criterion) string {
 	return cmp.Or(strings.Join(parts, ", "), "no criteria")
 }
 
-// results returns a result for every pinned criterion.
-func (s *State) results() map[string]event.Result {
+// Results returns a result for every pinned criterion.
+func (s *Run) Results() map[string]event.Result {
 	results := make(map[string]event.Result, len(s.Plan.Criteria))
 	pinned := make(map[string]string, len(s.Plan.Criteria))
 	for _, c := range s.Plan.Criteria {
-		results[c.ID], pinned[c.ID] = s.ownResult(c), c.Fingerprint
+		results[c.ID], pinned[c.ID] = s.OwnResult(c), c.Fingerprint
 	}
 	current := func(r event.Result) bool { return pinned[r.Criterion] == r.Fingerprint && r.Fingerprint != "" }
 	if s.Final != nil && s.Final.Commit == s.Tip {
@@ -133,56 +134,56 @@ func (s *State) results() map[string]event.Result {
 			}
 		}
 	}
-	for _, r := range s.objections() {
+	for _, r := range s.Objections() {
 		if current(r) {
 			results[r.Criterion] = r
 		}
 	}
 	for id, r := range results {
-		results[id] = s.withUsersWord(r)
+		results[id] = s.WithDecision(r)
 	}
 	return results
 }
 
-// ownResult returns what a criterion's own milestone last found.
-func (s *State) ownResult(c event.PinnedCriterion) event.Result {
+// OwnResult returns what a criterion's own milestone last found.
+func (s *Run) OwnResult(c event.PinnedCriterion) event.Result {
 	m := s.milestones[c.Milestone]
 	pending := event.Result{Criterion: c.ID, Milestone: c.Milestone, Fingerprint: c.Fingerprint, Verdict: check.Pending}
 	if m.Fold != nil {
-		if r, ok := resultFor(m.Fold.Results, c); ok {
+		if r, ok := ResultFor(m.Fold.Results, c); ok {
 			return r
 		}
 		pending.Reason = "it has changed since it was checked"
 	}
-	if m.rejection != nil {
-		if r, ok := resultFor(m.rejection.Results, c); ok {
+	if m.Rejection != nil {
+		if r, ok := ResultFor(m.Rejection.Results, c); ok {
 			return r
 		}
 	}
 	return pending
 }
 
-// objections returns the results that stand against the run, whichever milestone found them.
-func (s *State) objections() []event.Result {
+// Objections returns the results that stand against the run, whichever milestone found them.
+func (s *Run) Objections() []event.Result {
 	var results []event.Result
 	for _, m := range s.Milestones {
-		if m.rejection != nil && !m.settled() {
-			results = append(results, event.Blocking(m.rejection.Results)...)
+		if m.Rejection != nil && !m.Settled() {
+			results = append(results, event.Blocking(m.Rejection.Results)...)
 		}
 	}
-	if s.blocker != nil {
-		results = append(results, event.Blocking(s.blocker.Results)...)
+	if s.Blocker != nil {
+		results = append(results, event.Blocking(s.Blocker.Results)...)
 	}
 	return results
 }
 
 // Command returns the command line that carries the run on.
-func (s *State) Command() string {
+func (s *Run) Command() string {
 	return strings.TrimSpace("lead run " + s.Plan.Arg + " " + s.Launch.Flags)
 }
 
 // resumeMessage is in the form in which MoAI hands work from one session to the next.
-func (s *State) resumeMessage() string {
+func (s *Run) resumeMessage() string {
 	if slices.Contains([]event.Status{event.StatusNew, event.StatusRunning, event.StatusDone}, s.Status) {
 		return ""
 	}
@@ -199,7 +200,7 @@ func (s *State) resumeMessage() string {
 }
 
 // FoldedCount returns how many milestones are in the phase Folded.
-func (s *State) FoldedCount() (count int) {
+func (s *Run) FoldedCount() (count int) {
 	for _, m := range s.Milestones {
 		if m.Phase() == Folded {
 			count++
