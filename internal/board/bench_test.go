@@ -15,7 +15,7 @@ func BenchmarkDispatch(b *testing.B) {
 	eachEngine(b, func(b *testing.B, fresh func() store.Options) {
 		for _, lanes := range []Layout{1, 50} {
 			b.Run(fmt.Sprint("lanes=", int(lanes)), func(b *testing.B) {
-				s := newShop(b, fresh())
+				s := newFakeBoard(b, fresh())
 				started := make(chan time.Time)
 				s.work = func(_ context.Context, _ string, t Task, _ Fence) error {
 					if t.Stage == Plan {
@@ -47,7 +47,7 @@ func BenchmarkDispatch(b *testing.B) {
 func BenchmarkFiftyLanes(b *testing.B) {
 	const lanes, cards = 50, 500
 	eachEngine(b, func(b *testing.B, fresh func() store.Options) {
-		s := newShop(b, fresh())
+		s := newFakeBoard(b, fresh())
 		s.staff(lanes)
 		for b.Loop() {
 			for range cards {
@@ -65,7 +65,7 @@ func BenchmarkFiftyLanes(b *testing.B) {
 }
 
 func BenchmarkListTenThousandCards(b *testing.B) {
-	s := newShop(b, store.Options{Dir: b.TempDir()})
+	s := newFakeBoard(b, store.Options{Dir: b.TempDir()})
 	for range 10_000 {
 		_, err := s.Add(b.Context(), Draft{Text: "Refuse an eleventh item in the cart, and say why"})
 		must(b, err)

@@ -1,8 +1,8 @@
-// Package board carries cards from text to done. The operator adds and picks
+// Package board moves cards from the backlog to done. The operator adds and picks
 // them, a Lead hands their stages to Lanes, and a card moves only when the lead
 // has read the evidence.
 //
-// The cards table is the truth. A job in the queue merely tells a lane to look
+// The cards table holds all the state. A job in the queue only tells a lane to look
 // at one card at one epoch. Each dispatch and each taking back raises the
 // epoch, and every write of a lane is refused unless its epoch is still the
 // card's. So work may be done twice, but a move happens exactly once.

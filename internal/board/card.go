@@ -60,7 +60,7 @@ func parseClass(s string) (Class, error) {
 	}
 }
 
-// State says whose move it is.
+// State says who must act on a card next.
 type State string
 
 const (
@@ -76,7 +76,7 @@ const (
 	InReview State = "review"
 	// Unapproved is planned, and waits for the kickoff approval.
 	Unapproved State = "unapproved"
-	// Held waits for the operator to decide or mend something.
+	// Held waits for the operator to decide or fix something.
 	Held State = "held"
 	// Merged is on the integration branch.
 	Merged State = "done"

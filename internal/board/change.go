@@ -12,15 +12,15 @@ import (
 // change is one transaction on one card.
 type change struct {
 	*entry
-	tx   store.Tx
-	now  time.Time
-	news []event.Body
+	tx     store.Tx
+	now    time.Time
+	events []event.Body
 }
 
-func (c *change) tell(news event.Body) { c.news = append(c.news, news) }
+func (c *change) log(events event.Body) { c.events = append(c.events, events) }
 
-func (c *change) did(action, detail string) {
-	c.tell(event.CardChanged{Action: action, Detail: detail})
+func (c *change) logAction(action, detail string) {
+	c.log(event.CardChanged{Action: action, Detail: detail})
 }
 
 // update applies edit to a card, unless edit fails.
@@ -52,8 +52,8 @@ func updateIn(ctx context.Context, tx store.Tx, id string, edit func(*change) er
 	if e.State != before {
 		e.Since = now
 	}
-	return e.Card, save(ctx, tx, e, c.news...)
+	return e.Card, save(ctx, tx, e, c.events...)
 }
 
-// storable bounds what a stage said, and takes out what Postgres cannot hold as text.
+// storable shortens a stage's message, and removes what Postgres cannot store as text.
 func storable(s string) string { return text.Plain(text.Clip(s, 4<<10)) }

@@ -15,7 +15,7 @@ import (
 )
 
 func TestDispatch(t *testing.T) {
-	tests := map[string]func(*testing.T, *shop){
+	tests := map[string]func(*testing.T, *fakeBoard){
 		"a kanban passes each card from session to session": kanbanPassesCardsOn,
 		"the plan session drafts several cards at once":     plansAreDraftedAtOnce,
 		"a factory lane takes a card whole":                 laneTakesCardWhole,
@@ -35,7 +35,7 @@ func TestDispatch(t *testing.T) {
 			options := fresh()
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
-				test(t, newShop(t, options))
+				test(t, newFakeBoard(t, options))
 			})
 		}
 	})
@@ -43,7 +43,7 @@ func TestDispatch(t *testing.T) {
 
 func approved() PickOptions { return PickOptions{Approve: true} }
 
-func kanbanPassesCardsOn(t *testing.T, s *shop) {
+func kanbanPassesCardsOn(t *testing.T, s *fakeBoard) {
 	design, defect := s.pick(Design, approved()), s.pick(Defect, PickOptions{})
 	unpicked, err := s.Add(t.Context(), Draft{Text: "Not yet"})
 	must(t, err)
@@ -54,7 +54,7 @@ func kanbanPassesCardsOn(t *testing.T, s *shop) {
 	s.expectPath(unpicked.ID)
 }
 
-func plansAreDraftedAtOnce(_ *testing.T, s *shop) {
+func plansAreDraftedAtOnce(_ *testing.T, s *fakeBoard) {
 	var drafting sync.WaitGroup
 	drafting.Add(plansAtOnce)
 	s.work = func(context.Context, string, Task, Fence) error {
@@ -73,7 +73,7 @@ func plansAreDraftedAtOnce(_ *testing.T, s *shop) {
 	}
 }
 
-func laneTakesCardWhole(t *testing.T, s *shop) {
+func laneTakesCardWhole(t *testing.T, s *fakeBoard) {
 	var ids []string
 	for range 5 {
 		ids = append(ids, s.pick(Design, approved()))
@@ -90,7 +90,7 @@ func laneTakesCardWhole(t *testing.T, s *shop) {
 	}
 }
 
-func plannedCardWaitsForApproval(t *testing.T, s *shop) {
+func plannedCardWaitsForApproval(t *testing.T, s *fakeBoard) {
 	waiting, next := s.pick(Design, PickOptions{}), s.pick(Design, approved())
 	s.staff(1)
 	s.drain(1)
@@ -104,7 +104,7 @@ func plannedCardWaitsForApproval(t *testing.T, s *shop) {
 	s.expectPath(waiting, "lane-1:plan", ">run", "lane-1:run", ">sync", "lane-1:sync", ">done")
 }
 
-func lyingLaneIsHeld(t *testing.T, s *shop) {
+func lyingLaneIsHeld(t *testing.T, s *fakeBoard) {
 	liar, honest := s.pick(Design, approved()), s.pick(Design, approved())
 	s.work = func(_ context.Context, _ string, task Task, _ Fence) error {
 		if task.ID == liar && task.Stage == Run {
@@ -122,7 +122,7 @@ func lyingLaneIsHeld(t *testing.T, s *shop) {
 	s.awaitDone(honest)
 }
 
-func holdEndsWhenOperatorActs(t *testing.T, s *shop) {
+func holdEndsWhenOperatorActs(t *testing.T, s *fakeBoard) {
 	id := s.pick(Trivial, PickOptions{})
 	s.work = func(ctx context.Context, _ string, task Task, _ Fence) error {
 		if stamp, _ := s.Stamp(ctx, task); task.Stage == Sync && stamp == "" {
@@ -142,22 +142,22 @@ func holdEndsWhenOperatorActs(t *testing.T, s *shop) {
 	s.expectPath(id, "lane-1:plan", ">run", "lane-1:run", ">sync", "lane-1:sync", "lane-1:run", ">sync", "lane-1:sync", ">done")
 }
 
-func failuresAreCapped(t *testing.T, s *shop) {
+func failuresAreCapped(t *testing.T, s *fakeBoard) {
 	id := s.pick(Design, approved())
 	s.work = func(context.Context, string, Task, Fence) error { return errors.New("the disk is full") }
 	s.staff(1)
 	s.drain(1)
-	s.expectPath(id, slices.Repeat([]string{"lane-1:plan"}, maxStumbles)...)
+	s.expectPath(id, slices.Repeat([]string{"lane-1:plan"}, maxFailures)...)
 	if held := s.card(id).Held; !strings.Contains(held, "the disk is full") {
 		t.Errorf("held: %q", held)
 	}
 	_, err := s.Retry(t.Context(), id)
 	must(t, err)
 	s.drain(1)
-	s.expectPath(id, slices.Repeat([]string{"lane-1:plan"}, 2*maxStumbles)...)
+	s.expectPath(id, slices.Repeat([]string{"lane-1:plan"}, 2*maxFailures)...)
 }
 
-func failedCardTriesAnotherLane(_ *testing.T, s *shop) {
+func failedCardTriesAnotherLane(_ *testing.T, s *fakeBoard) {
 	id := s.pick(Design, approved())
 	s.work = func(_ context.Context, lane string, _ Task, _ Fence) error {
 		if lane == "lane-1" {
@@ -171,7 +171,7 @@ func failedCardTriesAnotherLane(_ *testing.T, s *shop) {
 }
 
 // stallFirstLane makes lane-1 stay in the run stage until its context ends, which it signals.
-func stallFirstLane(s *shop) (working, ended chan struct{}) {
+func stallFirstLane(s *fakeBoard) (working, ended chan struct{}) {
 	working, ended = make(chan struct{}), make(chan struct{})
 	s.work = func(ctx context.Context, lane string, task Task, _ Fence) error {
 		if lane != "lane-1" || task.Stage != Run {
@@ -185,7 +185,7 @@ func stallFirstLane(s *shop) (working, ended chan struct{}) {
 	return working, ended
 }
 
-func stoppedLaneHandsBack(t *testing.T, s *shop) {
+func stoppedLaneHandsBack(t *testing.T, s *fakeBoard) {
 	id := s.pick(Design, approved())
 	working, _ := stallFirstLane(s)
 	stop := s.startLane("lane-1")
@@ -201,7 +201,7 @@ func stoppedLaneHandsBack(t *testing.T, s *shop) {
 	}
 }
 
-func expiredLaneIsLockedOut(t *testing.T, s *shop) {
+func expiredLaneIsLockedOut(t *testing.T, s *fakeBoard) {
 	id := s.pick(Design, approved())
 	working, wake, refusals := make(chan struct{}), make(chan struct{}), make(chan error, 2)
 	s.work = func(ctx context.Context, lane string, task Task, fence Fence) error {
@@ -233,7 +233,7 @@ func expiredLaneIsLockedOut(t *testing.T, s *shop) {
 	s.expectPath(id, "lane-1:plan", ">run", "lane-1:run", "lane-2:run", ">sync", "lane-2:sync", ">done")
 }
 
-func unpickingStopsTheLane(t *testing.T, s *shop) {
+func unpickingStopsTheLane(t *testing.T, s *fakeBoard) {
 	id := s.pick(Design, approved())
 	working, ended := stallFirstLane(s)
 	s.staff(1)
@@ -250,7 +250,7 @@ func unpickingStopsTheLane(t *testing.T, s *shop) {
 	}
 }
 
-func nameHasOneSession(t *testing.T, s *shop) {
+func nameHasOneSession(t *testing.T, s *fakeBoard) {
 	stop := s.startLane("run")
 	if err := s.Serve(t.Context(), Lane{Name: "run"}); problem.KindOf(err) != problem.KindInput {
 		t.Errorf("a second session named run gave %v", err)
@@ -271,7 +271,7 @@ func nameHasOneSession(t *testing.T, s *shop) {
 	}
 }
 
-func missingSessionIsFault(t *testing.T, s *shop) {
+func missingSessionIsFault(t *testing.T, s *fakeBoard) {
 	id := s.pick(Design, approved())
 	expect := func(want ...string) {
 		t.Helper()

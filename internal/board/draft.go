@@ -125,7 +125,7 @@ func (b *Board) Edit(ctx context.Context, id string, d Draft) (Card, error) {
 		case redefined, !c.planned && (c.Waits() || !c.Picked()):
 			c.startOver()
 		}
-		c.did("edited", text.Line(c.Text, 200))
+		c.logAction("edited", text.Line(c.Text, 200))
 		if !c.Picked() {
 			return nil
 		}

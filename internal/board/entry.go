@@ -26,7 +26,7 @@ type entry struct {
 	base string
 	// planned is set once the lead has accepted the SPEC.
 	planned bool
-	// routed is set when the operator chose Lane.
+	// routed is set when the operator, and not the lead, chose the card's lane.
 	routed bool
 
 	epoch int64
@@ -35,11 +35,11 @@ type entry struct {
 	// outcome and note are the report on a card that is InReview.
 	outcome event.Outcome
 	note    string
-	// stumbles counts the failures and lost sessions since the card last moved or folded.
-	stumbles int
+	// failures counts the failed stages and lost sessions since the card last moved or folded.
+	failures int
 	// outbox is the clone whose work on the card the lead has yet to fetch.
 	outbox string
-	// stamp is what Inspector.Stamp said when the card was held.
+	// stamp is the value of Reviewer.Stamp when the card was held.
 	stamp string
 }
 
@@ -53,7 +53,7 @@ const (
 func (e *entry) fields(since *int64) []any {
 	return []any{
 		&e.number, since, &e.Text, (*string)(&e.Class), (*string)(&e.Column), (*string)(&e.State), &e.Spec, &e.Lane, &e.Held, &e.Check, &e.Approved,
-		&e.rank, &e.origin, &e.source, &e.base, &e.planned, &e.routed, &e.epoch, &e.lease, (*string)(&e.outcome), &e.note, &e.stumbles, &e.outbox, &e.stamp,
+		&e.rank, &e.origin, &e.source, &e.base, &e.planned, &e.routed, &e.epoch, &e.lease, (*string)(&e.outcome), &e.note, &e.failures, &e.outbox, &e.stamp,
 	}
 }
 
@@ -92,8 +92,8 @@ func load(ctx context.Context, q store.Querier, id string) (entry, error) {
 	return found[0], nil
 }
 
-// save writes e, and logs the news about it.
-func save(ctx context.Context, tx store.Tx, e entry, news ...event.Body) error {
+// save writes e, and appends the events about it to the log.
+func save(ctx context.Context, tx store.Tx, e entry, events ...event.Body) error {
 	var places, updates []string
 	for i, column := range strings.Split(entryColumns, ", ") {
 		places = append(places, fmt.Sprintf("$%d", i+1))
@@ -105,7 +105,7 @@ func save(ctx context.Context, tx store.Tx, e entry, news ...event.Body) error {
 	if err != nil {
 		return fmt.Errorf("save card %s: %w", e.ID, err)
 	}
-	for _, body := range news {
+	for _, body := range events {
 		if _, err := tx.Append(ctx, event.Event{Card: e.ID, Body: body}); err != nil {
 			return err
 		}

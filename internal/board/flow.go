@@ -7,15 +7,15 @@ import (
 	"lead/internal/event"
 )
 
-// This file is the life of a picked card:
+// The states of a picked card:
 //
 //	Ready ─dispatch─▶ Working ─report─▶ InReview ─accept─▶ Ready (next stage), Unapproved or Merged
 //	  ▲                                    │ │
-//	  ├────────────── stumble ◀────────────┘ └─hold─▶ Held
+//	  ├─────────────── retry ◀─────────────┘ └─hold─▶ Held
 //	  └────────────── release ◀────────────────────────┘
 
 // maxStumbles is how often a card may fail or lose its session without getting further.
-const maxStumbles = 5
+const maxFailures = 5
 
 // stage is the work that is next, under way or in review.
 func (e *entry) stage() Column {
@@ -25,7 +25,7 @@ func (e *entry) stage() Column {
 	return e.Column
 }
 
-// workColumn is the column in which that work is done. Classes A and B get
+// workColumn is the column in which the card's stage is done. Classes A and B get
 // their SPEC in the run column.
 func (e *entry) workColumn() Column {
 	switch {
@@ -46,19 +46,19 @@ func (c *change) dispatch(lane string, t Task, lease time.Duration) {
 	c.Column, c.State, c.Lane, c.Spec, c.base = c.workColumn(), Working, lane, t.Spec, t.Base
 	c.epoch++
 	c.lease, c.outbox = c.now.Add(lease).UnixMilli(), ""
-	c.tell(event.CardDispatched{Lane: lane, Column: string(c.Column), Stage: string(c.stage()), Spec: c.Spec, Epoch: c.epoch})
+	c.log(event.CardDispatched{Lane: lane, Column: string(c.Column), Stage: string(c.stage()), Spec: c.Spec, Epoch: c.epoch})
 }
 
 // report takes the card from its session, which is locked out from here on.
 func (c *change) report(outcome event.Outcome, note string) {
 	c.State, c.outcome, c.note = InReview, outcome, storable(note)
 	c.epoch++
-	c.tell(event.CardReported{Lane: c.Lane, Outcome: outcome, Note: c.note})
+	c.log(event.CardReported{Lane: c.Lane, Outcome: outcome, Note: c.note})
 }
 
 // accept moves the card on the evidence that the lead read.
 func (c *change) accept(read []string) {
-	c.stumbles = 0
+	c.failures = 0
 	if c.stage() == Plan && c.Class == Design && !c.Approved {
 		c.wait(Unapproved, fmt.Sprintf("planned as %s; waits for the kickoff approval\n  lead card approve %s", c.Spec, c.ID), read)
 		return
@@ -74,7 +74,7 @@ func (c *change) accept(read []string) {
 	default:
 		c.Column, c.State = Done, Merged
 	}
-	c.tell(event.CardMoved{From: string(from), To: string(c.Column), Read: read})
+	c.log(event.CardMoved{From: string(from), To: string(c.Column), Read: read})
 }
 
 func (c *change) hold(reason, stamp string, read []string) {
@@ -85,32 +85,33 @@ func (c *change) hold(reason, stamp string, read []string) {
 func (c *change) wait(state State, reason string, read []string) {
 	c.State, c.Held = state, reason
 	c.epoch++
-	c.tell(event.CardHeld{Column: string(c.Column), Reason: reason, Read: read})
+	c.log(event.CardHeld{Column: string(c.Column), Reason: reason, Read: read})
 }
 
-// stumble counts a failure that may not happen again, and reports whether the
-// card may have another go.
-func (c *change) stumble(cause, stamp string) bool {
-	if c.stumbles++; c.stumbles >= maxStumbles {
-		c.hold(fmt.Sprintf("stopped after %d tries: %s\n  lead card retry %s", c.stumbles, cause, c.ID), stamp, nil)
+// countFailure counts a failure that may not happen again, and reports whether the
+// card may be tried again.
+func (c *change) countFailure(cause, stamp string) bool {
+	if c.failures++; c.failures >= maxFailures {
+		c.hold(fmt.Sprintf("stopped after %d tries: %s\n  lead card retry %s", c.failures, cause, c.ID), stamp, nil)
 		return false
 	}
-	c.did("will be tried again", storable(cause))
+	c.logAction("will be tried again", storable(cause))
 	return true
 }
 
-// release goes back to the run, since whatever the operator changed has to be
+// release ends a hold. A planned card goes back to the run column,
+// since whatever the operator changed has to be
 // checked before the sync. A run with nothing to do starts no agent.
 func (c *change) release(why string) {
 	if c.planned {
 		c.Column = Run
 	}
 	c.requeue()
-	c.did("released", why)
+	c.logAction("released", why)
 }
 
 func (e *entry) requeue() {
-	e.State, e.Held, e.stumbles = Ready, "", 0
+	e.State, e.Held, e.failures = Ready, "", 0
 	e.epoch++
 	if !e.routed {
 		e.Lane = ""
@@ -123,20 +124,20 @@ func (c *change) approve() {
 		return
 	}
 	c.Approved = true
-	c.did("approved", "")
+	c.logAction("approved", "")
 	if c.State == Unapproved {
 		c.requeue()
 		c.State = InReview
 	}
 }
 
-func (e *entry) shelve(state State, why string) {
+func (e *entry) toBacklog(state State, why string) {
 	e.routed = false
 	e.requeue()
 	e.Column, e.State, e.Held, e.Approved, e.planned = Backlog, state, why, false, false
 }
 
-// startOver lets go of the work so far, which stays on its branch.
+// startOver returns the card to its unplanned state. The work so far stays on its branch.
 func (e *entry) startOver() {
 	e.Column, e.planned, e.base, e.outbox = Backlog, false, "", ""
 	if e.source == "" {

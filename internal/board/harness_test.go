@@ -29,13 +29,13 @@ func eachEngine[T interface {
 	})
 }
 
-// shop is a board whose stages are played in memory. Each of its sessions has
+// fakeBoard is a board whose stages are played in memory. Each of its sessions has
 // its own connection, as a process would.
-type shop struct {
+type fakeBoard struct {
 	*Board
 	t       testing.TB
 	options store.Options
-	// work, if set, decides each turn. Unless it fails, the turn leaves evidence.
+	// work, if set, does each stage. Unless it fails, the stage leaves evidence.
 	work func(ctx context.Context, lane string, t Task, fence Fence) error
 
 	mu       sync.Mutex
@@ -45,25 +45,25 @@ type shop struct {
 
 var errLie = errors.New("report the stage as finished, and leave no evidence")
 
-func newShop(t testing.TB, o store.Options) *shop {
-	s := &shop{t: t, options: o, evidence: map[string]bool{}, stamps: map[string]string{}}
+func newFakeBoard(t testing.TB, o store.Options) *fakeBoard {
+	s := &fakeBoard{t: t, options: o, evidence: map[string]bool{}, stamps: map[string]string{}}
 	s.Board = s.connect()
 	return s
 }
 
-func (s *shop) connect() *Board {
+func (s *fakeBoard) connect() *Board {
 	db, err := store.Open(s.t.Context(), s.options)
 	must(s.t, err)
 	s.t.Cleanup(func() { must(s.t, db.Close()) })
 	return New(db, s.options.Dir)
 }
 
-func (s *shop) Prepare(_ context.Context, t Task) (Task, error) {
+func (s *fakeBoard) Prepare(_ context.Context, t Task) (Task, error) {
 	t.Spec = "SPEC-" + t.ID
 	return t, nil
 }
 
-func (s *shop) Review(ctx context.Context, t Task, fence Fence) ([]string, error) {
+func (s *fakeBoard) Review(ctx context.Context, t Task, fence Fence) ([]string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	name := t.ID + " " + string(t.Stage)
@@ -73,14 +73,14 @@ func (s *shop) Review(ctx context.Context, t Task, fence Fence) ([]string, error
 	return []string{name}, fence(ctx)
 }
 
-func (s *shop) Stamp(_ context.Context, t Task) (string, error) {
+func (s *fakeBoard) Stamp(_ context.Context, t Task) (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.stamps[t.ID], nil
 }
 
 type worker struct {
-	*shop
+	*fakeBoard
 	lane string
 }
 
@@ -99,7 +99,7 @@ func (w worker) Work(ctx context.Context, t Task, fence Fence, _ func(event.Even
 }
 
 // background runs a session until the test ends or stop is called.
-func (s *shop) background(session func(context.Context, *Board) error) (stop func()) {
+func (s *fakeBoard) background(session func(context.Context, *Board) error) (stop func()) {
 	b := s.connect()
 	ctx, cancel := context.WithCancel(s.t.Context())
 	var running sync.WaitGroup
@@ -117,7 +117,7 @@ func (s *shop) background(session func(context.Context, *Board) error) (stop fun
 }
 
 // startLane returns once the lane is live.
-func (s *shop) startLane(name string) (stop func()) {
+func (s *fakeBoard) startLane(name string) (stop func()) {
 	live := make(chan struct{})
 	stop = s.background(func(ctx context.Context, b *Board) error {
 		return b.Serve(ctx, Lane{Name: name, Worker: worker{s, name}, Watch: func(e event.Event) {
@@ -130,26 +130,28 @@ func (s *shop) startLane(name string) (stop func()) {
 	return stop
 }
 
-func (s *shop) staff(l Layout) {
+func (s *fakeBoard) staff(l Layout) {
 	for _, name := range l.Sessions() {
 		s.startLane(name)
 	}
 }
 
-func (s *shop) lead(l Layout) Lead { return Lead{Layout: l, Inspector: s, Watch: func(event.Event) {}} }
+func (s *fakeBoard) lead(l Layout) Lead {
+	return Lead{Layout: l, Reviewer: s, Watch: func(event.Event) {}}
+}
 
-func (s *shop) startLead(lead Lead) (stop func()) {
+func (s *fakeBoard) startLead(lead Lead) (stop func()) {
 	return s.background(func(ctx context.Context, b *Board) error { return b.Direct(ctx, lead) })
 }
 
 // drain leads the board until nothing can move.
-func (s *shop) drain(l Layout) {
+func (s *fakeBoard) drain(l Layout) {
 	lead := s.lead(l)
 	lead.UntilIdle = true
 	must(s.t, s.Direct(s.t.Context(), lead))
 }
 
-func (s *shop) pick(class Class, o PickOptions) string {
+func (s *fakeBoard) pick(class Class, o PickOptions) string {
 	card, err := s.Add(s.t.Context(), Draft{Text: "Do something", Class: class})
 	must(s.t, err)
 	_, err = s.Pick(s.t.Context(), card.ID, o)
@@ -158,7 +160,7 @@ func (s *shop) pick(class Class, o PickOptions) string {
 }
 
 // await returns once the log holds an event about the card with this line.
-func (s *shop) await(id, line string) {
+func (s *fakeBoard) await(id, line string) {
 	s.t.Helper()
 	ctx, cancel := context.WithTimeout(s.t.Context(), time.Minute)
 	defer cancel()
@@ -171,26 +173,26 @@ func (s *shop) await(id, line string) {
 	s.t.Fatalf("%s never got to %q", id, line)
 }
 
-func (s *shop) awaitDone(id string) {
+func (s *fakeBoard) awaitDone(id string) {
 	s.t.Helper()
 	s.await(id, "sync -> done; evidence read: "+id+" sync")
 }
 
-func (s *shop) card(id string) Card {
+func (s *fakeBoard) card(id string) Card {
 	card, err := s.Card(s.t.Context(), id)
 	must(s.t, err)
 	return card
 }
 
 // expectPath compares a card's dispatches ("lane:stage") and moves (">column") with want.
-func (s *shop) expectPath(id string, want ...string) {
+func (s *fakeBoard) expectPath(id string, want ...string) {
 	s.t.Helper()
 	if got := s.path(id); !slices.Equal(got, want) {
 		s.t.Errorf("%s went %q, want %q", id, got, want)
 	}
 }
 
-func (s *shop) path(id string) (steps []string) {
+func (s *fakeBoard) path(id string) (steps []string) {
 	events, err := s.store.Events(s.t.Context(), store.Filter{Card: id})
 	must(s.t, err)
 	for _, e := range events {

@@ -12,15 +12,15 @@ import (
 
 // Lane is a session that does the stages which the lead sends to its name.
 type Lane struct {
-	Name    string
-	Worker  Worker
-	Courier Courier
+	Name      string
+	Worker    Worker
+	Transport Transport
 	// Watch is told what happens in the lane, from several goroutines.
 	Watch func(event.Event)
 }
 
-// order is the job that tells a lane to take a card.
-type order struct {
+// jobArgs is the queued message that tells a lane to take a card.
+type jobArgs struct {
 	Card  string `json:"card"`
 	Epoch int64  `json:"epoch"`
 	// Home is the lead's clone, and Checkout its folder.
@@ -29,12 +29,12 @@ type order struct {
 	Lease    time.Duration `json:"lease"`
 }
 
-func (order) Kind() string { return "order" }
+func (jobArgs) Kind() string { return "order" }
 
 // queueConfig is what the lead and the lanes have in common.
 func queueConfig() river.Config {
 	// River notices a dead worker only by a job's age, far too late for a card.
-	// The lease does that; these limits merely let it clear away the rows.
+	// The card's lease detects one instead; these limits only let River delete old rows.
 	const forever = 30 * 24 * time.Hour
 	return river.Config{
 		JobTimeout:           forever,
@@ -57,11 +57,11 @@ func (b *Board) Serve(ctx context.Context, lane Lane) error {
 	config := queueConfig()
 	config.Queues = map[string]river.QueueConfig{lane.Name: {MaxWorkers: capacity(lane.Name)}}
 	config.Workers = river.NewWorkers()
-	var turns sync.RWMutex
-	river.AddWorker(config.Workers, river.WorkFunc(func(ctx context.Context, job *river.Job[order]) error {
-		turns.RLock()
-		defer turns.RUnlock()
-		return turn{Lane: lane, order: job.Args, board: b, away: job.Args.Home != clone, clone: clone}.take(ctx)
+	var jobs sync.RWMutex
+	river.AddWorker(config.Workers, river.WorkFunc(func(ctx context.Context, queued *river.Job[jobArgs]) error {
+		jobs.RLock()
+		defer jobs.RUnlock()
+		return job{Lane: lane, jobArgs: queued.Args, board: b, remote: queued.Args.Home != clone, clone: clone}.take(ctx)
 	}))
 	queue, err := b.store.Queue(ctx, config)
 	if err != nil {
@@ -80,16 +80,16 @@ func (b *Board) Serve(ctx context.Context, lane Lane) error {
 		return err
 	}
 	lane.Watch(event.Event{Time: time.Now(), Body: event.SessionChanged{Name: lane.Name, Live: true}})
-	err = me.beat(ctx)
+	err = me.heartbeat(ctx)
 
 	stop()
-	// The turns are waited for however long they take to save their work; River,
-	// which may be waiting for a database that is gone, only briefly.
-	turns.Lock()
-	defer turns.Unlock()
+	// Jobs get as long as they need to save their work. River gets only a moment,
+	// because it may be waiting for a database that is gone.
+	jobs.Lock()
+	defer jobs.Unlock()
 	select {
 	case <-queue.Stopped():
-	case <-time.After(farewell):
+	case <-time.After(shutdownGrace):
 	}
 	return err
 }

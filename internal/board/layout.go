@@ -127,8 +127,8 @@ func (l Layout) assign(cards []entry, live []string) []assignment {
 	free := slices.DeleteFunc(slices.Clone(live), func(name string) bool { return room[name] <= 0 })
 	give(func(e entry) (session string) {
 		if !e.routed && len(free) > 0 {
-			// A card that stumbled tries another lane, in case the fault is the machine's.
-			i := e.stumbles % len(free)
+			// A card that failed tries another lane, in case the fault is the machine's.
+			i := e.failures % len(free)
 			session = free[i]
 			free = slices.Delete(free, i, i+1)
 		}

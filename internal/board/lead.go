@@ -14,13 +14,13 @@ import (
 )
 
 // Lead is the session that dispatches cards and moves them. A board has one at
-// a time. It keeps nothing in memory that its successor would miss.
+// a time. All its state is in the database, so another can take over.
 type Lead struct {
 	Layout Layout
 	// Checkout is the project's root, where the SPECs are.
 	Checkout  string
-	Inspector Inspector
-	Courier   Courier
+	Reviewer  Reviewer
+	Transport Transport
 	// Lease is how long a lane may be silent before its card is taken back, and
 	// how long UntilIdle waits for a missing session. Zero means DefaultLease.
 	Lease time.Duration
@@ -40,7 +40,7 @@ const (
 	reviewsAtOnce = 4
 )
 
-// watchedKinds adds the turning points of each run to the board's own events.
+// watchedKinds adds the main events of each run to the board's own events.
 func watchedKinds() []event.Kind {
 	return append(event.BoardKinds(), event.KindAttempted, event.KindRejected, event.KindFolded, event.KindAgentWaiting)
 }
@@ -67,14 +67,14 @@ func (b *Board) Direct(ctx context.Context, lead Lead) error {
 	}
 
 	group, working := errgroup.WithContext(store.Fenced(ctx, me.current))
-	d := &director{
+	sc := &scheduler{
 		Lead: lead, board: b, me: me, queue: queue, group: group,
-		errands: map[string]errand{}, finished: make(chan string), news: make(chan struct{}, 1),
+		operations: map[string]operation{}, finished: make(chan string), events: make(chan struct{}, 1),
 	}
-	group.Go(func() error { return me.beat(working) })
-	group.Go(func() error { return d.follow(working, &seen) })
-	group.Go(func() error { return d.watchHolds(working) })
-	group.Go(func() error { return d.loop(working) })
+	group.Go(func() error { return me.heartbeat(working) })
+	group.Go(func() error { return sc.follow(working, &seen) })
+	group.Go(func() error { return sc.watchHolds(working) })
+	group.Go(func() error { return sc.loop(working) })
 	if lead.Sessions != nil {
 		group.Go(func() error { return lead.Sessions(working) })
 	}
@@ -88,77 +88,77 @@ func (b *Board) Direct(ctx context.Context, lead Lead) error {
 	return err
 }
 
-// director is a Lead at work.
-type director struct {
+// scheduler is the state of a running Lead.
+type scheduler struct {
 	Lead
 	board *Board
-	me    *member
+	me    *liveSession
 	queue store.Queue
 	group *errgroup.Group
-	// finished carries the id of a card whose errand has ended.
+	// finished carries the id of a card whose operation has ended.
 	finished chan string
-	news     chan struct{}
+	events   chan struct{}
 
-	// The rest belongs to loop.
-	errands map[string]errand
-	faults  []Fault
-	// looked is when the last pass began, and attentive since when there has been
-	// no gap between passes, both on the database's clock.
-	looked, attentive time.Time
-	// starved is since when cards have had nothing but a missing session to wait for.
-	starved time.Time
+	// Only the goroutine that runs loop uses the fields below.
+	operations map[string]operation
+	faults     []Fault
+	// lastPass is when the last pass began, and awakeSince is when the lead last
+	// came back from a pause. Both are on the database's clock.
+	lastPass, awakeSince time.Time
+	// waitingSince is when the ready cards began to wait for nothing but a missing session.
+	waitingSince time.Time
 }
 
-// errand is slow work on one card: a review, or its dispatch to a session.
-type errand struct {
+// operation is slow work on one card: a review, or its dispatch to a session.
+type operation struct {
 	session string
 	cancel  context.CancelFunc
 }
 
-func (d *director) follow(ctx context.Context, seen *int64) error {
-	for e, err := range d.board.store.Follow(ctx, store.Filter{Kinds: watchedKinds(), After: *seen}) {
-		// The loop meets the same error, and tells of it.
+func (sc *scheduler) follow(ctx context.Context, seen *int64) error {
+	for e, err := range sc.board.store.Follow(ctx, store.Filter{Kinds: watchedKinds(), After: *seen}) {
+		// The scheduling loop gets the same error, and reports it.
 		if err != nil {
 			wait.For(ctx, tick)
 			continue
 		}
 		select {
-		case d.news <- struct{}{}:
+		case sc.events <- struct{}{}:
 		default:
 		}
 		*seen = e.Seq
-		d.Watch(e)
+		sc.Watch(e)
 	}
 	return ctx.Err()
 }
 
-func (d *director) loop(ctx context.Context) error {
+func (sc *scheduler) loop(ctx context.Context) error {
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	for {
-		if err := d.pass(ctx); errors.Is(err, errIdle) || errors.Is(err, errReplaced) {
+		if err := sc.pass(ctx); errors.Is(err, errIdle) || errors.Is(err, errReplaced) {
 			return err
 		} else if err != nil && ctx.Err() == nil {
-			d.willRetry("", err)
+			sc.willRetry("", err)
 		}
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case id := <-d.finished:
-			delete(d.errands, id)
-		case <-d.news:
+		case id := <-sc.finished:
+			delete(sc.operations, id)
+		case <-sc.events:
 		case <-ticker.C:
 		}
-		d.gather()
+		sc.drainFinished()
 	}
 }
 
-// gather lets one pass deal with all the errands that end at about the same time.
-func (d *director) gather() {
+// drainFinished lets one pass deal with all the operations that end at about the same time.
+func (sc *scheduler) drainFinished() {
 	for enough := time.After(2 * time.Millisecond); ; {
 		select {
-		case id := <-d.finished:
-			delete(d.errands, id)
+		case id := <-sc.finished:
+			delete(sc.operations, id)
 		case <-enough:
 			return
 		}

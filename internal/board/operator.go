@@ -37,7 +37,7 @@ func (b *Board) Pick(ctx context.Context, id string, o PickOptions) (Card, error
 		if c.State == Queued {
 			c.State = Ready
 		}
-		c.did("picked", o.Lane)
+		c.logAction("picked", o.Lane)
 		if o.Approve {
 			c.approve()
 		}
@@ -50,11 +50,11 @@ func (c *change) claimSpec(ctx context.Context) error {
 	if c.Spec == "" {
 		return nil
 	}
-	rivals, err := entries(ctx, c.tx, isPicked+" AND spec = $1 AND number <> $2", c.Spec, c.number)
-	if err != nil || len(rivals) == 0 {
+	others, err := entries(ctx, c.tx, isPicked+" AND spec = $1 AND number <> $2", c.Spec, c.number)
+	if err != nil || len(others) == 0 {
 		return err
 	}
-	return problem.Input("%s is already being carried out as %s", c.Spec, rivals[0].ID).Fix("lead card unpick %s", rivals[0].ID)
+	return problem.Input("%s is already being carried out as %s", c.Spec, others[0].ID).Fix("lead card unpick %s", others[0].ID)
 }
 
 // Unpick puts a card back in the backlog, and stops the session that has it.
@@ -64,8 +64,8 @@ func (b *Board) Unpick(ctx context.Context, id string) (Card, error) {
 		if !c.Picked() {
 			return c.refuse("it cannot be unpicked")
 		}
-		c.shelve(Queued, "")
-		c.did("unpicked", "")
+		c.toBacklog(Queued, "")
+		c.logAction("unpicked", "")
 		return nil
 	})
 }
@@ -106,8 +106,8 @@ func (b *Board) Drop(ctx context.Context, id, reason string) (Card, error) {
 		case Merged, Dropped:
 			return c.refuse("it cannot be dropped")
 		default:
-			c.shelve(Dropped, droppedFor(reason))
-			c.did("dropped", reason)
+			c.toBacklog(Dropped, droppedFor(reason))
+			c.logAction("dropped", reason)
 			return nil
 		}
 	})
@@ -121,8 +121,8 @@ func (b *Board) Undrop(ctx context.Context, id string) (Card, error) {
 		if c.State != Dropped {
 			return c.refuse("it cannot be undropped")
 		}
-		c.shelve(Queued, "")
-		c.did("undropped", "")
+		c.toBacklog(Queued, "")
+		c.logAction("undropped", "")
 		return nil
 	})
 }
@@ -141,10 +141,10 @@ func (b *Board) Move(ctx context.Context, id string, to Place) (Card, error) {
 		case !slices.Contains([]Place{{Top: true}, {Bottom: true}, {Before: to.Before}, {After: to.After}}, to) || to == Place{}:
 			return problem.Input("say where %s is to go, with one of --top, --bottom, --before ID and --after ID", c.ID)
 		case to.Top:
-			c.did("moved", "to the top")
+			c.logAction("moved", "to the top")
 			return c.tx.QueryRowContext(ctx, "SELECT MIN(rank) - 1 FROM cards").Scan(&c.rank)
 		case to.Bottom:
-			c.did("moved", "to the bottom")
+			c.logAction("moved", "to the bottom")
 			return c.tx.QueryRowContext(ctx, "SELECT MAX(rank) + 1 FROM cards").Scan(&c.rank)
 		case to.Before != "":
 			return c.moveBeside(ctx, to.Before, "before ", 0)
@@ -163,7 +163,7 @@ func (c *change) moveBeside(ctx context.Context, id, side string, offset int64) 
 		return problem.Input("%s cannot be moved beside itself", c.ID)
 	}
 	c.rank = neighbour.rank + offset
-	c.did("moved", side+neighbour.ID)
+	c.logAction("moved", side+neighbour.ID)
 	_, err = c.tx.ExecContext(ctx, "UPDATE cards SET rank = rank + 1 WHERE rank >= $1", c.rank)
 	return err
 }

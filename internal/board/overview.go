@@ -37,7 +37,7 @@ type Fault struct {
 	Command string `json:"command"`
 }
 
-// snapshot is the moving part of the board at one moment.
+// snapshot is the picked cards and the sessions at one moment.
 type snapshot struct {
 	now      time.Time
 	picked   []entry
@@ -47,14 +47,14 @@ type snapshot struct {
 }
 
 func (b *Board) snapshot(ctx context.Context) (s snapshot, err error) {
-	if s, err = b.roster(ctx); err == nil {
+	if s, err = b.sessionSnapshot(ctx); err == nil {
 		s.picked, err = b.entries(ctx, isPicked)
 	}
 	return s, err
 }
 
-// roster is a snapshot without the cards.
-func (b *Board) roster(ctx context.Context) (s snapshot, err error) {
+// sessionSnapshot is a snapshot without the cards.
+func (b *Board) sessionSnapshot(ctx context.Context) (s snapshot, err error) {
 	if s.now, err = b.store.Now(ctx); err != nil {
 		return s, err
 	}

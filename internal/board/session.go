@@ -21,10 +21,10 @@ const leadName = "lead"
 const (
 	// DefaultLease is how long a session may be silent before it counts as dead.
 	DefaultLease = 15 * time.Second
-	// beatsPerLease lets a few heartbeats fail before a lease runs out.
-	beatsPerLease = 5
-	// farewell bounds the last writes of a session that was told to stop.
-	farewell = 2 * time.Second
+	// heartbeatsPerLease lets a few heartbeats fail before a lease runs out.
+	heartbeatsPerLease = 5
+	// shutdownGrace bounds the last writes of a session that was told to stop.
+	shutdownGrace = 2 * time.Second
 )
 
 // registration is the last process to have had a session's name.
@@ -35,7 +35,7 @@ type registration struct {
 	host  string
 	pid   int
 	clone string
-	// layout is the lead's.
+	// layout is set only for the lead's session.
 	layout Layout
 	// lease is when the name is free again, in Unix milliseconds.
 	lease int64
@@ -70,8 +70,8 @@ func (b *Board) lockPath(r registration) string {
 	return filepath.Join(b.dir, "sessions", r.name+"."+r.token)
 }
 
-// Clone returns the name under which this clone's work travels. Sessions with
-// the same one share a repository.
+// Clone returns the name that identifies this clone on the remote. Sessions with
+// the same name share a repository.
 func (b *Board) Clone() (string, error) {
 	path := filepath.Join(b.dir, "clone")
 	if err := os.MkdirAll(b.dir, 0o777); err != nil {

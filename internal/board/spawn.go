@@ -23,14 +23,14 @@ type Spawn struct {
 }
 
 const (
-	// settledAfter is the life span from which a session's end is no failure to start.
-	settledAfter = 30 * time.Second
+	// startedAfter is how long a session must run for its exit not to count as a failure to start.
+	startedAfter = 30 * time.Second
 	// stopLimit is the time in which a session that is told to stop has to save its work.
 	stopLimit = 20 * time.Second
 )
 
 // Spawn keeps a process running for each session that has none, until ctx
-// ends. It fails if one of them keeps dying young.
+// ends. It fails if one of them keeps exiting soon after it starts.
 func (b *Board) Spawn(ctx context.Context, s Spawn) error {
 	program, err := os.Executable()
 	if err != nil {
@@ -38,34 +38,34 @@ func (b *Board) Spawn(ctx context.Context, s Spawn) error {
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	for _, name := range s.Layout.Sessions() {
-		group.Go(func() error { return b.keepStaffed(ctx, s, program, name) })
+		group.Go(func() error { return b.keepRunning(ctx, s, program, name) })
 	}
 	return group.Wait()
 }
 
-func (b *Board) keepStaffed(ctx context.Context, s Spawn, program, name string) error {
-	for young := 0; ctx.Err() == nil; wait.For(ctx, time.Second) {
-		if !b.vacant(ctx, name) {
+func (b *Board) keepRunning(ctx context.Context, s Spawn, program, name string) error {
+	for earlyExits := 0; ctx.Err() == nil; wait.For(ctx, time.Second) {
+		if !b.isFree(ctx, name) {
 			continue
 		}
 		lane := sandbox.Trusted(ctx, program, append([]string{"lane", name}, s.Flags...)...)
 		lane.Env, lane.WaitDelay = append(os.Environ(), "LEAD_STORE="+s.Store), stopLimit
-		var complaint strings.Builder
-		lane.Stderr = &complaint
+		var stderr strings.Builder
+		lane.Stderr = &stderr
 		started := time.Now()
 		err := lane.Run()
-		if young++; time.Since(started) > settledAfter {
-			young = 0
+		if earlyExits++; time.Since(started) > startedAfter {
+			earlyExits = 0
 		}
-		if young > maxStumbles && ctx.Err() == nil {
-			return fmt.Errorf("the session %s keeps ending (%w): %s", name, err, strings.TrimSpace(complaint.String()))
+		if earlyExits > maxFailures && ctx.Err() == nil {
+			return fmt.Errorf("the session %s keeps ending (%w): %s", name, err, strings.TrimSpace(stderr.String()))
 		}
 	}
 	return nil
 }
 
-// vacant reports whether the name is known to have no live session.
-func (b *Board) vacant(ctx context.Context, name string) bool {
-	s, err := b.roster(ctx)
+// isFree reports whether the name is known to have no live session.
+func (b *Board) isFree(ctx context.Context, name string) bool {
+	s, err := b.sessionSnapshot(ctx)
 	return err == nil && !s.live[name]
 }

@@ -17,8 +17,8 @@ type Task struct {
 	Source string
 	// Base is the commit that the work starts from.
 	Base string
-	// Checkout is the lead's, for a lane in the same clone: that may have been
-	// started in a linked worktree, which lacks the SPECs.
+	// Checkout is the lead's project root. A lane in the same clone uses it, because
+	// the lane may have been started in a linked worktree, which lacks the SPECs.
 	Checkout string
 }
 
@@ -37,16 +37,17 @@ type Worker interface {
 	Work(ctx context.Context, t Task, fence Fence, watch func(event.Event)) error
 }
 
-// Inspector does all that the lead does in the repository. Its errors mean what a Worker's do.
-type Inspector interface {
+// Reviewer does the lead's work in the repository. As with a Worker, an error of
+// KindFailure is tried again, and any other holds the card.
+type Reviewer interface {
 	// Prepare fills in a task's Spec and Base where they are empty.
 	Prepare(ctx context.Context, t Task) (Task, error)
 	// Review verifies the evidence for a stage and returns what it read, also
 	// with an error. After the sync it merges the card. It may be called again
 	// for a stage that it has accepted.
 	Review(ctx context.Context, t Task, fence Fence) (read []string, err error)
-	// Stamp changes when the operator does something that may end a hold. It is
-	// empty while they are still at it.
+	// Stamp returns a digest that changes when the operator does something that may end
+	// a hold. It is empty while they run the SPEC by hand.
 	Stamp(ctx context.Context, t Task) (string, error)
 }
 
@@ -55,12 +56,12 @@ type Redo struct{ Why string }
 
 func (r Redo) Error() string { return r.Why }
 
-// Courier carries a card's SPEC, branch and evidence between clones. Each clone
-// sends to an outbox of its own, so a lane that is locked out overwrites nothing.
-type Courier interface {
+// Transport copies a card's SPEC, branch and evidence between clones. Each clone
+// sends to a ref of its own, so a lane that is locked out overwrites nothing.
+type Transport interface {
 	Send(ctx context.Context, t Task) error
 	Fetch(ctx context.Context, t Task, clone string) error
 	// Publish puts a merged card's refs and the integration branch on the remote
-	// under their own names, for people.
+	// under their own names, for people to fetch.
 	Publish(ctx context.Context, t Task) error
 }

@@ -37,16 +37,16 @@ func integrationTip(ctx context.Context, repo *workspace.Repo) (string, error) {
 
 // startingPoint returns the integration branch's tip. If the operator has landed
 // all of it, the branch first catches up with the upstream.
-func (i *inspector) startingPoint(ctx context.Context) (string, error) {
-	repo := i.project.Repo
+func (rv *reviewer) startingPoint(ctx context.Context) (string, error) {
+	repo := rv.project.Repo
 	tip, err := integrationTip(ctx, repo)
 	if err != nil {
 		return "", err
 	}
-	if i.upstream == "" {
+	if rv.upstream == "" {
 		return tip, nil
 	}
-	head, ok, err := repo.Resolve(ctx, workspace.BranchPrefix+i.upstream)
+	head, ok, err := repo.Resolve(ctx, workspace.BranchPrefix+rv.upstream)
 	if err != nil || !ok || head == tip {
 		return tip, err
 	}
@@ -54,7 +54,7 @@ func (i *inspector) startingPoint(ctx context.Context) (string, error) {
 		return tip, err
 	}
 	if err = repo.UpdateRefs(ctx, workspace.RefUpdate{Name: integrationRef, Old: tip, New: head}); errors.Is(err, workspace.ErrRefMoved) {
-		return i.startingPoint(ctx)
+		return rv.startingPoint(ctx)
 	}
 	return head, err
 }
@@ -82,7 +82,7 @@ func (r *review) integrate(ctx context.Context, fence board.Fence) error {
 	if err := r.recheck(ctx, merged.Commit, "on the merge with "+record.IntegrationBranch); err != nil {
 		return err
 	}
-	if err := r.spareOthers(ctx, onto, merged.Commit); err != nil {
+	if err := r.keepsPassing(ctx, onto, merged.Commit); err != nil {
 		return err
 	}
 	if err := fence(ctx); err != nil {
@@ -91,8 +91,8 @@ func (r *review) integrate(ctx context.Context, fence board.Fence) error {
 	return repo.UpdateRefs(ctx, workspace.RefUpdate{Name: integrationRef, Old: onto, New: merged.Commit})
 }
 
-// spareOthers refuses a merge that breaks a card which this one's authors never saw.
-func (r *review) spareOthers(ctx context.Context, onto, merged string) error {
+// keepsPassing refuses a merge that breaks a card which this one's authors never saw.
+func (r *review) keepsPassing(ctx context.Context, onto, merged string) error {
 	others, err := r.mergedSince(ctx, onto)
 	if err != nil {
 		return err

@@ -18,9 +18,9 @@ import (
 	"lead/internal/text"
 )
 
-// review is one reading of a card's evidence.
+// review checks the evidence for one stage of a card.
 type review struct {
-	*inspector
+	*reviewer
 	task board.Task
 	spec *spec.Spec
 	// base and tip are those of the card's branch, once its record has been read.
@@ -28,13 +28,13 @@ type review struct {
 	read      []string
 }
 
-// Review implements board.Inspector.
-func (i *inspector) Review(ctx context.Context, t board.Task, fence board.Fence) ([]string, error) {
-	s, err := loadSpec(i.project, t)
+// Review implements board.Reviewer.
+func (rv *reviewer) Review(ctx context.Context, t board.Task, fence board.Fence) ([]string, error) {
+	s, err := loadSpec(rv.project, t)
 	if err != nil {
 		return nil, err
 	}
-	r := &review{inspector: i, task: t, spec: s}
+	r := &review{reviewer: rv, task: t, spec: s}
 	switch t.Stage {
 	case board.Plan:
 		err = r.plan(ctx)
@@ -116,12 +116,12 @@ func (r *review) record(ctx context.Context) error {
 	}
 	r.note("%s", path.Join(record.SessionDir(audit.Ledger.Start.Session), "final.*"))
 	r.base = audit.Ledger.Start.Base
-	return r.trustBase(ctx)
+	return r.checkBase(ctx)
 }
 
-// trustBase refuses a run that began at a commit of the lane's own making:
-// changes to what judges are only seen from the base on.
-func (r *review) trustBase(ctx context.Context) error {
+// checkBase refuses a run that began at a commit of the lane's own making:
+// changes to the tests are only detected from the base on.
+func (r *review) checkBase(ctx context.Context) error {
 	for _, ref := range []string{r.task.Base, integrationRef, "HEAD"} {
 		if known, err := r.project.Repo.IsAncestor(ctx, r.base, ref); known || err != nil {
 			return err
@@ -130,7 +130,7 @@ func (r *review) trustBase(ctx context.Context) error {
 	return r.refuse("the run began at %.7s, which is neither on %s nor on your branch", r.base, record.IntegrationBranch)
 }
 
-// recheck runs the pinned checks again. Only this decides; all else that was read is a lane's writing.
+// recheck runs the pinned checks again. A lane wrote all the other evidence, so this is the only proof.
 func (r *review) recheck(ctx context.Context, commit, where string) error {
 	results, err := run.Recheck(ctx, r.project, r.spec, commit)
 	if err != nil {

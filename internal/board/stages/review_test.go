@@ -25,7 +25,7 @@ func unfenced(context.Context) error { return nil }
 // reviewed is a clone in which one card can be worked on and reviewed.
 type reviewed struct {
 	clone
-	inspector *inspector
+	reviewer *reviewer
 }
 
 // planned returns a card with this check, whose author runs the given shell line.
@@ -38,9 +38,9 @@ func planned(t *testing.T, class board.Class, check, author string) reviewed {
 		peer:*) echo '{"verdicts": [{"criterion": "AC-001", "verdict": "PASS"}]}';;
 		esac`
 	c.task = board.Task{Card: board.Card{ID: "t1", Text: "Mend it", Class: class, Check: check}}
-	r := reviewed{c, &inspector{project: c.project, upstream: "main"}}
+	r := reviewed{c, &reviewer{project: c.project, upstream: "main"}}
 	var err error
-	r.task, err = r.inspector.Prepare(t.Context(), r.task)
+	r.task, err = r.reviewer.Prepare(t.Context(), r.task)
 	must(t, err)
 	r.work(board.Plan)
 	return r
@@ -54,7 +54,7 @@ func (r reviewed) work(stage board.Column) {
 
 func (r reviewed) review(stage board.Column, fence board.Fence) error {
 	r.task.Stage = stage
-	_, err := r.inspector.Review(r.t.Context(), r.task, fence)
+	_, err := r.reviewer.Review(r.t.Context(), r.task, fence)
 	return err
 }
 
@@ -127,7 +127,7 @@ func TestIntegrationCatchesUpWithTheOperatorsBranchAlone(t *testing.T) {
 	r := planned(t, board.Trivial, "test -f cart", "")
 	want := r.sh("git commit -q --allow-empty -m Landed; git rev-parse HEAD")
 	r.sh("git switch -q -c experiment; git commit -q --allow-empty -m Experiment")
-	next, err := r.inspector.Prepare(t.Context(), board.Task{Card: board.Card{ID: "t1"}})
+	next, err := r.reviewer.Prepare(t.Context(), board.Task{Card: board.Card{ID: "t1"}})
 	must(t, err)
 	if next.Base != want || next.Spec != "SPEC-T1-002" {
 		t.Errorf("the next start is %s at %s", next.Spec, next.Base)

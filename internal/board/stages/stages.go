@@ -1,5 +1,5 @@
 // Package stages joins the board to the repository: a lane's work, the lead's
-// review of it, the integration branch, and the way between clones.
+// review of it, the integration branch, and the transport between clones.
 package stages
 
 import (

@@ -32,7 +32,7 @@ func (w worker) Work(ctx context.Context, t board.Task, fence board.Fence, watch
 	if t.Stage == board.Plan {
 		return w.plan(ctx, t, watch)
 	}
-	return w.carry(ctx, t, run.Options{Base: t.Base, Card: t.ID, Fence: fence, Watch: watch})
+	return w.runOrSync(ctx, t, run.Options{Base: t.Base, Card: t.ID, Fence: fence, Watch: watch})
 }
 
 func (w worker) plan(ctx context.Context, t board.Task, watch func(event.Event)) error {
@@ -50,9 +50,9 @@ func (w worker) plan(ctx context.Context, t board.Task, watch func(event.Event))
 	return stage.Validate(w.project, s)
 }
 
-// carry does the run or the sync. The sync begins with the run too, which
+// runOrSync does the run or the sync. The sync begins with the run too, which
 // checks whatever has changed since.
-func (w worker) carry(ctx context.Context, t board.Task, o run.Options) error {
+func (w worker) runOrSync(ctx context.Context, t board.Task, o run.Options) error {
 	s, err := loadSpec(w.project, t)
 	if err != nil {
 		return err
@@ -66,7 +66,7 @@ func (w worker) carry(ctx context.Context, t board.Task, o run.Options) error {
 	if err := cmp.Or(err, ctx.Err(), unfinished(t, state)); err != nil || t.Stage == board.Run {
 		return err
 	}
-	if err := w.mendConflicts(ctx, t, s, o); err != nil {
+	if err := w.resolveConflicts(ctx, t, s, o); err != nil {
 		return err
 	}
 	result, err := stage.Sync(ctx, w.project, s, o)
@@ -83,9 +83,9 @@ func failedAudit(s *spec.Spec, audit *stage.Audit) error {
 	return problem.Blocked("%s", audit.Line()).Fix(`read %s, then: lead revise %s "what to change"`, audit.Report, run.Arg(s))
 }
 
-// mendConflicts has an author reconcile the card with those that were merged
+// resolveConflicts has an author reconcile the card with those that were merged
 // since it began, if git cannot.
-func (w worker) mendConflicts(ctx context.Context, t board.Task, s *spec.Spec, o run.Options) error {
+func (w worker) resolveConflicts(ctx context.Context, t board.Task, s *spec.Spec, o run.Options) error {
 	repo := w.project.Repo
 	integration, err := integrationTip(ctx, repo)
 	if err != nil {

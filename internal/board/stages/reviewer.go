@@ -20,8 +20,8 @@ import (
 	"lead/internal/store"
 )
 
-// inspector is the lead's side of the stages. It calls no agent.
-type inspector struct {
+// reviewer is the lead's side of the stages. It calls no agent.
+type reviewer struct {
 	project *project.Project
 	board   *board.Board
 	// upstream is the operator's branch when the lead started, if they were on one of their own.
@@ -31,24 +31,24 @@ type inspector struct {
 	merging sync.Mutex
 }
 
-// Prepare implements board.Inspector.
-func (i *inspector) Prepare(ctx context.Context, t board.Task) (_ board.Task, err error) {
+// Prepare implements board.Reviewer.
+func (rv *reviewer) Prepare(ctx context.Context, t board.Task) (_ board.Task, err error) {
 	if t.Base == "" {
-		if t.Base, err = i.startingPoint(ctx); err != nil {
+		if t.Base, err = rv.startingPoint(ctx); err != nil {
 			return t, err
 		}
 	}
 	if t.Spec == "" {
-		t.Spec, err = i.unusedID(ctx, t.ID)
+		t.Spec, err = rv.unusedID(ctx, t.ID)
 	} else if t.Source != "" {
-		t.Spec, err = i.idOf(t)
+		t.Spec, err = rv.idOf(t)
 	}
 	return t, err
 }
 
 // idOf reads the id from the SPEC itself, which an imported card may spell otherwise.
-func (i *inspector) idOf(t board.Task) (string, error) {
-	s, err := loadSpec(i.project, t)
+func (rv *reviewer) idOf(t board.Task) (string, error) {
+	s, err := loadSpec(rv.project, t)
 	if err != nil {
 		return "", err
 	}
@@ -56,38 +56,38 @@ func (i *inspector) idOf(t board.Task) (string, error) {
 }
 
 // unusedID steps around the SPECs of a card that started over, or of an earlier board.
-func (i *inspector) unusedID(ctx context.Context, card string) (string, error) {
+func (rv *reviewer) unusedID(ctx context.Context, card string) (string, error) {
 	for n := 1; ; n++ {
 		id := fmt.Sprintf("SPEC-%s-%03d", strings.ToUpper(card), n)
-		if _, err := os.Stat(filepath.Join(i.project.Root, draftFolder(id))); err == nil {
+		if _, err := os.Stat(filepath.Join(rv.project.Root, draftFolder(id))); err == nil {
 			continue
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			return "", err
 		}
-		if refs, err := refsOf(ctx, i.project.Repo, id); err != nil || len(refs) == 0 {
+		if refs, err := refsOf(ctx, rv.project.Repo, id); err != nil || len(refs) == 0 {
 			return id, err
 		}
 	}
 }
 
-// Stamp implements board.Inspector. It covers the SPEC's files, its branch and
+// Stamp implements board.Reviewer. It covers the SPEC's files, its branch and
 // the operator's commands on its run.
-func (i *inspector) Stamp(ctx context.Context, t board.Task) (string, error) {
+func (rv *reviewer) Stamp(ctx context.Context, t board.Task) (string, error) {
 	if t.Spec == "" {
 		return "", nil
 	}
-	if byHand, err := runByHand(ctx, i.project, t.Spec); err != nil || byHand {
+	if byHand, err := runByHand(ctx, rv.project, t.Spec); err != nil || byHand {
 		return "", err
 	}
-	tip, _, err := i.project.Repo.Resolve(ctx, record.BranchRef(spec.SafeID(t.Spec)))
+	tip, _, err := rv.project.Repo.Resolve(ctx, record.BranchRef(spec.SafeID(t.Spec)))
 	if err != nil {
 		return "", err
 	}
-	last, err := i.project.Store.Events(ctx, store.Filter{Spec: t.Spec, Kinds: []event.Kind{event.KindResolved, event.KindStopped}, Last: 1})
+	last, err := rv.project.Store.Events(ctx, store.Filter{Spec: t.Spec, Kinds: []event.Kind{event.KindResolved, event.KindStopped}, Last: 1})
 	if err != nil {
 		return "", err
 	}
-	parts := append(i.wording(t), tip)
+	parts := append(rv.wording(t), tip)
 	for _, e := range last {
 		parts = append(parts, fmt.Sprint(e.Seq))
 	}
@@ -95,8 +95,8 @@ func (i *inspector) Stamp(ctx context.Context, t board.Task) (string, error) {
 }
 
 // wording returns the SPEC as the operator wrote it, or why it cannot be read.
-func (i *inspector) wording(t board.Task) []string {
-	s, err := loadSpec(i.project, t)
+func (rv *reviewer) wording(t board.Task) []string {
+	s, err := loadSpec(rv.project, t)
 	if err != nil {
 		return []string{err.Error()}
 	}

@@ -20,45 +20,45 @@ import (
 // transferLimit ends a fetch or push over a link that has gone silent.
 const transferLimit = 10 * time.Minute
 
-// courier carries parcels through the project's git remote.
-type courier struct {
+// transport sends and receives bundles through the project's git remote.
+type transport struct {
 	project *project.Project
 	// clone is the name of this clone.
 	clone string
-	// home is set for the lead, which takes from a parcel only what a lane may change.
+	// home is set for the lead, which takes from a bundle only what a lane may change.
 	home bool
 
 	publishing sync.Mutex
 }
 
-func outbox(clone, card string) string { return "refs/lead-board/" + clone + "/" + card }
+func outboxRef(clone, card string) string { return "refs/lead-board/" + clone + "/" + card }
 
-// Send pushes the card's parcel to this clone's outbox, of which the clone keeps a copy.
-func (c *courier) Send(ctx context.Context, t board.Task) error {
+// Send pushes the card's bundle to this clone's ref on the remote, and keeps a local copy of the ref.
+func (tr *transport) Send(ctx context.Context, t board.Task) error {
 	ctx, cancel := context.WithTimeout(ctx, transferLimit)
 	defer cancel()
-	p, err := c.pack(ctx, t)
+	p, err := tr.pack(ctx, t)
 	if err != nil {
 		return err
 	}
-	commit, err := p.seal(ctx, c.project.Repo, fmt.Sprintf("Carry %s (%s)", t.ID, t.Spec), t.Base)
+	commit, err := p.commit(ctx, tr.project.Repo, fmt.Sprintf("Send %s (%s)", t.ID, t.Spec), t.Base)
 	if err != nil {
 		return err
 	}
-	update := workspace.RefUpdate{Name: outbox(c.clone, t.ID), Old: workspace.Any, New: commit}
-	if err := c.project.Repo.Push(ctx, c.project.Config.Remote, update); err != nil {
-		return c.explain(ctx, t, err)
+	update := workspace.RefUpdate{Name: outboxRef(tr.clone, t.ID), Old: workspace.Any, New: commit}
+	if err := tr.project.Repo.Push(ctx, tr.project.Config.Remote, update); err != nil {
+		return tr.explain(ctx, t, err)
 	}
-	return c.project.Repo.UpdateRefs(ctx, update)
+	return tr.project.Repo.UpdateRefs(ctx, update)
 }
 
-func (c *courier) pack(ctx context.Context, t board.Task) (p parcel, err error) {
-	if p.refs, err = refsOf(ctx, c.project.Repo, t.Spec); err != nil {
+func (tr *transport) pack(ctx context.Context, t board.Task) (p bundle, err error) {
+	if p.refs, err = refsOf(ctx, tr.project.Repo, t.Spec); err != nil {
 		return p, err
 	}
 	p.files = map[string][]byte{}
-	if !undrafted(c.project, t) {
-		s, err := loadSpec(c.project, t)
+	if !undrafted(tr.project, t) {
+		s, err := loadSpec(tr.project, t)
 		if err != nil {
 			return p, err
 		}
@@ -66,11 +66,11 @@ func (c *courier) pack(ctx context.Context, t board.Task) (p parcel, err error) 
 			return p, err
 		}
 	}
-	if c.home {
-		p.refs[integrationRef], err = integrationTip(ctx, c.project.Repo)
+	if tr.home {
+		p.refs[integrationRef], err = integrationTip(ctx, tr.project.Repo)
 		return p, err
 	}
-	checkout := os.DirFS(c.project.Root)
+	checkout := os.DirFS(tr.project.Root)
 	err = doublestar.GlobWalk(checkout, reportsOf(t.Spec), func(name string, _ fs.DirEntry) (err error) {
 		p.files[name], err = fs.ReadFile(checkout, name)
 		return err
@@ -83,59 +83,59 @@ func reportsOf(id string) string {
 	return fmt.Sprintf(".moai/reports/{blockers/%[1]s-*.md,sync/%[1]s.md,drafts/%[1]s/*.md}", id)
 }
 
-// Fetch takes in the parcel that another clone sent last.
-func (c *courier) Fetch(ctx context.Context, t board.Task, clone string) error {
+// Fetch takes in the bundle that another clone sent last.
+func (tr *transport) Fetch(ctx context.Context, t board.Task, clone string) error {
 	ctx, cancel := context.WithTimeout(ctx, transferLimit)
 	defer cancel()
-	remote := c.project.Config.Remote
-	found, err := c.project.Repo.Fetch(ctx, remote, outbox(clone, t.ID))
+	remote := tr.project.Config.Remote
+	found, err := tr.project.Repo.Fetch(ctx, remote, outboxRef(clone, t.ID))
 	if err != nil {
-		return c.explain(ctx, t, err)
+		return tr.explain(ctx, t, err)
 	}
 	if len(found) == 0 {
-		return problem.Blocked("the remote %s lacks %s, which another session pushed", remote, outbox(clone, t.ID)).
+		return problem.Blocked("the remote %s lacks %s, which another session pushed", remote, outboxRef(clone, t.ID)).
 			Fix("point %s at the same repository in every clone, then: lead card retry %s", remote, t.ID)
 	}
-	incoming, err := openParcel(ctx, c.project.Repo, found[0].Commit)
+	incoming, err := readBundle(ctx, tr.project.Repo, found[0].Commit)
 	if err != nil {
 		return err
 	}
-	sent, err := c.lastSent(ctx, t)
+	sent, err := tr.lastSent(ctx, t)
 	if err != nil {
 		return err
 	}
-	d := delivery{project: c.project, task: t, incoming: incoming, sent: sent}
-	if c.home {
-		return d.admit(ctx)
+	r := receiver{project: tr.project, task: t, incoming: incoming, sent: sent}
+	if tr.home {
+		return r.applyInLead(ctx)
 	}
-	return d.adopt(ctx)
+	return r.applyInLane(ctx)
 }
 
-func (c *courier) lastSent(ctx context.Context, t board.Task) (parcel, error) {
-	commit, ok, err := c.project.Repo.Resolve(ctx, outbox(c.clone, t.ID))
+func (tr *transport) lastSent(ctx context.Context, t board.Task) (bundle, error) {
+	commit, ok, err := tr.project.Repo.Resolve(ctx, outboxRef(tr.clone, t.ID))
 	if err != nil || !ok {
-		return parcel{}, err
+		return bundle{}, err
 	}
-	return openParcel(ctx, c.project.Repo, commit)
+	return readBundle(ctx, tr.project.Repo, commit)
 }
 
 // explain tells a remote that is not there from one that cannot be reached.
-func (c *courier) explain(ctx context.Context, t board.Task, err error) error {
-	remote := c.project.Config.Remote
-	if url, urlErr := c.project.Repo.RemoteURL(ctx, remote); urlErr == nil && url == "" {
-		return problem.Blocked("sessions in different clones share their work through the git remote %s, which %s lacks", remote, c.project.Root).
+func (tr *transport) explain(ctx context.Context, t board.Task, err error) error {
+	remote := tr.project.Config.Remote
+	if url, urlErr := tr.project.Repo.RemoteURL(ctx, remote); urlErr == nil && url == "" {
+		return problem.Blocked("sessions in different clones share their work through the git remote %s, which %s lacks", remote, tr.project.Root).
 			Fix("git remote add %s URL (or set remote: in lead.yaml), then: lead card retry %s", remote, t.ID)
 	}
 	return err
 }
 
 // Publish moves the remote's refs forward only, so it overwrites nobody's commits.
-func (c *courier) Publish(ctx context.Context, t board.Task) error {
-	c.publishing.Lock()
-	defer c.publishing.Unlock()
+func (tr *transport) Publish(ctx context.Context, t board.Task) error {
+	tr.publishing.Lock()
+	defer tr.publishing.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, transferLimit)
 	defer cancel()
-	repo, remote := c.project.Repo, c.project.Config.Remote
+	repo, remote := tr.project.Repo, tr.project.Config.Remote
 	names := []string{integrationRef, record.BranchRef(t.Spec), record.EvidenceRef(t.Spec)}
 	found, err := repo.Fetch(ctx, remote, names...)
 	if err != nil {
@@ -158,7 +158,7 @@ func (c *courier) Publish(ctx context.Context, t board.Task) error {
 	return repo.Push(ctx, remote, updates...)
 }
 
-// descends is IsAncestor for refs that may be absent, which is where every history begins.
+// descends is IsAncestor for refs that may be absent. Every commit descends from an absent ref.
 func descends(ctx context.Context, repo *workspace.Repo, commit, from string) (bool, error) {
 	if from == "" || commit == "" || commit == from {
 		return from == "" || commit == from, nil

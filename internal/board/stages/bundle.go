@@ -17,9 +17,9 @@ import (
 	"lead/internal/workspace"
 )
 
-// parcel is all that another clone needs to carry on with a card. It travels
+// bundle is all that another clone needs to carry on with a card. It is sent
 // as one commit, whose parents keep the refs' commits reachable.
-type parcel struct {
+type bundle struct {
 	// refs maps full names to commits.
 	refs map[string]string
 	// files are the SPEC's, by their paths from the project's root.
@@ -27,8 +27,8 @@ type parcel struct {
 }
 
 const (
-	parcelRefs  = "refs.json"
-	parcelFiles = "files/"
+	bundleRefs  = "refs.json"
+	bundleFiles = "files/"
 )
 
 // refsOf returns the branch of a SPEC, its evidence and its unfolded work.
@@ -64,37 +64,37 @@ func relative(s *spec.Spec, file string) string {
 	return strings.TrimPrefix(file, s.Root+string(filepath.Separator))
 }
 
-// seal commits the parcel. The commit base travels with it.
-func (p parcel) seal(ctx context.Context, repo *workspace.Repo, message, base string) (string, error) {
+// commit writes the bundle as a commit, from which base is reachable too.
+func (p bundle) commit(ctx context.Context, repo *workspace.Repo, message, base string) (string, error) {
 	refs, err := json.Marshal(p.refs)
 	if err != nil {
 		return "", err
 	}
-	files := []workspace.File{{Path: parcelRefs, Data: refs}}
+	files := []workspace.File{{Path: bundleRefs, Data: refs}}
 	for name, data := range p.files {
-		files = append(files, workspace.File{Path: parcelFiles + name, Data: data})
+		files = append(files, workspace.File{Path: bundleFiles + name, Data: data})
 	}
 	parents := append(slices.Collect(maps.Values(p.refs)), base)
 	slices.Sort(parents)
 	return repo.CommitFiles(ctx, "", message, files, slices.Compact(parents)...)
 }
 
-// openParcel refuses a parcel whose paths lead out of the checkout.
-func openParcel(ctx context.Context, repo *workspace.Repo, commit string) (parcel, error) {
+// readBundle refuses a bundle whose paths lead out of the checkout.
+func readBundle(ctx context.Context, repo *workspace.Repo, commit string) (bundle, error) {
 	files, err := repo.ReadFiles(ctx, commit, "")
 	if err != nil {
-		return parcel{}, err
+		return bundle{}, err
 	}
-	p := parcel{files: map[string][]byte{}}
+	p := bundle{files: map[string][]byte{}}
 	for _, f := range files {
-		name, isFile := strings.CutPrefix(f.Path, parcelFiles)
+		name, isFile := strings.CutPrefix(f.Path, bundleFiles)
 		inGit := slices.Contains(strings.Split(strings.ToLower(name), "/"), ".git")
 		switch {
-		case f.Path == parcelRefs && json.Unmarshal(f.Data, &p.refs) == nil:
+		case f.Path == bundleRefs && json.Unmarshal(f.Data, &p.refs) == nil:
 		case isFile && filepath.IsLocal(name) && filepath.Clean(name) == name && !inGit:
 			p.files[name] = f.Data
 		default:
-			return parcel{}, problem.Blocked("what came through the remote (%.7s) holds %q, which no session sends", commit, f.Path)
+			return bundle{}, problem.Blocked("what came through the remote (%.7s) holds %q, which no session sends", commit, f.Path)
 		}
 	}
 	return p, nil

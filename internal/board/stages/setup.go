@@ -12,7 +12,7 @@ import (
 	"lead/internal/record"
 )
 
-// Equip gives a lead its Inspector and Courier, once it is sure to be able to run checks.
+// Equip gives a lead its Reviewer and Transport, once it is sure to be able to run checks.
 func Equip(ctx context.Context, p *project.Project, b *board.Board, lead *board.Lead) error {
 	if _, err := p.Repo.Head(ctx); err != nil {
 		return err
@@ -30,7 +30,7 @@ func Equip(ctx context.Context, p *project.Project, b *board.Board, lead *board.
 	}
 	clone, err := b.Clone()
 	lead.Checkout = p.Root
-	lead.Inspector, lead.Courier = &inspector{project: p, board: b, upstream: upstream}, &courier{project: p, clone: clone, home: true}
+	lead.Reviewer, lead.Transport = &reviewer{project: p, board: b, upstream: upstream}, &transport{project: p, clone: clone, home: true}
 	return err
 }
 
@@ -43,7 +43,7 @@ func Lane(ctx context.Context, p *project.Project, b *board.Board, name string) 
 		return lane, "", err
 	}
 	clone, err := b.Clone()
-	return board.Lane{Name: name, Worker: worker{p}, Courier: &courier{project: p, clone: clone}}, agents, err
+	return board.Lane{Name: name, Worker: worker{p}, Transport: &transport{project: p, clone: clone}}, agents, err
 }
 
 // Ready makes sure that the sessions' agents are installed and logged in, and

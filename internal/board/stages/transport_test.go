@@ -24,7 +24,7 @@ const (
 )
 
 type clone struct {
-	*courier
+	*transport
 	t    *testing.T
 	task board.Task
 }
@@ -41,7 +41,7 @@ func twoClones(t *testing.T) (home, lane clone) {
 		must(t, err)
 		t.Cleanup(func() { must(t, p.Close()) })
 		task := board.Task{Card: board.Card{ID: "t1", Spec: specID}, Base: shell(t, p.Root, "git rev-parse HEAD")}
-		return clone{&courier{project: p, clone: name, home: name == "home"}, t, task}
+		return clone{&transport{project: p, clone: name, home: name == "home"}, t, task}
 	}
 	home, lane = open("home"), open("lane")
 	home.write(folder+"spec.md", "---\nid: "+specID+"\nstatus: draft\n---\nA cart.\n")
@@ -121,10 +121,10 @@ func TestLaneCannotChangeAPinnedCheck(t *testing.T) {
 func TestLaneMovesOnlyTheRefsOfItsCard(t *testing.T) {
 	home, lane := twoClones(t)
 	work := lane.commitOnBranch("work")
-	forged := parcel{refs: map[string]string{record.BranchRef(specID): work, integrationRef: work, "refs/heads/other": work}}
-	commit, err := forged.seal(t.Context(), lane.project.Repo, "Forged", lane.task.Base)
+	forged := bundle{refs: map[string]string{record.BranchRef(specID): work, integrationRef: work, "refs/heads/other": work}}
+	commit, err := forged.commit(t.Context(), lane.project.Repo, "Forged", lane.task.Base)
 	must(t, err)
-	lane.sh("git push -q origin " + commit + ":" + outbox("lane", "t1"))
+	lane.sh("git push -q origin " + commit + ":" + outboxRef("lane", "t1"))
 	must(t, home.Fetch(t.Context(), home.task, "lane"))
 	if got := home.sh("git for-each-ref --format='%(refname)' --points-at " + work); got != record.BranchRef(specID) {
 		t.Errorf("moved:\n%s", got)
