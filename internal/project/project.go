@@ -9,6 +9,8 @@ import (
 
 	"lead/internal/agent"
 	"lead/internal/config"
+	"lead/internal/record"
+	"lead/internal/record/v1"
 	"lead/internal/sandbox"
 	"lead/internal/site"
 	"lead/internal/store"
@@ -36,7 +38,7 @@ func Open(ctx context.Context, root string, cfg config.Config) (*Project, error)
 	if err != nil {
 		return nil, err
 	}
-	db, err := store.Open(ctx, store.Options{Dir: repo.StateDir, URL: cfg.Store})
+	db, err := store.Open(ctx, store.Options{Dir: repo.StateDir, URL: cfg.Store, Migrate: v1.NewLog(repo, record.EvidenceRef).Migrate})
 	if err != nil {
 		return nil, err
 	}

@@ -113,7 +113,7 @@ func TestRefFromElsewhereIsNotTrusted(t *testing.T) {
 	}
 	for want, file := range map[string]workspace.File{
 		"outside the evidence folder": {Path: ledgerPath(4), Data: []byte(`{"version": 1, "seq": 4, "final": {}, "files": [{"name": "../../../../Makefile"}]}`)},
-		"is in format 2":              {Path: ledgerPath(4), Data: []byte(`{"version": 2, "fold": 7}`)},
+		"is in format 3":              {Path: ledgerPath(4), Data: []byte(`{"version": 3, "fold": 7}`)},
 		"entry 1 of its ledger":       {Path: ledgerPath(1), Remove: true},
 	} {
 		alter(file)

@@ -16,7 +16,7 @@ import (
 // formatVersion is the version of the evidence ref's layout, which
 // docs/record.md describes. Adding a field needs no new version; a change that
 // an older lead would misread does.
-const formatVersion = 1
+const formatVersion = 2
 
 // entry is one commit's addition to the ledger. Exactly one of its events is set.
 type entry struct {

@@ -39,6 +39,7 @@ type pinnedCriterion struct {
 	Text      string         `json:"text,omitempty"`
 	Milestone string         `json:"milestone"`
 	Scripts   []check.Script `json:"scripts,omitempty"`
+	CheckText []string       `json:"check_text,omitempty"`
 	Unread    []string       `json:"unread,omitempty"`
 	Origin    string         `json:"origin"`
 	Timing    string         `json:"timing"`
@@ -79,7 +80,7 @@ func (r *Record) pinFile() (workspace.File, error) {
 		p.Milestones = append(p.Milestones, pinnedMilestone{m.ID, m.Title, m.Files})
 	}
 	for _, c := range s.Criteria {
-		p.Criteria = append(p.Criteria, pinnedCriterion{c.ID, c.Title, c.Text, c.Milestone, c.Scripts, c.Unread, c.Origin.String(), c.Timing.String(), c.Manual})
+		p.Criteria = append(p.Criteria, pinnedCriterion{c.ID, c.Title, c.Text, c.Milestone, c.Scripts, c.CheckText, c.Unread, c.Origin.String(), c.Timing.String(), c.Manual})
 	}
 	data, err := json.MarshalIndent(p, "", " ")
 	return workspace.File{Path: pinPath, Data: append(data, '\n')}, err
@@ -110,7 +111,7 @@ func Pinned(ctx context.Context, repo *workspace.Repo, id string) (*spec.Spec, e
 	}
 	for _, c := range p.Criteria {
 		s.Criteria = append(s.Criteria, spec.Criterion{
-			ID: c.ID, Title: c.Title, Text: c.Text, Milestone: c.Milestone, Scripts: c.Scripts, Unread: c.Unread, Manual: c.Manual,
+			ID: c.ID, Title: c.Title, Text: c.Text, Milestone: c.Milestone, Scripts: c.Scripts, CheckText: c.CheckText, Unread: c.Unread, Manual: c.Manual,
 			Origin: named(c.Origin, spec.Proposed, spec.FromUser),
 			Timing: named(c.Timing, spec.Once, spec.Always),
 		})

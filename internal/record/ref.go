@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"lead/internal/problem"
+	"lead/internal/record/v1"
 	"lead/internal/text"
 	"lead/internal/workspace"
 )
@@ -27,6 +28,9 @@ func (r *Record) refresh(ctx context.Context) error {
 			return fmt.Errorf("read %s: %w", EvidenceRef(r.spec.ID), err)
 		}
 		if err := h.load(files); err != nil {
+			return err
+		}
+		if err := r.migrate(ctx, h); err != nil {
 			return err
 		}
 	}
@@ -62,6 +66,27 @@ func (h *history) load(files []workspace.File) error {
 		h.add(e)
 	}
 	return nil
+}
+
+// migrate brings the results of entries in format 1 up to date, in memory only.
+func (r *Record) migrate(ctx context.Context, h *history) error {
+	if h.entries[0].Version != v1.Format {
+		return nil
+	}
+	migration, err := v1.Load(ctx, r.repo, EvidenceRef(h.specID))
+	for _, e := range h.entries {
+		switch {
+		case e.Fold != nil:
+			migration.Results(e.Fold.Results)
+		case e.Final != nil:
+			migration.Results(e.Final.Results)
+		case e.Rejected != nil:
+			migration.Results(e.Rejected.Results)
+		case e.Amended != nil:
+			migration.Result(&e.Amended.Result)
+		}
+	}
+	return err
 }
 
 func errAltered(specID, format string, args ...any) error {

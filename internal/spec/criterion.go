@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strings"
 
 	"lead/internal/check"
@@ -21,6 +22,9 @@ type Criterion struct {
 	Scripts    []check.Script
 	ScriptFile string
 	Inherited  int
+	// CheckText holds the blocks outside Text from which Scripts were read: a
+	// section of the checks file, or a plan's validation commands.
+	CheckText []string
 	// Unread holds demands of the text that no script covers. The peer must judge them.
 	Unread []string
 	// Omitted holds commands of the text that will not be run.
@@ -106,22 +110,40 @@ func (c Criterion) Where(i, line int) Pos {
 	return at
 }
 
-// Fingerprint changes when what c demands changes: its words or its checks.
-// Line numbers, wrapping and ticked boxes do not count.
+// FingerprintPrefix tells a fingerprint from those of format 1, which had none.
+const FingerprintPrefix = "2-"
+
+// Fingerprint changes when the user changes what c demands: its words, its
+// timing or its checks. It hashes their text and not the expectations read from
+// it, so that a better reader or a reworded message makes nothing stale. Line
+// numbers, wrapping and ticked boxes do not count.
 func (c Criterion) Fingerprint() string {
-	parts := []string{c.Wording(), c.Timing.String()}
+	var sources, prose []string
 	for _, script := range c.Scripts {
-		parts = append(parts, "script")
-		for _, statement := range script.Statements {
-			parts = append(parts, statement.Text, statement.Expected())
+		sources = append(sources, trimLines(script.Source))
+	}
+	for _, block := range c.CheckText {
+		if !slices.Contains(sources, trimLines(block)) {
+			prose = append(prose, block)
 		}
 	}
-	return Digest(parts...)
+	return FingerprintPrefix + Digest(c.Wording(), c.Timing.String(), Digest(sources...), digestWords(prose...))
+}
+
+// trimLines drops the spaces at the ends of lines, which editors add and remove.
+func trimLines(source string) string {
+	lines := strings.Split(strings.TrimSpace(source), "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, " \t")
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Wording is a digest of c's words alone, whatever checks it was given.
-func (c Criterion) Wording() string {
-	unticked := strings.NewReplacer("[x]", "", "[X]", "", "[ ]", "").Replace(c.Title + " " + c.Text)
+func (c Criterion) Wording() string { return digestWords(c.Title, c.Text) }
+
+func digestWords(texts ...string) string {
+	unticked := strings.NewReplacer("[x]", "", "[X]", "", "[ ]", "").Replace(strings.Join(texts, " "))
 	return Digest(strings.Fields(unticked)...)
 }
 

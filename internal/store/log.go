@@ -65,6 +65,11 @@ func (s *Store) Events(ctx context.Context, f Filter) (events []event.Event, err
 		return nil, fmt.Errorf("read the event log: %w", err)
 	}
 	slices.Reverse(events)
+	for i := 0; i < len(events) && s.migrateEvent != nil; i++ {
+		if err := s.migrateEvent(ctx, &events[i]); err != nil {
+			return nil, err
+		}
+	}
 	return events, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"database/sql"
 	"time"
 
+	"lead/internal/event"
 	"lead/internal/wait"
 )
 
@@ -18,12 +19,16 @@ type Options struct {
 	Dir string
 	// URL names a Postgres database, to be used instead.
 	URL string
+	// Migrate, if set, is given each event that is read, and may bring its body
+	// up to date. The stored rows are never rewritten.
+	Migrate func(context.Context, *event.Event) error
 }
 
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
-	db     *sql.DB
-	engine engine
+	db           *sql.DB
+	engine       engine
+	migrateEvent func(context.Context, *event.Event) error
 }
 
 // engine is all that differs between SQLite and Postgres.
@@ -51,6 +56,7 @@ func Open(ctx context.Context, o Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.migrateEvent = o.Migrate
 	if err := s.migrate(ctx); err != nil {
 		_ = s.Close()
 		return nil, err

@@ -4,6 +4,7 @@
 package criterion
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +20,15 @@ type Piece struct {
 	Blocks []md.Block
 	// Text is the piece as the author and the peer will see it.
 	Text string
+}
+
+// BlockTexts returns the text of each of the piece's blocks.
+func (p Piece) BlockTexts() []string {
+	texts := make([]string, len(p.Blocks))
+	for i, b := range p.Blocks {
+		texts[i] = cmp.Or(strings.Join(b.Cells, " | "), b.Text)
+	}
+	return texts
 }
 
 // Draft is a criterion whose text has been found but not yet read.

@@ -147,7 +147,7 @@ func apply(s *spec.Spec, c *spec.Criterion, e entry) error {
 	}
 	c.Inherited = len(c.Scripts)
 	c.Scripts, c.ScriptFile, c.Origin, c.Manual = append(c.Scripts, given.Scripts...), given.ScriptFile, e.origin, false
-	c.Unread, c.Omitted = given.Unread, given.Omitted
+	c.Unread, c.Omitted, c.CheckText = given.Unread, given.Omitted, e.Pieces[0].BlockTexts()
 	return nil
 }
 

@@ -107,6 +107,7 @@ func addTaskCriteria(s *spec.Spec, tasks []outline.Part, validation []md.Block) 
 			Pieces: []criterion.Piece{{Blocks: proofs[m.ID], Text: m.Text}, {Blocks: steps[m.ID]}, {Blocks: validation}}}
 		c := draft.Read(nil)
 		c.Timing, c.Milestone, c.Manual = spec.Lasting, "", false
+		c.CheckText = criterion.Piece{Blocks: validation}.BlockTexts()
 		if !slices.ContainsFunc(commands(proofs[m.ID]), func(own string) bool { return !slices.Contains(common, own) }) {
 			c.Unread = append(c.Unread, "every step of the task is done")
 		}
