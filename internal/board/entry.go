@@ -146,11 +146,20 @@ func (b *Board) entries(ctx context.Context, where string, args ...any) (found [
 }
 
 // Overlapping returns the cards that may have been merged while the given one was under way.
-func (b *Board) Overlapping(ctx context.Context, id string) (tasks []Task, err error) {
-	others, err := b.entries(ctx, `'t' || number <> $1 AND (col = 'sync' AND state = 'review' OR state = 'done' AND 't' || number IN (
+func (b *Board) Overlapping(ctx context.Context, id string) ([]Task, error) {
+	return b.tasks(ctx, `'t' || number <> $1 AND (col = 'sync' AND state = 'review' OR state = 'done' AND 't' || number IN (
 		SELECT card FROM events WHERE kind = $2 AND seq > (SELECT MIN(seq) FROM events WHERE card = $1 AND kind = $3)))`,
 		id, string(event.KindCardMoved), string(event.KindCardDispatched))
-	for _, e := range others {
+}
+
+// Integrated returns the cards that the integration branch may hold: those that are done, or about to be.
+func (b *Board) Integrated(ctx context.Context) ([]Task, error) {
+	return b.tasks(ctx, "col IN ('sync', 'done')")
+}
+
+func (b *Board) tasks(ctx context.Context, where string, args ...any) (tasks []Task, err error) {
+	found, err := b.entries(ctx, where, args...)
+	for _, e := range found {
 		tasks = append(tasks, e.task())
 	}
 	return tasks, err

@@ -35,30 +35,6 @@ func integrationTip(ctx context.Context, repo *workspace.Repo) (string, error) {
 	return tip, err
 }
 
-// startingPoint returns the integration branch's tip. If the operator has landed
-// all of it, the branch first catches up with the upstream.
-func (rv *reviewer) startingPoint(ctx context.Context) (string, error) {
-	repo := rv.project.Repo
-	tip, err := integrationTip(ctx, repo)
-	if err != nil {
-		return "", err
-	}
-	if rv.upstream == "" {
-		return tip, nil
-	}
-	head, ok, err := repo.Resolve(ctx, workspace.BranchPrefix+rv.upstream)
-	if err != nil || !ok || head == tip {
-		return tip, err
-	}
-	if landed, err := repo.IsAncestor(ctx, tip, head); !landed || err != nil {
-		return tip, err
-	}
-	if err = repo.UpdateRefs(ctx, workspace.RefUpdate{Name: integrationRef, Old: tip, New: head}); errors.Is(err, workspace.ErrRefMoved) {
-		return rv.startingPoint(ctx)
-	}
-	return head, err
-}
-
 // integrate merges the card, if its checks and those of the cards that were
 // merged beside it hold on the merged tree.
 func (r *review) integrate(ctx context.Context, fence board.Fence) error {
@@ -98,27 +74,29 @@ func (r *review) keepsPassing(ctx context.Context, onto, merged string) error {
 		return err
 	}
 	for _, other := range others {
-		after, err := run.Recheck(ctx, r.project, other, merged)
+		results, broken, err := r.brokenBy(ctx, other, onto, merged)
 		if err != nil {
 			return err
 		}
-		r.note("reran the checks of %s there: %s", other.ID, verdicts(after))
-		if unsettled(after) == "" {
-			continue
-		}
-		before, err := run.Recheck(ctx, r.project, other, onto)
-		if err != nil {
-			return err
-		}
-		after = slices.DeleteFunc(after, func(now event.Result) bool {
-			return !slices.ContainsFunc(before, func(was event.Result) bool { return was.Criterion == now.Criterion && was.Verdict.Settled() })
-		})
-		if broken := unsettled(after); broken != "" {
+		r.note("reran the checks of %s there: %s", other.ID, verdicts(results))
+		if broken != "" {
 			return problem.Blocked("merging it would break %s: %s", other.ID, broken).
 				Fix(`lead revise %s "what to change"`, run.Arg(r.spec))
 		}
 	}
 	return nil
+}
+
+// brokenBy runs a SPEC's checks on merged, and describes those that hold on onto and not there.
+func (rv *reviewer) brokenBy(ctx context.Context, s *spec.Spec, onto, merged string) (results []event.Result, broken string, err error) {
+	if results, err = run.Recheck(ctx, rv.project, s, merged); err != nil || unsettled(results) == "" {
+		return results, "", err
+	}
+	before, err := run.Recheck(ctx, rv.project, s, onto)
+	heldBefore := slices.DeleteFunc(slices.Clone(results), func(now event.Result) bool {
+		return !slices.ContainsFunc(before, func(was event.Result) bool { return was.Criterion == now.Criterion && was.Verdict.Settled() })
+	})
+	return results, unsettled(heldBefore), err
 }
 
 // mergedSince returns the SPECs of the cards that reached the integration branch after this one left it.

@@ -38,7 +38,7 @@ func planned(t *testing.T, class board.Class, check, author string) reviewed {
 		peer:*) echo '{"verdicts": [{"criterion": "AC-001", "verdict": "PASS"}]}';;
 		esac`
 	c.task = board.Task{Card: board.Card{ID: "t1", Text: "Mend it", Class: class, Check: check}}
-	r := reviewed{c, &reviewer{project: c.project, upstream: "main"}}
+	r := reviewed{c, &reviewer{project: c.project, board: board.New(c.project.Store, t.TempDir()), upstream: "refs/heads/main"}}
 	var err error
 	r.task, err = r.reviewer.Prepare(t.Context(), r.task)
 	must(t, err)
@@ -127,9 +127,39 @@ func TestIntegrationCatchesUpWithTheOperatorsBranchAlone(t *testing.T) {
 	r := planned(t, board.Trivial, "test -f cart", "")
 	want := r.sh("git commit -q --allow-empty -m Landed; git rev-parse HEAD")
 	r.sh("git switch -q -c experiment; git commit -q --allow-empty -m Experiment")
+	var notice string
+	r.reviewer.notify = func(_, text string) { notice = text }
 	next, err := r.reviewer.Prepare(t.Context(), board.Task{Card: board.Card{ID: "t1"}})
 	must(t, err)
 	if next.Base != want || next.Spec != "SPEC-T1-002" {
 		t.Errorf("the next start is %s at %s", next.Spec, next.Base)
+	}
+	if !strings.Contains(notice, "lacks the commit that you have checked out") {
+		t.Errorf("the operator was told %q", notice)
+	}
+}
+
+func TestRemoteLaneGetsTheMergedStartingPoint(t *testing.T) {
+	home, lane := twoClones(t)
+	home.sh(`git switch -qc lead/integration; touch theirs; git add theirs; git commit -qm Card
+		git switch -q main; touch mine; git add mine; git commit -qm 'Not pushed'`)
+	rv := &reviewer{project: home.project, board: board.New(home.project.Store, t.TempDir()), upstream: "refs/heads/main"}
+	task, err := rv.Prepare(t.Context(), board.Task{Card: home.task.Card})
+	must(t, err)
+	home.task, lane.task = task, task
+	must(t, home.sendTo(lane))
+	if got := lane.sh("git ls-tree --name-only " + task.Base + "; git rev-parse lead/integration"); got != "mine\ntheirs\n"+task.Base {
+		t.Errorf("the lane has:\n%s", got)
+	}
+}
+
+func TestCardsFollowADetachedHeadButNoCardsWork(t *testing.T) {
+	home, _ := twoClones(t)
+	start, work := home.sh("git rev-parse HEAD"), home.commitOnBranch("work")
+	for checkout, want := range map[string]string{"main": "refs/heads/main", start: start, "lead/" + specID: "", work: ""} {
+		home.sh("git checkout -q " + checkout)
+		if got, err := upstreamOf(t.Context(), home.project.Repo); err != nil || got != want {
+			t.Errorf("on %s, cards follow %q (%v), want %q", checkout, got, err, want)
+		}
 	}
 }

@@ -24,8 +24,10 @@ import (
 type reviewer struct {
 	project *project.Project
 	board   *board.Board
-	// upstream is the operator's branch when the lead started, if they were on one of their own.
+	// upstream is the ref or commit that new cards follow, as of when the lead started. It may be empty.
 	upstream string
+	// notify tells the operator something about a card.
+	notify func(card, text string)
 
 	// merging lets one card at a time change the integration branch.
 	merging sync.Mutex
@@ -34,7 +36,7 @@ type reviewer struct {
 // Prepare implements board.Reviewer.
 func (rv *reviewer) Prepare(ctx context.Context, t board.Task) (_ board.Task, err error) {
 	if t.Base == "" {
-		if t.Base, err = rv.startingPoint(ctx); err != nil {
+		if t.Base, err = rv.startingPoint(ctx, t); err != nil {
 			return t, err
 		}
 	}

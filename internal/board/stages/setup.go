@@ -3,34 +3,29 @@ package stages
 import (
 	"context"
 	"slices"
-	"strings"
+	"time"
 
 	"lead/internal/board"
 	"lead/internal/crew"
 	"lead/internal/event"
 	"lead/internal/project"
-	"lead/internal/record"
 )
 
 // Equip gives a lead its Reviewer and Transport, once it is sure to be able to run checks.
 func Equip(ctx context.Context, p *project.Project, b *board.Board, lead *board.Lead) error {
-	if _, err := p.Repo.Head(ctx); err != nil {
+	upstream, err := upstreamOf(ctx, p.Repo)
+	if err != nil {
 		return err
 	}
 	if _, err := p.Sites(ctx); err != nil {
 		return err
 	}
-	upstream, err := p.Repo.Branch(ctx)
-	if err != nil {
-		return err
-	}
-	// Following a card's branch would merge that card unchecked.
-	if strings.HasPrefix(upstream, record.Branch("")) {
-		upstream = ""
+	notify := func(card, text string) {
+		lead.Watch(event.Event{Time: time.Now(), Card: card, Body: event.Notice{Text: text}})
 	}
 	clone, err := b.Clone()
 	lead.Checkout = p.Root
-	lead.Reviewer, lead.Transport = &reviewer{project: p, board: b, upstream: upstream}, &transport{project: p, clone: clone, home: true}
+	lead.Reviewer, lead.Transport = &reviewer{project: p, board: b, upstream: upstream, notify: notify}, &transport{project: p, clone: clone, home: true}
 	return err
 }
 
