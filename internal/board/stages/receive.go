@@ -13,11 +13,13 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/google/renameio/v2"
 
+	"lead/internal/bind"
 	"lead/internal/board"
 	"lead/internal/problem"
 	"lead/internal/project"
 	"lead/internal/record"
 	"lead/internal/spec"
+	"lead/internal/text"
 	"lead/internal/workspace"
 )
 
@@ -146,7 +148,8 @@ func (r receiver) acceptSpec() error {
 	maps.DeleteFunc(files, func(name string, theirs []byte) bool {
 		switch own, have := ours[name]; name {
 		case checks:
-			return !bytes.HasPrefix(theirs, own)
+			// Adding a proposal also normalizes the file's encoding and outer white space.
+			return !strings.HasPrefix(strings.TrimSpace(text.Decode(theirs)), strings.TrimSpace(text.Decode(own)))
 		case relative(before, before.ProgressPath):
 			return !bytes.Equal(own, r.sent.files[name])
 		default:
@@ -167,11 +170,12 @@ func (r receiver) acceptSpec() error {
 	return errors.Join(err, r.write(ours))
 }
 
-// keepsChecks reports whether after differs from before only by checks for criteria that had none.
+// keepsChecks reports whether after differs from before only by proposed checks for
+// criteria that a binder is asked about.
 func keepsChecks(before, after *spec.Spec) bool {
 	for _, was := range before.Criteria {
 		now, ok := after.Criterion(was.ID)
-		if !ok || now.Fingerprint() != was.Fingerprint() && (was.Kind() != spec.Unbound || now.Origin != spec.Proposed) {
+		if !ok || now.Fingerprint() != was.Fingerprint() && (!bind.Wants(was) || now.Origin != spec.Proposed) {
 			return false
 		}
 	}

@@ -97,6 +97,25 @@ func TestLaneMayChangeTheStatusAndBindButNotRewrite(t *testing.T) {
 	}
 }
 
+func TestLanesProposalForAJudgedCriterionIsKept(t *testing.T) {
+	for _, checksFile := range []string{"", "\ufeff# My checks\r\n\r\n\r\n"} {
+		home, lane := twoClones(t)
+		home.write(folder+"acceptance.md", acceptance+"```bash\ncat cart\n# expect: a list that reads well\n```\n")
+		if checksFile != "" {
+			home.write(folder+"checks.md", checksFile)
+		}
+		must(t, home.sendTo(lane))
+		if kind := lane.spec().Criteria[1].Kind(); kind != spec.Judged {
+			t.Fatalf("AC-002 is %s", kind)
+		}
+		lane.propose("AC-002")
+		must(t, lane.sendTo(home))
+		if got := home.spec().Criteria[1]; got.Origin != spec.Proposed || got.Fingerprint() != lane.spec().Criteria[1].Fingerprint() {
+			t.Errorf("with the checks file %q, the lead has the check of the %s, and not the lane's", checksFile, got.Origin)
+		}
+	}
+}
+
 func TestLaneCannotChangeAPinnedCheck(t *testing.T) {
 	for how, change := range map[string]func(lane clone){
 		"through the checks file": func(lane clone) {
