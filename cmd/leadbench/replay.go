@@ -204,13 +204,13 @@ func (r *replayer) testPlainly(ctx context.Context, c commit) error {
 
 func (c commit) label() string { return fmt.Sprintf("%.10s %q", c.id, text.Line(c.subject(), 72)) }
 
-// report prints a replay that went wrong, and removes the folder of any other.
+// report prints a replay that went wrong, and removes the folder and the SPEC of any other.
 func (r *replayer) report(h *harness, o outcome) error {
 	if o.form == whole && o.asked {
 		fmt.Fprintf(h.out, "- Question on %s\n", o.commit.label())
 	}
 	if o.expected() {
-		return os.RemoveAll(o.folder)
+		return errors.Join(os.RemoveAll(o.folder), os.RemoveAll(filepath.Join(r.clone.repo, ".moai/specs", filepath.Base(o.folder))))
 	}
 	heading := map[status]string{blocked: "Blocked", passed: "False pass of", failed: "No verdict on"}[o.status]
 	fmt.Fprintln(h.out, text.WithDetail(fmt.Sprintf("- %s %s (%s)", heading, o.commit.label(), o.form), text.Line(o.reason, 1000)))

@@ -95,13 +95,14 @@ func readReport(exit int, stdout []byte, stderr string) (status, string) {
 	case !readable || exit != exitBlocked:
 		return failed, fmt.Sprintf("exit status %d: %s", exit, text.Clip(stderr, 600))
 	}
-	reason := report.Blocker.Reason
+	var reasons []string
 	for _, c := range report.Criteria {
-		if c.Verdict != "PASS" && !strings.Contains(reason, c.Reason) {
-			reason += fmt.Sprintf("; %s is %s: %s", c.ID, c.Verdict, c.Reason)
+		if c.Verdict != "PASS" && c.Verdict != "PENDING" {
+			reasons = append(reasons, fmt.Sprintf("%s is %s: %s", c.ID, c.Verdict, c.Reason))
 		}
 	}
-	return blocked, reason
+	// The blocker repeats the first criterion's reason, cut short.
+	return blocked, cmp.Or(strings.Join(reasons, "; "), report.Blocker.Reason)
 }
 
 // prepare checks out the commit's parent, and writes the SPEC, the settings and the agent.
