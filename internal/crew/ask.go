@@ -30,7 +30,8 @@ type Call struct {
 
 // Answer is what came of a call.
 type Answer[T any] struct {
-	// Reply is zero unless the agent gave one that is well formed.
+	// Reply is zero unless the agent gave one that is well formed, except that
+	// an author whose reply could not be read counts as blocked.
 	Reply T
 	// Fault says why there is no reply or why vet refused it, as the end of the
 	// sentence "the peer …".
@@ -57,13 +58,14 @@ func Ask[T any, P interface {
 		}
 		var reply T
 		fault := role.Parse(result.Reply, P(&reply))
-		if errors.Is(fault, role.ErrNoReply) && call.Brief.Role().Writes() {
-			return Answer[T]{}, nil // A writer's silence claims that all is well.
+		if errors.Is(fault, role.ErrNoReply) && call.Brief.Role().Writes() && !repaired {
+			// A writer's silence claims that all is well, unless it was asked to mend a reply.
+			return Answer[T]{}, nil
 		}
-		if fault == nil {
-			if answer.Reply = reply; vet != nil {
-				fault = vet(reply)
-			}
+		if fault != nil {
+			role.MarkUnreadable(P(&answer.Reply), fault)
+		} else if answer.Reply = reply; vet != nil {
+			fault = vet(reply)
 		}
 		switch {
 		case fault == nil:

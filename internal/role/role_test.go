@@ -18,6 +18,10 @@ func TestTheReplyIsTheLastObject(t *testing.T) {
 		`{"status": "done"}`: Done,
 		"Here it is:\n```json\n{\n  \"status\": \"Blocked\"\n}\n```\nGood luck {friend}.": Blocked,
 		`{"status": "done"} then {"status": "blocked", "summary": "a } b"}`:               Blocked,
+		`{"status": "blocked"} For now it returns {} or {"items": []}.`:                   Blocked,
+		`{"Status": "blocked"}`: Blocked,
+		"{\"status\": \"blocked\", \"summary\": \"a\nb\"} I mean: {\"status\": \"done\"}": Done,
+		`{"status": "done"} It logs {'status': 'ok'} and {"job": {"status": "queued"}}.`:  Done,
 		`func f() { "oops {"status": "done", "claims": [{"criterion": "AC-1"}]}`:          Done,
 		strings.Repeat(`{"a":`, 200_000) + "\n" + `] {"status": "done"}`:                  Done,
 	} {
@@ -35,7 +39,14 @@ func TestUnusableRepliesSayWhy(t *testing.T) {
 		want   string
 	}{
 		{"All good.", &PeerReply{}, "no JSON object"},
-		{`{"verdicts": [{"criterion": "AC-1", "verdict": "PASS"}`, &PeerReply{}, "no JSON object"},
+		{`{"verdicts": [{"criterion": "AC-1", "verdict": "PASS"}`, &PeerReply{}, "not one valid JSON object"},
+		{"{\"status\": \"blocked\", \"summary\": \"a\nb\"}", &AuthorReply{}, "not one valid JSON object"},
+		{"{\"summary\": \"a\nb\", \"status\": \"done\"}", &AuthorReply{}, "not one valid JSON object"},
+		{`{"status": "done"} On second thought: {"status": "blocked",}`, &AuthorReply{}, "not one valid JSON object"},
+		{`{"status": "blocked", "summary": "it prints {"status": "done"} too early"}`, &AuthorReply{}, "not one valid JSON object"},
+		{`{'status': 'blocked'}`, &AuthorReply{}, "not one valid JSON object"},
+		{`{"reply": {"status": "blocked"}}`, &AuthorReply{}, "not one valid JSON object"},
+		{`It now returns {status: 200} or {}.`, &AuthorReply{}, "no JSON object"},
 		{`{"verdicts": "PASS"}`, &PeerReply{}, `"verdicts" must not be a JSON string`},
 		{`{"verdicts": [{"criterion": "AC-1", "verdict": "DEBT"}]}`, &PeerReply{}, "not PASS, PARTIAL or FAIL"},
 		{`{"scores": {"functionality": 9, "security": 1, "craft": 1, "consistency": 1}}`, &AuditorReply{}, "from 0 to 1"},
