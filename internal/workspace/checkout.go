@@ -181,14 +181,8 @@ func (c checkout) fillSubmodules(ctx context.Context, before manifest) error {
 
 func (c checkout) submodule(name string) checkout {
 	key := sha256.Sum256([]byte(name))
-	sub := checkout{
+	return checkout{
 		repo: c.repo, top: filepath.Join(c.top, name), source: filepath.Join(c.source, name),
-		index: fmt.Sprintf("%s-%x", c.index, key[:6]),
+		index: fmt.Sprintf("%s-%x", c.index, key[:6]), kept: c.kept.below(name),
 	}
-	for _, kept := range c.kept {
-		if within(kept, name) {
-			sub.kept = append(sub.kept, kept[len(name)+1:])
-		}
-	}
-	return sub
 }

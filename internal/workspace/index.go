@@ -102,6 +102,11 @@ func (m manifest) below(dir string) (start, end int) {
 	return start, end
 }
 
+func (m manifest) holdsFolder(dir string) bool {
+	start, end := m.below(dir)
+	return start < end
+}
+
 func (m manifest) submodules() []entry {
 	var links []entry
 	for _, e := range m {

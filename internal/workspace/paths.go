@@ -61,6 +61,16 @@ func (s pathSet) leadsTo(dir string) bool {
 	return slices.ContainsFunc(s, func(member string) bool { return within(member, dir) })
 }
 
+// below returns the members inside the folder dir, as paths from there.
+func (s pathSet) below(dir string) (inside pathSet) {
+	for _, member := range s {
+		if within(member, dir) {
+			inside = append(inside, member[len(dir)+1:])
+		}
+	}
+	return inside
+}
+
 func within(name, dir string) bool {
 	return len(name) > len(dir) && name[len(dir)] == '/' && strings.HasPrefix(name, dir)
 }

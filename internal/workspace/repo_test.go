@@ -151,7 +151,7 @@ func TestSubmodulesAreFilledFromTheUsersClones(t *testing.T) {
 	equal(t, "content", sh(t, tree.Dir, "cat vendor/lib/lib.txt; ls vendor/unused; git status --porcelain"), "v1")
 	sh(t, tree.Dir, "echo x | tee new vendor/lib/lib.txt vendor/lib/planted vendor/unused/planted")
 	equal(t, "snapshot", f.changed(f.snapshot(tree)), "A new")
-	equal(t, "left out", leftOut(tree), "vendor/lib vendor/unused")
+	equal(t, "left out", leftOut(tree), "vendor/lib/lib.txt vendor/lib/planted vendor/unused/planted")
 
 	ok(t, tree.Reset(t.Context(), newer))
 	equal(t, "content after a reset", sh(t, tree.Dir, "find vendor -type f | xargs cat"), "v2")

@@ -24,9 +24,6 @@ type Snapshot struct {
 	Ref string
 }
 
-// LeftOut is something that may be an author's work and is not in a snapshot.
-type LeftOut struct{ Path, Reason string }
-
 // Snapshot saves the tree's files as one commit on s.Parent, or returns
 // s.Parent if they are the same as there, and lifts the guard. It leaves out
 // ignored files, what tools drop, the record, kept and omitted paths, and
@@ -45,10 +42,6 @@ func (t *Tree) Snapshot(ctx context.Context, s Snapshot) (string, error) {
 	return commit, t.slot.save()
 }
 
-// LeftOut lists what the last snapshot did not take although its author may
-// have meant it to: ignored files, links out of the tree, edits in submodules.
-func (t *Tree) LeftOut() []LeftOut { return t.leftOut }
-
 func (t *Tree) commitWork(ctx context.Context, parent, message string) (string, error) {
 	c, err := t.checkout(ctx)
 	if err != nil {
@@ -58,8 +51,10 @@ func (t *Tree) commitWork(ctx context.Context, parent, message string) (string, 
 	if err := w.gather(ctx); err != nil {
 		return "", err
 	}
-	slices.SortFunc(w.leftOut, func(a, b LeftOut) int { return strings.Compare(a.Path, b.Path) })
-	t.leftOut = w.leftOut
+	t.leftOut = abridge(w.leftOut)
+	for i, left := range t.leftOut {
+		t.leftOut[i].Path = t.repo.toRoot(left.Path)
+	}
 	t.suspects.Store(w.drifted)
 	tree, err := w.writeTree(ctx)
 	if err != nil {
@@ -93,30 +88,15 @@ func (w *work) gather(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if added, err = w.withoutPersonal(ctx, m, added); err != nil {
+		return err
+	}
 	for _, f := range append(d.changed, added...) {
 		if err := w.take(f); err != nil {
 			return err
 		}
 	}
-	for _, link := range m.submodules() {
-		if w.submodule(link.path).edited() {
-			w.leaveOut(link.path, "changes inside a submodule belong to its own repository")
-		}
-	}
-	return nil
-}
-
-func (c checkout) edited() bool {
-	m, err := c.manifest()
-	if err != nil {
-		return false
-	}
-	d, err := scan(c.top, m, c.kept, nil)
-	return err == nil && len(d.changed)+len(d.missing)+len(d.strays) > 0
-}
-
-func (w *work) leaveOut(name, reason string) {
-	w.leftOut = append(w.leftOut, LeftOut{w.repo.toRoot(name), reason})
+	return w.reportSubmodules(ctx, m)
 }
 
 func (w *work) take(f found) error {
@@ -156,7 +136,7 @@ func leavesTree(top, link string) bool {
 	return err != nil && !fromSystem
 }
 
-// newFiles returns the files among and below strays that are not ignored.
+// newFiles returns the files among and below strays that the project does not ignore.
 // Folders are asked about before they are entered, as build output is large.
 func (w *work) newFiles(ctx context.Context, strays []found) ([]found, error) {
 	strays, err := w.withoutIgnored(ctx, slices.DeleteFunc(strays, w.isNoWork))
@@ -201,29 +181,6 @@ func (w *work) appendFiles(files []found, dir found) []found {
 		}
 	}
 	return files
-}
-
-// withoutIgnored asks the user's git, so that their own exclude files count.
-func (w *work) withoutIgnored(ctx context.Context, candidates []found) ([]found, error) {
-	if len(candidates) == 0 {
-		return nil, nil
-	}
-	names := make([]string, len(candidates))
-	for i, f := range candidates {
-		// Without the prefix, a name that starts with a colon is pathspec magic.
-		names[i] = "./" + f.path
-	}
-	matches, err := w.repo.user().at(w.top).inputList(names).list(ctx, "check-ignore", "--no-index", "-z", "--stdin")
-	if err != nil && !answeredNo(err) {
-		return nil, err
-	}
-	ignored := map[string]bool{}
-	for _, match := range matches {
-		name := strings.TrimPrefix(match, "./")
-		ignored[name] = true
-		w.leaveOut(name, "ignored by git")
-	}
-	return slices.DeleteFunc(candidates, func(f found) bool { return ignored[f.path] }), nil
 }
 
 // writeTree works on a second name of the index. Git replaces that name and
