@@ -110,6 +110,9 @@ func (s *Sandbox) probe(ctx context.Context) error {
 // Name is the mechanism in use.
 func (s *Sandbox) Name() string { return s.mechanism.name() }
 
+// Program is the path of this program, which every command may run.
+func (s *Sandbox) Program() string { return s.self }
+
 // Guarantees is what the mechanism enforces on this machine.
 func (s *Sandbox) Guarantees() Guarantees { return s.mechanism.guarantees() }
 

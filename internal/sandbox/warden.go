@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"syscall"
 	"time"
+
+	"lead/internal/sandbox/gocache"
 )
 
 // The lead sends the warden a job and, to cancel it, stopRequest. The warden
@@ -37,11 +39,14 @@ type landlockJob struct {
 }
 
 // Init must be the first call of main, and of any TestMain that runs commands.
-// In a process that was started as a warden it does not return.
+// In a process that was started as a warden, or to serve a Go build cache, it does not return.
 func Init() {
 	if len(os.Args) == 2 && os.Args[1] == wardenArg {
 		// Unlike os.Exit, this does not linger for a second under the race detector.
 		syscall.Exit(ward())
+	}
+	if len(os.Args) == 4 && os.Args[1] == gocache.Arg {
+		syscall.Exit(gocache.Main(os.Args[2], os.Args[3]))
 	}
 }
 

@@ -2,6 +2,7 @@ package site
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -9,18 +10,17 @@ import (
 	"strings"
 
 	"lead/internal/sandbox"
+	"lead/internal/sandbox/gocache"
 	"lead/internal/site/deps"
+	"lead/internal/workspace"
 )
 
 // The folders of the tool cache. What an agent can write, no check reads.
 const (
 	authorCache = "author"
 	readerCache = "reader"
-	// installCache is written by the install steps of checks, and by no check.
-	installCache = "install"
-	// checkCache holds only Go's build cache, without which each check would compile
-	// the standard library. Every other cache of a check starts empty.
-	checkCache = "check"
+	// compiledCache holds Go's build cache for checks, which they can only read.
+	compiledCache = "compiled"
 )
 
 // caches is where the tools of one command keep what they build and download.
@@ -30,15 +30,18 @@ type caches struct {
 }
 
 func (h *host) makeCaches() error {
-	for _, name := range []string{authorCache, readerCache, installCache, checkCache} {
-		cargoHome := filepath.Join(h.tools, name, "cargo")
-		if err := os.MkdirAll(cargoHome, 0o700); err != nil {
-			return err
-		}
-		if h.cargoConfig != "" {
-			// It fails when the link is there already.
-			_ = os.Symlink(h.cargoConfig, filepath.Join(cargoHome, "config.toml"))
-		}
+	return errors.Join(os.MkdirAll(filepath.Join(h.tools, compiledCache), 0o700),
+		h.makeCache(filepath.Join(h.tools, authorCache)), h.makeCache(filepath.Join(h.tools, readerCache)), h.makeCache(h.downloads))
+}
+
+func (h *host) makeCache(dir string) error {
+	cargoHome := filepath.Join(dir, "cargo")
+	if err := os.MkdirAll(cargoHome, 0o700); err != nil {
+		return err
+	}
+	if h.cargoConfig != "" {
+		// It fails when the link is there already.
+		_ = os.Symlink(h.cargoConfig, filepath.Join(cargoHome, "config.toml"))
 	}
 	return nil
 }
@@ -59,16 +62,15 @@ func (s *Site) workCaches() caches {
 	host := s.sites.host()
 	switch s.use {
 	case Write:
-		return s.withModules(s.cachesIn(authorCache))
+		return s.withModules(s.cachesIn(filepath.Join(host.tools, authorCache)))
 	case Read:
-		return s.withModules(s.cachesIn(readerCache))
+		return s.withModules(s.cachesIn(filepath.Join(host.tools, readerCache)))
 	case Check:
 	}
-	own, installed := filepath.Join(host.tools, checkCache), filepath.Join(host.tools, installCache)
-	c := caches{write: []string{own}, env: []string{
-		"GOCACHE=" + filepath.Join(own, "go-build"),
-		"XDG_CACHE_HOME=" + filepath.Join(s.Home, ".cache"),
-	}}
+	// A check writes no cache that outlasts its site.
+	installed := s.downloads()
+	c := caches{env: append(gocache.Env(s.sites.box.Program(), host.sharedGoCache(), s.privateGoCache()),
+		"XDG_CACHE_HOME="+filepath.Join(s.Home, ".cache"))}
 	if s.installsWith(deps.Cargo) {
 		c.env, c.discard = append(c.env, "CARGO_HOME="+filepath.Join(installed, "cargo")), []string{installed}
 	}
@@ -83,11 +85,33 @@ func (s *Site) installCaches() caches {
 	if s.use == Write {
 		return s.workCaches()
 	}
-	return s.withModules(s.cachesIn(installCache))
+	return s.withModules(s.cachesIn(s.downloads()))
 }
 
-func (s *Site) cachesIn(name string) caches {
-	dir := filepath.Join(s.sites.host().tools, name)
+// downloads is the cache that the install steps of a check write, and that the check reads.
+func (s *Site) downloads() string {
+	if s.privateDownloads {
+		return s.privateDownloadsDir()
+	}
+	return s.sites.host().downloads
+}
+
+func (s *Site) privateDownloadsDir() string { return filepath.Join(s.Tree.Private, "downloads") }
+
+// copyDownloads replaces the worktree's private download cache by a copy of the shared one.
+func (s *Site) copyDownloads() error {
+	private := s.privateDownloadsDir()
+	if err := workspace.RemoveAll(private); err != nil {
+		return err
+	}
+	if os.CopyFS(private, os.DirFS(s.sites.host().downloads)) == nil {
+		return nil
+	}
+	// Another install was changing the cache. Half a package is worse than none.
+	return errors.Join(workspace.RemoveAll(private), s.sites.host().makeCache(private))
+}
+
+func (s *Site) cachesIn(dir string) caches {
 	return caches{write: []string{dir}, env: append(s.storesIn(dir),
 		"XDG_CACHE_HOME="+dir,
 		"GOCACHE="+filepath.Join(dir, "go-build"),

@@ -35,7 +35,7 @@ func (s *Site) environment(firstOnPath []string) []string {
 		path = append(path, filepath.Join(venv, "bin"))
 	}
 	env := append(slices.Clone(host.env),
-		"PATH="+strings.Join(append(path, host.path...), ":"),
+		"PATH="+strings.Join(append(path, s.checkout.path...), ":"),
 		"HOME="+s.Home,
 		"TMPDIR="+s.Temp,
 		"PWD="+s.Dir,
@@ -49,8 +49,12 @@ func (s *Site) environment(firstOnPath []string) []string {
 		env = append(env, "VIRTUAL_ENV="+s.venvs[0])
 	}
 	for _, name := range []string{"PYTHONPATH", "NODE_PATH", "GOWORK"} {
-		if value := os.Getenv(name); value != "" {
-			env = append(env, name+"="+s.intoTree(value))
+		entries := s.intoTree(os.Getenv(name))
+		if name == "PYTHONPATH" {
+			entries = append(entries, s.checkout.pythonPath...)
+		}
+		if len(entries) > 0 {
+			env = append(env, name+"="+strings.Join(entries, ":"))
 		}
 	}
 	return env
@@ -58,12 +62,12 @@ func (s *Site) environment(firstOnPath []string) []string {
 
 // intoTree moves the entries of a search path from the user's checkout to the
 // worktree, so that the code under test is the commit's.
-func (s *Site) intoTree(searchPath string) string {
+func (s *Site) intoTree(searchPath string) []string {
 	entries := filepath.SplitList(searchPath)
 	for i, entry := range entries {
 		if top := s.sites.repo.Top; sandbox.Within(entry, top) {
 			entries[i] = s.Tree.Top + entry[len(top):]
 		}
 	}
-	return strings.Join(entries, ":")
+	return entries
 }

@@ -3,6 +3,7 @@ package site
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,10 +12,14 @@ import (
 	"lead/internal/sandbox"
 	"lead/internal/site/deps"
 	"lead/internal/text"
+	"lead/internal/workspace"
 )
 
 // keptOutput is how much of the output of a step or a service is kept, should it fail.
 const keptOutput = 32 << 10
+
+// wordEnds are the characters around a path in an error message.
+const wordEnds = " \t\r\n'\"`‘’:,()"
 
 // SetupError means that a commit's dependencies could not be installed, or that
 // a service did not come up on it. On an author's commit the fault is the author's.
@@ -42,6 +47,7 @@ func (s *Site) setupError(what string, output *text.Tail, fix string) error {
 
 var (
 	denial       = text.Pattern(`(?i)read-only file system|permission denied|operation not permitted|EROFS|EACCES|EPERM`)
+	absence      = text.Pattern(`(?i)no such file|not found|cannot find|can't (open|cd)|does not exist|ENOENT`)
 	unreachable  = text.Pattern(`(?i)unreachable|connect|resol(ve|ution)|dial (tcp|udp)|ENETUNREACH|EAI_AGAIN|ENOTFOUND|urlopen error`)
 	absolutePath = text.Pattern(`(?:^|[\s'"‘(])(/[^\s'"’:,)]+)`)
 )
@@ -58,6 +64,9 @@ func (s *Site) Hint(output string) string {
 			return fmt.Sprintf("the sandbox hides %s; to allow it, add it to sandbox.read in %s", path, config.FileName)
 		}
 	}
+	if hint := s.checkoutHint(output); hint != "" {
+		return hint
+	}
 	if path := s.deniedPath(output); path != "" && !strings.HasPrefix(path, "/dev/tcp/") && s.sites.box.Guarantees().Files {
 		if at := slices.IndexFunc(host.write, func(dir string) bool { return sandbox.Within(path, dir) && !exists(dir) }); at >= 0 {
 			return fmt.Sprintf("sandbox.write in %s names %s, which has to exist first", config.FileName, host.write[at])
@@ -69,6 +78,47 @@ func (s *Site) Hint(output string) string {
 	}
 	if at := slices.IndexFunc(host.withheld, func(name string) bool { return strings.Contains(output, name) }); at >= 0 {
 		return fmt.Sprintf("$%s is withheld as a credential; to pass it, add it to sandbox.env in %s", host.withheld[at], config.FileName)
+	}
+	return ""
+}
+
+// checkoutHint explains a check that failed because it reached for the user's checkout.
+func (s *Site) checkoutHint(output string) string {
+	if !s.Sandboxed() {
+		return ""
+	}
+	const why = "a check sees only the commit, and not the files in your checkout"
+	for line := range strings.Lines(output) {
+		if s.checkout.editable && strings.Contains(line, "No module named") {
+			return why + ", to which an editable Python install points; install the project with setup in " + config.FileName
+		}
+		if !denial().MatchString(line) && !absence().MatchString(line) {
+			continue
+		}
+		if path := s.hiddenPathIn(line); path != "" {
+			return fmt.Sprintf("%s, such as %s; name it from the project's root, and commit it or list it in %s", why, text.Line(path, 200), workspace.IncludeFile)
+		}
+	}
+	return ""
+}
+
+// hiddenPathIn returns the part of a checkout that a line names: outright, by way of ~, or by way of a link.
+func (s *Site) hiddenPathIn(line string) string {
+	line = strings.ReplaceAll(text.Clip(line, 2000), s.Home+"/", s.sites.host().home+"/")
+	var names []string
+	for _, top := range s.checkout.hidden {
+		// The path of a checkout may hold spaces.
+		if _, rest, found := strings.Cut(line, top); found {
+			names = append(names, top+rest[:strings.IndexAny(rest+"\n", wordEnds)])
+		}
+	}
+	for _, name := range append(names, strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(wordEnds, r) })...) {
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(s.Dir, name)
+		}
+		if path := realPath(name); s.checkout.hides(path) && exists(path) {
+			return path
+		}
 	}
 	return ""
 }

@@ -67,6 +67,16 @@ func (h *host) planHome() []homeFile {
 	return files
 }
 
+// linked returns what a private home links to.
+func (h *host) linked() (targets []string) {
+	for _, file := range h.homeFiles {
+		if file.target != "" {
+			targets = append(targets, file.target)
+		}
+	}
+	return targets
+}
+
 func (h *host) npmrc() string {
 	path := cmp.Or(os.Getenv("npm_config_userconfig"), os.Getenv("NPM_CONFIG_USERCONFIG"))
 	if !filepath.IsAbs(path) || path == os.DevNull {

@@ -32,6 +32,12 @@ type host struct {
 	goEnv          goEnv
 	cargoConfig    string
 	homeFiles      []homeFile
+	// downloads is the cache that the checks of this repository install from. Only
+	// installs on the user's own commits write it.
+	downloads string
+	// editableDirs and editableFinders tell where the user's Python environments import from.
+	editableDirs    []string
+	editableFinders string
 }
 
 func newHost(repo *workspace.Repo, cfg config.Config, redactor *secret.Redactor) *host {
@@ -40,6 +46,8 @@ func newHost(repo *workspace.Repo, cfg config.Config, redactor *secret.Redactor)
 	h.env, h.withheld = secret.Scrub(slices.DeleteFunc(os.Environ(), pointsAtUsersFolders), cfg.Sandbox.Env)
 	// A relative entry would find programs in the worktree.
 	h.path = slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
+	h.editableDirs, h.editableFinders = findEditableInstalls(h.path, h.home)
+	h.downloads = filepath.Join(repo.CacheDir, "downloads", "shared")
 	h.read, h.write = h.resolve(repo.Root, cfg.Sandbox.Read), h.resolve(repo.Root, cfg.Sandbox.Write)
 	h.goEnv, h.cargoConfig = readGoEnv(h.home), findCargoConfig(h.home, repo.CacheDir)
 
@@ -56,7 +64,7 @@ func newHost(repo *workspace.Repo, cfg config.Config, redactor *secret.Redactor)
 	for _, agent := range cfg.Roles {
 		lines = append(lines, agent.Command)
 	}
-	h.protected = slices.Concat([]string{h.home, repo.Top, repo.CommonDir, repo.CacheDir, h.tools}, h.path, namedInTemp(lines))
+	h.protected = slices.Concat([]string{h.home, repo.Top, repo.CommonDir, repo.CacheDir, h.tools}, namedInTemp(lines))
 	h.homeFiles = h.planHome()
 	return h
 }

@@ -14,7 +14,6 @@ import (
 	"lead/internal/sandbox"
 	"lead/internal/site/deps"
 	"lead/internal/text"
-	"lead/internal/workspace"
 )
 
 const installTimeout = 30 * time.Minute
@@ -25,6 +24,9 @@ type installed struct {
 	// Machine is what else the result rests on.
 	Machine string    `json:"machine"`
 	Seal    deps.Seal `json:"seal"`
+	// RanOn is set when the step ran on a commit that is not the user's own, and
+	// so may have run an author's code. It then had a private download cache.
+	RanOn string `json:"ran_on,omitempty"`
 }
 
 // listing is the files of a commit, sorted, from the top of the tree.
@@ -33,87 +35,173 @@ type listing struct {
 	files  []string
 }
 
-// install brings the tree's dependencies in line with its lock files. Those of
-// an earlier holder stay if the lock files are the same and nobody touched them.
-func (s *Site) install(ctx context.Context, included []string) error {
-	root, err := os.OpenRoot(s.Tree.Top)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	files, err := s.sites.filesOf(ctx, s.Tree.Commit())
-	if err != nil {
-		return err
-	}
-	project := deps.Project{FS: root.FS(), Files: files, Root: s.sites.fromTop(".")}
-	s.steps = project.Plan(s.sites.cfg.Setup)
-	defer s.findVenvs()
+// installer brings the dependencies of one site in line with its lock files.
+//
+// An install can run the project's code, which can write anything into the
+// installed files and the download cache. So a check installs on the user's own
+// commit wherever that has the same lock files. An install on an author's commit
+// gets a copy of the cache, and serves only that commit and its descendants.
+type installer struct {
+	*Site
+	project  deps.Project
+	included []string
+	done     []installed
+}
 
-	before := s.loadInstalled()
-	var done []installed
-	var pending []deps.Step
-	for _, step := range s.steps {
-		key, machine := project.Key(step), s.machineFor(step)
-		at := slices.IndexFunc(before, func(i installed) bool { return i.Key == key && i.Machine == machine })
-		if at >= 0 && !slices.ContainsFunc(before[at].Seal.Paths, project.Tracks) && before[at].Seal.Restore(s.Tree.Top) {
-			done = append(done, before[at])
-		} else {
-			pending = append(pending, step)
+// install keeps what an earlier holder installed, if the lock files are the same
+// and nobody touched it, and runs the other steps.
+func (s *Site) install(ctx context.Context, project deps.Project, included []string) error {
+	s.steps = project.Plan(s.sites.cfg.Setup)
+	in := &installer{Site: s, project: project, included: included}
+	defer func() {
+		s.findVenvs()
+		s.privateDownloads = slices.ContainsFunc(in.done, func(i installed) bool { return i.RanOn != "" })
+	}()
+	pending, err := in.reuse(ctx)
+	if err != nil || s.use == Read || len(pending) == 0 {
+		return err
+	}
+	var ranOn string
+	if s.use == Check && slices.ContainsFunc(pending, deps.Step.RunsCode) {
+		// Without a common ancestor, no commit is the user's own.
+		if base, _ := s.sites.repo.MergeBase(ctx, "HEAD", s.Tree.Commit()); base != s.Tree.Commit() {
+			if pending, err = in.installOnBase(ctx, base, pending); err != nil {
+				return err
+			}
+			ranOn = s.Tree.Commit()
 		}
 	}
-	if len(done) != len(before) || len(sealedPaths(done)) != len(s.Tree.Kept()) {
-		if err := s.keepOnly(ctx, done); err != nil {
+	if ranOn != "" && slices.ContainsFunc(pending, deps.Step.RunsCode) {
+		if err := s.copyDownloads(); err != nil {
 			return err
 		}
-	}
-	if s.use == Read {
-		return nil
 	}
 
 	var firstFailure error
 	for _, step := range pending {
-		result, err := s.installStep(ctx, project, step, included)
-		if _, failed := errors.AsType[*SetupError](err); err != nil && !failed {
+		failure, err := in.run(ctx, step, ranOn)
+		if err != nil {
 			return err
 		}
-		if err == nil {
-			done = append(done, result)
-		} else if firstFailure == nil && !step.Optional {
-			firstFailure = err
-		}
-		// This also undoes whatever else the step did to the tree.
-		if err := s.keepOnly(ctx, done); err != nil {
-			return err
+		if firstFailure == nil && !step.Optional {
+			firstFailure = failure
 		}
 	}
 	return firstFailure
 }
 
-func (s *Site) installStep(ctx context.Context, project deps.Project, step deps.Step, included []string) (installed, error) {
-	result := installed{Key: project.Key(step)}
-	if err := s.copyIn(included); err != nil {
-		return result, err
+// reuse fills done from the worktree's last holder, and returns the steps that remain.
+func (in *installer) reuse(ctx context.Context) (pending []deps.Step, err error) {
+	before := in.loadInstalled()
+	found := make([]*installed, len(in.steps))
+	stale := false
+	for i, step := range in.steps {
+		key, machine := in.project.Key(step), in.machineFor(step)
+		at := slices.IndexFunc(before, func(i installed) bool { return i.Key == key && i.Machine == machine })
+		if at >= 0 && in.inherits(ctx, before[at].RanOn) && !slices.ContainsFunc(before[at].Seal.Paths, in.project.Tracks) && before[at].Seal.Restore(in.Tree.Top) {
+			found[i] = &before[at]
+		} else {
+			stale = stale || step.RunsCode()
+		}
 	}
-	made, err := s.madeBy(ctx, func() error { return s.runStep(ctx, step) })
-	if err != nil {
-		return result, err
+	for i, step := range in.steps {
+		// The private download cache is made anew for a step that runs, and those that used it go with it.
+		if found[i] == nil || stale && found[i].RanOn != "" {
+			pending = append(pending, step)
+		} else {
+			in.done = append(in.done, *found[i])
+		}
+	}
+	if len(in.done) != len(before) || len(sealedPaths(in.done)) != len(in.Tree.Kept()) {
+		err = in.keepOnly(ctx, in.done)
+	}
+	return pending, err
+}
+
+// inherits reports whether the site's commit may use what was installed on
+// another: one in its history, or one with the files of such a commit, as an
+// attempt has once it is folded. A rejected attempt is neither.
+func (in *installer) inherits(ctx context.Context, ranOn string) bool {
+	if ranOn == "" || ranOn == in.Tree.Commit() {
+		return true
+	}
+	held, err := in.sites.repo.HoldsFilesOf(ctx, in.Tree.Commit(), ranOn)
+	return held && err == nil
+}
+
+// installOnBase runs, with the tree at base, the steps whose inputs are the same
+// there. It returns the others, and those that failed.
+func (in *installer) installOnBase(ctx context.Context, base string, steps []deps.Step) (rest []deps.Step, err error) {
+	if base == "" {
+		return steps, nil
+	}
+	commit, files := in.Tree.Commit(), in.project.Files
+	keys := make([]string, len(steps))
+	for i, step := range steps {
+		keys[i] = in.project.Key(step)
+	}
+	if in.project.Files, err = in.sites.filesOf(ctx, base); err != nil {
+		return nil, err
+	}
+	if err := in.Tree.Reset(ctx, base); err != nil {
+		return nil, err
+	}
+	atCommit := deps.Project{Files: files}
+	for i, step := range steps {
+		count := len(in.done)
+		// A setup line may need what the steps before it download.
+		if (len(rest) == 0 || step.Tool != deps.Setup) && in.project.Key(step) == keys[i] {
+			if _, err := in.run(ctx, step, ""); err != nil {
+				return nil, err
+			}
+		}
+		if len(in.done) == count || slices.ContainsFunc(in.done[count].Seal.Paths, atCommit.Tracks) {
+			in.done, rest = in.done[:count], append(rest, step)
+		}
+	}
+	in.project.Files = files
+	if err := in.keepOnly(ctx, in.done); err != nil {
+		return nil, err
+	}
+	return rest, in.Tree.Reset(ctx, commit)
+}
+
+// run runs one step and adds it to done. failure is a *SetupError.
+func (in *installer) run(ctx context.Context, step deps.Step, ranOn string) (failure, err error) {
+	if !step.RunsCode() {
+		ranOn = ""
+	}
+	result := installed{Key: in.project.Key(step), RanOn: ranOn}
+	if err := in.copyIn(in.included); err != nil {
+		return nil, err
+	}
+	in.privateDownloads = ranOn != ""
+	made, err := in.madeBy(ctx, func() error { return in.runStep(ctx, step) })
+	if _, failed := errors.AsType[*SetupError](err); failed {
+		return err, in.keepOnly(ctx, in.done)
+	} else if err != nil {
+		return nil, err
 	}
 	var kept []string
 	for _, name := range made {
 		if step.Keeps(name) {
-			kept = append(kept, s.sites.fromTop(name))
+			kept = append(kept, in.sites.fromTop(name))
 		}
 	}
-	result.Machine = s.machineFor(step)
-	result.Seal, err = deps.NewSeal(s.Tree.Top, kept)
-	return result, err
+	result.Machine = in.machineFor(step)
+	if result.Seal, err = deps.NewSeal(in.Tree.Top, kept); err != nil {
+		return nil, err
+	}
+	in.done = append(in.done, result)
+	// This also undoes whatever else the step did to the tree.
+	return nil, in.keepOnly(ctx, in.done)
 }
 
 // machineFor changes when the cache that a step filled is deleted, or the
 // interpreter that it installed for is replaced.
 func (s *Site) machineFor(step deps.Step) string {
 	host := s.sites.host()
-	paths := []string{host.tools}
+	paths := []string{host.tools, filepath.Dir(host.downloads)}
 	if step.Tool == deps.Go {
 		paths = append(paths, filepath.Join(host.goEnv.modules, "cache"))
 	}
@@ -132,13 +220,11 @@ func (s *Site) machineFor(step deps.Step) string {
 
 func (s *Site) runStep(ctx context.Context, step deps.Step) error {
 	// With folders of its own, a package's scripts leave nothing for what runs next.
-	apart := *s
-	apart.Dir = filepath.Join(s.Tree.Top, step.Dir)
-	scratch := filepath.Join(s.lease.dir, "install")
-	defer func() { _ = workspace.RemoveAll(scratch) }()
-	if err := apart.makeFolders(scratch); err != nil {
+	apart, remove, err := s.withOwnFolders(filepath.Join(s.Tree.Top, step.Dir))
+	if err != nil {
 		return err
 	}
+	defer remove()
 	output := text.NewTail(keptOutput)
 	command := apart.confined(Command{
 		Args:   []string{"bash", "-e", "-c", step.Line},

@@ -1,6 +1,7 @@
 package site
 
 import (
+	"path/filepath"
 	"slices"
 
 	"lead/internal/sandbox"
@@ -14,13 +15,18 @@ func (s *Site) policy(c Command, caches caches) sandbox.Policy {
 	write := slices.DeleteFunc(slices.Clone(c.Write), s.inScratch)
 
 	p := sandbox.Policy{
-		Read:    slices.Concat(host.protected, host.read, c.Read, c.Path),
+		Read:    slices.Concat(host.protected, slices.DeleteFunc(slices.Clone(s.checkout.path), s.needsNoRule), host.read, c.Read, c.Path),
 		Hide:    append(hide, s.sites.repo.StateDir, host.scratch),
 		Discard: caches.discard,
 		Write:   slices.Concat([]string{s.Temp, s.Home}, s.serviceDirs(), caches.write, host.write, write),
 		// SPECs often send output to /tmp by name. An agent can be told to use $TMPDIR.
 		SharedTemp: s.use == Check,
 		Offline:    !s.sites.cfg.Sandbox.Network && !c.Online,
+	}
+	if s.use == Check {
+		// What an author left outside its commit is as uncommitted as the user's files.
+		p.Hide = slices.Concat(p.Hide, s.checkout.hidden, []string{s.sites.repo.PoolDir(), filepath.Join(host.tools, authorCache)})
+		p.Read = slices.Concat(p.Read, s.checkout.open, []string{s.Tree.Top, s.Tree.GitDir})
 	}
 	// Landlock cannot keep a folder writable around a read-only part.
 	if s.sites.box.Name() == sandbox.Landlock {
@@ -33,6 +39,12 @@ func (s *Site) policy(c Command, caches caches) sandbox.Policy {
 		p.Write = append(p.Write, s.Tree.Top)
 	}
 	return p
+}
+
+// needsNoRule reports whether making a folder on PATH read-only would
+// open a part of the user's checkout, or close a part of the worktree.
+func (s *Site) needsNoRule(dir string) bool {
+	return s.owns(dir) || len(s.checkout.hidden) > 0 && s.checkout.hides(realPath(dir))
 }
 
 // mayWrite reports whether a command can change the tree.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"lead/internal/sandbox"
 	"lead/internal/site/deps"
@@ -28,6 +29,12 @@ type Site struct {
 	// venvs are the Python environments that were installed.
 	venvs    []string
 	services []*service
+	checkout checkoutView
+	// privateDownloads is set when the installs used the worktree's own download cache.
+	privateDownloads bool
+	// goModules are folders, from the top of the tree.
+	goModules   []string
+	precompiled *sync.Once
 }
 
 // Command is a program to run in a site.
@@ -51,6 +58,9 @@ type Command struct {
 // could not start or ctx ended; nothing that the command started outlives it.
 func (s *Site) Run(ctx context.Context, c Command) (exit int, err error) {
 	s.sites.redactor.LearnEnvironment(c.Env)
+	if !c.OnlyLooks {
+		s.precompiled.Do(func() { s.precompile(ctx) })
+	}
 	return s.sites.box.Run(ctx, s.confined(c, s.workCaches()))
 }
 
@@ -78,7 +88,7 @@ func (s *Site) Close() error {
 	s.stopServices()
 	var err error
 	if s.lease != nil {
-		err, s.lease = s.lease.release(), nil
+		err, s.lease = errors.Join(s.rememberGoVariants(), s.lease.release()), nil
 	}
 	return errors.Join(err, s.Tree.Release())
 }
@@ -96,7 +106,20 @@ func (s *Site) furnish(ctx context.Context, extra []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := s.tolerate(s.install(ctx, included)); err != nil {
+	root, err := os.OpenRoot(s.Tree.Top)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	project := deps.Project{FS: root.FS(), Root: s.sites.fromTop(".")}
+	if project.Files, err = s.sites.filesOf(ctx, s.Tree.Commit()); err != nil {
+		return err
+	}
+	s.goModules = project.GoModules()
+	if s.checkout, err = s.viewCheckout(ctx, project); err != nil {
+		return err
+	}
+	if err := s.tolerate(s.install(ctx, project, included)); err != nil {
 		return err
 	}
 	return s.copyIn(slices.Concat(included, extra))
@@ -106,6 +129,16 @@ func (s *Site) furnish(ctx context.Context, extra []string) (err error) {
 func (s *Site) makeFolders(dir string) error {
 	s.Temp, s.Home = filepath.Join(dir, "tmp"), filepath.Join(dir, "home")
 	return errors.Join(os.MkdirAll(s.Temp, 0o700), s.sites.host().makeHome(s.Home))
+}
+
+// withOwnFolders returns a copy of the site that runs commands in dir, with a
+// Temp and a Home that last until remove is called.
+func (s *Site) withOwnFolders(dir string) (apart *Site, remove func(), err error) {
+	apart = new(*s)
+	apart.Dir = dir
+	scratch := filepath.Join(s.lease.dir, "install")
+	// What is left goes with the lease.
+	return apart, func() { _ = workspace.RemoveAll(scratch) }, apart.makeFolders(scratch)
 }
 
 // madeBy returns the untracked files and folders that action adds to the tree.

@@ -166,7 +166,7 @@ func (s *Sites) open(ctx context.Context, req Request) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	site := &Site{Tree: tree, Dir: tree.Dir, sites: s, use: req.Use}
+	site := &Site{Tree: tree, Dir: tree.Dir, sites: s, use: req.Use, precompiled: new(sync.Once)}
 	if err := site.furnish(ctx, req.Extra); err != nil {
 		return nil, errors.Join(err, site.Close())
 	}

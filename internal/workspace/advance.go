@@ -112,7 +112,7 @@ func (r *Repo) lockIndex() error {
 	}
 	// A link appears with its content, so no kill leaves an unmarked lock.
 	mark := filepath.Join(r.gitDir, "lead-index-lock")
-	if err := replaceFile(mark, []byte(indexLockMark)); err != nil {
+	if err := ReplaceFile(mark, []byte(indexLockMark)); err != nil {
 		return err
 	}
 	defer os.Remove(mark)

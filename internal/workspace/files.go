@@ -10,10 +10,10 @@ import (
 	"lead/internal/problem"
 )
 
-// replaceFile writes a file whole or not at all. It does not wait for the
+// ReplaceFile writes a file whole or not at all. It does not wait for the
 // disk: these files have to outlast a killed process, several times a
 // milestone, and git does not sync the objects that they name either.
-func replaceFile(name string, data []byte) error {
+func ReplaceFile(name string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return problem.ExplainFullDisk(err)
 	}

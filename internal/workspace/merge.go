@@ -113,6 +113,19 @@ func (r *Repo) IsAncestor(ctx context.Context, a, b string) (bool, error) {
 	return err == nil, err
 }
 
+// HoldsFilesOf reports whether commit descends from other, or from a commit with the same files.
+func (r *Repo) HoldsFilesOf(ctx context.Context, commit, other string) (bool, error) {
+	if held, err := r.IsAncestor(ctx, other, commit); held || err != nil {
+		return held, err
+	}
+	tree, err := r.TreeID(ctx, other)
+	if err != nil {
+		return false, err
+	}
+	trees, err := r.user().run(ctx, "rev-list", "--no-commit-header", "--format=%T", "--end-of-options", other+".."+commit, "--")
+	return strings.Contains(trees, tree), err
+}
+
 func (r *Repo) mergeTrees(ctx context.Context, ours, theirs string) (tree string, conflicts []string, err error) {
 	g, err := r.sealedGit(ctx)
 	if err != nil {

@@ -53,7 +53,7 @@ func (r *Repo) makeSealedDir() (string, error) {
 		if old, err := os.ReadFile(file); err == nil && bytes.Equal(old, []byte(content)) {
 			continue
 		}
-		if err := replaceFile(file, []byte(content)); err != nil {
+		if err := ReplaceFile(file, []byte(content)); err != nil {
 			return "", err
 		}
 	}

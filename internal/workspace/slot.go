@@ -53,18 +53,19 @@ type guard struct {
 	PID int `json:"pid"`
 }
 
-func (r *Repo) poolDir() string { return filepath.Join(r.CacheDir, "pool") }
+// PoolDir is the folder that holds every worktree of the pool.
+func (r *Repo) PoolDir() string { return filepath.Join(r.CacheDir, "pool") }
 
 // slot returns a slot as it was last saved. Without its lock that is a hint.
 func (r *Repo) slot(number int) *slot {
-	s := &slot{number: number, dir: filepath.Join(r.poolDir(), strconv.Itoa(number))}
+	s := &slot{number: number, dir: filepath.Join(r.PoolDir(), strconv.Itoa(number))}
 	s.load()
 	return s
 }
 
 // slots returns the pool, the most recently used first.
 func (r *Repo) slots() ([]*slot, error) {
-	entries, err := os.ReadDir(r.poolDir())
+	entries, err := os.ReadDir(r.PoolDir())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -93,7 +94,7 @@ func (s *slot) save() error {
 	if err != nil {
 		return err
 	}
-	return replaceFile(s.file("state.json"), data)
+	return ReplaceFile(s.file("state.json"), data)
 }
 
 // claim takes the slot if it is free and its state suits.

@@ -81,7 +81,7 @@ func (r *Repo) transact(ctx context.Context, updates []RefUpdate) error {
 	if err != nil {
 		return err
 	}
-	if err := replaceFile(r.journalFile(), journal); err != nil {
+	if err := ReplaceFile(r.journalFile(), journal); err != nil {
 		return err
 	}
 	err = r.applyUpdates(ctx, updates)

@@ -36,6 +36,49 @@ func (r *Repo) Uncommitted(ctx context.Context) ([]string, error) {
 	return r.allToRoot(slices.Compact(names)), nil
 }
 
+// Checkouts returns the top folders of all the user's worktrees of the repository.
+func (r *Repo) Checkouts() []string {
+	tops := []string{r.Top}
+	if filepath.Base(r.CommonDir) == ".git" {
+		tops = append(tops, filepath.Dir(r.CommonDir))
+	}
+	linked, _ := os.ReadDir(filepath.Join(r.CommonDir, "worktrees"))
+	for _, entry := range linked {
+		// This file holds the path of the worktree's .git, as gitrepository-layout(5) says.
+		dir := filepath.Join(r.CommonDir, "worktrees", entry.Name())
+		data, _ := os.ReadFile(filepath.Join(dir, "gitdir"))
+		dotGit := strings.TrimSuffix(string(data), "\n")
+		if !filepath.IsAbs(dotGit) {
+			dotGit = filepath.Join(dir, dotGit)
+		}
+		if len(data) > 0 && exists(dotGit) {
+			tops = append(tops, realPath(filepath.Dir(dotGit)))
+		}
+	}
+	slices.Sort(tops)
+	return slices.Compact(tops)
+}
+
+// IgnoredIn returns the absolute paths of the ignored files that lie directly in
+// the folder dir of the checkout at top.
+func (r *Repo) IgnoredIn(ctx context.Context, top, dir string) ([]string, error) {
+	var names []string
+	entries, _ := os.ReadDir(filepath.Join(top, dir))
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			names = append(names, "./"+filepath.Join(dir, entry.Name()))
+		}
+	}
+	ignored, err := r.user().at(top).inputList(names).list(ctx, "check-ignore", "-z", "--stdin")
+	if answeredNo(err) {
+		return nil, nil
+	}
+	for i, name := range ignored {
+		ignored[i] = filepath.Join(top, name)
+	}
+	return ignored, err
+}
+
 // SnapshotCheckout returns a commit on HEAD with the user's files as they are
 // on disk, or HEAD if that is the same. Changes to the record and to the paths
 // in omit are left out. It touches nothing of the user's.

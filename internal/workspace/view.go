@@ -17,7 +17,7 @@ func (r *Repo) PinRefs(ctx context.Context, name string) error {
 	refs, err := os.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		if refs, err = r.packRefs(ctx); err == nil {
-			err = replaceFile(file, refs)
+			err = ReplaceFile(file, refs)
 		}
 	}
 	if err != nil {

@@ -39,6 +39,9 @@ type Step struct {
 	Optional bool
 }
 
+// RunsCode reports whether the project can have the step run code of its choosing.
+func (s Step) RunsCode() bool { return s.Tool != Go }
+
 // Project is one commit of a repository.
 type Project struct {
 	FS fs.FS
@@ -75,6 +78,16 @@ func (p Project) Plan(setup string) []Step {
 		steps = append(steps, Step{Tool: Setup, Dir: p.Root, Line: setup})
 	}
 	return steps
+}
+
+// GoModules returns the folders of the Go modules in, below and above the project's root.
+func (p Project) GoModules() (dirs []string) {
+	for _, file := range p.Files {
+		if path.Base(file) == "go.mod" && p.concerns(path.Dir(file)) {
+			dirs = append(dirs, path.Dir(file))
+		}
+	}
+	return dirs
 }
 
 // concerns reports whether the project needs what is locked in dir. Samples and

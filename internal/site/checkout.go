@@ -1,0 +1,182 @@
+package site
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"lead/internal/sandbox"
+	"lead/internal/site/deps"
+)
+
+// checkoutView is what a site sees of the user's checkouts. A check sees only the
+// toolchains in them, so that it cannot pass on a file that is in no commit.
+type checkoutView struct {
+	// hidden are the checkouts, and open the parts of them that can still be read.
+	hidden, open []string
+	// path is PATH, and pythonPath what editable installs add to Python's search
+	// path. In both, the project's own folders are those of the worktree.
+	path, pythonPath []string
+	// editable is set when a Python environment on PATH imports from a checkout by other means.
+	editable bool
+}
+
+// hides reports whether a real path is closed.
+func (v checkoutView) hides(path string) bool {
+	within := func(dir string) bool { return sandbox.Within(path, dir) }
+	return slices.ContainsFunc(v.hidden, within) && !slices.ContainsFunc(v.open, within)
+}
+
+// viewCheckout decides what the site sees, given the files of its commit.
+func (s *Site) viewCheckout(ctx context.Context, project deps.Project) (checkoutView, error) {
+	host, repo := s.sites.host(), s.sites.repo
+	if s.use != Check {
+		return checkoutView{path: host.path}, nil
+	}
+	checkouts := repo.Checkouts()
+	v := checkoutView{hidden: host.closedParts(checkouts, project)}
+	for _, path := range slices.Concat([]string{host.home, repo.CommonDir, repo.CacheDir, host.tools}, host.read, host.write, host.linked()) {
+		if path = realPath(path); v.hides(path) && !slices.Contains(v.hidden, path) {
+			v.open = append(v.open, path)
+		}
+	}
+	// inCheckout returns a hidden folder's checkout, and its name in there.
+	inCheckout := func(dir string) (top, name string) {
+		dir = realPath(dir)
+		for _, checkout := range checkouts {
+			if sandbox.Within(dir, checkout) && v.hides(dir) && len(checkout) > len(top) {
+				top = checkout
+			}
+		}
+		name, _ = filepath.Rel(top, dir)
+		return top, name
+	}
+
+	var toolchains, last []string
+	for _, dir := range host.path {
+		switch top, name := inCheckout(dir); {
+		case top == "":
+		case name != "." && !project.Tracks(name):
+			toolchains = append(toolchains, toolchainAround(top, name, project)...)
+		default:
+			tools, err := repo.IgnoredIn(ctx, top, name)
+			if err != nil {
+				return v, err
+			}
+			toolchains = append(toolchains, tools...)
+			if ours := filepath.Join(s.Tree.Top, name); shadowsProgram(ours, dir) {
+				last = append(last, ours)
+			} else {
+				v.path = append(v.path, ours)
+			}
+			if len(tools) == 0 {
+				continue
+			}
+		}
+		v.path = append(v.path, dir)
+	}
+	v.path = append(v.path, last...)
+	for _, entry := range host.env {
+		// Such variables as RUSTUP_HOME and GOROOT name a toolchain that is not itself on PATH.
+		variable, dir, _ := strings.Cut(entry, "=")
+		if (strings.HasSuffix(variable, "_HOME") || strings.HasSuffix(variable, "ROOT")) && filepath.IsAbs(dir) {
+			if top, name := inCheckout(dir); top != "" && name != "." && !project.Tracks(name) {
+				toolchains = append(toolchains, filepath.Join(top, name))
+			}
+		}
+	}
+	v.open = append(v.open, toolchains...)
+
+	for _, dir := range host.editableDirs {
+		if top, name := inCheckout(dir); top != "" {
+			v.pythonPath = append(v.pythonPath, filepath.Join(s.Tree.Top, name))
+		}
+	}
+	v.editable = slices.ContainsFunc(checkouts, func(top string) bool { return strings.Contains(host.editableFinders, top+"/") })
+	return v, nil
+}
+
+// closedParts returns the checkouts that lead.yaml does not open. Of one that is
+// the home folder or the whole disk, it returns only what the commit tracks there.
+func (h *host) closedParts(checkouts []string, project deps.Project) (closed []string) {
+	for _, top := range checkouts {
+		switch {
+		case slices.ContainsFunc(slices.Concat(h.read, h.write), func(allowed string) bool { return realPath(allowed) == top }):
+		case top == realPath(h.home) || top == "/":
+			entries, _ := os.ReadDir(top)
+			for _, entry := range entries {
+				if project.Tracks(entry.Name()) {
+					closed = append(closed, filepath.Join(top, entry.Name()))
+				}
+			}
+		default:
+			closed = append(closed, top)
+		}
+	}
+	return closed
+}
+
+// toolchainAround returns what the programs in an untracked folder need: the
+// outermost untracked folder around it, and for Node the packages further up.
+func toolchainAround(top, name string, project deps.Project) []string {
+	for parent := filepath.Dir(name); parent != "." && !project.Tracks(parent); parent = filepath.Dir(name) {
+		name = parent
+	}
+	dirs := []string{filepath.Join(top, name)}
+	if filepath.Base(name) == "node_modules" {
+		for dir := filepath.Dir(name); dir != "."; {
+			dir = filepath.Dir(dir)
+			dirs = append(dirs, filepath.Join(top, dir, "node_modules"))
+		}
+	}
+	return dirs
+}
+
+// shadowsProgram reports whether the commit's folder has a file that the user's
+// lacks and that is named like a program on PATH. An author could so replace grep.
+func shadowsProgram(ours, theirs string) bool {
+	entries, _ := os.ReadDir(ours)
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		if exists(filepath.Join(theirs, entry.Name())) {
+			return false
+		}
+		_, err := exec.LookPath(entry.Name())
+		return err == nil
+	})
+}
+
+// findEditableInstalls reads the Python environments on PATH. It returns the
+// folders that their .pth files add, and the text of their import hooks.
+func findEditableInstalls(path []string, home string) (dirs []string, finders string) {
+	for _, prefix := range append(slices.Clone(path), filepath.Join(home, ".local", "bin")) {
+		env := os.DirFS(filepath.Dir(prefix))
+		// Glob fails only on a malformed pattern.
+		lists, _ := fs.Glob(env, "lib/python*/site-packages/*.pth")
+		hooks, _ := fs.Glob(env, "lib/python*/site-packages/__editable__*.py")
+		for _, name := range append(lists, hooks...) {
+			data, _ := fs.ReadFile(env, name)
+			if filepath.Ext(name) == ".py" {
+				finders += string(data)
+				continue
+			}
+			for line := range strings.Lines(string(data)) {
+				if line = strings.TrimSpace(line); filepath.IsAbs(line) && !slices.Contains(dirs, line) {
+					dirs = append(dirs, line)
+				}
+			}
+		}
+	}
+	return dirs, finders
+}
+
+// realPath resolves the links in path, if it exists.
+func realPath(path string) string {
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		return real
+	}
+	return filepath.Clean(path)
+}
