@@ -64,7 +64,7 @@ func (s *Site) Hint(output string) string {
 			return fmt.Sprintf("the sandbox hides %s; to allow it, add it to sandbox.read in %s", path, config.FileName)
 		}
 	}
-	if hint := s.checkoutHint(output); hint != "" {
+	if hint := cmp.Or(s.checkoutHint(output), s.sideStepHint(output)); hint != "" {
 		return hint
 	}
 	if path := s.deniedPath(output); path != "" && !strings.HasPrefix(path, "/dev/tcp/") && s.sites.box.Guarantees().Files {
@@ -78,6 +78,16 @@ func (s *Site) Hint(output string) string {
 	}
 	if at := slices.IndexFunc(host.withheld, func(name string) bool { return strings.Contains(output, name) }); at >= 0 {
 		return fmt.Sprintf("$%s is withheld as a credential; to pass it, add it to sandbox.env in %s", host.withheld[at], config.FileName)
+	}
+	return ""
+}
+
+// sideStepHint explains a missing Python module by an install that failed and was passed over.
+func (s *Site) sideStepHint(output string) string {
+	if strings.Contains(output, "No module named") {
+		for _, step := range s.sites.failedSideSteps.Range {
+			return fmt.Sprintf("%s failed; make it work in a fresh clone, or give your own as setup in %s", step, config.FileName)
+		}
 	}
 	return ""
 }

@@ -147,7 +147,7 @@ func (p goPackage) mayIncludeOtherFiles() bool {
 // runCompiler runs a go command that can write the shared layer and not the tree.
 // It has a home folder of its own, and nothing of the project's on its PATH.
 func (s *Site) runCompiler(ctx context.Context, dir string, env, args []string) (stdout string) {
-	apart, remove, err := s.withOwnFolders(dir)
+	isolated, remove, err := s.withOwnFolders(dir)
 	if err != nil {
 		return ""
 	}
@@ -155,14 +155,14 @@ func (s *Site) runCompiler(ctx context.Context, dir string, env, args []string) 
 	host := s.sites.host()
 	shared := filepath.Dir(host.sharedGoCache())
 	c := s.withModules(caches{write: []string{shared}, env: []string{"GOCACHE=" + host.sharedGoCache()}})
-	policy := apart.policy(Command{}, c)
-	policy.Read, policy.Write, policy.SharedTemp = append(policy.Read, s.Tree.Top), []string{apart.Temp, apart.Home, shared}, false
+	policy := isolated.policy(Command{}, c)
+	policy.Read, policy.Write, policy.SharedTemp = append(policy.Read, s.Tree.Top), []string{isolated.Temp, isolated.Home, shared}, false
 	trusted := slices.DeleteFunc(slices.Clone(s.checkout.path), s.owns)
 
 	var out strings.Builder
 	_, _ = s.sites.box.Run(ctx, sandbox.Command{
 		Args: args, Dir: dir, Stdout: &out, Policy: policy,
-		Env: slices.Concat(apart.environment(nil), c.env, env, []string{"PATH=" + strings.Join(trusted, ":")}),
+		Env: slices.Concat(isolated.environment(nil), c.env, env, []string{"PATH=" + strings.Join(trusted, ":")}),
 	})
 	return out.String()
 }

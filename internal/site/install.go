@@ -52,6 +52,13 @@ type installer struct {
 // and nobody touched it, and runs the other steps.
 func (s *Site) install(ctx context.Context, project deps.Project, included []string) error {
 	s.steps = project.Plan(s.sites.cfg.Setup)
+	s.steps = slices.DeleteFunc(s.steps, func(step deps.Step) bool {
+		if !step.Side {
+			return false
+		}
+		_, failed := s.sites.failedSideSteps.Load(project.Key(step))
+		return failed
+	})
 	in := &installer{Site: s, project: project, included: included}
 	defer func() {
 		s.findVenvs()
@@ -155,6 +162,9 @@ func (in *installer) installOnBase(ctx context.Context, base string, steps []dep
 				return nil, err
 			}
 		}
+		if _, skipped := in.sites.failedSideSteps.Load(keys[i]); skipped {
+			continue
+		}
 		if len(in.done) == count || slices.ContainsFunc(in.done[count].Seal.Paths, atCommit.Tracks) {
 			in.done, rest = in.done[:count], append(rest, step)
 		}
@@ -178,6 +188,11 @@ func (in *installer) run(ctx context.Context, step deps.Step, ranOn string) (fai
 	in.privateDownloads = ranOn != ""
 	made, err := in.madeBy(ctx, func() error { return in.runStep(ctx, step) })
 	if _, failed := errors.AsType[*SetupError](err); failed {
+		if step.Side && ranOn == "" && in.use == Check {
+			// It fails on the user's own commit, so no author is to blame.
+			in.sites.failedSideSteps.Store(result.Key, in.describe(step))
+			err = nil
+		}
 		return err, in.keepOnly(ctx, in.done)
 	} else if err != nil {
 		return nil, err
@@ -220,19 +235,19 @@ func (s *Site) machineFor(step deps.Step) string {
 
 func (s *Site) runStep(ctx context.Context, step deps.Step) error {
 	// With folders of its own, a package's scripts leave nothing for what runs next.
-	apart, remove, err := s.withOwnFolders(filepath.Join(s.Tree.Top, step.Dir))
+	isolated, remove, err := s.withOwnFolders(filepath.Join(s.Tree.Top, step.Dir))
 	if err != nil {
 		return err
 	}
 	defer remove()
 	output := text.NewTail(keptOutput)
-	command := apart.confined(Command{
+	command := isolated.confined(Command{
 		Args:   []string{"bash", "-e", "-c", step.Line},
 		Env:    []string{"CI=true", "COREPACK_ENABLE_DOWNLOAD_PROMPT=0", "UV_COMPILE_BYTECODE=1"},
 		Online: true, Stdout: output, Stderr: output,
 	}, s.installCaches())
 	if step.Tool == deps.Go {
-		if err := apart.downloadAsUser(&command); err != nil {
+		if err := isolated.downloadAsUser(&command); err != nil {
 			return err
 		}
 	}
@@ -245,9 +260,9 @@ func (s *Site) runStep(ctx context.Context, step deps.Step) error {
 	case err != nil && (ctx.Err() != nil || limited.Err() == nil):
 		return err
 	case err != nil:
-		return apart.installFailure(step, fmt.Sprintf("did not end within %v", installTimeout), output)
+		return isolated.installFailure(step, fmt.Sprintf("did not end within %v", installTimeout), output)
 	case exit != 0:
-		return apart.installFailure(step, fmt.Sprintf("ended with status %d", exit), output)
+		return isolated.installFailure(step, fmt.Sprintf("ended with status %d", exit), output)
 	}
 	return nil
 }

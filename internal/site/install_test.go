@@ -153,6 +153,15 @@ func TestPip(t *testing.T) {
 	f.contains(f.once(site.Check, "cd api; pytest -q"), "1 passed")
 }
 
+func TestASideFolderThatCannotBeInstalledStopsNoCheck(t *testing.T) {
+	testkit.Need(t, "/usr/bin/python3")
+	f := setup(t, "", files{"pyproject.toml": "", "fuzzer/requirements.txt": "--no-index\nabsent==1\n"})
+	t.Setenv("PATH", "/usr/bin:/bin")
+	f.attempt(f.head, files{"shop.py": ""})
+	check := f.open(site.Check)
+	f.contains(check.Hint(f.denied(check, "python3 -c 'import absent'")), "in fuzzer/ failed")
+}
+
 func TestUV(t *testing.T) {
 	testkit.Need(t, "uv")
 	f := setup(t, "", files{

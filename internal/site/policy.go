@@ -49,7 +49,7 @@ func (s *Site) needsNoRule(dir string) bool {
 
 // mayWrite reports whether a command can change the tree.
 func (s *Site) mayWrite(c Command) bool {
-	return s.use != Read && (!c.OnlyLooks || !s.sites.airtight())
+	return s.use != Read && (!c.OnlyLooks || !s.sites.blocksAllWrites())
 }
 
 // owns reports whether path lies in a folder that was made for this site.

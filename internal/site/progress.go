@@ -10,10 +10,10 @@ import (
 	"lead/internal/text"
 )
 
-// An install is mentioned once it has taken quietInstall, and again after each reminder.
+// A slow install is first announced after announceAfter, and then at intervals of announceEvery.
 const (
-	quietInstall = 3 * time.Second
-	reminder     = 30 * time.Second
+	announceAfter = 3 * time.Second
+	announceEvery = 30 * time.Second
 )
 
 type progressKey struct{}
@@ -31,7 +31,7 @@ func (s *Site) announce(ctx context.Context, step deps.Step) (done func()) {
 	}
 	began, ended := time.Now(), make(chan struct{})
 	go func() {
-		for wait := quietInstall; ; wait = reminder {
+		for wait := announceAfter; ; wait = announceEvery {
 			select {
 			case <-ended:
 				return

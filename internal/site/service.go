@@ -24,7 +24,7 @@ const (
 	readyTimeout = 2 * time.Minute
 	stopTimeout  = 10 * time.Second
 	// After Ctrl-C the lead has two seconds in all.
-	hurriedStop = 300 * time.Millisecond
+	interruptedStopTimeout = 300 * time.Millisecond
 )
 
 //go:embed service.sh
@@ -53,7 +53,7 @@ func (s *Site) startServices(ctx context.Context) error {
 	start := func() error {
 		for _, settings := range s.sites.cfg.Services {
 			if err := s.startService(ctx, settings); err != nil {
-				return s.tolerate(err)
+				return s.ignoreForAuthor(err)
 			}
 		}
 		return nil
@@ -140,7 +140,7 @@ func (s *Site) stopServices() {
 		case <-svc.interrupted:
 			select {
 			case <-svc.ended:
-			case <-time.After(hurriedStop / time.Duration(len(s.services))):
+			case <-time.After(interruptedStopTimeout / time.Duration(len(s.services))):
 			}
 		}
 		svc.kill()

@@ -82,7 +82,7 @@ func (s *Site) confined(c Command, caches caches) sandbox.Command {
 // Close stops the services and returns the worktree to the pool. It may be called twice.
 func (s *Site) Close() error {
 	// A service goes on writing after a snapshot has looked.
-	if s.sites.airtight() && len(s.sites.cfg.Services) == 0 {
+	if s.sites.blocksAllWrites() && len(s.sites.cfg.Services) == 0 {
 		s.Tree.Vouch()
 	}
 	s.stopServices()
@@ -93,8 +93,8 @@ func (s *Site) Close() error {
 	return errors.Join(err, s.Tree.Release())
 }
 
-// furnish adds to the bare worktree all that it needs apart from services.
-func (s *Site) furnish(ctx context.Context, extra []string) (err error) {
+// setUp adds to the bare worktree all that it needs apart from services.
+func (s *Site) setUp(ctx context.Context, extra []string) (err error) {
 	host := s.sites.host()
 	if s.lease, err = takeLease(host.scratch); err != nil {
 		return err
@@ -119,7 +119,7 @@ func (s *Site) furnish(ctx context.Context, extra []string) (err error) {
 	if s.checkout, err = s.viewCheckout(ctx, project); err != nil {
 		return err
 	}
-	if err := s.tolerate(s.install(ctx, project, included)); err != nil {
+	if err := s.ignoreForAuthor(s.install(ctx, project, included)); err != nil {
 		return err
 	}
 	return s.copyIn(slices.Concat(included, extra))
@@ -133,12 +133,12 @@ func (s *Site) makeFolders(dir string) error {
 
 // withOwnFolders returns a copy of the site that runs commands in dir, with a
 // Temp and a Home that last until remove is called.
-func (s *Site) withOwnFolders(dir string) (apart *Site, remove func(), err error) {
-	apart = new(*s)
-	apart.Dir = dir
+func (s *Site) withOwnFolders(dir string) (isolated *Site, remove func(), err error) {
+	isolated = new(*s)
+	isolated.Dir = dir
 	scratch := filepath.Join(s.lease.dir, "install")
 	// What is left goes with the lease.
-	return apart, func() { _ = workspace.RemoveAll(scratch) }, apart.makeFolders(scratch)
+	return isolated, func() { _ = workspace.RemoveAll(scratch) }, isolated.makeFolders(scratch)
 }
 
 // madeBy returns the untracked files and folders that action adds to the tree.
@@ -154,8 +154,8 @@ func (s *Site) madeBy(ctx context.Context, action func() error) ([]string, error
 	return slices.DeleteFunc(after, func(name string) bool { return slices.Contains(before, name) }), err
 }
 
-// tolerate drops a setup error in an author's site.
-func (s *Site) tolerate(err error) error {
+// ignoreForAuthor drops a setup error in an author's site.
+func (s *Site) ignoreForAuthor(err error) error {
 	if _, failed := errors.AsType[*SetupError](err); failed && s.use == Write {
 		return nil
 	}

@@ -58,6 +58,9 @@ type Sites struct {
 	startClose context.CancelFunc
 	background sync.WaitGroup
 
+	// failedSideSteps describes, by key, the side installs that checks go without.
+	failedSideSteps sync.Map
+
 	includeMu sync.Mutex
 	included  []string // nil until listed
 
@@ -89,8 +92,8 @@ func (s *Sites) Sandbox() string { return s.box.Name() }
 // Guarantees is what that sandbox enforces.
 func (s *Sites) Guarantees() sandbox.Guarantees { return s.box.Guarantees() }
 
-// airtight reports whether a command can change nothing at all in a folder that it may not write.
-func (s *Sites) airtight() bool { return s.Guarantees().Files && s.Guarantees().Metadata }
+// blocksAllWrites reports whether a command can change nothing at all in a folder that it may not write.
+func (s *Sites) blocksAllWrites() bool { return s.Guarantees().Files && s.Guarantees().Metadata }
 
 // Redact returns text without the secrets of the environment, of the files that
 // worktrees were given and of agents, and without anything shaped like a token.
@@ -167,7 +170,7 @@ func (s *Sites) open(ctx context.Context, req Request) (*Site, error) {
 		return nil, err
 	}
 	site := &Site{Tree: tree, Dir: tree.Dir, sites: s, use: req.Use, precompiled: new(sync.Once)}
-	if err := site.furnish(ctx, req.Extra); err != nil {
+	if err := site.setUp(ctx, req.Extra); err != nil {
 		return nil, errors.Join(err, site.Close())
 	}
 	return site, nil

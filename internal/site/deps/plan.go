@@ -37,6 +37,9 @@ type Step struct {
 	Line string
 	// Optional marks a download that the user's setup line may make needless.
 	Optional bool
+	// Side marks a bare requirements file below a Python project, such as that of
+	// a fuzzer or a benchmark. The project's checks may well not need it.
+	Side bool
 }
 
 // RunsCode reports whether the project can have the step run code of its choosing.
@@ -70,7 +73,7 @@ func (p Project) Plan(setup string) []Step {
 		}
 		for _, detect := range detectors {
 			if tool, line := detect(dir); line != "" {
-				steps = append(steps, Step{Tool: tool, Dir: dir, Line: line, Optional: setup != ""})
+				steps = append(steps, Step{Tool: tool, Dir: dir, Line: line, Optional: setup != "", Side: tool == Pip && p.isSideFolder(dir)})
 			}
 		}
 	}
@@ -78,6 +81,11 @@ func (p Project) Plan(setup string) []Step {
 		steps = append(steps, Step{Tool: Setup, Dir: p.Root, Line: setup})
 	}
 	return steps
+}
+
+func (p Project) isSideFolder(dir string) bool {
+	isPackage := func(dir string) bool { return p.has(dir, "pyproject.toml") || p.has(dir, "setup.py") }
+	return dir != p.Root && within(dir, p.Root) && isPackage(p.Root) && !isPackage(dir)
 }
 
 // GoModules returns the folders of the Go modules in, below and above the project's root.
