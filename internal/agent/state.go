@@ -75,7 +75,7 @@ func (s *State) Follow(pattern string, w io.Writer) func() {
 	}
 }
 
-// Close removes the folder, and with it any credential that was lent.
+// Close removes the folder, and with it any credential in it.
 func (s *State) Close() {
 	// What cannot be removed now goes with the site.
 	_ = s.root.Close()

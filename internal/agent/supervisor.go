@@ -41,12 +41,12 @@ type Supervisor struct {
 	limits Limits
 	slots  chan struct{}
 
-	mu    sync.Mutex
-	holds map[string]hold // by account
+	mu     sync.Mutex
+	pauses map[string]pause // by account
 }
 
-// hold keeps the agents of one account from starting.
-type hold struct {
+// pause keeps the agents of one account from starting.
+type pause struct {
 	stop   Stop
 	detail string
 	until  time.Time
@@ -54,7 +54,7 @@ type hold struct {
 
 // NewSupervisor returns the supervisor of one session.
 func NewSupervisor(limits Limits) *Supervisor {
-	return &Supervisor{limits: limits, slots: make(chan struct{}, maxAtOnce), holds: map[string]hold{}}
+	return &Supervisor{limits: limits, slots: make(chan struct{}, maxAtOnce), pauses: map[string]pause{}}
 }
 
 // Run runs the task within the limits. When the provider turns the agent away,
@@ -62,32 +62,32 @@ func NewSupervisor(limits Limits) *Supervisor {
 // RateLimited and Overloaded come back only when waiting is of no use.
 func (s *Supervisor) Run(ctx context.Context, a Agent, task Task) (Result, error) {
 	account := a.Info().Account
-	dog := &watchdog{limits: s.limits, tell: task.Watch, hold: func(until time.Time) {
-		s.hold(account, Result{Stop: RateLimited, Detail: "another agent was told to wait", ResetAt: until}, 0)
+	watch := &watchdog{limits: s.limits, watch: task.Watch, pause: func(until time.Time) {
+		s.pause(account, Result{Stop: RateLimited, Detail: "another agent was told to wait", ResetAt: until}, 0)
 	}}
 	prompt, budget := task.Prompt, task.BudgetUSD
-	// The calls in a row that got nowhere, and the end of the patience with them.
-	fruitless, giveUpAt := 0, time.Time{}
+	// failures counts the calls in a row that the provider let do no work. The waiting ends at giveUpAt.
+	failures, giveUpAt := 0, time.Time{}
 	for {
-		if stopped, ok := s.enter(ctx, account, &giveUpAt, dog); !ok {
-			stopped.Usage = dog.earlier
+		if stopped, ok := s.enter(ctx, account, &giveUpAt, watch); !ok {
+			stopped.Usage = watch.earlier
 			return stopped, nil
 		}
-		before := dog.earlier
-		result, err := dog.run(ctx, a, task)
+		before := watch.earlier
+		result, err := watch.run(ctx, a, task)
 		if err != nil || result.Stop != RateLimited && result.Stop != Overloaded {
 			<-s.slots
 			return result, err
 		}
 		if result.Usage != before {
-			fruitless, giveUpAt = 0, time.Time{}
+			failures, giveUpAt = 0, time.Time{}
 			if task.Role.Writes() {
 				task.Prompt = prompt + restartNote
 			}
 		}
-		s.hold(account, result, fruitless)
+		s.pause(account, result, failures)
 		<-s.slots
-		if fruitless++; result.Stop == Overloaded && fruitless > maxOverloads {
+		if failures++; result.Stop == Overloaded && failures > maxOverloads {
 			return result, nil
 		}
 		if task.BudgetUSD = max(budget-result.Usage.USD, 0); budget > 0 && task.BudgetUSD == 0 {
@@ -98,7 +98,7 @@ func (s *Supervisor) Run(ctx context.Context, a Agent, task Task) (Result, error
 
 // enter takes a slot once the account is free, or says why it gave up. It sets
 // giveUpAt when it first has to wait.
-func (s *Supervisor) enter(ctx context.Context, account string, giveUpAt *time.Time, dog *watchdog) (Result, bool) {
+func (s *Supervisor) enter(ctx context.Context, account string, giveUpAt *time.Time, watch *watchdog) (Result, bool) {
 	for ctx.Err() == nil {
 		select {
 		case s.slots <- struct{}{}:
@@ -106,7 +106,7 @@ func (s *Supervisor) enter(ctx context.Context, account string, giveUpAt *time.T
 			continue
 		}
 		s.mu.Lock()
-		h := s.holds[account]
+		h := s.pauses[account]
 		s.mu.Unlock()
 		if !wallClock().Before(h.until) {
 			return Result{}, true
@@ -118,22 +118,22 @@ func (s *Supervisor) enter(ctx context.Context, account string, giveUpAt *time.T
 		if h.until.After(*giveUpAt) {
 			return Result{Stop: h.stop, Detail: h.detail, ResetAt: h.until}, false
 		}
-		dog.report(Progress{Action: fmt.Sprintf("%s: %s", h.stop, h.detail), WaitUntil: h.until})
+		watch.report(Progress{Action: fmt.Sprintf("%s: %s", h.stop, h.detail), WaitUntil: h.until})
 		sleepUntil(ctx, h.until)
 	}
 	return Result{Stop: Interrupted, Detail: "interrupted"}, false
 }
 
-func (s *Supervisor) hold(account string, result Result, fruitless int) {
+func (s *Supervisor) pause(account string, result Result, failures int) {
 	until := result.ResetAt.Round(0)
-	// A reset that has passed and still bites says nothing of the next one.
+	// When the reset time has passed and the provider still refuses, back off instead.
 	if now := wallClock(); !until.After(now) {
-		until = now.Add(min(firstBackoff<<min(fruitless, 10), maxBackoff))
+		until = now.Add(min(firstBackoff<<min(failures, 10), maxBackoff))
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if until.After(s.holds[account].until) {
-		s.holds[account] = hold{result.Stop, result.Detail, until}
+	if until.After(s.pauses[account].until) {
+		s.pauses[account] = pause{result.Stop, result.Detail, until}
 	}
 }
 

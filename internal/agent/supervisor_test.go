@@ -78,8 +78,8 @@ func TestLimitsEndAnAgent(t *testing.T) {
 }
 
 func TestTimeAsleepDoesNotCount(t *testing.T) {
-	dog := &watchdog{limits: Limits{Timeout: time.Hour, Stall: time.Minute}}
-	if err := dog.pass(8 * time.Hour); err != nil {
+	watch := &watchdog{limits: Limits{Timeout: time.Hour, Stall: time.Minute}}
+	if err := watch.advance(8 * time.Hour); err != nil {
 		t.Errorf("on waking: %v", err)
 	}
 }

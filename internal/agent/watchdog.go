@@ -23,26 +23,26 @@ const (
 // watchdog follows one task through all the processes that it takes.
 type watchdog struct {
 	limits Limits
-	tell   func(Progress)
-	// hold is told of a rate limit that the program sits out by itself.
-	hold func(until time.Time)
+	watch  func(Progress)
+	// pause is told of a rate limit that the program sits out by itself.
+	pause func(until time.Time)
 	// earlier is the usage of the processes that have ended.
 	earlier event.Usage
 
 	mu                     sync.Mutex
 	worked, silent, waited time.Duration
 	busy                   bool
-	// excused is the end of such a wait.
-	excused time.Time
+	// waitEnd is when the rate limit that the program sits out ends.
+	waitEnd time.Time
 }
 
-// breach is the cause with which the watchdog ends a process.
-type breach struct {
+// limitError is the cause with which the watchdog ends a process.
+type limitError struct {
 	stop   Stop
 	detail string
 }
 
-func (b breach) Error() string { return b.detail }
+func (e limitError) Error() string { return e.detail }
 
 // run runs one process. The usage in its result is that of the whole task.
 func (w *watchdog) run(ctx context.Context, a Agent, task Task) (Result, error) {
@@ -53,9 +53,9 @@ func (w *watchdog) run(ctx context.Context, a Agent, task Task) (Result, error) 
 		w.report(p)
 		switch {
 		case contextFull(p.Context, p.Window):
-			cancel(breach{ContextFull, fmt.Sprintf("its context holds %d of %d tokens", p.Context, p.Window)})
+			cancel(limitError{ContextFull, fmt.Sprintf("its context holds %d of %d tokens", p.Context, p.Window)})
 		case task.BudgetUSD > 0 && p.Usage.USD >= task.BudgetUSD && p.Busy:
-			cancel(breach{OverBudget, "the budget is spent"})
+			cancel(limitError{OverBudget, "the budget is spent"})
 		}
 	}
 	var clock sync.WaitGroup
@@ -64,7 +64,7 @@ func (w *watchdog) run(ctx context.Context, a Agent, task Task) (Result, error) 
 	cancel(nil)
 	clock.Wait()
 
-	if b, ok := errors.AsType[breach](context.Cause(ctx)); ok && result.Stop == Interrupted {
+	if b, ok := errors.AsType[limitError](context.Cause(ctx)); ok && result.Stop == Interrupted {
 		result.Stop, result.Detail = b.stop, b.detail
 	}
 	w.earlier = w.earlier.Plus(result.Usage)
@@ -73,9 +73,9 @@ func (w *watchdog) run(ctx context.Context, a Agent, task Task) (Result, error) 
 }
 
 func (w *watchdog) report(p Progress) {
-	if w.tell != nil {
+	if w.watch != nil {
 		p.Usage = w.earlier.Plus(p.Usage)
-		w.tell(p)
+		w.watch(p)
 	}
 }
 
@@ -84,8 +84,8 @@ func (w *watchdog) alive(p Progress) {
 	defer w.mu.Unlock()
 	w.silent, w.busy = 0, p.Busy
 	if !p.WaitUntil.IsZero() {
-		w.excused = p.WaitUntil
-		w.hold(p.WaitUntil)
+		w.waitEnd = p.WaitUntil
+		w.pause(p.WaitUntil)
 	}
 }
 
@@ -100,18 +100,18 @@ func (w *watchdog) count(ctx context.Context) error {
 		case <-ticker.C:
 		}
 		now := time.Now()
-		if err := w.pass(now.Sub(last)); err != nil {
+		if err := w.advance(now.Sub(last)); err != nil {
 			return err
 		}
 		last = now
 	}
 }
 
-func (w *watchdog) pass(elapsed time.Duration) error {
+func (w *watchdog) advance(elapsed time.Duration) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	elapsed = min(elapsed, maxTick)
-	if time.Now().Before(w.excused) && w.waited < w.limits.MaxWait {
+	if time.Now().Before(w.waitEnd) && w.waited < w.limits.MaxWait {
 		w.waited += elapsed
 		return nil
 	}
@@ -119,9 +119,9 @@ func (w *watchdog) pass(elapsed time.Duration) error {
 	w.silent += elapsed
 	switch {
 	case w.limits.Timeout > 0 && w.worked >= w.limits.Timeout:
-		return breach{TimedOut, fmt.Sprintf("it reached its time limit of %s", w.limits.Timeout)}
+		return limitError{TimedOut, fmt.Sprintf("it reached its time limit of %s", w.limits.Timeout)}
 	case w.limits.Stall > 0 && w.silent >= w.limits.Stall && !w.busy:
-		return breach{Stalled, fmt.Sprintf("it gave no sign of work for %s", w.limits.Stall)}
+		return limitError{Stalled, fmt.Sprintf("it gave no sign of work for %s", w.limits.Stall)}
 	}
 	return nil
 }

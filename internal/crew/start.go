@@ -73,11 +73,11 @@ func (c *Crew) start(ctx context.Context, call Call, prompt string) (agent.Resul
 	if result.Stop != agent.Finished && running.Err() != nil {
 		err = context.Cause(running)
 	}
-	return result, w.actions, errors.Join(cmp.Or(err, standstill(info, result, overBudget)), logErr)
+	return result, w.actions, errors.Join(cmp.Or(err, fatalError(info, result, overBudget)), logErr)
 }
 
-// standstill returns the error of a result after which no agent could go on.
-func standstill(info agent.Info, result agent.Result, overBudget error) error {
+// fatalError returns an error if the result means that no other agent could work either.
+func fatalError(info agent.Info, result agent.Result, overBudget error) error {
 	switch result.Stop {
 	case agent.OverBudget:
 		return cmp.Or(overBudget, ErrOverBudget)

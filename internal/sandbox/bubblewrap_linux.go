@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// bubblewrap builds a view of the machine in new namespaces. The warden is its
-// first process, so the kernel ends everything in there when the warden exits.
+// bubblewrap builds a view of the machine in new namespaces. The reaper is its
+// first process, so the kernel ends everything in there when the reaper exits.
 type bubblewrap struct {
 	// overlay needs bubblewrap 0.11 and, for an ordinary user, Linux 5.11.
 	overlay bool
@@ -34,7 +34,7 @@ func (b bubblewrap) confine(p Policy, _ *job) ([]string, error) {
 		"--ro-bind", "/", "/", "--dev", "/dev", "--chmod", "1777", "/dev/shm", "--proc", "/proc",
 	}
 	if os.Getuid() == 0 {
-		for name := range rootPowers() {
+		for name := range rootCapabilities() {
 			args = append(args, "--cap-add", name)
 		}
 	}
@@ -69,7 +69,7 @@ func (b bubblewrap) privateTemp(rules []rule) []string {
 }
 
 func (b bubblewrap) mounts(rules []rule) []string {
-	var args, sealed []string
+	var args, remounts []string
 	for i, r := range rules {
 		if r.Access == discarded && !b.overlay {
 			r.Access = readOnly
@@ -88,10 +88,10 @@ func (b bubblewrap) mounts(rules []rule) []string {
 		case r.Dir:
 			args = append(args, "--tmpfs", r.Path)
 			// Mount points beneath it have to be made first.
-			sealed = append(sealed, "--remount-ro", r.Path)
+			remounts = append(remounts, "--remount-ro", r.Path)
 		default:
 			args = append(args, "--ro-bind", os.DevNull, r.Path)
 		}
 	}
-	return append(args, sealed...)
+	return append(args, remounts...)
 }

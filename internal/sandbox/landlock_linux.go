@@ -83,7 +83,7 @@ func confineThread(j job) error {
 	if err := ll.LandlockRestrictSelf(fd, 0); err != nil {
 		return fmt.Errorf("enforce the Landlock ruleset: %w", err)
 	}
-	return keepOnlyRootPowers()
+	return keepOnlyRootCapabilities()
 }
 
 // handled is all that is denied unless a rule allows it. Listing folders is not.
@@ -178,16 +178,16 @@ func (s ruleset) grant(path string, rights uint64) error {
 	return nil
 }
 
-// keepOnlyRootPowers drops the calling thread's other capabilities. With new
+// keepOnlyRootCapabilities drops the calling thread's other capabilities. With new
 // privileges given up, no program that it starts gets them back.
-func keepOnlyRootPowers() error {
+func keepOnlyRootCapabilities() error {
 	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
 	var held [2]unix.CapUserData
 	if err := unix.Capget(&header, &held[0]); err != nil {
 		return fmt.Errorf("read capabilities: %w", err)
 	}
 	var keep uint32
-	for _, bit := range rootPowers() {
+	for _, bit := range rootCapabilities() {
 		keep |= 1 << bit
 	}
 	kept := [2]unix.CapUserData{{Effective: held[0].Effective & keep, Permitted: held[0].Permitted & keep}}

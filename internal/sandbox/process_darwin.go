@@ -3,14 +3,14 @@ package sandbox
 import "syscall"
 
 // macOS has no subreaper and no signal for a parent's death, so the process
-// group is all that the warden can end.
+// group is all that the reaper can end.
 const adoptsOrphans = false
 
 func mechanisms() []mechanism { return []mechanism{seatbelt{}} }
 
 func diesWithParent() *syscall.SysProcAttr { return nil }
 
-func becomeWarden() error { return nil }
+func becomeReaper() error { return nil }
 
 func confineThread(job) error { return nil }
 

@@ -21,18 +21,18 @@ func diesWithParent() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
 }
 
-// becomeWarden makes this process the parent of every orphan beneath it, and
+// becomeReaper makes this process the parent of every orphan beneath it, and
 // closes its memory to the command.
-func becomeWarden() error {
-	// Under another name the warden survives "killall -9 lead" and cleans up after it.
-	_ = os.WriteFile("/proc/self/comm", []byte("sandbox-warden"), 0)
+func becomeReaper() error {
+	// Under another name the reaper survives "killall -9 lead" and cleans up after it.
+	_ = os.WriteFile("/proc/self/comm", []byte("sandbox-reaper"), 0)
 	return errors.Join(
 		unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0),
 		unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0),
 	)
 }
 
-// killDescendants kills the warden's children, adopts theirs, and repeats until
+// killDescendants kills the reaper's children, adopts theirs, and repeats until
 // none is left. A child's id cannot be reused before it is reaped here, so no
 // other process is ever hit.
 func killDescendants(int) {
@@ -74,10 +74,10 @@ func children() []int {
 	return pids
 }
 
-// rootPowers are the capabilities that root keeps inside a sandbox, by the names
+// rootCapabilities are the capabilities that root keeps inside a sandbox, by the names
 // that bubblewrap takes. Installers and servers need them to own files and change
 // user, and none of them lifts a mount flag or a Landlock rule.
-func rootPowers() map[string]int {
+func rootCapabilities() map[string]int {
 	return map[string]int{
 		"CAP_CHOWN":            unix.CAP_CHOWN,
 		"CAP_DAC_OVERRIDE":     unix.CAP_DAC_OVERRIDE,

@@ -54,49 +54,49 @@ func (s *Sandbox) run(ctx context.Context, j job, c Command) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	line, wardensEnd, err := socketPair()
+	socket, reapersEnd, err := socketPair()
 	if err != nil {
 		return 0, err
 	}
-	defer line.Close()
+	defer socket.Close()
 
-	args := append(prefix, s.self, wardenArg)
-	warden := exec.Command(args[0], args[1:]...) //nolint:noctx // Cancelling goes through the line.
-	warden.Env = []string{"GOMAXPROCS=1"}
-	warden.Dir = "/"
-	warden.Stdout, warden.Stderr = c.Stdout, c.Stderr
-	warden.ExtraFiles = []*os.File{wardensEnd}
+	args := append(prefix, s.self, reaperArg)
+	reaper := exec.Command(args[0], args[1:]...) //nolint:noctx // Cancelling goes through the socket.
+	reaper.Env = []string{"GOMAXPROCS=1"}
+	reaper.Dir = "/"
+	reaper.Stdout, reaper.Stderr = c.Stdout, c.Stderr
+	reaper.ExtraFiles = []*os.File{reapersEnd}
 	// A session of its own keeps the terminal and its signals away.
-	warden.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	// Bounds the wait for output where a daemon can outlive the warden.
-	warden.WaitDelay = grace / 2
-	complaint := text.NewTail(1024)
+	reaper.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	// Bounds the wait for output where a daemon can outlive the reaper.
+	reaper.WaitDelay = grace / 2
+	stderr := text.NewTail(1024)
 	if c.Stderr == nil {
-		warden.Stderr = complaint
+		reaper.Stderr = stderr
 	}
-	err = startWithInput(warden, c.Stdin)
-	wardensEnd.Close()
+	err = startWithInput(reaper, c.Stdin)
+	reapersEnd.Close()
 	if err != nil {
 		return 0, err
 	}
 
-	// A warden that cannot take the job also sends no answer, which is handled below.
-	_ = gob.NewEncoder(line).Encode(j)
-	defer context.AfterFunc(ctx, func() { _, _ = line.Write([]byte{stopRequest}) })()
-	answer, _ := io.ReadAll(io.LimitReader(line, 4096))
-	waitErr := warden.Wait()
+	// A reaper that cannot take the job also sends no answer, which is handled below.
+	_ = gob.NewEncoder(socket).Encode(j)
+	defer context.AfterFunc(ctx, func() { _, _ = socket.Write([]byte{stopRequest}) })()
+	answer, _ := io.ReadAll(io.LimitReader(socket, 4096))
+	waitErr := reaper.Wait()
 
-	switch fault, answered := strings.CutPrefix(string(answer), answerMark); {
+	switch fault, answered := strings.CutPrefix(string(answer), replyPrefix); {
 	case ctx.Err() != nil:
 		return 0, ctx.Err()
-	case !answered && complaint.String() != "":
-		return 0, errors.New(text.Line(complaint.String(), 300))
+	case !answered && stderr.String() != "":
+		return 0, errors.New(text.Line(stderr.String(), 300))
 	case !answered:
 		return 0, fmt.Errorf("the %s sandbox did not start: %w", s.Name(), waitErr)
 	case fault != "":
 		return 0, errors.New(fault)
 	}
-	return exitStatus(warden.ProcessState.Sys().(syscall.WaitStatus)), nil
+	return exitStatus(reaper.ProcessState.Sys().(syscall.WaitStatus)), nil
 }
 
 // startWithInput starts cmd so that Wait does not wait for input to end: a
@@ -119,7 +119,7 @@ func startWithInput(cmd *exec.Cmd, input io.Reader) error {
 }
 
 func socketPair() (ours, theirs *os.File, err error) {
-	// A process forked before the flags are set would hold the line open after the lead's death.
+	// A process forked before the flags are set would hold the socket open after the lead's death.
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
 	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
@@ -128,7 +128,7 @@ func socketPair() (ours, theirs *os.File, err error) {
 	}
 	syscall.CloseOnExec(fds[0])
 	syscall.CloseOnExec(fds[1])
-	return os.NewFile(uintptr(fds[0]), "warden"), os.NewFile(uintptr(fds[1]), "lead"), nil
+	return os.NewFile(uintptr(fds[0]), "reaper"), os.NewFile(uintptr(fds[1]), "lead"), nil
 }
 
 // lookPath finds a program on the PATH that the command will have.

@@ -1,8 +1,8 @@
 // Package sandbox confines a process, and leaves none of its descendants alive.
 //
-// Every command is started by a warden, a second copy of this program that
+// Every command is started by a reaper, a second copy of this program that
 // holds one end of a socket to the lead. When the command exits, or the socket
-// closes because the lead died, the warden kills all that the command started.
+// closes because the lead died, the reaper kills all that the command started.
 // A mechanism (bubblewrap, Landlock, sandbox-exec) adds the confinement.
 package sandbox
 
@@ -49,15 +49,15 @@ type Guarantees struct {
 type mechanism interface {
 	name() string
 	guarantees() Guarantees
-	// confine returns the words that go before the warden's command line, and
-	// adds to the job whatever the warden has to enforce itself.
+	// confine returns the words that go before the reaper's command line, and
+	// adds to the job whatever the reaper has to enforce itself.
 	confine(p Policy, j *job) ([]string, error)
 }
 
 // Sandbox runs commands under one mechanism. It is safe for concurrent use.
 type Sandbox struct {
 	mechanism mechanism
-	// self is this program, which is also the warden.
+	// self is this program, which is also the reaper.
 	self string
 }
 
@@ -116,7 +116,7 @@ func (s *Sandbox) Program() string { return s.self }
 // Guarantees is what the mechanism enforces on this machine.
 func (s *Sandbox) Guarantees() Guarantees { return s.mechanism.guarantees() }
 
-// unconfined enforces no policy. The warden still ends the process tree.
+// unconfined enforces no policy. The reaper still ends the process tree.
 type unconfined struct{}
 
 func (unconfined) name() string                           { return None }

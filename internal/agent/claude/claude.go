@@ -55,10 +55,10 @@ func (a *Agent) Info() agent.Info { return a.info }
 
 // Ready reports a missing login.
 func (a *Agent) Ready(ctx context.Context) error {
-	if a.login.loan == nil {
+	if a.login.shared == nil {
 		return nil
 	}
-	_, err := a.login.loan.Current(ctx)
+	_, err := a.login.shared.Current(ctx)
 	return err
 }
 
@@ -70,8 +70,8 @@ func (a *Agent) Run(ctx context.Context, task agent.Task) (agent.Result, error) 
 	}
 	defer state.Close()
 	keepLogin := func(bool) {}
-	if a.login.loan != nil {
-		if keepLogin, err = a.login.loan.Lend(ctx, state); err != nil {
+	if a.login.shared != nil {
+		if keepLogin, err = a.login.shared.Install(ctx, state); err != nil {
 			return agent.Result{Stop: agent.LoggedOut, Detail: err.Error()}, nil
 		}
 	}

@@ -34,8 +34,8 @@ type login struct {
 	kind string
 	env  agent.Environ
 	read []string
-	// loan is nil when env is enough.
-	loan *agent.Loan
+	// shared is nil when env is enough.
+	shared *agent.SharedLogin
 }
 
 func (l login) account() string {
@@ -43,7 +43,7 @@ func (l login) account() string {
 }
 
 func (l login) args(state *agent.State) []string {
-	if l.loan == nil || l.loan.File != keyFile {
+	if l.shared == nil || l.shared.File != keyFile {
 		return nil
 	}
 	settings, _ := json.Marshal(object{"apiKeyHelper": "cat " + text.ShellWord(state.Path(keyFile))})
@@ -103,7 +103,7 @@ func (u user) login(program string) login {
 	for _, c := range clouds() {
 		if c.chosen(u.env) {
 			l.kind = c.switchedBy
-			c.lend(&l)
+			c.addCredentials(&l)
 			return l
 		}
 	}
@@ -113,7 +113,7 @@ func (u user) login(program string) login {
 	case u.env["ANTHROPIC_API_KEY"] != "":
 		l.kind = "ANTHROPIC_API_KEY"
 	case u.helper != "":
-		l.kind, l.loan = "apiKeyHelper", &agent.Loan{File: keyFile, Fetch: u.runHelper}
+		l.kind, l.shared = "apiKeyHelper", &agent.SharedLogin{File: keyFile, Fetch: u.runHelper}
 	case u.env["CLAUDE_CODE_OAUTH_TOKEN"] != "":
 		l.kind = subscription
 	default:
@@ -122,7 +122,7 @@ func (u user) login(program string) login {
 			l.kind, l.env["ANTHROPIC_API_KEY"] = "Console login", key
 			break
 		}
-		l.kind, l.loan = subscription, &agent.Loan{File: credentialsFile, Fetch: stored.fetch}
+		l.kind, l.shared = subscription, &agent.SharedLogin{File: credentialsFile, Fetch: stored.fetch}
 	}
 	return l
 }
@@ -165,7 +165,7 @@ func (c cloud) chosen(env agent.Environ) bool {
 	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(env[c.switchedBy]))
 }
 
-func (c cloud) lend(l *login) {
+func (c cloud) addCredentials(l *login) {
 	for variable, fallback := range c.files {
 		l.read = append(l.read, l.env.File(variable, fallback)...)
 	}

@@ -23,7 +23,7 @@ type Agent struct {
 	// settings are those of the user's that choose the model and the way to it.
 	settings table
 	env      agent.Environ
-	loan     *agent.Loan
+	shared   *agent.SharedLogin
 }
 
 // New returns Codex with the user's own provider and login.
@@ -49,7 +49,7 @@ func New(model string) (*Agent, error) {
 	model, _ = settings["model"].(string)
 	p := providerOf(settings)
 	a := &Agent{program: program, settings: settings, env: agent.Inherit(p.variables()...)}
-	a.loan = &agent.Loan{File: authFile, Fetch: login{program: program, home: home, provider: p, env: a.env}.fetch}
+	a.shared = &agent.SharedLogin{File: authFile, Fetch: login{program: program, home: home, provider: p, env: a.env}.fetch}
 	key := cmp.Or(p.EnvKey, "CODEX_API_KEY")
 	a.info = agent.Info{
 		Name: "codex", Model: model,
@@ -67,7 +67,7 @@ func (a *Agent) Info() agent.Info { return a.info }
 
 // Ready reports a missing login.
 func (a *Agent) Ready(ctx context.Context) error {
-	_, err := a.loan.Current(ctx)
+	_, err := a.shared.Current(ctx)
 	return err
 }
 
@@ -82,7 +82,7 @@ func (a *Agent) Run(ctx context.Context, task agent.Task) (agent.Result, error) 
 		return agent.Result{}, err
 	}
 	defer state.Close()
-	keepLogin, err := a.loan.Lend(ctx, state)
+	keepLogin, err := a.shared.Install(ctx, state)
 	if err != nil {
 		return agent.Result{Stop: agent.LoggedOut, Detail: err.Error()}, nil
 	}

@@ -14,16 +14,16 @@ import (
 	"lead/internal/sandbox/gocache"
 )
 
-// The lead sends the warden a job and, to cancel it, stopRequest. The warden
-// sends answerMark, followed by the reason if the job could not start.
+// The lead sends the reaper a job and, to cancel it, stopRequest. The reaper
+// sends replyPrefix, followed by the reason if the job could not start.
 const (
-	wardenArg   = "__warden"
-	lineFD      = 3
+	reaperArg   = "__reaper"
+	socketFD    = 3
 	stopRequest = 0
-	answerMark  = "."
+	replyPrefix = "."
 )
 
-// job is what the warden runs. One without a program only tries the confinement.
+// job is what the reaper runs. One without a program only tries the confinement.
 type job struct {
 	Program  string
 	Args     []string
@@ -32,59 +32,59 @@ type job struct {
 	Landlock *landlockJob
 }
 
-// landlockJob is the policy that the warden itself puts on the command.
+// landlockJob is the policy that the reaper itself puts on the command.
 type landlockJob struct {
 	Rules   []rule
 	Offline bool
 }
 
 // Init must be the first call of main, and of any TestMain that runs commands.
-// In a process that was started as a warden, or to serve a Go build cache, it does not return.
+// In a process that was started as a reaper, or to serve a Go build cache, it does not return.
 func Init() {
-	if len(os.Args) == 2 && os.Args[1] == wardenArg {
+	if len(os.Args) == 2 && os.Args[1] == reaperArg {
 		// Unlike os.Exit, this does not linger for a second under the race detector.
-		syscall.Exit(ward())
+		syscall.Exit(runReaper())
 	}
 	if len(os.Args) == 4 && os.Args[1] == gocache.Arg {
 		syscall.Exit(gocache.Main(os.Args[2], os.Args[3]))
 	}
 }
 
-// ward runs one job, outlives all that it starts, and returns its exit status.
-func ward() int {
+// runReaper runs one job, outlives all that it starts, and returns its exit status.
+func runReaper() int {
 	// This keeps start's throw-away thread from being the main one.
 	runtime.LockOSThread()
-	syscall.CloseOnExec(lineFD)
-	line := os.NewFile(lineFD, "lead")
-	orders := bufio.NewReader(line)
+	syscall.CloseOnExec(socketFD)
+	socket := os.NewFile(socketFD, "lead")
+	requests := bufio.NewReader(socket)
 
 	var j job
-	if err := gob.NewDecoder(orders).Decode(&j); err != nil {
+	if err := gob.NewDecoder(requests).Decode(&j); err != nil {
 		return 1
 	}
-	// Only the lead ends a warden. Ignoring the signals would pass on to the command.
+	// Only the lead ends a reaper. Ignoring the signals would pass on to the command.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT)
 	pid, err := j.start()
 	if err != nil {
-		_, _ = line.WriteString(answerMark + err.Error())
+		_, _ = socket.WriteString(replyPrefix + err.Error())
 		return 1
 	}
 	// If the lead is gone, the next read tells.
-	_, _ = line.WriteString(answerMark)
+	_, _ = socket.WriteString(replyPrefix)
 	if pid == 0 {
 		return 0
 	}
 
-	go obey(orders, pid)
+	go killOnRequest(requests, pid)
 	status := reapUntil(pid)
 	killDescendants(pid)
 	return status
 }
 
 // start forks the command from a thread of its own, which alone is confined and
-// ends straight afterwards. The warden so stays out of the command's reach.
+// ends straight afterwards. The reaper so stays out of the command's reach.
 func (j job) start() (pid int, err error) {
-	if err := becomeWarden(); err != nil {
+	if err := becomeReaper(); err != nil {
 		return 0, err
 	}
 	done := make(chan struct{})
@@ -107,11 +107,11 @@ func (j job) start() (pid int, err error) {
 	return pid, err
 }
 
-// obey ends the command when the lead asks for it, and at once when the lead dies.
-func obey(orders *bufio.Reader, pid int) {
+// killOnRequest ends the command when the lead asks for it, and at once when the lead dies.
+func killOnRequest(requests *bufio.Reader, pid int) {
 	kill := func() { _ = syscall.Kill(-pid, syscall.SIGKILL) }
 	for {
-		if _, err := orders.ReadByte(); err != nil {
+		if _, err := requests.ReadByte(); err != nil {
 			kill()
 			return
 		}

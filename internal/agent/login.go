@@ -28,13 +28,13 @@ func (c Credential) Expiring() bool {
 	return !c.Expires.IsZero() && time.Until(c.Expires) < RenewWithin
 }
 
-// Loan lends the user's login to agents.
+// SharedLogin gives agents a copy of the user's login.
 //
 // A subscription's refresh token works once: if an agent's copy were used, the
 // user's would die and log them out. So agents get only the short-lived access
 // token. The user's own program renews it in the user's own files, as it always
 // does, and running agents are handed the new one.
-type Loan struct {
+type SharedLogin struct {
 	// File is the credential's name in a state folder.
 	File string
 	// Fetch reads the credential, having it renewed first if it is Expiring. Its
@@ -48,9 +48,9 @@ type Loan struct {
 }
 
 // Current fetches the credential anew.
-func (l *Loan) Current(ctx context.Context) (Credential, error) { return l.get(ctx, true) }
+func (l *SharedLogin) Current(ctx context.Context) (Credential, error) { return l.get(ctx, true) }
 
-func (l *Loan) get(ctx context.Context, anew bool) (Credential, error) {
+func (l *SharedLogin) get(ctx context.Context, anew bool) (Credential, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if !anew && (!l.current.Expiring() || time.Since(l.fetched) < refetchAfter) {
@@ -65,21 +65,21 @@ func (l *Loan) get(ctx context.Context, anew bool) (Credential, error) {
 	return credential, err
 }
 
-// Lend puts the credential in a state folder. Calling keep often keeps it
+// Install puts the credential in a state folder. Calling refresh often keeps it
 // valid there; with refused, it looks for a newer one whatever the clock says.
-func (l *Loan) Lend(ctx context.Context, state *State) (keep func(refused bool), err error) {
+func (l *SharedLogin) Install(ctx context.Context, state *State) (refresh func(refused bool), err error) {
 	var mu sync.Mutex
-	var lent []byte
-	lend := func(anew bool) error {
+	var written []byte
+	write := func(anew bool) error {
 		mu.Lock()
 		defer mu.Unlock()
 		credential, err := l.get(ctx, anew)
-		if err != nil || bytes.Equal(lent, credential.Data) {
+		if err != nil || bytes.Equal(written, credential.Data) {
 			return err
 		}
-		lent = credential.Data
-		return state.Write(l.File, lent)
+		written = credential.Data
+		return state.Write(l.File, written)
 	}
 	// If a renewal fails, the provider's refusal ends the agent as LoggedOut.
-	return func(refused bool) { _ = lend(refused) }, lend(true)
+	return func(refused bool) { _ = write(refused) }, write(true)
 }
