@@ -17,6 +17,7 @@ import (
 	"lead/internal/role"
 	"lead/internal/spec"
 	"lead/internal/spec/load"
+	"lead/internal/spec/prose"
 	"lead/internal/text"
 	"lead/internal/verify"
 	"lead/internal/workspace"
@@ -110,7 +111,8 @@ func (b Binder) ask(ctx context.Context, criteria []spec.Criterion) ([]Binding, 
 
 // Try returns why source is no fit check for c, or whether it already passes on the base.
 func (b Binder) Try(ctx context.Context, c spec.Criterion, source string) (guard bool, err error) {
-	script, err := check.Parse(source)
+	// This is how it will be read once it is in the checks file.
+	script, err := prose.Parse(source)
 	if err != nil {
 		return false, err
 	}
@@ -119,6 +121,9 @@ func (b Binder) Try(ctx context.Context, c spec.Criterion, source string) (guard
 	}
 	if !script.Mechanical() {
 		return false, errors.New("its commands do not decide it")
+	}
+	if canonical, err := check.Parse(source); err != nil || !canonical.Mechanical() {
+		return false, errors.New("it is not in the canonical form, with each result on a `# expect:` line")
 	}
 	c.Scripts = []check.Script{script}
 	if _, err := b.Verifier.Preflight(ctx, verify.AtStart(b.Spec, b.Base, []spec.Criterion{c})); err != nil {

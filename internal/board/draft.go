@@ -8,6 +8,7 @@ import (
 	"lead/internal/check"
 	"lead/internal/event"
 	"lead/internal/problem"
+	"lead/internal/spec/prose"
 	"lead/internal/store"
 	"lead/internal/text"
 )
@@ -62,7 +63,7 @@ func (d Draft) applyTo(e *entry) (err error) {
 }
 
 func usable(source string) error {
-	script, err := check.Parse(source)
+	script, err := prose.Parse(source)
 	if err != nil {
 		return problem.Input("the check cannot be run: %w", err)
 	}

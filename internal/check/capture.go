@@ -45,7 +45,7 @@ func newCapture(expect []Expectation, statements int) capture {
 		case Contains, Lacks, Prints:
 			c.sought = append(c.sought, sought{Expectation: e})
 		case Matches:
-			if pattern, err := e.compile(); err == nil {
+			if pattern, err := e.Compile(); err == nil {
 				c.sought = append(c.sought, sought{e, pattern})
 			}
 		}

@@ -7,6 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"lead/internal/check/shell"
 	"lead/internal/check/testrun"
 	"lead/internal/text"
 )
@@ -62,14 +63,16 @@ func Classify(st Statement) Command {
 
 func purposeOf(words []string) Purpose {
 	name, tasks := words[0], tasksOf(words)
-	runsCode := func(task string) bool { return !oneOf(task, "build vet lint fmt format typecheck clippy doc list mod") }
+	runsCode := func(task string) bool {
+		return !text.OneOf(task, "build vet lint fmt format typecheck clippy doc list mod")
+	}
 	switch {
 	case name == "find":
 		return purposeOfFind(words)
-	case hasTrait(name, readsOnly), name == "git" && (slices.Contains(words, "check-attr") || slices.Contains(words, "ls-files")):
+	case shell.HasTrait(name, shell.ReadsOnly), name == "git" && (slices.Contains(words, "check-attr") || slices.Contains(words, "ls-files")):
 		return Inspects
-	case hasTrait(name, analyser), name == "cargo" && slices.Equal(tasks, []string{"check"}),
-		len(words) > 2 && words[1] == "-m" && hasTrait(words[2], analyser),
+	case shell.HasTrait(name, shell.Analyser), name == "cargo" && slices.Equal(tasks, []string{"check"}),
+		len(words) > 2 && words[1] == "-m" && shell.HasTrait(words[2], shell.Analyser),
 		len(tasks) > 0 && !slices.ContainsFunc(tasks, runsCode):
 		return Analyses
 	}
@@ -80,7 +83,7 @@ func purposeOf(words []string) Purpose {
 func purposeOfFind(words []string) Purpose {
 	purpose := Inspects
 	for i, word := range words[:len(words)-1] {
-		if oneOf(word, "-exec -execdir") && !hasTrait(words[i+1], readsOnly) {
+		if text.OneOf(word, "-exec -execdir") && !shell.HasTrait(words[i+1], shell.ReadsOnly) {
 			purpose = Runs
 		}
 	}
@@ -89,13 +92,13 @@ func purposeOfFind(words []string) Purpose {
 
 // tasksOf returns the targets, script or subcommand that a build driver is asked for.
 func tasksOf(words []string) []string {
-	if !hasTrait(words[0], driver) {
+	if !shell.HasTrait(words[0], shell.Driver) {
 		return nil
 	}
 	var tasks []string
 	for i, word := range words[1:] {
-		isValue := oneOf(words[i], "-C -f --prefix --filter -w --workspace --dir")
-		if !isValue && !strings.HasPrefix(word, "-") && !strings.Contains(word, "=") && (word != "run" || !hasTrait(words[0], packageScripts)) {
+		isValue := text.OneOf(words[i], "-C -f --prefix --filter -w --workspace --dir")
+		if !isValue && !strings.HasPrefix(word, "-") && !strings.Contains(word, "=") && (word != "run" || !shell.HasTrait(words[0], shell.PackageScripts)) {
 			tasks = append(tasks, word)
 		}
 	}
@@ -110,7 +113,7 @@ func (c Command) Tasks() []Task {
 	var tasks []Task
 	for _, words := range c.Calls {
 		manifest := "Makefile"
-		if hasTrait(words[0], packageScripts) {
+		if shell.HasTrait(words[0], shell.PackageScripts) {
 			manifest = "package.json"
 		} else if words[0] != "make" {
 			continue
@@ -131,9 +134,9 @@ func (c Command) Programs() []Program {
 	var found []Program
 	for _, words := range c.Calls {
 		switch {
-		case hasTrait(words[0], interpreter):
+		case shell.HasTrait(words[0], shell.Interpreter):
 			i := slices.IndexFunc(words[1:], func(word string) bool { return !strings.HasPrefix(word, "-") })
-			if i < 0 || oneOf(words[i], "-c -m") {
+			if i < 0 || text.OneOf(words[i], "-c -m") {
 				continue
 			}
 			words = words[i+1:]
@@ -153,10 +156,10 @@ func (c Command) Programs() []Program {
 
 // MayWrite reports whether the statement may leave the checkout changed.
 func (c Command) MayWrite() bool {
-	for r := range nodes[*syntax.Redirect](parseStatement(c.Text)) {
-		target := unquote(r.Word.Parts)
+	for r := range shell.Nodes[*syntax.Redirect](shell.ParseStatement(c.Text)) {
+		target := shell.Unquote(r.Word.Parts)
 		reads := slices.Contains([]syntax.RedirOperator{syntax.RdrIn, syntax.DplIn, syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc}, r.Op)
-		if !reads && target != "/dev/null" && (r.Op != syntax.DplOut || !oneOf(target, "1 2 -")) {
+		if !reads && target != "/dev/null" && (r.Op != syntax.DplOut || !text.OneOf(target, "1 2 -")) {
 			return true
 		}
 	}
@@ -164,7 +167,7 @@ func (c Command) MayWrite() bool {
 		return word == "-delete" || strings.HasPrefix(word, "-exec") || strings.HasPrefix(word, "-fprint")
 	}
 	return c.Purpose != Inspects || slices.ContainsFunc(c.Calls, func(words []string) bool {
-		return hasTrait(words[0], canWrite) || words[0] == "find" && slices.ContainsFunc(words, findWrites)
+		return shell.HasTrait(words[0], shell.CanWrite) || words[0] == "find" && slices.ContainsFunc(words, findWrites)
 	})
 }
 
@@ -180,7 +183,7 @@ func (c Command) AboutTests() bool {
 func (c Command) RunsSuite() bool {
 	return c.Purpose == Runs && !c.Demand.Picks() && (c.Demand.Runner != "" || slices.ContainsFunc(c.Calls, func(words []string) bool {
 		return slices.ContainsFunc(append(tasksOf(words), path.Base(words[0])), func(word string) bool {
-			return word != "test" && strings.Contains(word, "test") || hasTrait(words[0], driver) && oneOf(word, "test check ci")
+			return word != "test" && strings.Contains(word, "test") || shell.HasTrait(words[0], shell.Driver) && text.OneOf(word, "test check ci")
 		})
 	}))
 }
@@ -192,12 +195,12 @@ func (c Command) ReadsHistory() bool {
 
 // Compares reports whether the statement compares one file with another.
 func (c Command) Compares() bool {
-	return slices.ContainsFunc(c.Calls, func(words []string) bool { return tools()[words[0]].role == comparer })
+	return slices.ContainsFunc(c.Calls, func(words []string) bool { return text.OneOf(words[0], "diff cmp") })
 }
 
 // AsksOnlySuccess reports whether nothing is expected of the statement but that it succeeds.
 func (c Command) AsksOnlySuccess() bool {
-	return !c.ExpectsFailure() && !c.expects(Expectation.aboutOutput)
+	return !c.ExpectsFailure() && !c.expects(Expectation.AboutOutput)
 }
 
 // WantsGreen reports whether a failed test must be a failure of the statement.
@@ -209,10 +212,10 @@ func (c Command) WantsGreen() bool {
 	if c.Demand.Runner == "" && c.AsksOnlySuccess() && len(c.Calls) == 1 {
 		return true
 	}
-	stmt := parseStatement(c.Text)
+	stmt := shell.ParseStatement(c.Text)
 	return !testsStatus(stmt) && !c.expects(func(e Expectation) bool { return e.Kind != Lacks && failureWords().MatchString(e.Text) }) &&
-		!slices.ContainsFunc(callsIn(stmt, nil), func(call call) bool {
-			return call.role != runner && call.role != program && slices.ContainsFunc(call.args, failureWords().MatchString)
+		!slices.ContainsFunc(shell.CallsIn(stmt, nil), func(call shell.Call) bool {
+			return call.Role != shell.Runner && call.Role != shell.Program && slices.ContainsFunc(call.Args, failureWords().MatchString)
 		})
 }
 
@@ -220,7 +223,7 @@ var failureWords = text.Pattern(`(?i)\bfail(s|ed|ure|ing)?\b`)
 
 // testsStatus reports whether stmt negates, branches on or reads an exit status.
 func testsStatus(stmt *syntax.Stmt) bool {
-	for node := range nodes[syntax.Node](stmt) {
+	for node := range shell.Nodes[syntax.Node](stmt) {
 		switch n := node.(type) {
 		case *syntax.Stmt:
 			if n.Negated {
@@ -233,10 +236,23 @@ func testsStatus(stmt *syntax.Stmt) bool {
 				return true
 			}
 		case *syntax.ParamExp:
-			if paramName(n) == "?" {
+			if shell.ParamName(n) == "?" {
 				return true
 			}
 		}
 	}
 	return false
 }
+
+// IsStandardTool reports whether name is a system utility, a build driver or an
+// interpreter, which no project provides for itself.
+func IsStandardTool(name string) bool {
+	return shell.HasTrait(name, shell.ReadsOnly|shell.System|shell.Driver|shell.Interpreter)
+}
+
+// IsProjectTool reports whether name is a linter or a test runner, which a
+// project may install among its dependencies.
+func IsProjectTool(name string) bool { return shell.HasTrait(name, shell.Analyser|shell.TestRunner) }
+
+// IsToolchain reports whether name is a build driver or an interpreter.
+func IsToolchain(name string) bool { return shell.HasTrait(name, shell.Driver|shell.Interpreter) }

@@ -54,7 +54,7 @@ func TestCommandsAreClassified(t *testing.T) {
 
 func TestACommandNamesItsTasksAndPrograms(t *testing.T) {
 	c := classify(t, "make && make -C web lint unit V=1 && npm run e2e -- --headless && go vet ./... && sh -e ci/all.sh && ./shop list")
-	tasks := []check.Task{{"Makefile", ""}, {"Makefile", "lint"}, {"Makefile", "unit"}, {"package.json", "e2e"}}
+	tasks := []check.Task{{Manifest: "Makefile"}, {Manifest: "Makefile", Name: "lint"}, {Manifest: "Makefile", Name: "unit"}, {Manifest: "package.json", Name: "e2e"}}
 	if got := c.Tasks(); !reflect.DeepEqual(got, tasks) {
 		t.Errorf("tasks: got %v, want %v", got, tasks)
 	}

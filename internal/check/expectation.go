@@ -58,6 +58,16 @@ type Expectation struct {
 	Unquoted bool `json:"unquoted,omitempty"`
 }
 
+// Refusal says where an expected text must be printed for a failing status to
+// go to a reader, and not fail the statement. A canonical expectation never sets one.
+type Refusal string
+
+// The places in which a message counts as a refusal.
+const (
+	OnStderr       Refusal = "stderr"
+	OnEitherStream Refusal = "either"
+)
+
 // String says in words what is expected.
 func (e Expectation) String() string {
 	amount := formatNumber(e.Value)
@@ -96,7 +106,8 @@ func (e Expectation) String() string {
 
 func formatNumber(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
 
-func (e Expectation) holds(n float64) bool {
+// Holds reports whether n compares with Value as Op demands.
+func (e Expectation) Holds(n float64) bool {
 	switch e.Op {
 	case Equal:
 		return n == e.Value
@@ -114,28 +125,29 @@ func (e Expectation) holds(n float64) bool {
 	return false
 }
 
-func (e Expectation) aboutOutput() bool { return e.Kind != Success && e.Kind != Exit }
+// AboutOutput reports whether e is about what is printed, and not the exit status.
+func (e Expectation) AboutOutput() bool { return e.Kind != Success && e.Kind != Exit }
 
-func (e Expectation) aboutAmount() bool { return e.Kind == Number || e.Kind == Lines }
-
-func quotesText(e Expectation) bool { return e.Text != "" }
+// AboutAmount reports whether e is about a printed number or a count of lines.
+func (e Expectation) AboutAmount() bool { return e.Kind == Number || e.Kind == Lines }
 
 // metBySilence reports whether a command that did nothing would satisfy e.
 func (e Expectation) metBySilence() bool {
-	return e.Kind == NoMatches || e.Kind == Empty || e.Kind == Lacks || e.aboutAmount() && e.holds(0)
+	return e.Kind == NoMatches || e.Kind == Empty || e.Kind == Lacks || e.AboutAmount() && e.Holds(0)
 }
 
-// wantsNone and wantsAny report whether e asks only if anything was found.
-func (e Expectation) wantsNone() bool {
-	return e.Kind == NoMatches || e.Kind == Empty || e.aboutAmount() && e.holds(0) && !e.holds(1) && e.Op != NotEqual
+// WantsNone reports whether e asks only that nothing is found.
+func (e Expectation) WantsNone() bool {
+	return e.Kind == NoMatches || e.Kind == Empty || e.AboutAmount() && e.Holds(0) && !e.Holds(1) && e.Op != NotEqual
 }
 
-func (e Expectation) wantsAny() bool {
-	return e.aboutAmount() && (e.Op == AtLeast && e.Value == 1 || (e.Op == Above || e.Op == NotEqual) && e.Value == 0)
+// WantsAny reports whether e asks only that something is found.
+func (e Expectation) WantsAny() bool {
+	return e.AboutAmount() && (e.Op == AtLeast && e.Value == 1 || (e.Op == Above || e.Op == NotEqual) && e.Value == 0)
 }
 
-// compile returns the expression of a Matches, in which ^ and $ bound a line.
-func (e Expectation) compile() (*regexp.Regexp, error) { return regexp.Compile("(?m)" + e.Text) }
+// Compile returns the expression of a Matches, in which ^ and $ bound a line.
+func (e Expectation) Compile() (*regexp.Regexp, error) { return regexp.Compile("(?m)" + e.Text) }
 
 // parseCanonical reads what follows "# expect:" in the canonical form.
 func parseCanonical(s string) (Expectation, bool) {
@@ -151,7 +163,7 @@ func parseCanonical(s string) (Expectation, bool) {
 		return Expectation{Kind: Contains, Text: trimQuotes(rest)}, true
 	case word == "matches" && rest != "":
 		e := Expectation{Kind: Matches, Text: trimQuotes(rest)}
-		_, err := e.compile()
+		_, err := e.Compile()
 		return e, err == nil
 	case word == "exit":
 		n, err := strconv.ParseUint(rest, 10, 8)
@@ -159,8 +171,10 @@ func parseCanonical(s string) (Expectation, bool) {
 	}
 	for _, op := range []Op{Equal, NotEqual, AtLeast, AtMost, Above, Below} {
 		if operand, ok := strings.CutPrefix(s, string(op)); ok {
-			n, ok := parseNumber(strings.TrimSpace(operand))
-			return Expectation{Kind: Number, Op: op, Value: n}, ok
+			number, words, _ := strings.Cut(strings.TrimSpace(operand), " ")
+			scope, known := map[string]Scope{"": "", "each": Each, "in total": Total}[strings.TrimSpace(words)]
+			n, ok := ParseNumber(number)
+			return Expectation{Kind: Number, Op: op, Value: n, Scope: scope}, ok && known
 		}
 	}
 	return Expectation{}, false
@@ -174,11 +188,17 @@ func trimQuotes(s string) string {
 	return s
 }
 
-// parseNumber reads a plain decimal number: not hexadecimal, "inf" or "nan".
-func parseNumber(s string) (float64, bool) {
+// ParseNumber reads a plain decimal number: not hexadecimal, "inf" or "nan".
+func ParseNumber(s string) (float64, bool) {
 	if strings.Trim(s, "0123456789.-") != "" || strings.HasSuffix(s, ".") {
 		return 0, false
 	}
 	n, err := strconv.ParseFloat(s, 64)
 	return n, err == nil
+}
+
+// IsNumber reports whether s is a plain decimal number, apart from white space around it.
+func IsNumber(s string) bool {
+	_, ok := ParseNumber(strings.TrimSpace(s))
+	return ok
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"lead/internal/check/shell"
 	"lead/internal/text"
 )
 
@@ -19,125 +20,125 @@ const (
 
 // errors looks for a command that could not do its job. An error is not an
 // absence: it never counts as "no matches", as 0, or as the expected refusal.
-func (t *trial) errors() StatementVerdict {
-	for _, e := range t.events {
+func (j *judging) errors() StatementVerdict {
+	for _, e := range j.events {
 		switch {
 		case e.kind == onUnset:
 			return undecided("it reads $%s, which nothing sets", e.code)
-		case e.kind != onCommand || t.cutOff(e) || t.asksFor(e) || t.isOptional(e):
+		case e.kind != onCommand || j.cutOff(e) || j.asksFor(e) || j.isOptional(e):
 		case e.lacksFile:
-			return failed("%s needs %s, which is missing", t.naming(e), strings.Join(requiredFiles(e.call), " and "))
+			return failed("%s needs %s, which is missing", j.naming(e), strings.Join(requiredFiles(e.call), " and "))
 		case e.status == notFound:
-			return failed("%s calls a program that was not found%s", t.naming(e), t.complaint())
-		case t.isError(e) && !t.polls(e):
-			return failed("%s ended in an error, with status %d%s", t.naming(e), e.status, cmp.Or(t.complaint(), likelyCause(e)))
+			return failed("%s calls a program that was not found%s", j.naming(e), j.complaint())
+		case j.isError(e) && !j.polls(e):
+			return failed("%s ended in an error, with status %d%s", j.naming(e), e.status, cmp.Or(j.complaint(), likelyCause(e)))
 		}
 	}
 	// A tool started by xargs, find or "sh -c" has no probe, but still complains.
-	if t.Unread == "" && (t.expects(Expectation.metBySilence) || t.shape.negated) || t.happened(func(e event) bool { return e.status == xargsFailed }) {
-		if line := toolComplaint().FindString(t.seen.Stderr); line != "" && t.shape.subject().role != runner {
+	if j.Unread == "" && (j.expects(Expectation.metBySilence) || j.shape.Negated) || j.happened(func(e event) bool { return e.status == xargsFailed }) {
+		if line := toolComplaint().FindString(j.seen.Stderr); line != "" && j.shape.Subject().Role != shell.Runner {
 			return failed("a command in it could not run: %s", text.Line(line, 160))
 		}
 	}
-	if t.happened(t.countsAsRefusal) || t.wantsFailingStatus() && t.status() != 0 {
-		return t.refusal()
+	if j.happened(j.countsAsRefusal) || j.wantsFailingStatus() && j.status() != 0 {
+		return j.refusal()
 	}
 	return passed()
 }
 
 // likelyCause explains an error whose own message was thrown away.
 func likelyCause(e event) string {
-	if e.status > notFound || e.call.role == program || e.call.role == runner {
+	if e.status > notFound || e.call.Role == shell.Program || e.call.Role == shell.Runner {
 		return ""
 	}
 	return " (is a file that it reads missing?)"
 }
 
-func (t *trial) naming(e event) string {
-	if e.code == strings.TrimPrefix(t.Text, "! ") {
+func (j *judging) naming(e event) string {
+	if e.code == strings.TrimPrefix(j.Text, "! ") {
 		return "it"
 	}
 	return quoteCode(e.code)
 }
 
 // cutOff reports whether a command failed only because its reader had seen enough.
-func (t *trial) cutOff(e event) bool {
-	return e.use.feeds && e.status == sigpipe || e.use.cutShort && mentions(t.seen.Stderr, "broken pipe|epipe|signal 13")
+func (j *judging) cutOff(e event) bool {
+	return e.use.feeds && e.status == sigpipe || e.use.cutShort && text.Mentions(j.seen.Stderr, "broken pipe|epipe|signal 13")
 }
 
 // isOptional reports whether a second command took over from a failed one, and
 // must now succeed in its place.
-func (t *trial) isOptional(e event) bool {
-	return e.use.optional && !t.expects(Expectation.metBySilence) && !t.wantsFailingStatus()
+func (j *judging) isOptional(e event) bool {
+	return e.use.optional && !j.expects(Expectation.metBySilence) && !j.wantsFailingStatus()
 }
 
 // polls reports whether a command is tried again and again, as for a log that a
 // server has yet to create.
-func (t *trial) polls(e event) bool {
-	return e.use.tested && t.shape.loops && t.shape.callsAny(func(c call) bool { return c.is("sleep") })
+func (j *judging) polls(e event) bool {
+	return e.use.tested && j.shape.Loops && j.shape.CallsAny(func(c shell.Call) bool { return c.Is("sleep") })
 }
 
 // asksFor reports whether the statement names the very status of its last command.
-func (t *trial) asksFor(e event) bool {
-	return e.call.stmt == t.shape.last().stmt && e.call.role != searcher && !e.lacksFile && t.expects(func(x Expectation) bool {
-		return x.Kind == Exit && x.Op == Equal && x.holds(float64(e.status)) && (e.status > notFound || e.call.role != program)
+func (j *judging) asksFor(e event) bool {
+	return e.call.Stmt == j.shape.Last().Stmt && e.call.Role != shell.Searcher && !e.lacksFile && j.expects(func(x Expectation) bool {
+		return x.Kind == Exit && x.Op == Equal && x.Holds(float64(e.status)) && (e.status > notFound || e.call.Role != shell.Program)
 	})
 }
 
-func (t *trial) isError(e event) bool {
+func (j *judging) isError(e event) bool {
 	c := e.call
 	switch {
-	case c.role == finder && e.status != cannotExecute:
-		return !t.asksIfExists(e)
+	case c.Role == shell.Finder && e.status != cannotExecute:
+		return !j.asksIfExists(e)
 	case e.status >= cannotExecute:
 		// 255 is a program's "exit(-1)", not a signal.
-		return e.status != 255 || c.role != program
-	case c.role.answers():
-		return e.status > 1 && (e.status != xargsFailed || !c.through("xargs"))
-	case c.role == filter || c.role == lister:
+		return e.status != 255 || c.Role != shell.Program
+	case c.Role.Answers():
+		return e.status > 1 && (e.status != xargsFailed || !c.WrappedBy("xargs"))
+	case c.Role == shell.Filter || c.Role == shell.Lister:
 		// A reader may be asked whether a file is gone.
-		return t.Unread == "" || !mentions(strings.Join(t.Prose, " "), refusalWords)
+		return !j.mayMeanFailure()
 	}
-	return c.role == setup
+	return c.Role == shell.Setup
 }
 
 // asksIfExists reports whether an ls is there to learn if its operand exists,
 // rather than to list a folder that must.
-func (t *trial) asksIfExists(e event) bool {
-	if e.use.seeker != nil && !strings.Contains(e.code, "2>&1") {
+func (j *judging) asksIfExists(e event) bool {
+	if e.use.laterSearch != nil && !strings.Contains(e.code, "2>&1") {
 		return false
 	}
-	operands := strings.Join(e.call.operands(), " ")
-	if folder := strings.HasSuffix(operands, "/") && !e.call.option("d", ""); strings.ContainsAny(operands, "*?") || e.call.stderrHushed && !folder {
+	operands := strings.Join(e.call.Operands(), " ")
+	if folder := strings.HasSuffix(operands, "/") && !e.call.HasOption("d", ""); strings.ContainsAny(operands, "*?") || e.call.StderrHushed && !folder {
 		return true
 	}
-	return e.use.seeker != nil || !e.use.feeds && !t.expects(Expectation.metBySilence)
+	return e.use.laterSearch != nil || !e.use.feeds && !j.expects(Expectation.metBySilence)
 }
 
 // countsAsRefusal reports whether a program's failure may be taken as its answer.
-func (t *trial) countsAsRefusal(e event) bool {
-	return e.kind == onCommand && t.Unread == "" && (e.call.role == program || e.call.role == runner) && (e.use.tested || e.use.seeker != nil) && !t.cutOff(e) && !t.isOptional(e)
+func (j *judging) countsAsRefusal(e event) bool {
+	return e.kind == onCommand && j.Unread == "" && (e.call.Role == shell.Program || e.call.Role == shell.Runner) && (e.use.tested || e.use.laterSearch != nil) && !j.cutOff(e) && !j.isOptional(e)
 }
 
 // refusal checks that a failing program got far enough to refuse.
-func (t *trial) refusal() StatementVerdict {
-	output := t.seen.Stderr + "\n" + t.seen.Stdout
+func (j *judging) refusal() StatementVerdict {
+	output := j.seen.Stderr + "\n" + j.seen.Stdout
 	line := couldNotStart().FindString(output)
 	// A failed assertion looks like a crash, and is what a red test is meant to do.
 	if line == "" && !testsFailed().MatchString(output) {
 		line = crashed().FindString(output)
 	}
-	if line == "" && t.shape.callsAny(func(c call) bool { return c.is("go") && oneOf(c.verb(), "run test") }) {
+	if line == "" && j.shape.CallsAny(func(c shell.Call) bool { return c.Is("go") && text.OneOf(c.Subcommand(), "run test") }) {
 		line = goBuildError().FindString(output)
 	}
-	if line == "" && t.shape.last().role != finder {
-		line = t.missingInput(output)
+	if line == "" && j.shape.Last().Role != shell.Finder {
+		line = j.missingInput(output)
 	}
-	if line != "" && !t.awaits(line) {
+	if line != "" && !j.awaits(line) {
 		return failed("it broke before it could refuse: %s", text.Line(line, 160))
 	}
-	if t.happened(func(e event) bool { return e.status == timedOut && e.call.through("timeout") }) && !t.HandsOn &&
-		!t.expects(func(e Expectation) bool { return e.Kind == Exit && e.Op == Equal }) {
+	if j.happened(func(e event) bool { return e.status == timedOut && e.call.WrappedBy("timeout") }) && !j.HandsOn &&
+		!j.expects(func(e Expectation) bool { return e.Kind == Exit && e.Op == Equal }) {
 		return failed("it ran out of time")
 	}
 	return passed()
@@ -145,13 +146,13 @@ func (t *trial) refusal() StatementVerdict {
 
 // missingInput returns the line in which a program says that a file it was given
 // does not exist, unless the file's name shows that this is the point.
-func (t *trial) missingInput(output string) string {
+func (j *judging) missingInput(output string) string {
 	for line := range strings.Lines(output) {
-		if !mentions(line, "no such file or directory") || mentions(line, "nonexist|non-exist|not-exist|notexist|not_exist|missing|absent|nope|nosuch|no-such|no_such|bogus") {
+		if !text.Mentions(line, "no such file or directory") || text.Mentions(line, "nonexist|non-exist|not-exist|notexist|not_exist|missing|absent|nope|nosuch|no-such|no_such|bogus") {
 			continue
 		}
-		if t.shape.callsAny(func(c call) bool {
-			return c.role != finder && slices.ContainsFunc(c.operands(), func(arg string) bool { return isPath(arg) && strings.Contains(line, arg) })
+		if j.shape.CallsAny(func(c shell.Call) bool {
+			return c.Role != shell.Finder && slices.ContainsFunc(c.Operands(), func(arg string) bool { return shell.IsPath(arg) && strings.Contains(line, arg) })
 		}) {
 			return line
 		}
@@ -160,88 +161,85 @@ func (t *trial) missingInput(output string) string {
 }
 
 // hiddenFailures looks for a failure that the statement's own status does not show.
-func (t *trial) hiddenFailures() StatementVerdict {
-	for _, e := range t.events {
-		if !t.cutOff(e) && t.isHiddenFailure(e) {
-			return failed("%s exited with status %d%s", t.naming(e), e.status, t.complaint())
+func (j *judging) hiddenFailures() StatementVerdict {
+	verdict := passed()
+	for _, e := range j.events {
+		switch {
+		case j.cutOff(e) || !j.isHiddenFailure(e):
+		case e.kind != onGate && e.call.Role == shell.Program && j.mayBeRefusal(e.status):
+			verdict = j.leaveRefusal(e.status)
+		default:
+			return failed("%s exited with status %d%s", j.naming(e), e.status, j.complaint())
 		}
 	}
-	if t.happened(func(e event) bool { return t.cutOff(e) && e.call.role == runner && e.use.seeker == nil }) && !t.expects(Expectation.aboutOutput) {
+	if j.happened(func(e event) bool { return j.cutOff(e) && e.call.Role == shell.Runner && e.use.laterSearch == nil }) && !j.expects(Expectation.AboutOutput) {
 		return toBeRead("the pipe closed before the run had ended")
 	}
-	return passed()
+	return verdict
 }
 
-func (t *trial) isHiddenFailure(e event) bool {
-	r := e.call.role
+func (j *judging) isHiddenFailure(e event) bool {
+	r := e.call.Role
 	switch {
-	case t.Unread != "":
-		return t.failsWhateverIsRead(e)
+	case j.Unread != "":
+		return j.failsWhateverIsRead(e)
 	case e.kind == onGate:
 		// In $(grep -q x f && …), "no" leaves the output empty, and that is judged.
-		return !e.use.feeds || !t.happened(func(inner event) bool { return inner.call.role.answers() && strings.Contains(e.code, inner.code) })
+		return !e.use.feeds || !j.happened(func(inner event) bool { return inner.call.Role.Answers() && strings.Contains(e.code, inner.code) })
 	case e.kind == onStep:
 		// Where output is judged, a turn that finds nothing is part of the answer.
-		excused := r.answers() || r == compound || t.expects(t.isRefusalText)
-		return e.use.seeker == nil && (!excused || !t.expects(Expectation.aboutOutput))
-	case e.kind != onCommand || r != program && r != runner:
+		excused := r.Answers() || r == shell.Compound
+		return e.use.laterSearch == nil && (!excused || !j.expects(Expectation.AboutOutput))
+	case e.kind != onCommand || r != shell.Program && r != shell.Runner:
 		return false
 	case e.use.ignored:
-		judgedElsewhere := t.HandsOn || t.shape.announces() || t.wantsFailingStatus()
-		return !judgedElsewhere && (r == runner && !t.awaitsRemark() || t.expects(Expectation.metBySilence))
+		judgedElsewhere := j.HandsOn || j.shape.ReportsOutcome() || j.wantsFailingStatus()
+		return !judgedElsewhere && (r == shell.Runner && !j.awaitsMessage() || j.expects(Expectation.metBySilence))
 	case e.use.tested:
-		return e.use.guard && t.expects(Expectation.metBySilence) && !t.shape.announces()
+		return e.use.guard && j.expects(Expectation.metBySilence) && !j.shape.ReportsOutcome()
 	case !e.use.feeds:
 		// The statement's own status shows it, unless it ran in the background.
-		return e.call.stmt.Background
-	case t.wantsFailingStatus() && t.status() == e.status && !t.shape.searches():
+		return e.call.Stmt.Background
+	case j.wantsFailingStatus() && j.status() == e.status && !j.shape.Searches():
 		return false
 	}
-	return r == runner || !t.sought(e) && !t.expects(t.isRefusalText)
+	return r == shell.Runner || !j.sought(e)
 }
 
 // failsWhateverIsRead reports whether e needs no reader. Prose can ask for
 // nearly anything, but for a failing test only in so many words.
-func (t *trial) failsWhateverIsRead(e event) bool {
-	looked := e.use.tested && (!e.use.ignored || len(t.shape.remarks) > 0)
+func (j *judging) failsWhateverIsRead(e event) bool {
+	looked := e.use.tested && (!e.use.ignored || len(j.shape.Messages) > 0)
 	switch {
-	case e.kind != onCommand || looked || t.wantsFailingStatus() || t.HandsOn:
+	case e.kind != onCommand || looked || j.wantsFailingStatus() || j.HandsOn:
 		return false
-	case e.call.role == runner:
-		return !allowsFailure(strings.Join(t.Prose, " "))
+	case e.call.Role == shell.Runner:
+		return !j.mayMeanFailure()
 	}
-	return e.call.role == program && len(t.Prose) == 0 && e.use.feeds && !e.use.tested && e.use.seeker == nil
-}
-
-func allowsFailure(prose string) bool {
-	return mentions(prose, "fail|non-zero|nonzero|exit 1|error|issue|finding|baseline|pre-existing|실패|신규") || usesWord(prose, "red")
+	return e.call.Role == shell.Program && len(j.Prose) == 0 && e.use.feeds && !e.use.tested && e.use.laterSearch == nil
 }
 
 // sought reports whether a grep down the pipe found what it looked for in e's output.
-func (t *trial) sought(e event) bool {
-	return e.use.seeker != nil && !t.happened(func(later event) bool { return later.call.stmt == e.use.seeker })
+func (j *judging) sought(e event) bool {
+	return e.use.laterSearch != nil && !j.happened(func(later event) bool { return later.call.Stmt == e.use.laterSearch })
 }
 
-// awaitsRemark reports whether one of the statement's own remarks is what it must print.
-func (t *trial) awaitsRemark() bool {
-	return slices.ContainsFunc(t.shape.remarks, func(c call) bool { return t.awaits(strings.Join(c.args, " ")) })
+// awaitsMessage reports whether one of the statement's own messages is what it must print.
+func (j *judging) awaitsMessage() bool {
+	return slices.ContainsFunc(j.shape.Messages, func(c shell.Call) bool { return j.awaits(strings.Join(c.Args, " ")) })
 }
 
 var (
-	toolComplaint = lazyPattern(
-		`^(grep|egrep|rg|cat|find|wc|sed|awk|head|tail|xargs): .*(No such file or directory|Permission denied|Unmatched|Invalid).*`,
-		`^\S+: (line )?\d+: .*(not found|No such file or directory)$`,
-	)
-	couldNotStart = lazyPattern(
-		`^\S+: (line )?\d+: .*(not found|No such file or directory|[Ss]yntax error.*)$`,
-		`^\S*python\S*: (can't open file|No module named).*`,
-		`^(SyntaxError|IndentationError|ReferenceError): .*`, `^.*Cannot find (module|package) .*`,
-		`^error: could not (compile|find).*`,
-		`^.*No rule to make target.*`, `^.*No targets specified and no makefile.*`, `^npm (error|ERR!) (Missing script|enoent).*`,
-		`^(stat .*: directory not found|no Go files in |go: .*go\.mod file not found|go: cannot find main module|package \S+ is not in ).*`,
-		`^ERROR: file or directory not found.*`,
-	)
-	crashed      = lazyPattern(`^Traceback \(most recent call last\)`, `^panic: .*`, `^thread '.*panicked at.*`)
-	testsFailed  = lazyPattern(`^FAILED \(failures=`, `^test result: FAILED`, `^[= ]*\d+ failed\b`, `^(#|ℹ) fail [1-9]`, `^--- FAIL: `)
-	goBuildError = lazyPattern(`^\S+\.go:\d+:\d+: .*`, `^FAIL\s.*\[(build|setup) failed\]`)
+	toolComplaint = text.Pattern(`(?m)^(grep|egrep|rg|cat|find|wc|sed|awk|head|tail|xargs): .*(No such file or directory|Permission denied|Unmatched|Invalid).*|` +
+		`^\S+: (line )?\d+: .*(not found|No such file or directory)$`)
+	couldNotStart = text.Pattern(`(?m)^\S+: (line )?\d+: .*(not found|No such file or directory|[Ss]yntax error.*)$|` +
+		`^\S*python\S*: (can't open file|No module named).*|` +
+		`^(SyntaxError|IndentationError|ReferenceError): .*|^.*Cannot find (module|package) .*|` +
+		`^error: could not (compile|find).*|` +
+		`^.*No rule to make target.*|^.*No targets specified and no makefile.*|^npm (error|ERR!) (Missing script|enoent).*|` +
+		`^(stat .*: directory not found|no Go files in |go: .*go\.mod file not found|go: cannot find main module|package \S+ is not in ).*|` +
+		`^ERROR: file or directory not found.*`)
+	crashed      = text.Pattern(`(?m)^Traceback \(most recent call last\)|^panic: .*|^thread '.*panicked at.*`)
+	testsFailed  = text.Pattern(`(?m)^FAILED \(failures=|^test result: FAILED|^[= ]*\d+ failed\b|^(#|ℹ) fail [1-9]|^--- FAIL: `)
+	goBuildError = text.Pattern(`(?m)^\S+\.go:\d+:\d+: .*|^FAIL\s.*\[(build|setup) failed\]`)
 )

@@ -7,6 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"lead/internal/check/shell"
 	"lead/internal/text"
 )
 
@@ -59,29 +60,29 @@ func (s Script) Judge(seen []Observation) Judgement {
 	if len(s.Statements) == 0 || len(seen) != len(s.Statements) {
 		return Judgement{Verdict: Gap, Reason: "the script was not observed"}
 	}
-	p, j := s.plan(), Judgement{}
+	p, all := s.plan(), Judgement{}
 	overall := passed()
 	for i, st := range s.Statements {
-		t := trial{Statement: st, plan: p, index: i, shape: p.shapes[i], seen: seen[i]}
-		v := t.judge()
-		j.Statements = append(j.Statements, v)
+		j := judging{Statement: st, plan: p, index: i, shape: p.shapes[i], seen: seen[i]}
+		v := j.judge()
+		all.Statements = append(all.Statements, v)
 		if v.severity() > overall.severity() {
 			overall = v
 			overall.Reason = quoteCode(st.Text) + ": " + v.Reason
 		}
 	}
-	j.Verdict, j.Reason, j.NeedsReading = overall.Verdict, overall.Reason, overall.NeedsReading
-	return j
+	all.Verdict, all.Reason, all.NeedsReading = overall.Verdict, overall.Reason, overall.NeedsReading
+	return all
 }
 
 func quoteCode(code string) string { return "`" + text.Line(code, 80) + "`" }
 
-// trial is the judging of one statement.
-type trial struct {
+// judging holds one statement with all that was observed of it.
+type judging struct {
 	Statement
 	plan   *plan
 	index  int
-	shape  shape
+	shape  shell.Shape
 	seen   Observation
 	events []event
 }
@@ -93,172 +94,178 @@ type event struct {
 	lacksFile bool
 }
 
-func (t *trial) judge() StatementVerdict {
+func (j *judging) judge() StatementVerdict {
 	switch {
-	case !t.seen.Ran:
+	case !j.seen.Ran:
 		return undecided("it never ran, because the script ended before it")
-	case t.seen.disturbed || !t.gatherEvents():
+	case j.seen.disturbed || !j.gatherEvents():
 		return undecided("something interfered with the record of its exit status")
-	case t.seen.ended && t.seen.Exit < 0:
+	case j.seen.ended && j.seen.Exit < 0:
 		return failed("it was stopped before it ended")
-	case t.seen.ended && !t.mayEndShell():
-		if t.seen.Exit == 0 {
+	case j.seen.ended && !j.mayEndShell():
+		if j.seen.Exit == 0 {
 			return undecided("the shell ended in the middle of it")
 		}
-		return worst(t.errors(), failed("%s, which ended the script", t.exited()))
+		return worst(j.errors(), failed("%s, which ended the script", j.exited()))
 	}
-	if v := t.errors(); v.Verdict != Pass {
+	if v := j.errors(); v.Verdict != Pass {
 		return v
 	}
-	verdicts := []StatementVerdict{t.hiddenFailures()}
-	for _, e := range t.Expect {
-		verdicts = append(verdicts, t.meets(e))
+	verdicts := []StatementVerdict{j.hiddenFailures()}
+	for _, e := range j.Expect {
+		verdicts = append(verdicts, j.meets(e))
 	}
-	if t.Unread != "" {
-		return worst(append(verdicts, toBeRead("%s", t.Unread))...)
+	if j.Unread != "" {
+		return worst(append(verdicts, toBeRead("%s", j.Unread))...)
 	}
-	return worst(append(verdicts, t.announcements(), t.impliedStatus())...)
+	return worst(append(verdicts, j.reportedOutcome(), j.impliedStatus())...)
 }
 
-func (t *trial) gatherEvents() bool {
-	for _, n := range t.seen.notes {
-		if n.probe >= len(t.plan.probes) {
+func (j *judging) gatherEvents() bool {
+	for _, n := range j.seen.notes {
+		if n.probe >= len(j.plan.probes) {
 			return false
 		}
-		t.events = append(t.events, event{t.plan.probes[n.probe], n.status, n.lacksFile})
+		j.events = append(j.events, event{j.plan.probes[n.probe], n.status, n.lacksFile})
 	}
-	for _, p := range t.plan.probes {
-		if p.statement == t.index && p.stage >= 0 && p.stage < len(t.seen.Pipe) && t.seen.Pipe[p.stage] != 0 {
-			t.events = append(t.events, event{probe: p, status: t.seen.Pipe[p.stage]})
+	for _, p := range j.plan.probes {
+		if p.statement == j.index && p.stage >= 0 && p.stage < len(j.seen.Pipe) && j.seen.Pipe[p.stage] != 0 {
+			j.events = append(j.events, event{probe: p, status: j.seen.Pipe[p.stage]})
 		}
 	}
 	return true
 }
 
-func (t *trial) happened(match func(event) bool) bool { return slices.ContainsFunc(t.events, match) }
+func (j *judging) happened(match func(event) bool) bool { return slices.ContainsFunc(j.events, match) }
 
 // mayEndShell reports whether the statement itself says exit or exec.
-func (t *trial) mayEndShell() bool {
-	ends := func(c call) bool { return c.is("exit") || c.through("exec") }
-	return t.shape.callsAny(ends) || slices.ContainsFunc(t.plan.shapes[:t.index], func(sh shape) bool {
-		decl, ok := sh.stmt.Cmd.(*syntax.FuncDecl)
-		return ok && decl.Name != nil && sh.callsAny(ends) && t.shape.callsAny(func(c call) bool { return c.name == decl.Name.Value })
+func (j *judging) mayEndShell() bool {
+	ends := func(c shell.Call) bool { return c.Is("exit") || c.WrappedBy("exec") }
+	return j.shape.CallsAny(ends) || slices.ContainsFunc(j.plan.shapes[:j.index], func(sh shell.Shape) bool {
+		decl, ok := sh.Stmt.Cmd.(*syntax.FuncDecl)
+		return ok && decl.Name != nil && sh.CallsAny(ends) && j.shape.CallsAny(func(c shell.Call) bool { return c.Name == decl.Name.Value })
 	})
 }
 
 // status returns the exit status that speaks for the statement. For a plain
 // pipeline, that looks past SIGPIPE and past filters such as tail and tee.
-func (t *trial) status() int {
-	stages, pipe := stagesOf(t.shape.stmt), t.seen.Pipe
-	if len(stages) < 2 || len(stages) != len(pipe) || t.shape.stmt.Negated {
-		return t.seen.Exit
+func (j *judging) status() int {
+	stages, pipe := shell.StagesOf(j.shape.Stmt), j.seen.Pipe
+	if len(stages) < 2 || len(stages) != len(pipe) || j.shape.Stmt.Negated {
+		return j.seen.Exit
 	}
 	for i, status := range slices.Backward(pipe) {
 		switch {
 		case status != 0 && (status != sigpipe || i == len(pipe)-1):
 			return status
-		case !t.shape.stages[i].passesLines() && t.seen.Exit == sigpipe:
+		case !j.shape.Stages[i].PassesLines() && j.seen.Exit == sigpipe:
 			return 0
-		case !t.shape.stages[i].passesLines():
-			return t.seen.Exit
+		case !j.shape.Stages[i].PassesLines():
+			return j.seen.Exit
 		}
 	}
 	return 0
 }
 
-func (t *trial) exited() string {
-	return fmt.Sprintf("it exited with status %d%s", t.status(), t.complaint())
+func (j *judging) exited() string {
+	return fmt.Sprintf("it exited with status %d%s", j.status(), j.complaint())
 }
 
 // complaint returns the last thing that the statement said on standard error.
-func (t *trial) complaint() string {
-	lines := meaningfulLines(t.seen.Stderr)
+func (j *judging) complaint() string {
+	lines := meaningfulLines(j.seen.Stderr)
 	if len(lines) == 0 {
 		return ""
 	}
 	return " (" + text.Line(lines[len(lines)-1], 160) + ")"
 }
 
-// announcements judges a statement by the PASS or FAIL that it chose to say.
-func (t *trial) announcements() StatementVerdict {
-	if !t.shape.announces() || t.wantsFailingStatus() {
+// reportedOutcome judges a statement by the PASS or FAIL that it chose to say.
+func (j *judging) reportedOutcome() StatementVerdict {
+	if !j.shape.ReportsOutcome() || j.wantsFailingStatus() {
 		return passed()
 	}
-	said := func(want tone) (string, bool) {
-		for _, e := range t.events {
-			conditional := slices.ContainsFunc(t.shape.remarks, func(c call) bool { return c.stmt == e.call.stmt })
-			if e.kind == onRemark && conditional && toneOf(e.call) == want {
+	said := func(want shell.Outcome) (string, bool) {
+		for _, e := range j.events {
+			conditional := slices.ContainsFunc(j.shape.Messages, func(c shell.Call) bool { return c.Stmt == e.call.Stmt })
+			if e.kind == onMessage && conditional && shell.OutcomeOf(e.call) == want {
 				return e.code, true
 			}
 		}
 		return "", false
 	}
-	if code, ok := said(bad); ok && !t.expects(func(e Expectation) bool { return e.Kind != Lacks && toneOfText(e.Text) == bad }) {
+	if code, ok := said(shell.SaysFail); ok && !j.expects(func(e Expectation) bool { return e.Kind != Lacks && shell.OutcomeOfText(e.Text) == shell.SaysFail }) {
 		return failed("it reached %s", quoteCode(code))
 	}
-	if !t.shape.remarksWith(good) || t.expects(Expectation.aboutOutput) {
+	if !j.shape.Says(shell.SaysPass) || j.expects(Expectation.AboutOutput) {
 		return passed()
 	}
-	if _, ok := said(good); !ok {
-		return failed("it did not report success%s", t.complaint())
+	if _, ok := said(shell.SaysPass); !ok {
+		return failed("it did not report success%s", j.complaint())
 	}
-	if code, ok := said(neutral); ok {
+	if code, ok := said(shell.NoOutcome); ok {
 		return toBeRead("it also reached %s", quoteCode(code))
 	}
 	return passed()
 }
 
 // impliedStatus judges the exit status where no expectation names one.
-func (t *trial) impliedStatus() StatementVerdict {
-	status := t.status()
+func (j *judging) impliedStatus() StatementVerdict {
+	status := j.status()
 	switch {
-	case status == 0, t.HandsOn, t.expects(func(e Expectation) bool { return e.Kind == Exit }):
+	case status == 0, j.HandsOn, j.expects(func(e Expectation) bool { return e.Kind == Exit }):
 		return passed()
-	case t.saidNo(status):
+	case j.saidNo(status):
 		return passed()
-	case t.expects(t.isRefusalText) && status < cannotExecute:
-		return t.refusal()
-	case t.shape.subject().role == program && status < cannotExecute && t.awaits(t.seen.Stderr):
-		return worst(t.refusal(), toBeRead("it printed the text as a complaint, and nothing says that status %d is right", status))
-	case t.shape.searches() && t.shape.negated:
-		return failed("it found a match%s", sample(t.seen.Stdout))
-	case t.shape.searches() && status == 1:
+	case j.mayBeRefusal(status):
+		return j.leaveRefusal(status)
+	case j.shape.Searches() && j.shape.Negated:
+		return failed("it found a match%s", sample(j.seen.Stdout))
+	case j.shape.Searches() && status == 1:
 		return failed("it found no match")
+	case j.shape.Subject().Role == shell.Program && j.awaits(j.printed()):
+		return failed("%s, and no `# expect: exit %d` allows that", j.exited(), status)
 	}
-	return failed("%s", t.exited())
+	return failed("%s", j.exited())
 }
 
 // saidNo reports whether a failing status is only an answer, in a statement that
 // is judged by what it prints or keeps.
-func (t *trial) saidNo(status int) bool {
-	sh := t.shape
-	keeps := sh.keeps() && t.index < len(t.plan.shapes)-1
-	if !keeps && !sh.announces() && !t.expects(Expectation.aboutOutput) || aborts(sh.stmt) {
+func (j *judging) saidNo(status int) bool {
+	sh := j.shape
+	keeps := sh.Keeps() && j.index < len(j.plan.shapes)-1
+	if !keeps && !sh.ReportsOutcome() && !j.expects(Expectation.AboutOutput) || shell.Aborts(sh.Stmt) {
 		return false
 	}
 	// [[ ]], (( )) and ! have no probe, and fail only with 1.
-	if status == 1 && len(sh.remarks) > 0 && (has[*syntax.TestClause](sh.stmt) || has[*syntax.ArithmCmd](sh.stmt) || sh.negated) {
+	if status == 1 && len(sh.Messages) > 0 && (shell.Has[*syntax.TestClause](sh.Stmt) || shell.Has[*syntax.ArithmCmd](sh.Stmt) || sh.Negated) {
 		return true
 	}
-	return !sh.negated && t.happened(func(e event) bool {
-		r := e.call.role
+	if sh.Negated || j.happened(func(e event) bool {
+		return e.kind == onCommand && e.call.Stmt == sh.Last().Stmt && !e.use.guard && (e.call.Role == shell.Program || e.call.Role == shell.Runner)
+	}) {
+		return false
+	}
+	// In "./app bad && echo FAIL", the program is meant to fail.
+	wantsRefusal := keeps || sh.Says(shell.SaysFail) && !sh.Says(shell.SaysPass)
+	return j.happened(func(e event) bool {
+		r := e.call.Role
 		return e.kind == onCommand && e.status == status &&
-			(e.use.guard || r == searcher || r == finder || r == comparer && !t.expects(Expectation.metBySilence))
+			(e.use.guard && (r.Answers() || wantsRefusal) || r == shell.Searcher || r == shell.Finder || r == shell.Comparer && !j.expects(Expectation.metBySilence))
 	})
 }
 
 // awaits reports whether s holds text that the statement is expected to print.
-func (t *trial) awaits(s string) bool {
-	return t.expects(func(e Expectation) bool { return e.Kind != Lacks && e.Text != "" && strings.Contains(s, e.Text) })
+func (j *judging) awaits(s string) bool {
+	return j.expects(func(e Expectation) bool { return e.Kind != Lacks && e.Text != "" && strings.Contains(s, e.Text) })
 }
 
-// isRefusalText reports whether e asks for an error message, which a program
-// rightly prints on its way to a failing exit.
-func (t *trial) isRefusalText(e Expectation) bool {
-	if e.Text == "" || e.Kind == Lacks || t.shape.subject().role == runner {
-		return false
-	}
-	return mentions(e.Text, refusalWords)
+// mayBeRefusal reports whether a failing status came with a message that prose
+// asks for, without saying what the status must be.
+func (j *judging) mayBeRefusal(status int) bool {
+	return status < cannotExecute && (j.Refusal == OnEitherStream || j.Refusal == OnStderr && j.awaits(j.seen.Stderr))
 }
 
-const refusalWords = "error|invalid|usage|refus|reject|denied|cannot|unknown|not found|no such|not allowed|required|오류|거부"
+func (j *judging) leaveRefusal(status int) StatementVerdict {
+	return worst(j.refusal(), toBeRead("it printed the text and failed, and nothing says that status %d is right", status))
+}

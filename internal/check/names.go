@@ -6,20 +6,23 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"lead/internal/check/shell"
+	"lead/internal/text"
 )
 
 // Programs returns the programs that the script finds on PATH, sorted.
 func (s Script) Programs() []string {
-	shapes, defined := shapesOf(s.Statements)
+	shapes, defined := s.parse()
 	var names []string
 	for _, sh := range shapes {
-		for _, c := range sh.calls {
-			for _, name := range append(slices.Clone(c.wrappers), c.name) {
-				if _, own := defined[name]; !own && isLiteral(name) && !strings.Contains(name, "/") && !oneOf(name, builtins) {
+		for _, c := range sh.Calls {
+			for _, name := range append(slices.Clone(c.Wrappers), c.Name) {
+				if _, own := defined[name]; !own && shell.IsLiteral(name) && !strings.Contains(name, "/") && !text.OneOf(name, builtins) {
 					names = append(names, name)
 				}
 				// These bring their own PATH.
-				if oneOf(name, "npx bunx uv poetry pipenv bundle pnpm") {
+				if text.OneOf(name, "npx bunx uv poetry pipenv bundle pnpm") {
 					break
 				}
 			}
@@ -29,17 +32,17 @@ func (s Script) Programs() []string {
 	return slices.Compact(names)
 }
 
-const builtins = ". : alias break builtin cd command continue disown echo eval exec exit false getopts hash jobs kill mapfile popd printf pushd pwd " +
+const builtins = ". : alias break bg builtin caller cd command compgen continue dirs disown echo eval exec exit false fg getopts hash jobs kill mapfile popd printf pushd pwd " +
 	"read readarray return set shift shopt source test trap true type ulimit umask unset wait"
 
 // Paths returns the paths inside the project that the script names literally,
 // cleaned and sorted. A Go package pattern counts as its folder.
 func (s Script) Paths() []string {
-	shapes := s.shapes()
+	shapes := s.Shapes()
 	var paths []string
 	add := func(dir, word string) {
 		word, _, _ = strings.Cut(strings.TrimSuffix(word, "/..."), "::")
-		if !isLiteral(word) || path.IsAbs(word) || strings.ContainsAny(word, "|^=") {
+		if !shell.IsLiteral(word) || path.IsAbs(word) || strings.ContainsAny(word, "|^=") {
 			return
 		}
 		if word = path.Join(dir, word); word != "." && word != ".." && !strings.HasPrefix(word, "../") {
@@ -49,18 +52,18 @@ func (s Script) Paths() []string {
 	dir := "."
 	for _, sh := range shapes {
 		outer := dir
-		for _, c := range sh.calls {
-			if c.is("cd") {
-				if dir = path.Join(dir, c.verb()); !isLiteral(c.verb()) || path.IsAbs(c.verb()) {
+		for _, c := range sh.Calls {
+			if c.Is("cd") {
+				if dir = path.Join(dir, c.Subcommand()); !shell.IsLiteral(c.Subcommand()) || path.IsAbs(c.Subcommand()) {
 					dir = ".."
 				}
 				continue
 			}
-			for _, word := range c.namedFiles() {
+			for _, word := range namedFiles(c) {
 				add(dir, word)
 			}
 		}
-		if _, isolated := sh.stmt.Cmd.(*syntax.Subshell); isolated {
+		if _, isolated := sh.Stmt.Cmd.(*syntax.Subshell); isolated {
 			dir = outer
 		}
 	}
@@ -69,19 +72,12 @@ func (s Script) Paths() []string {
 }
 
 // namedFiles returns the words of c that are, or look like, the names of files.
-func (c call) namedFiles() []string {
-	files := slices.DeleteFunc(append(c.files(), requiredFiles(c)...), func(word string) bool {
-		return c.role == speaker || !isPath(strings.TrimSuffix(word, "...")) && !c.is("grep egrep fgrep rg cat wc head tail ls diff cmp")
+func namedFiles(c shell.Call) []string {
+	files := slices.DeleteFunc(append(c.Files(), requiredFiles(c)...), func(word string) bool {
+		return c.Role == shell.Printer || !shell.IsPath(strings.TrimSuffix(word, "...")) && !c.Is("grep egrep fgrep rg cat wc head tail ls diff cmp")
 	})
-	if strings.Contains(c.name, "/") {
-		files = append(files, c.name)
+	if strings.Contains(c.Name, "/") {
+		files = append(files, c.Name)
 	}
 	return files
-}
-
-// isPath reports whether a word looks like the name of a file.
-func isPath(word string) bool {
-	ext := path.Ext(word)
-	return !strings.ContainsAny(word, " \n") && !strings.Contains(word, "://") && !strings.Contains(word, "..") &&
-		(strings.Contains(word, "/") || len(ext) > 1 && len(ext) <= 6 && isProgramName(ext[1:]))
 }

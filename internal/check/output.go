@@ -4,58 +4,59 @@ import (
 	"slices"
 	"strings"
 
+	"lead/internal/check/shell"
 	"lead/internal/text"
 )
 
 // meets judges one expectation.
-func (t *trial) meets(e Expectation) StatementVerdict {
+func (j *judging) meets(e Expectation) StatementVerdict {
 	switch e.Kind {
 	case Success:
-		return t.meetsSuccess()
+		return j.meetsSuccess()
 	case Exit:
-		if !e.holds(float64(t.exitStatus())) {
-			return failed("expected %s, but it exited with status %d%s", e, t.exitStatus(), t.complaint())
+		if !e.Holds(float64(j.exitStatus())) {
+			return failed("expected %s, but it exited with status %d%s", e, j.exitStatus(), j.complaint())
 		}
 		return passed()
 	case NoMatches, Empty:
-		return t.meetsAbsence(e)
+		return j.meetsAbsence(e)
 	case Number:
-		return t.meetsNumber(e)
+		return j.meetsNumber(e)
 	case Lines:
-		return t.meetsLines(e)
+		return j.meetsLines(e)
 	case Output:
-		if got := t.printed(); t.seen.Clipped || !slices.Equal(squeezed(got), squeezed(e.Text)) {
+		if got := j.printed(); j.seen.Clipped || !slices.Equal(SqueezedLines(got), SqueezedLines(e.Text)) {
 			return failed("expected the output %q, but it printed %s", text.Line(e.Text, 120), describe(got))
 		}
 		return passed()
 	case Contains, Lacks, Matches, Prints:
-		return t.meetsText(e)
+		return j.meetsText(e)
 	}
 	return undecided("this version of lead does not know the expectation %q", e.Kind)
 }
 
 // exitStatus is status, but for "go run", which turns every failure into 1 and
 // prints the real one.
-func (t *trial) exitStatus() int {
-	c, lines := t.shape.subject(), meaningfulLines(t.seen.Stderr)
-	wantsOne := t.expects(func(e Expectation) bool { return e.Kind == Exit && e.holds(1) })
-	if c.is("go") && c.verb() == "run" && t.status() == 1 && len(lines) > 0 && !wantsOne {
-		if n, ok := parseNumber(strings.TrimPrefix(lines[len(lines)-1], "exit status ")); ok && n > 0 {
+func (j *judging) exitStatus() int {
+	c, lines := j.shape.Subject(), meaningfulLines(j.seen.Stderr)
+	wantsOne := j.expects(func(e Expectation) bool { return e.Kind == Exit && e.Holds(1) })
+	if c.Is("go") && c.Subcommand() == "run" && j.status() == 1 && len(lines) > 0 && !wantsOne {
+		if n, ok := ParseNumber(strings.TrimPrefix(lines[len(lines)-1], "exit status ")); ok && n > 0 {
 			return int(n)
 		}
 	}
-	return t.status()
+	return j.status()
 }
 
 // meetsSuccess leaves the status to impliedStatus. It catches the program that
 // says FAIL and exits 0.
-func (t *trial) meetsSuccess() StatementVerdict {
-	if t.Unread != "" && t.status() != 0 && len(t.shape.remarks) == 0 {
-		return failed("%s", t.exited())
+func (j *judging) meetsSuccess() StatementVerdict {
+	if j.Unread != "" && j.status() != 0 && len(j.shape.Messages) == 0 {
+		return failed("%s", j.exited())
 	}
-	if t.shape.subject().role == program {
-		for line := range strings.Lines(t.seen.Stdout) {
-			if first, _, _ := strings.Cut(strings.TrimSpace(line), " "); oneOf(strings.Trim(first, "[]:"), "FAIL FAILED") {
+	if j.shape.Subject().Role == shell.Program {
+		for line := range strings.Lines(j.seen.Stdout) {
+			if first, _, _ := strings.Cut(strings.TrimSpace(line), " "); text.OneOf(strings.Trim(first, "[]:"), "FAIL FAILED") {
 				return toBeRead("it exited with status 0, but printed %s", describe(line))
 			}
 		}
@@ -63,77 +64,67 @@ func (t *trial) meetsSuccess() StatementVerdict {
 	return passed()
 }
 
-func (t *trial) meetsAbsence(e Expectation) StatementVerdict {
-	sh := t.shape
+func (j *judging) meetsAbsence(e Expectation) StatementVerdict {
+	sh := j.shape
 	switch {
-	case e.Kind == NoMatches && sh.counts():
-		return t.meetsNumber(Expectation{Kind: Number, Op: Equal, Scope: Each})
-	case sh.searches() && (e.Kind == NoMatches || len(sh.remarks) == 0):
+	case e.Kind == NoMatches && sh.Counts():
+		return j.meetsNumber(Expectation{Kind: Number, Op: Equal, Scope: Each})
+	case sh.Searches() && (e.Kind == NoMatches || len(sh.Messages) == 0):
 		// Its status also covers -q, and the binary file that grep does not print.
-		if !t.happened(func(ev event) bool { return ev.kind == onCommand && ev.call.stmt == sh.last().stmt && ev.status == 1 }) {
-			return failed("expected no matches, but it found some%s", sample(t.seen.Stdout))
+		if !j.happened(func(ev event) bool { return ev.kind == onCommand && ev.call.Stmt == sh.Last().Stmt && ev.status == 1 }) {
+			return failed("expected no matches, but it found some%s", sample(j.seen.Stdout))
 		}
 		return passed()
-	case t.seen.stdout.lines > 0 && e.Kind == NoMatches && sh.several && sh.callsAny(func(c call) bool { return c.role == speaker }) && len(sh.remarks) == 0:
+	case j.seen.stdout.lines > 0 && e.Kind == NoMatches && sh.Several && sh.CallsAny(func(c shell.Call) bool { return c.Role == shell.Printer }) && len(sh.Messages) == 0:
 		return toBeRead("its own echo prints among the matches, if there are any")
-	case t.seen.stdout.lines > 0:
-		return failed("expected no output, but it printed %s%s", text.Count(int(t.seen.stdout.lines), "line"), sample(t.seen.Stdout))
-	case mentions(t.seen.Stderr, "binary file matches"), t.stderrIsOutput() && sh.subject().role != finder && len(meaningfulLines(t.seen.Stderr)) > 0:
-		return failed("expected no output, but it wrote to standard error%s", t.complaint())
+	case j.seen.stdout.lines > 0:
+		return failed("expected no output, but it printed %s%s", text.Count(int(j.seen.stdout.lines), "line"), sample(j.seen.Stdout))
+	case text.Mentions(j.seen.Stderr, "binary file matches"), j.stderrIsOutput() && sh.Subject().Role != shell.Finder && len(meaningfulLines(j.seen.Stderr)) > 0:
+		return failed("expected no output, but it wrote to standard error%s", j.complaint())
 	}
 	return passed()
 }
 
-func (t *trial) meetsLines(e Expectation) StatementVerdict {
-	if lines := t.seen.stdout.lines; !e.holds(float64(lines)) {
+func (j *judging) meetsLines(e Expectation) StatementVerdict {
+	if lines := j.seen.stdout.lines; !e.Holds(float64(lines)) {
 		return failed("expected %s, but it printed %s", strings.TrimPrefix(e.String(), "prints "), text.Count(int(lines), "line"))
 	}
 	return passed()
 }
 
-func (t *trial) meetsText(e Expectation) StatementVerdict {
-	output := t.printed()
-	found := slices.Contains(t.seen.stdout.found, e) || t.stderrIsOutput() && slices.Contains(t.seen.stderr.found, e)
+func (j *judging) meetsText(e Expectation) StatementVerdict {
+	output := j.printed()
+	found := slices.Contains(j.seen.stdout.found, e) || j.stderrIsOutput() && slices.Contains(j.seen.stderr.found, e)
 	if e.Kind == Matches {
-		pattern, err := e.compile()
+		pattern, err := e.Compile()
 		if err != nil {
 			return undecided("%v", err)
 		}
-		if !found && !slices.ContainsFunc(t.unbroken(output), pattern.MatchString) {
+		if !found && !slices.ContainsFunc(j.unbroken(output), pattern.MatchString) {
 			return failed("expected output that matches %s, but it printed %s", e.Text, describe(output))
 		}
 		return passed()
 	}
-	found = found || strings.Contains(output, e.Text) || strings.Contains(t.seen.Stdout, e.Text)
+	found = found || strings.Contains(output, e.Text) || strings.Contains(j.seen.Stdout, e.Text)
 	switch {
-	case e.Kind == Lacks && (found || strings.Contains(t.seen.Stderr, e.Text) && t.stderrIsOutput()):
+	case e.Kind == Lacks && (found || strings.Contains(j.seen.Stderr, e.Text) && j.stderrIsOutput()):
 		return failed("it printed %q, which it must not", e.Text)
 	case e.Unquoted && !found:
 		return toBeRead("it did not print the words %q, which may only describe its output", e.Text)
 	case e.Kind != Lacks && !found:
 		return failed("expected %q in the output, but it printed %s", e.Text, describe(output))
-	case e.Kind == Prints && !slices.ContainsFunc(squeezed(output), func(line string) bool { return says(line, e.Text) }):
+	case e.Kind == Prints && !slices.Contains(SqueezedLines(output), strings.Join(strings.Fields(e.Text), " ")):
 		// "in sync" is also part of "not in sync".
 		return toBeRead("it printed %q only as part of a longer line", e.Text)
 	}
 	return passed()
 }
 
-// says reports whether line is message, give or take a label and a full stop.
-func says(line, message string) bool {
-	message = strings.Join(strings.Fields(message), " ")
-	label, ok := strings.CutSuffix(line, message)
-	if !ok {
-		label, ok = strings.CutSuffix(line, message+".")
-	}
-	return ok && (label == "" || strings.HasSuffix(label, ": ") && !mentions(label, "fail|expect|want|not"))
-}
-
 // unbroken returns the runs of whole lines in output, without the line feed that
 // ends the last, after which ^$ would match.
-func (t *trial) unbroken(output string) []string {
+func (j *judging) unbroken(output string) []string {
 	parts := []string{output}
-	if t.seen.Clipped {
+	if j.seen.Clipped {
 		parts = strings.Split(output, gapNotice)
 	}
 	for i, part := range parts {
@@ -150,12 +141,12 @@ func (t *trial) unbroken(output string) []string {
 
 // stderrIsOutput reports whether standard error is part of what the statement
 // shows. It is not when it has bypassed the filters of a pipeline.
-func (t *trial) stderrIsOutput() bool { return t.shape.subject().stmt == t.shape.stages[0].stmt }
+func (j *judging) stderrIsOutput() bool { return j.shape.Subject().Stmt == j.shape.Stages[0].Stmt }
 
 // printed returns what a person would see the statement print, without colours.
-func (t *trial) printed() string {
-	output := t.seen.Stdout
-	if lines := meaningfulLines(t.seen.Stderr); len(lines) > 0 && t.stderrIsOutput() {
+func (j *judging) printed() string {
+	output := j.seen.Stdout
+	if lines := meaningfulLines(j.seen.Stderr); len(lines) > 0 && j.stderrIsOutput() {
 		if output != "" && !strings.HasSuffix(output, "\n") {
 			output += "\n"
 		}
@@ -177,10 +168,10 @@ func meaningfulLines(stderr string) []string {
 	return lines
 }
 
-var chatter = lazyPattern(`^go: (downloading|finding) `, `^npm (notice|warn) `, `^[ef]?grep: warning: `, `^bash: warning: setlocale`)
+var chatter = text.Pattern(`(?m)^go: (downloading|finding) |^npm (notice|warn) |^[ef]?grep: warning: |^bash: warning: setlocale`)
 
-// squeezed returns the lines of s that are not blank, with single spaces.
-func squeezed(s string) []string {
+// SqueezedLines returns the lines of s that are not blank, with single spaces.
+func SqueezedLines(s string) []string {
 	var lines []string
 	for line := range strings.Lines(s) {
 		if words := strings.Fields(line); len(words) > 0 {

@@ -2,7 +2,10 @@ package check
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"lead/internal/text"
 )
 
 // prelude defines how the script's bash reports to its Watch. It needs bash 3.2
@@ -48,7 +51,7 @@ func (s Script) program(secret string) string {
 	for i, st := range s.Statements {
 		// Under "set -e", a statement that may rightly fail must not end the script.
 		mode := "lenient"
-		if st.bare() && st.Unread == "" && !st.HandsOn && !p.shapes[i].announces() && p.shapes[i].last().name != "" || p.shapes[i].last().is("set") {
+		if st.Bare() && st.Unread == "" && !st.HandsOn && !p.shapes[i].ReportsOutcome() && p.shapes[i].Last().Name != "" || p.shapes[i].Last().Is("set") {
 			mode = "strict"
 		}
 		begin := fmt.Sprintf("__lead_begin %d %s", i, mode)
@@ -66,3 +69,19 @@ func (s Script) program(secret string) string {
 
 // singleQuoted keeps every byte of s as it is, which $'...' does not in bash 3.2.
 func singleQuoted(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
+
+// Conduct returns a key that is equal for scripts that run the same commands, whatever each
+// expects. One can then be judged on the other's observations, unless those are Clipped.
+func (s Script) Conduct() string {
+	// Under "set -e", what a statement expects decides whether its failure ends the script.
+	mayExitOnError := slices.ContainsFunc(s.Statements, func(st Statement) bool {
+		return slices.ContainsFunc(st.Calls(), func(words []string) bool {
+			return text.OneOf(words[0], "set shopt source . eval")
+		})
+	})
+	if mayExitOnError {
+		return s.program("")
+	}
+	p := s.plan()
+	return fmt.Sprintf("%q %v", p.code, p.needs)
+}

@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"lead/internal/check/shell"
+	"lead/internal/text"
 )
 
 // A statement's exit status hides most of what happened inside it: the error
@@ -25,26 +28,26 @@ const (
 	onCommand probeKind = iota // a simple command failed
 	onStep                     // something failed, and the statement went on regardless
 	onGate                     // the left of && failed, so the work on its right was not done
-	onRemark                   // an echo ran
+	onMessage                  // an echo ran
 	onUnset                    // a variable that the script never sets is not in the environment either
 )
 
 // use is what becomes of a command's exit status.
 type use struct {
 	tested   bool // a condition, "!", "||" or "$?" looks at it
-	guard    bool // and only to decide on a remark, as in "grep -q x f && echo found"
+	guard    bool // and only to decide on a message, as in "grep -q x f && echo found"
 	ignored  bool // by "|| true" or "|| echo"
 	optional bool // another way to the same end follows, as in "python3 x || python x"
 	feeds    bool // its output goes into a pipe or a substitution, and its status nowhere
 	cutShort bool // and the reader may stop early
-	// seeker is a grep further down the pipe. If it matches, the command did
+	// laterSearch is a grep further down the pipe. If it matches, the command did
 	// print what was looked for, whatever its status.
-	seeker *syntax.Stmt
+	laterSearch *syntax.Stmt
 }
 
 type probe struct {
 	kind probeKind
-	call call
+	call shell.Call
 	use  use
 	code string // the source text, for messages
 	// stage is the command's place in a statement that is a plain pipeline.
@@ -55,7 +58,7 @@ type probe struct {
 
 // plan is a script made ready to run and to judge.
 type plan struct {
-	shapes []shape
+	shapes []shell.Shape
 	probes []probe
 	code   []string // each statement, rewritten
 	// needs holds, for each statement, its onUnset probes.
@@ -65,7 +68,7 @@ type plan struct {
 // rewriter places the probes of one statement.
 type rewriter struct {
 	*plan
-	defined    functions
+	defined    shell.Functions
 	statement  int
 	source     string
 	stages     []*syntax.Stmt
@@ -82,20 +85,20 @@ type edit struct {
 
 func (s Script) plan() *plan {
 	p := &plan{}
-	var defined functions
-	p.shapes, defined = shapesOf(s.Statements)
-	assigned := assignedIn(p.shapes)
+	var defined shell.Functions
+	p.shapes, defined = s.parse()
+	assigned := shell.AssignedIn(p.shapes)
 	for i, st := range s.Statements {
-		stmt := p.shapes[i].stmt
-		r := rewriter{plan: p, defined: defined, statement: i, source: st.Text, stages: stagesOf(stmt)}
+		stmt := p.shapes[i].Stmt
+		r := rewriter{plan: p, defined: defined, statement: i, source: st.Text, stages: shell.StagesOf(stmt)}
 		// Rewriting a background job would make $! name its subshell.
 		r.tracksJobs = strings.Contains(s.Source, "$!") || strings.Contains(s.Source, "kill")
 		r.readsPipes = strings.Contains(s.Source, "PIPESTATUS")
-		r.unhushes = !st.expects(Expectation.aboutOutput) && !has[*syntax.FuncDecl](stmt)
+		r.unhushes = !st.expects(Expectation.AboutOutput) && !shell.Has[*syntax.FuncDecl](stmt)
 		r.walk(stmt, use{tested: st.HandsOn})
 		r.restorePipeStatus(stmt)
 		var needs []int
-		for _, name := range p.shapes[i].borrowed(assigned) {
+		for _, name := range p.shapes[i].UnsetVariables(assigned) {
 			needs = append(needs, r.add(probe{kind: onUnset, code: name, stage: -1}))
 		}
 		p.code, p.needs = append(p.code, r.apply()), append(p.needs, needs)
@@ -153,15 +156,15 @@ func (r *rewriter) walk(stmt *syntax.Stmt, u use) {
 
 func (r *rewriter) binary(stmt *syntax.Stmt, cmd *syntax.BinaryCmd, u use) {
 	switch {
-	case isPipe(cmd):
-		stages := stagesOf(stmt)
+	case shell.IsPipe(cmd):
+		stages := shell.StagesOf(stmt)
 		for i, stage := range stages[:len(stages)-1] {
 			feeding := use{feeds: true, tested: u.tested && r.readsPipes, cutShort: u.cutShort}
 			for _, later := range stages[i+1:] {
-				c := callOf(later, r.defined)
-				feeding.cutShort = feeding.cutShort || c.stopsEarly()
-				if feeding.seeker == nil && c.role == searcher && !c.option("v", "--invert-match") {
-					feeding.seeker = later
+				c := shell.CallOf(later, r.defined)
+				feeding.cutShort = feeding.cutShort || c.StopsEarly()
+				if feeding.laterSearch == nil && c.Role == shell.Searcher && !c.HasOption("v", "--invert-match") {
+					feeding.laterSearch = later
 				}
 			}
 			r.walk(stage, feeding)
@@ -169,18 +172,18 @@ func (r *rewriter) binary(stmt *syntax.Stmt, cmd *syntax.BinaryCmd, u use) {
 		r.walk(stages[len(stages)-1], u)
 	case cmd.Op == syntax.OrStmt:
 		first := u
-		first.tested, first.guard, first.ignored = true, false, masks(cmd)
-		first.optional = !u.tested && !u.feeds && !isAside(cmd.Y) && !cmd.X.Negated && callOf(cmd.X, nil).role == callOf(cmd.Y, nil).role
+		first.tested, first.guard, first.ignored = true, false, shell.Masks(cmd)
+		first.optional = !u.tested && !u.feeds && !shell.OnlyReacts(cmd.Y) && !cmd.X.Negated && shell.CallOf(cmd.X, nil).Role == shell.CallOf(cmd.Y, nil).Role
 		r.walk(cmd.X, first)
 		r.walk(cmd.Y, u)
-	case isAside(cmd.Y):
+	case shell.OnlyReacts(cmd.Y):
 		r.walk(cmd.X, use{tested: true, guard: true})
 		r.walk(cmd.Y, u)
 	case u.tested:
 		r.walk(cmd.X, u)
 		r.walk(cmd.Y, u)
 	default:
-		r.wrap(cmd.X, offset(cmd.X.Pos()), probe{kind: onGate, use: u}, func() { r.walk(cmd.X, u) })
+		r.wrap(cmd.X, shell.Offset(cmd.X.Pos()), probe{kind: onGate, use: u}, func() { r.walk(cmd.X, u) })
 		r.walk(cmd.Y, u)
 	}
 }
@@ -193,60 +196,60 @@ func (r *rewriter) sequence(stmts []*syntax.Stmt, u use, repeats bool) {
 		switch {
 		case last && !repeats:
 			r.walk(stmt, u)
-		case !last && readsStatus(stmts[i+1]):
+		case !last && shell.ReadsStatus(stmts[i+1]):
 			r.walk(stmt, use{tested: true})
 		default:
-			r.step(stmt, use{feeds: u.feeds, cutShort: u.cutShort, seeker: u.seeker})
+			r.step(stmt, use{feeds: u.feeds, cutShort: u.cutShort, laterSearch: u.laterSearch})
 		}
 	}
 }
 
 // step probes a statement whose status nothing looks at, if it is a check.
 func (r *rewriter) step(stmt *syntax.Stmt, u use) {
-	sh := shapeOfStmt(stmt, r.defined)
-	isCheck := sh.last().role != setup && sh.last().role != speaker && !sh.last().is("exit return")
+	sh := shell.ShapeOfStmt(stmt, r.defined)
+	isCheck := sh.Last().Role != shell.Setup && sh.Last().Role != shell.Printer && !sh.Last().Is("exit return")
 	switch cmd := stmt.Cmd.(type) {
 	case *syntax.ForClause, *syntax.WhileClause:
 		isCheck = false // their own steps are probed
 	case *syntax.BinaryCmd:
-		if cmd.Op == syntax.AndStmt && isAside(cmd.Y) {
-			isCheck = sh.remarksWith(good)
+		if cmd.Op == syntax.AndStmt && shell.OnlyReacts(cmd.Y) {
+			isCheck = sh.Says(shell.SaysPass)
 		}
 	}
-	if !isCheck || stmt.Background || u.feeds && sh.last().role.answers() {
+	if !isCheck || stmt.Background || u.feeds && sh.Last().Role.Answers() {
 		r.walk(stmt, u)
 		return
 	}
-	r.wrap(stmt, offset(stmt.Pos()), probe{kind: onStep, call: sh.last(), use: u}, func() { r.walk(stmt, u) })
+	r.wrap(stmt, shell.Offset(stmt.Pos()), probe{kind: onStep, call: sh.Last(), use: u}, func() { r.walk(stmt, u) })
 }
 
 func (r *rewriter) command(stmt *syntax.Stmt, u use) {
-	c := callOf(stmt, r.defined)
+	c := shell.CallOf(stmt, r.defined)
 	inner := use{feeds: true}
-	if c.name == "" {
+	if c.Name == "" {
 		// An assignment takes the status of its substitution.
 		inner.tested, inner.ignored = u.tested, u.ignored
 	}
 	inside := func() {
 		r.substitutions(stmt, inner)
 		// Only its complaint tells a program that crashed from one that refused.
-		if c.stderrHushed && r.unhushes && (c.role == program || c.role == runner) && !c.through("exec") && !c.is("exec") {
-			r.edits = append(r.edits, edit{codeEnd(stmt), " 2>&58"})
+		if c.StderrHushed && r.unhushes && (c.Role == shell.Program || c.Role == shell.Runner) && !c.WrappedBy("exec") && !c.Is("exec") {
+			r.edits = append(r.edits, edit{shell.CodeEnd(stmt), " 2>&58"})
 		}
 	}
 	p := probe{kind: onCommand, call: c, use: u, stage: slices.Index(r.stages, stmt)}
 	switch {
-	case c.role == speaker && p.stage < 0 && !u.feeds:
-		p.kind = onRemark
-		r.wrap(stmt, codeStart(stmt), p, inside)
-	case c.name == "" || c.role == speaker || c.through("exec") || c.is("exit return exec eval source . false") || c.role == setup && !c.is("cd pushd"):
+	case c.Role == shell.Printer && p.stage < 0 && !u.feeds:
+		p.kind = onMessage
+		r.wrap(stmt, shell.CodeStart(stmt), p, inside)
+	case c.Name == "" || c.Role == shell.Printer || c.WrappedBy("exec") || c.Is("exit return exec eval source . false") || c.Role == shell.Setup && !c.Is("cd pushd"):
 		inside()
 	case p.stage >= 0 && !stmt.Background && len(requiredFiles(c)) == 0:
-		p.code = r.source[codeStart(stmt):codeEnd(stmt)]
+		p.code = r.source[shell.CodeStart(stmt):shell.CodeEnd(stmt)]
 		r.add(p)
 		inside()
 	default:
-		r.wrap(stmt, codeStart(stmt), p, inside)
+		r.wrap(stmt, shell.CodeStart(stmt), p, inside)
 	}
 }
 
@@ -270,8 +273,8 @@ func (r *rewriter) substitutions(node syntax.Node, u use) {
 // isOpaque reports whether subst is in backquotes that hold an escape, which
 // leaves the positions within it inexact.
 func isOpaque(subst *syntax.CmdSubst, source string) bool {
-	end := min(offset(subst.End()), len(source))
-	return subst.Backquotes && mentions(source[min(offset(subst.Pos()), end):end], "\\\\|\\`|\\$|\\\"")
+	end := min(shell.Offset(subst.End()), len(source))
+	return subst.Backquotes && text.Mentions(source[min(shell.Offset(subst.Pos()), end):end], "\\\\|\\`|\\$|\\\"")
 }
 
 func (r *rewriter) add(p probe) int {
@@ -282,11 +285,11 @@ func (r *rewriter) add(p probe) int {
 
 // wrap rewrites stmt, from start on, to report to p. inside places the probes within it.
 func (r *rewriter) wrap(stmt *syntax.Stmt, start int, p probe, inside func()) {
-	end := codeEnd(stmt)
+	end := shell.CodeEnd(stmt)
 	p.code, p.stage = r.source[start:end], -1
 	report := fmt.Sprintf(" || __lead_note %d", r.add(p))
 	switch p.kind {
-	case onRemark:
+	case onMessage:
 		report = strings.Replace(report, "||", "&&", 1)
 	case onCommand:
 		for _, file := range requiredFiles(p.call) {
@@ -300,27 +303,25 @@ func (r *rewriter) wrap(stmt *syntax.Stmt, start int, p probe, inside func()) {
 
 // requiredFiles returns the files without which c fails before it has begun,
 // with a status that could pass for a refusal.
-func requiredFiles(c call) []string {
-	files := []string{c.script()}
-	for _, redirect := range c.stmt.Redirs {
+func requiredFiles(c shell.Call) []string {
+	files := []string{c.Script()}
+	for _, redirect := range c.Stmt.Redirs {
 		if redirect.Op == syntax.RdrIn {
-			files = append(files, unquote(redirect.Word.Parts))
+			files = append(files, shell.Unquote(redirect.Word.Parts))
 		}
 	}
-	return slices.DeleteFunc(files, func(file string) bool { return !isLiteral(file) })
+	return slices.DeleteFunc(files, func(file string) bool { return !shell.IsLiteral(file) })
 }
-
-func isLiteral(word string) bool { return word != "" && !strings.ContainsAny(word, "$*?[{~\\\n") }
 
 // restorePipeStatus points a statement that asks for the PIPESTATUS of the one
 // before it at the saved copy.
 func (r *rewriter) restorePipeStatus(stmt *syntax.Stmt) {
-	if !readsStatus(stmt) {
+	if !shell.ReadsStatus(stmt) {
 		return
 	}
-	for p := range nodes[*syntax.ParamExp](stmt) {
-		if paramName(p) == "PIPESTATUS" {
-			r.edits = append(r.edits, edit{offset(p.Param.Pos()), "__lead_"})
+	for p := range shell.Nodes[*syntax.ParamExp](stmt) {
+		if shell.ParamName(p) == "PIPESTATUS" {
+			r.edits = append(r.edits, edit{shell.Offset(p.Param.Pos()), "__lead_"})
 		}
 	}
 }

@@ -1,133 +1,13 @@
 package check_test
 
 import (
-	"encoding/json"
-	"errors"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"lead/internal/check"
+	"lead/internal/testkit/checktest"
 )
-
-func TestParseRefusesWhatMustNotRun(t *testing.T) {
-	for source, want := range map[string]error{
-		"":                                          check.ErrNothingToRun,
-		"# only a comment":                          check.ErrNothingToRun,
-		"git diff <base>..HEAD":                     check.ErrPlaceholder,
-		"cat <new test file>":                       check.ErrPlaceholder,
-		"go test -run <가드명> ./cart":                 check.ErrPlaceholder,
-		"go test -run ... ./cart":                   check.ErrPlaceholder,
-		"ls specs/{id}/spec.md":                     check.ErrPlaceholder,
-		"grep 'x f":                                 check.ErrNotShell,
-		"cat <<EOF\nnever closed":                   check.ErrNotShell,
-		"Given an empty cart":                       check.ErrNotShell,
-		"echo x && (위 명령 참조)":                       check.ErrNotShell,
-		strings.Repeat("true\n", 501):               check.ErrTooLarge,
-		strings.Repeat("x", 70_000):                 check.ErrTooLarge,
-		"{ " + strings.Repeat("true; ", 2001) + "}": check.ErrTooLarge,
-		"grep '<div>' f":                            nil,
-		"sort <in >out":                             nil,
-		"./app <in 2>err":                           nil,
-		"go test ./...":                             nil,
-		"find . -exec cat {} + # <note>":            nil,
-		"cat <<EOF\n<html>\nEOF":                    nil,
-	} {
-		if _, err := check.Parse(source); !errors.Is(err, want) {
-			t.Errorf("Parse(%.40q) = %v, want %v", source, err, want)
-		}
-	}
-}
-
-func TestStatementsKeepTheirLinesAndSayWhatIsExpected(t *testing.T) {
-	script := parse(t, "\uFEFF# the limit\r\ngo test ./cart\r\n\r\ngrep -c x \\\r\n  a b  # ≥ 1 each\r\nls; find . -name x\r\n")
-	type row struct {
-		line           int
-		text, expected string
-	}
-	var got []row
-	for _, st := range script.Statements {
-		got = append(got, row{st.Line, st.Text, st.Expected()})
-	}
-	want := []row{
-		{2, "go test ./cart", "succeeds"},
-		{4, "grep -c x \\\n  a b", "prints a number >= 1 for each"},
-		{6, "ls", "succeeds"},
-		{6, "find . -name x", "for a reader to judge: find succeeds whatever it prints"},
-	}
-	if !slices.Equal(got, want) {
-		t.Errorf("got %+v", got)
-	}
-}
-
-func TestAScriptSurvivesJSON(t *testing.T) {
-	script := parse(t, "./app.sh; echo $? # 2\ngrep -c x a b # >= 1 each\ncat f", "looks right")
-	data, err := json.Marshal(script)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var back check.Script
-	if err := json.Unmarshal(data, &back); err != nil || back.Source != script.Source || !reflect.DeepEqual(back.Statements, script.Statements) {
-		t.Errorf("got %+v, %v from %s", back, err, data)
-	}
-}
-
-func TestExpectingLeavesCopiesAlone(t *testing.T) {
-	original := parse(t, "grep -c x f")
-	changed := original
-	changed.Expecting("→ 0")
-	if original.Mechanical() || !changed.Mechanical() {
-		t.Errorf("original %+v, changed %+v", original, changed)
-	}
-}
-
-func TestAnOutputBlockIsTheWholeOutput(t *testing.T) {
-	script := parse(t, "cat f")
-	script.ExpectingOutput("a  1\nb  2\n")
-	if !passes(judge(t, script, f("a 1\nb 2\n"))) || passes(judge(t, script, f("a 1\nb 2\nc 3\n"))) {
-		t.Errorf("misjudged by %+v", script.Statements)
-	}
-}
-
-func TestRunnable(t *testing.T) {
-	for _, span := range []string{
-		"go test ./cart/", "grep -rn x .", "test -f a.go", "[ -f a.go ]", "! grep -q x f", "./check.sh", "make", "pytest", "npm test",
-		"cd web && npm run build", "GOOS=linux go build ./...", "$ ls docs", "shop lint --strict", "shop list | grep -q x", "git status --porcelain",
-	} {
-		if !check.Runnable(span) {
-			t.Errorf("%q is not runnable", span)
-		}
-	}
-	for _, span := range []string{
-		"", "grep", "grep -E", "grep -c x", "wc -l", "go test", "go test -run", "diff -r", "git diff", "jq .name", "TestAddItem", "cart/limit.go", "./cart/...", "/moai run SPEC-1",
-		"git diff <base>..HEAD", "exit 0", "status: done", "func Add(x int)", "type Cart struct", "x = 1", "rm -rf build", "no matches", "a | b", "make sure it works",
-	} {
-		if check.Runnable(span) {
-			t.Errorf("%q is runnable", span)
-		}
-	}
-}
-
-func TestTheThreeMeaningsOfABarInATableCell(t *testing.T) {
-	for cell, want := range map[string]string{
-		`grep x f \| wc -l`:                    `grep x f | wc -l`,
-		`grep -q x f \|\| echo none`:           `grep -q x f || echo none`,
-		`go test -run 'A\|B' .`:                `go test -run 'A|B' .`,
-		`grep -rnE "a\|b" .`:                   `grep -rnE "a|b" .`,
-		`grep -n 'a\|b' f \| grep -Ev 'c\|d'`:  `grep -n 'a\|b' f | grep -Ev 'c|d'`,
-		`test "$(grep 'a\|b' f \| wc -l)" = 0`: `test "$(grep 'a\|b' f | wc -l)" = 0`,
-		`grep 'a\\|b' f`:                       `grep 'a\|b' f`,
-		`grep -c '^\| AC' f`:                   `grep -c '^| AC' f`,
-		`grep -F 'a\|b' f`:                     `grep -F 'a|b' f`,
-		`jq '.a \| length' f`:                  `jq '.a | length' f`,
-		`grep 'a\|b' f | wc -l`:                `grep 'a\|b' f | wc -l`,
-	} {
-		if got := check.FromTableCell(cell); got != want {
-			t.Errorf("FromTableCell(%s) = %s, want %s", cell, got, want)
-		}
-	}
-}
 
 func TestFlaws(t *testing.T) {
 	for source, want := range map[string][]check.FlawKind{
@@ -173,8 +53,56 @@ func TestProgramsAndPaths(t *testing.T) {
 	}
 }
 
-func BenchmarkParse(b *testing.B) {
-	for b.Loop() {
-		parse(b, "go test ./cart -run TestLimit\ngrep -rn 'unlimited' cart/ | wc -l\n# Expected: 0 (nothing is left)", "exit 0").Flaws()
+type tree = checktest.Tree
+
+func parse(t testing.TB, source string) check.Script {
+	t.Helper()
+	script, err := check.Parse(source)
+	if err != nil {
+		t.Fatalf("Parse(%q): %v", source, err)
+	}
+	return script
+}
+
+func TestOnlyCanonicalExpectationsAreRead(t *testing.T) {
+	for source, want := range map[string]string{
+		"grep -c x a b\n# expect: >= 1 each":                  "prints a number >= 1 for each",
+		"grep -c x a b # Expect: == 4 in total":               "prints 4 in total",
+		"# expect: no matches\ngrep x f":                      "no matches",
+		"for f in a b; do\ngrep -c x $f\n# expect: > 0\ndone": "prints a number > 0",
+		"./app # the quick one":                               "succeeds",
+		"grep x f\n# expect: zero hits":                       "for a reader to judge: expect: zero hits",
+		"grep x f # Expected: no matches":                     "for a reader to judge: Expected: no matches",
+		"grep x a b\n# expect: >= 1 each":                     "for a reader to judge: expect: >= 1 each",
+		"# expect: exit 1\n\n./app":                           "for a reader to judge: expect: exit 1",
+	} {
+		script := parse(t, source)
+		if got := script.Statements[0].Expected(); got != want || script.Mechanical() == strings.HasPrefix(want, "for a reader") {
+			t.Errorf("%q: got %q, mechanical %v; want %q", source, got, script.Mechanical(), want)
+		}
+	}
+}
+
+func TestAnExpectationThatIsNotUnderstoodNeverPassesAlone(t *testing.T) {
+	if j := checktest.Judge(t, parse(t, "./app.sh\n# expect: something nice"), tree{"app.sh": "true"}); checktest.Passes(j) {
+		t.Errorf("got %+v", j)
+	}
+}
+
+func TestOnlyAnExpectedExitExcusesAStatus(t *testing.T) {
+	for _, printed := range []string{"echo invalid rows: 0", "echo invalid rows: 0 >&2"} {
+		project := tree{"app.sh": printed + "; exit 1", "f": "other"}
+		for _, command := range []string{
+			"./app.sh", "./app.sh 2>&1 | tail -1", "./app.sh && echo loaded", "./app.sh && echo OK", "{ grep x f; ./app.sh; }", "for n in 1 2; do ./app.sh; done",
+		} {
+			for _, expect := range []string{"contains invalid rows: 0", "matches ^invalid"} {
+				if j := checktest.Judge(t, parse(t, command+"\n# expect: "+expect), project); j.Verdict != check.Fail {
+					t.Errorf("%s with %q gets %+v", command, expect, j)
+				}
+			}
+		}
+		if j := checktest.Judge(t, parse(t, "./app.sh\n# expect: contains invalid\n# expect: exit 1"), project); !checktest.Passes(j) {
+			t.Errorf("an expected status gets %+v", j)
+		}
 	}
 }

@@ -5,35 +5,39 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"lead/internal/check/shell"
 )
 
-// settle decides, once the expectations are bound, which statements commands alone can judge.
-func (b *binder) settle() {
-	for i := range b.statements {
-		st := &b.statements[i]
-		st.HandsOn = i+1 < len(b.statements) && b.isTallied(i) || b.statusIsRead(i) && b.statusIsJudged(i)
-		if len(st.Expect) > 0 && slices.ContainsFunc(st.Prose, isOnlyBaseline) {
-			st.Prose = slices.DeleteFunc(slices.Clone(st.Prose), isOnlyBaseline)
-		}
+// Script returns the script as it now stands, having decided which of its
+// statements commands alone can judge.
+func (d *Draft) Script() Script {
+	for i := range d.Statements {
+		st := &d.Statements[i]
+		st.HandsOn = i+1 < len(d.Statements) && d.isTallied(i) || d.StatusIsRead(i) && d.statusIsJudged(i)
 		if st.Unread = strings.Join(st.Prose, "; "); st.Unread == "" {
-			st.Unread = b.undecidable(i)
+			st.Unread = d.undecidable(i)
 		}
 	}
+	s := d.script
+	s.Statements = slices.Clone(d.Statements)
+	return s
 }
 
-func (b *binder) statusIsRead(i int) bool {
-	return i+1 < len(b.shapes) && readsStatus(b.shapes[i+1].stmt)
+// StatusIsRead reports whether the statement after i looks at its exit status.
+func (d *Draft) StatusIsRead(i int) bool {
+	return i+1 < len(d.Shapes) && shell.ReadsStatus(d.Shapes[i+1].Stmt)
 }
 
 // isTallied reports whether statement i notes its result in a variable, as in
 // "check || bad=1", that a later statement judges.
-func (b *binder) isTallied(i int) bool {
-	for list := range nodes[*syntax.BinaryCmd](b.shapes[i].stmt) {
-		if isPipe(list) || !isAside(list.Y) {
+func (d *Draft) isTallied(i int) bool {
+	for list := range shell.Nodes[*syntax.BinaryCmd](d.Shapes[i].Stmt) {
+		if shell.IsPipe(list) || !shell.OnlyReacts(list.Y) {
 			continue
 		}
-		for _, name := range changedIn(list.Y) {
-			if b.isJudgedAfter(i, name) {
+		for _, name := range shell.ChangedIn(list.Y) {
+			if d.isJudgedAfter(i, name) {
 				return true
 			}
 		}
@@ -42,13 +46,13 @@ func (b *binder) isTallied(i int) bool {
 }
 
 // judges reports whether statement i tests what it reads, and does not just print or keep it.
-func (b *binder) judges(i int) bool {
-	return !b.shapes[i].prepares() || len(b.statements[i].Expect) > 0
+func (d *Draft) judges(i int) bool {
+	return !d.Shapes[i].Prepares() || len(d.Statements[i].Expect) > 0
 }
 
-func (b *binder) isJudgedAfter(i int, variable string) bool {
-	for j := i + 1; j < len(b.shapes); j++ {
-		if b.judges(j) && b.shapes[j].reads(variable) {
+func (d *Draft) isJudgedAfter(i int, variable string) bool {
+	for j := i + 1; j < len(d.Shapes); j++ {
+		if d.judges(j) && d.Shapes[j].Reads(variable) {
 			return true
 		}
 	}
@@ -56,174 +60,141 @@ func (b *binder) isJudgedAfter(i int, variable string) bool {
 }
 
 // undecidable says why running statement i cannot show that it holds.
-func (b *binder) undecidable(i int) string {
-	st, sh := b.statements[i], b.shapes[i]
+func (d *Draft) undecidable(i int) string {
+	st, sh := d.Statements[i], d.Shapes[i]
 	switch {
-	case strings.Contains(st.Text, "`") && hasOpaqueSubstitution(st.Text, sh.stmt):
+	case strings.Contains(st.Text, "`") && hasOpaqueSubstitution(st.Text, sh.Stmt):
 		return "an error inside its backquotes would go unseen; write $(...)"
-	case sh.stages[0].awaitsInput() && !has[*syntax.Redirect](sh.stmt):
-		return sh.stages[0].name + " names no file, so it reads nothing"
-	case st.expects(Expectation.aboutOutput):
-		return sh.hidesOutput(st)
-	case st.wantsFailingStatus() && sh.loops:
+	case sh.Stages[0].AwaitsInput() && !shell.Has[*syntax.Redirect](sh.Stmt):
+		return sh.Stages[0].Name + " names no file, so it reads nothing"
+	case st.expects(Expectation.AboutOutput):
+		return hidesOutput(sh, st)
+	case st.wantsFailingStatus() && sh.Loops:
 		return "a loop has the exit status of its last turn only"
-	case st.wantsFailingStatus() && sh.masked:
+	case st.wantsFailingStatus() && sh.Masked:
 		return "what follows || hides its exit status"
 	case st.wantsFailingStatus():
 		return ""
-	case st.HandsOn && st.bare(), b.reported(i) >= 0:
+	case st.HandsOn && st.Bare(), d.StatusPrintedBy(i) >= 0:
 		return ""
-	case b.statusIsRead(i) && st.bare():
+	case d.StatusIsRead(i) && st.Bare():
 		return "its exit status is only printed, and nothing says what it must be"
-	case sh.showsValue(b.assigned) && !b.showsJudgedValues(i),
-		sh.showsFile() && !slices.ContainsFunc(b.shapes[i+1:], func(later shape) bool { return !later.prepares() && !later.showsFile() }):
+	case sh.ShowsValue(d.Assigned) && !d.showsJudgedValues(i),
+		sh.ShowsFile() && !slices.ContainsFunc(d.Shapes[i+1:], func(later shell.Shape) bool { return !later.Prepares() && !later.ShowsFile() }):
 		return "it only prints, and nothing says what"
-	case sh.showsFile():
+	case sh.ShowsFile():
 		return ""
-	case b.onlyKeeps(i):
+	case d.onlyKeeps(i):
 		return "it only keeps a result in a variable, and nothing checks it"
 	}
-	return sh.hidesStatus(st)
+	return hidesStatus(sh, st)
 }
 
-func hasOpaqueSubstitution(text string, stmt *syntax.Stmt) bool {
-	return slices.ContainsFunc(slices.Collect(nodes[*syntax.CmdSubst](stmt)), func(subst *syntax.CmdSubst) bool { return isOpaque(subst, text) })
+func hasOpaqueSubstitution(words string, stmt *syntax.Stmt) bool {
+	return slices.ContainsFunc(slices.Collect(shell.Nodes[*syntax.CmdSubst](stmt)), func(subst *syntax.CmdSubst) bool { return isOpaque(subst, words) })
 }
 
 // statusIsJudged reports whether a statement after i tests the status that it hands on.
-func (b *binder) statusIsJudged(i int) bool {
-	name := b.shapes[i+1].savedStatus()
-	return b.judges(i+1) || name != "" && b.isJudgedAfter(i+1, name)
+func (d *Draft) statusIsJudged(i int) bool {
+	name := d.Shapes[i+1].SavedStatus()
+	return d.judges(i+1) || name != "" && d.isJudgedAfter(i+1, name)
 }
 
 // showsJudgedValues reports whether all that statement i prints is tested by another.
-func (b *binder) showsJudgedValues(i int) bool {
-	sh := b.shapes[i]
-	for p := range nodes[*syntax.ParamExp](sh.stmt) {
-		if name := paramName(p); b.assigned[name] && !b.holdsOutput(name) && !b.isJudgedAfter(-1, name) || name == "?" {
+func (d *Draft) showsJudgedValues(i int) bool {
+	sh := d.Shapes[i]
+	for p := range shell.Nodes[*syntax.ParamExp](sh.Stmt) {
+		if name := shell.ParamName(p); d.Assigned[name] && !d.holdsOutput(name) && !d.isJudgedAfter(-1, name) || name == "?" {
 			return false
 		}
 	}
-	return !sh.callsAny(call.measures)
+	return !sh.CallsAny(shell.Call.Measures)
 }
 
 // holdsOutput reports whether a variable only holds what a program printed,
 // which leaves the verdict to that program's status.
-func (b *binder) holdsOutput(variable string) bool {
-	return slices.ContainsFunc(b.shapes, func(sh shape) bool {
-		return sh.keeps() && !sh.loops && len(sh.calls) > 0 && !sh.callsAny(call.measures) && slices.Contains(changedIn(sh.stmt), variable)
+func (d *Draft) holdsOutput(variable string) bool {
+	return slices.ContainsFunc(d.Shapes, func(sh shell.Shape) bool {
+		return sh.Keeps() && !sh.Loops && len(sh.Calls) > 0 && !sh.CallsAny(shell.Call.Measures) && slices.Contains(shell.ChangedIn(sh.Stmt), variable)
 	})
 }
 
-// measures reports whether c's result is in its output.
-func (c call) measures() bool { return c.role.answers() || c.role == filter || c.role == lister }
-
 // onlyKeeps reports whether the script ends by storing what a search found.
-func (b *binder) onlyKeeps(i int) bool {
-	sh := b.shapes[i]
-	if i+1 < len(b.shapes) || sh.last().name != "" || sh.last().role != setup {
+func (d *Draft) onlyKeeps(i int) bool {
+	sh := d.Shapes[i]
+	if i+1 < len(d.Shapes) || sh.Last().Name != "" || sh.Last().Role != shell.Setup {
 		return false
 	}
-	return sh.callsAny(func(c call) bool {
-		return c.role != setup && c.role != speaker && c.role != runner && c.role != program
-	}) || sh.loops || sh.masked
-}
-
-// showsValue reports whether the statement prints something that the script computed.
-func (sh shape) showsValue(assigned map[string]bool) bool {
-	c := sh.last()
-	if c.role != speaker || c.stdoutAway || len(sh.remarks) > 0 {
-		return false
-	}
-	for p := range nodes[*syntax.ParamExp](c.stmt) {
-		if assigned[paramName(p)] || paramName(p) == "?" && sh.several || sh.loops && sh.callsAny(func(c call) bool { return c.role.answers() }) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(callsIn(c.stmt, nil), call.measures)
-}
-
-// showsFile reports whether the statement only displays a file.
-func (sh shape) showsFile() bool {
-	c := sh.last()
-	return len(sh.stages) == 1 && c.is("cat head tail") && !c.stdoutAway && !sh.negated && len(sh.remarks) == 0 && !sh.generates()
-}
-
-// generates reports whether the statement's output owes nothing to the project.
-func (sh shape) generates() bool {
-	c := sh.stages[0]
-	if c.role == filter {
-		return c.hasInput && len(c.files()) == 0 && !slices.ContainsFunc(c.stmt.Redirs, func(r *syntax.Redirect) bool { return r.Op == syntax.RdrIn }) ||
-			len(c.files()) == 1 && strings.HasPrefix(c.files()[0], "/dev/")
-	}
-	return c.is("yes seq echo printf") && !has[*syntax.ParamExp](c.stmt) && !has[*syntax.CmdSubst](c.stmt)
+	return sh.CallsAny(func(c shell.Call) bool {
+		return c.Role != shell.Setup && c.Role != shell.Printer && c.Role != shell.Runner && c.Role != shell.Program
+	}) || sh.Loops || sh.Masked
 }
 
 // hidesOutput says why the statement's output cannot show what is expected of it.
-func (sh shape) hidesOutput(st Statement) string {
-	c := sh.last()
+func hidesOutput(sh shell.Shape, st Statement) string {
+	c := sh.Last()
 	switch {
-	case sh.searches() && !st.expects(func(e Expectation) bool { return e.aboutOutput() && !e.wantsNone() }), len(sh.remarks) > 0:
-	case c.stdoutAway && !sh.several && st.expects(Expectation.metBySilence) && c.role != runner && c.role != program && c.role != comparer:
+	case sh.Searches() && !st.expects(func(e Expectation) bool { return e.AboutOutput() && !e.WantsNone() }), len(sh.Messages) > 0:
+	case c.StdoutAway && !sh.Several && st.expects(Expectation.metBySilence) && c.Role != shell.Runner && c.Role != shell.Program && c.Role != shell.Comparer:
 		return "its output is redirected, so there is none to judge"
-	case c.quiet() && c.role == searcher:
+	case c.Quiet() && c.Role == shell.Searcher:
 		return "a quiet grep prints nothing to judge"
-	case c.name == "" && c.role == setup:
+	case c.Name == "" && c.Role == shell.Setup:
 		return "an assignment prints nothing to judge"
 	}
 	return ""
 }
 
 // hidesStatus says why the statement would succeed whether or not it holds.
-func (sh shape) hidesStatus(st Statement) string {
-	last, subject := sh.last(), sh.subject()
+func hidesStatus(sh shell.Shape, st Statement) string {
+	last, subject := sh.Last(), sh.Subject()
 	switch {
-	case sh.announces():
-		if sh.loops && !sh.remarksWith(bad) && !sh.remarksWith(neutral) && (sh.masked || has[*syntax.IfClause](sh.stmt)) {
+	case sh.ReportsOutcome():
+		if sh.Loops && !sh.Says(shell.SaysFail) && !sh.Says(shell.NoOutcome) && (sh.Masked || shell.Has[*syntax.IfClause](sh.Stmt)) {
 			return "it reports the turns that succeed, but not those that fail"
 		}
-		if sh.remarksWith(bad) || sh.masked || last.role == compound {
+		if sh.Says(shell.SaysFail) || sh.Masked || last.Role == shell.Compound {
 			return ""
 		}
-	case len(sh.remarks) > 0 && (st.bare() || sh.masked || last.role == compound):
+	case len(sh.Messages) > 0 && (st.Bare() || sh.Masked || last.Role == shell.Compound):
 		return "it prints a message in place of failing, and nothing says which is right"
-	case sh.masked && last.role != setup && !aborts(sh.stmt):
+	case sh.Masked && last.Role != shell.Setup && !shell.Aborts(sh.Stmt):
 		return "what follows || hides its exit status"
-	case last.role == compound && !aborts(sh.stmt) && !sh.decidesInBranch():
+	case last.Role == shell.Compound && !shell.Aborts(sh.Stmt) && !decidesInBranch(sh):
 		return "it succeeds whichever branch it takes"
 	}
 	switch {
-	case last.stdoutAway && !last.role.answers() && !st.HandsOn && (last.role != filter || !last.stdoutHushed || len(sh.stages) == 1), sh.generates():
-	case sh.counts() && (st.bare() || last.role != searcher):
+	case last.StdoutAway && !last.Role.Answers() && !st.HandsOn && (last.Role != shell.Filter || !last.StdoutHushed || len(sh.Stages) == 1), sh.Generates():
+	case sh.Counts() && (st.Bare() || last.Role != shell.Searcher):
 		return "it prints a count, and nothing says what that must be"
-	case last.is("sh bash") && len(last.args) > 1 && last.args[0] == "-c":
-		return shapeOf(last.args[1], nil).hidesStatus(st)
-	case subject.is("curl") && !subject.option("f", "--fail --fail-with-body") && st.bare() && !sh.announces():
+	case last.Is("sh bash") && len(last.Args) > 1 && last.Args[0] == "-c":
+		return hidesStatus(shell.ShapeOf(last.Args[1], nil), st)
+	case subject.Is("curl") && !subject.HasOption("f", "--fail --fail-with-body") && st.Bare() && !sh.ReportsOutcome():
 		return "curl succeeds whatever the server answers"
-	case sh.stages[0].measuresCoverage() && !last.quiet() && st.bare():
+	case sh.Stages[0].MeasuresCoverage() && !last.Quiet() && st.Bare():
 		return "it prints a coverage figure, and nothing says what that must be"
-	case subject.role == lister && (st.bare() || !subject.is("go")), subject.role == filter && (st.bare() || len(sh.stages) > 1):
-		return subject.name + " succeeds whatever it prints"
-	case last.passesLines() && len(sh.stages) > 1 && subject.role != runner && (subject.role != program || st.bare() && !last.is("tee")):
-		return "it ends in " + last.name + ", which succeeds whatever it is given"
-	case last.role == searcher && !sh.negated && st.bare() && !sh.announces() && last.option("vL", "--invert-match --files-without-match") && !last.quiet():
+	case subject.Role == shell.Lister && (st.Bare() || !subject.Is("go")), subject.Role == shell.Filter && (st.Bare() || len(sh.Stages) > 1):
+		return subject.Name + " succeeds whatever it prints"
+	case last.PassesLines() && len(sh.Stages) > 1 && subject.Role != shell.Runner && (subject.Role != shell.Program || st.Bare() && !last.Is("tee")):
+		return "it ends in " + last.Name + ", which succeeds whatever it is given"
+	case last.Role == shell.Searcher && !sh.Negated && st.Bare() && !sh.ReportsOutcome() && last.HasOption("vL", "--invert-match --files-without-match") && !last.Quiet():
 		return "it lists what is left over, and nothing says whether anything should be"
 	}
 	return ""
 }
 
 // decidesInBranch reports whether a conditional runs a check in one of its branches.
-func (sh shape) decidesInBranch() bool {
+func decidesInBranch(sh shell.Shape) bool {
 	var branches []*syntax.Stmt
-	for clause := range nodes[*syntax.IfClause](sh.stmt) {
+	for clause := range shell.Nodes[*syntax.IfClause](sh.Stmt) {
 		branches = append(branches, clause.Then...)
 	}
-	for item := range nodes[*syntax.CaseItem](sh.stmt) {
+	for item := range shell.Nodes[*syntax.CaseItem](sh.Stmt) {
 		branches = append(branches, item.Stmts...)
 	}
 	if len(branches) == 0 {
 		// A group or a loop at the end of a pipe.
-		return sh.last().stmt != sh.stmt && shapeOfStmt(sh.last().stmt, nil).hidesStatus(Statement{}) == "" && !shapeOfStmt(sh.last().stmt, nil).prepares()
+		return sh.Last().Stmt != sh.Stmt && hidesStatus(shell.ShapeOfStmt(sh.Last().Stmt, nil), Statement{}) == "" && !shell.ShapeOfStmt(sh.Last().Stmt, nil).Prepares()
 	}
-	return slices.ContainsFunc(branches, func(stmt *syntax.Stmt) bool { return callOf(stmt, nil).role != speaker })
+	return slices.ContainsFunc(branches, func(stmt *syntax.Stmt) bool { return shell.CallOf(stmt, nil).Role != shell.Printer })
 }

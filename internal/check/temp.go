@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"lead/internal/check/shell"
+	"lead/internal/text"
 )
 
 // MoveTemp returns the scripts with the files and folders that they make in /tmp
@@ -17,7 +20,7 @@ func MoveTemp(scripts []Script, dir string) []Script {
 	for _, script := range scripts {
 		for _, st := range script.Statements {
 			if strings.Contains(st.Text, "/tmp/") {
-				made = append(made, madeInTemp(parseStatement(st.Text))...)
+				made = append(made, madeInTemp(shell.ParseStatement(st.Text))...)
 			}
 		}
 	}
@@ -45,21 +48,21 @@ func MoveTemp(scripts []Script, dir string) []Script {
 // madeInTemp returns the paths that stmt creates directly in /tmp, or with their parents.
 func madeInTemp(stmt *syntax.Stmt) []string {
 	var targets, made []string
-	for r := range nodes[*syntax.Redirect](stmt) {
+	for r := range shell.Nodes[*syntax.Redirect](stmt) {
 		if slices.Contains([]syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.RdrClob, syntax.RdrAll, syntax.AppAll}, r.Op) {
-			targets = append(targets, unquote(r.Word.Parts))
+			targets = append(targets, shell.Unquote(r.Word.Parts))
 		}
 	}
-	for _, c := range callsIn(stmt, nil) {
-		switch operands := c.operands(); {
-		case c.is("mkdir") && c.option("p", "--parents"):
+	for _, c := range shell.CallsIn(stmt, nil) {
+		switch operands := c.Operands(); {
+		case c.Is("mkdir") && c.HasOption("p", "--parents"):
 			made = append(made, operands...)
-		case c.is("mkdir tee touch mktemp rm"):
+		case c.Is("mkdir tee touch mktemp rm"):
 			targets = append(targets, operands...)
-		case c.is("cp mv") && len(operands) > 0:
+		case c.Is("cp mv") && len(operands) > 0:
 			targets = append(targets, operands[len(operands)-1])
-		case !c.is("grep egrep fgrep rg ag git"):
-			targets = append(targets, outputOptions(c.args)...)
+		case !c.Is("grep egrep fgrep rg ag git"):
+			targets = append(targets, outputOptions(c.Args)...)
 		}
 	}
 	made = append(made, slices.DeleteFunc(targets, func(name string) bool { return path.Dir(path.Clean(name)) != "/tmp" })...)
@@ -75,7 +78,7 @@ func outputOptions(args []string) (values []string) {
 		if !joined && i+1 < len(args) {
 			value = args[i+1]
 		}
-		if strings.HasPrefix(name, "-") && oneOf(strings.TrimLeft(name, "-"), "o out output outDir outdir outfile outputFile coverprofile junitxml junit-xml") {
+		if strings.HasPrefix(name, "-") && text.OneOf(strings.TrimLeft(name, "-"), "o out output outDir outdir outfile outputFile coverprofile junitxml junit-xml") {
 			values = append(values, value)
 		}
 	}

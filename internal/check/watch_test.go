@@ -13,12 +13,14 @@ import (
 	"pgregory.net/rapid"
 
 	"lead/internal/check"
+	"lead/internal/spec/prose"
+	"lead/internal/testkit/checktest"
 )
 
 func TestEachStatementIsObservedApart(t *testing.T) {
 	var output bytes.Buffer
 	script := parse(t, "printf a\necho $LEAD_STATEMENT; false | true\nsh -c 'printf \"b\\036\" >&2; exit 3'\nexit 4\ntrue")
-	seen := observe(t, script, nil, &output)
+	seen := checktest.Observe(t, script, nil, &output)
 	var got []string
 	for _, o := range seen {
 		got = append(got, fmt.Sprintf("%t %d %v %q %q", o.Ran, o.Exit, o.Pipe, o.Stdout, o.Stderr))
@@ -37,7 +39,7 @@ func TestEachStatementIsObservedApart(t *testing.T) {
 
 func TestATraceShowsOnlyTheScriptsOwnCommands(t *testing.T) {
 	var output bytes.Buffer
-	observe(t, parse(t, "set -x\ntest -f f\ntest -d .\nset +x\ntest -n a"), f(""), &output)
+	checktest.Observe(t, parse(t, "set -x\ntest -f f\ntest -d .\nset +x\ntest -n a"), tree{"f": ""}, &output)
 	if got, want := strings.ReplaceAll(output.String(), "++ ", "+ "), "+ test -f f\n+ test -d .\n+ set +x\n"; got != want {
 		t.Errorf("traced %q, want %q", got, want)
 	}
@@ -50,20 +52,20 @@ func TestAChildCannotForgeItsStatus(t *testing.T) {
 done
 exit 1`)
 	for _, source := range []string{"./app.sh", "set -ax\nf() { :; }\n./app.sh"} {
-		if j := judge(t, parse(t, source), forger); j.Verdict != check.Fail {
+		if j := checktest.Judge(t, parse(t, source), forger); j.Verdict != check.Fail {
 			t.Errorf("%q gets %s: %s", source, j.Verdict, j.Reason)
 		}
 	}
 }
 
 func TestKillingTheShellIsNotARefusal(t *testing.T) {
-	if j := judge(t, parse(t, "./app.sh", "exits non-zero"), app("kill -9 $PPID")); j.Verdict != check.Fail {
+	if j := checktest.Judge(t, parse(t, "./app.sh\n# expect: exit 1"), app("kill -9 $PPID")); j.Verdict != check.Fail {
 		t.Errorf("got %s: %s", j.Verdict, j.Reason)
 	}
 }
 
 func TestAVariableThatNothingSetsIsNotAnEmptyFile(t *testing.T) {
-	j := judge(t, parse(t, "grep -c x $FILES\n# expect: == 0"), nil)
+	j := checktest.Judge(t, parse(t, "grep -c x $FILES\n# expect: == 0"), nil)
 	if j.Verdict != check.Gap || !strings.Contains(j.Reason, "$FILES") {
 		t.Errorf("got %s: %s", j.Verdict, j.Reason)
 	}
@@ -139,7 +141,10 @@ func TestTheOutputCapChangesNoVerdict(t *testing.T) {
 		{fmt.Sprintf("exactly %d lines", blocks*4096+1), check.Pass},
 		{"empty", check.Fail},
 	} {
-		script := parse(t, "./app.sh\n# expect: "+c.expect)
+		script, err := prose.Parse("./app.sh\n# expect: " + c.expect)
+		if err != nil {
+			t.Fatal(err)
+		}
 		for _, at := range []int{11, 22, 30} {
 			p := play(t, script, io.Discard)
 			p.both(p.mark("B0"))
@@ -163,7 +168,7 @@ func TestMemoryDoesNotGrowWithOutput(t *testing.T) {
 	script := parse(t, "head -c 100000000 /dev/zero\n# expect: contains x")
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	observe(t, script, nil, io.Discard)
+	checktest.Observe(t, script, nil, io.Discard)
 	runtime.ReadMemStats(&after)
 	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 25<<20 {
 		t.Errorf("100 MB of output allocated %d MB", allocated>>20)
@@ -173,7 +178,7 @@ func TestMemoryDoesNotGrowWithOutput(t *testing.T) {
 func BenchmarkRun(b *testing.B) {
 	script := parse(b, strings.Repeat("test -f f\n", 10))
 	for b.Loop() {
-		judge(b, script, f(""))
+		checktest.Judge(b, script, tree{"f": ""})
 	}
 }
 
@@ -186,3 +191,5 @@ func BenchmarkOutput(b *testing.B) {
 		_, _ = p.Stdout.Write(block)
 	}
 }
+
+func app(body string) tree { return tree{"app.sh": body} }

@@ -27,7 +27,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"fence":        text.Fence,
 		"join":         strings.Join,
 		"line":         text.Line,
-		"prose":        prose,
+		"prose":        withoutChecks,
 		"unnamed":      unnamed,
 	}).ParseFS(prompts, "prompts/*.md"))
 })
@@ -64,8 +64,8 @@ func render(name string, data any) string {
 	return strings.TrimSpace(out.String()) + "\n"
 }
 
-// prose returns a criterion's text without the fences that are shown as its checks.
-func prose(c spec.Criterion) string {
+// withoutChecks returns a criterion's text without the fences that are shown as its checks.
+func withoutChecks(c spec.Criterion) string {
 	body := c.Text
 	for _, script := range c.Scripts {
 		for _, opener := range []string{"```bash\n", "```sh\n", "```\n"} {

@@ -11,6 +11,7 @@ import (
 	"lead/internal/check"
 	"lead/internal/event"
 	"lead/internal/spec"
+	"lead/internal/spec/prose"
 )
 
 func TestTheReplyIsTheLastObject(t *testing.T) {
@@ -68,7 +69,7 @@ func TestAReplyIsFoundAfterAnyText(t *testing.T) {
 }
 
 func TestPromptsHoldAllThatTheyAreGiven(t *testing.T) {
-	script, err := check.Parse("grep -c needle haystack # at least 2")
+	script, err := prose.Parse("grep -c needle haystack # at least 2")
 	if err != nil {
 		t.Fatal(err)
 	}

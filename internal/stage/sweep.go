@@ -11,7 +11,6 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"lead/internal/check"
 	"lead/internal/config"
 	"lead/internal/crew"
 	"lead/internal/event"
@@ -20,6 +19,7 @@ import (
 	"lead/internal/run"
 	"lead/internal/spec"
 	"lead/internal/spec/load"
+	"lead/internal/spec/prose"
 	"lead/internal/text"
 )
 
@@ -72,7 +72,7 @@ func Sweep(ctx context.Context, p *project.Project, r Rule) (*spec.Spec, error) 
 }
 
 func (r Rule) write(ctx context.Context, p *project.Project, id, head string) (*spec.Spec, error) {
-	script, err := check.Parse(strings.ReplaceAll(r.Check, filesMark, "file"))
+	script, err := prose.Parse(strings.ReplaceAll(r.Check, filesMark, "file"))
 	if err != nil {
 		return nil, problem.Input("--check cannot be run: %w", err).Fix("give a shell command that succeeds once the rule holds")
 	}

@@ -1,17 +1,17 @@
 // Package criterion reads the text of one criterion: which of its code is a
 // command, which words say what the command must show, and when it must hold.
-// What the words mean is for package check.
+// What the words mean is for package prose.
 package criterion
 
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"lead/internal/check"
 	"lead/internal/spec"
 	"lead/internal/spec/md"
+	"lead/internal/spec/prose"
 )
 
 // Piece is one place in a file that speaks of a criterion: its section, its
@@ -63,9 +63,9 @@ func (d Draft) Read(shared *Shared) spec.Criterion {
 	}
 	c.Text = strings.Join(texts, "\n\n")
 	c.Scripts = distinct(c.Scripts)
-	expectOutcome(c.Scripts, strings.Join(outcomes, "\n"))
+	prose.ExpectOutcome(c.Scripts, strings.Join(outcomes, "\n"))
 	if len(c.Scripts) == 1 {
-		c.Scripts[0].Describing(strings.Join(append(descriptions, outcomes...), "\n"))
+		prose.Describe(&c.Scripts[0], strings.Join(append(descriptions, outcomes...), "\n"))
 	}
 	c.Timing, c.Milestone = timing(d, c)
 	c.Manual = isManual(c, all)
@@ -85,7 +85,7 @@ func distinct(scripts []check.Script) []check.Script {
 		for _, st := range script.Statements {
 			command := strings.Join(strings.Fields(st.Text), " ")
 			key := command
-			if !isBare(st) {
+			if !st.Bare() {
 				key = fmt.Sprint(command, st.Expect, st.Prose)
 			}
 			news = news || !seen[key]
@@ -96,52 +96,4 @@ func distinct(scripts []check.Script) []check.Script {
 		}
 	}
 	return kept
-}
-
-// expectOutcome holds scripts that expect nothing of their own to the Then
-// clauses. A test is spared, since those clauses tell what the test asserts
-// and not what its runner prints.
-func expectOutcome(scripts []check.Script, outcome string) {
-	if strings.TrimSpace(outcome) == "" {
-		return
-	}
-	aboutRunner := md.Says(outcome, "test fails", "tests fail", "suite fails") ||
-		strings.Contains(outcome, "%") && md.Says(outcome, "coverage", "커버리지")
-	var open []*check.Script
-	for i := range scripts {
-		if script := &scripts[i]; !saysWhatItExpects(*script) && (aboutRunner || !script.Asserts()) {
-			open = append(open, script)
-		}
-	}
-	expectOfAll(open, outcome)
-}
-
-// expectOfAll gives one expectation to several scripts. If it has several
-// parts, only a reader can tell which part is about which script.
-func expectOfAll(scripts []*check.Script, prose string) {
-	if len(scripts) == 1 {
-		scripts[0].Expecting(prose)
-		return
-	}
-	hasParts := strings.ContainsAny(md.Prose(prose), "+;,") || md.Says(md.Prose(prose), " and ", "respectively")
-	for i, script := range scripts {
-		switch {
-		case hasParts:
-			leaveToReader(script, prose)
-		case i == len(scripts)-1 || !script.Asserts() || md.Says(prose, "fail", "non-zero", "실패"):
-			script.Expecting(prose)
-		}
-	}
-}
-
-func leaveToReader(script *check.Script, prose string) {
-	last := &script.Statements[len(script.Statements)-1]
-	last.Prose = append(last.Prose, strings.Join(strings.Fields(prose), " "))
-	last.Unread = strings.Join(last.Prose, "; ")
-}
-
-func isBare(st check.Statement) bool { return len(st.Expect) == 0 && len(st.Prose) == 0 }
-
-func saysWhatItExpects(script check.Script) bool {
-	return slices.ContainsFunc(script.Statements, func(st check.Statement) bool { return !isBare(st) })
 }

@@ -9,6 +9,7 @@ import (
 	"lead/internal/check"
 	"lead/internal/spec/ids"
 	"lead/internal/spec/md"
+	"lead/internal/spec/prose"
 )
 
 // command is a place in a clause that gives something to run.
@@ -30,12 +31,12 @@ func (r *reader) commandsIn(c clause) []command {
 		from = span.Start
 		source := strings.TrimPrefix(span.Code, "$ ")
 		if c.cell {
-			source = check.FromTableCell(source)
+			source = prose.FromTableCell(source)
 		}
 		before, after := c.text[max(0, span.Start-80):span.Start], c.text[span.End:]
 		joined := len(found) > 0 && trimJoints(c.text[found[len(found)-1].end:span.Start]) == ""
 		if looksLikeCommand(source) && (joined || isAskedFor(c.role, before, after)) &&
-			(check.Runnable(source) || c.role == verify && isTemplate(source) || isOwnProgram(c.role, source, before, after)) &&
+			(prose.Runnable(source) || c.role == verify && isTemplate(source) || isOwnProgram(c.role, source, before, after)) &&
 			(c.role != when || !changesState(source)) {
 			found = append(found, command{source, line, span.Start, span.End})
 		}
@@ -100,7 +101,7 @@ func endsWithAny(s string, suffixes ...string) bool {
 
 // changesState tells a step of a scenario, such as an install or a push, from a check.
 func changesState(source string) bool {
-	script, _ := check.Parse(source)
+	script, _ := prose.Parse(source)
 	return slices.ContainsFunc(script.Flaws(), func(f check.Flaw) bool { return f.Kind == check.ChangesState || f.Kind == check.Publishes })
 }
 
@@ -109,8 +110,8 @@ func isTemplate(source string) bool {
 	if !strings.Contains(source, " ") || !strings.ContainsAny(source, "<…") {
 		return false
 	}
-	_, err := check.Parse(source)
-	return errors.Is(err, check.ErrPlaceholder) && check.Runnable(strings.NewReplacer("<", "", ">", "", "…", "x").Replace(source))
+	_, err := prose.Parse(source)
+	return errors.Is(err, prose.ErrPlaceholder) && prose.Runnable(strings.NewReplacer("<", "", ">", "", "…", "x").Replace(source))
 }
 
 // isOwnProgram accepts "Verify: `cart list` → empty", where nothing but the
@@ -129,7 +130,7 @@ func isOwnProgram(r role, source, before, after string) bool {
 	if !shown && (r != verify || !isBlank(after)) {
 		return false
 	}
-	_, err := check.Parse(source)
+	_, err := prose.Parse(source)
 	return err == nil
 }
 
@@ -155,7 +156,7 @@ func (r *reader) readCommands(c clause, commands []command) {
 		tail := trimJoints(c.text[cmd.end:end])
 		switch {
 		case tail == "":
-		case len(waiting) == 1 && r.criterion.Scripts[waiting[0]].Tests() && isGloss(c.text[cmd.end:end]):
+		case len(waiting) == 1 && prose.Tests(r.criterion.Scripts[waiting[0]]) && prose.DescribesTest(c.text[cmd.end:end]):
 		case c.role == when:
 			r.staged = r.staged || isDemand(tail)
 		default:
@@ -163,17 +164,10 @@ func (r *reader) readCommands(c clause, commands []command) {
 			for j, index := range waiting {
 				scripts[j] = &r.criterion.Scripts[index]
 			}
-			expectOfAll(scripts, tail)
+			prose.ExpectOfAll(scripts, tail)
 			waiting = nil
 		}
 	}
-}
-
-// isGloss reports whether the words after a test only tell what it covers.
-func isGloss(tail string) bool {
-	tail = strings.Trim(tail, " \n*.")
-	return (strings.HasPrefix(tail, "—") || strings.HasPrefix(tail, "(") && strings.HasSuffix(tail, ")")) && !speaksOfRun(tail) &&
-		!md.Says(" "+tail, " must ", " also ", " plus ", "manual", "non-zero", "grep", "수동")
 }
 
 // isDemand reports whether the words beside a command ask for more than to run it.

@@ -7,6 +7,7 @@ import (
 	"lead/internal/check"
 	"lead/internal/spec"
 	"lead/internal/spec/md"
+	"lead/internal/spec/prose"
 )
 
 // reader adds the checks of one piece to a criterion.
@@ -51,9 +52,9 @@ func (r *reader) read(all []clause) []string {
 		case c.role == given || c.role == when:
 			r.staged = r.staged || c.role == when || md.Says(c.text, "fixture", "temporary", "픽스처")
 		case c.role == expect, c.role == then && r.acted,
-			c.role == claim && i > 0 && all[i-1].code != nil && r.hasScripts() && r.isResult(c.text):
+			c.role == claim && i > 0 && all[i-1].code != nil && r.hasScripts() && prose.IsResult(c.text, r.criterion.Scripts[len(r.criterion.Scripts)-1]):
 			r.expect(c.text)
-		case c.role == then && (explicit || !r.hasScripts()), c.role == claim && introduces(c.text) && i > 0 && setsExpectation(c.text):
+		case c.role == then && (explicit || !r.hasScripts()), c.role == claim && introduces(c.text) && i > 0 && prose.SetsExpectation(c.text):
 			r.outcomes = append(r.outcomes, c.text)
 		case introduces(c.text):
 		case c.role == verify && (c.listed || r.hasScripts()), !explicit && (c.role == then || c.listed && i > 0):
@@ -78,31 +79,31 @@ func (r *reader) hasScripts() bool { return len(r.criterion.Scripts) > r.first }
 func (r *reader) open() []*check.Script {
 	var open []*check.Script
 	for i := r.settled; i < len(r.criterion.Scripts); i++ {
-		if script := &r.criterion.Scripts[i]; !saysWhatItExpects(*script) {
+		if script := &r.criterion.Scripts[i]; !prose.HasExpectation(*script) {
 			open = append(open, script)
 		}
 	}
 	return open
 }
 
-// expect gives prose to the commands since the last expectation.
-func (r *reader) expect(prose string) {
+// expect gives words to the commands since the last expectation.
+func (r *reader) expect(words string) {
 	scripts := r.criterion.Scripts
 	switch open := r.open(); {
 	case !r.hasScripts():
-		r.outcomes = append(r.outcomes, prose)
+		r.outcomes = append(r.outcomes, words)
 	case r.acted && r.staged:
 		// Run without its setting, the command may rightly do something else.
-		leaveToReader(&scripts[len(scripts)-1], prose)
+		prose.LeaveToReader(&scripts[len(scripts)-1], words)
 	case len(open) > 0:
-		expectOfAll(open, prose)
+		prose.ExpectOfAll(open, words)
 	case len(scripts)-r.settled > 1:
 		// Each has an expectation of its own, and this may be about any of them.
-		if !slices.Contains([]string{"모두 충족", "all pass", "all hold", "all of the above"}, md.Lower(strings.Trim(prose, ". "))) {
-			r.leaveUnread(prose)
+		if !slices.Contains([]string{"모두 충족", "all pass", "all hold", "all of the above"}, md.Lower(strings.Trim(words, ". "))) {
+			r.leaveUnread(words)
 		}
 	default:
-		scripts[len(scripts)-1].Expecting(prose)
+		prose.Expect(&scripts[len(scripts)-1], words)
 	}
 	r.settled = len(scripts)
 }
@@ -130,7 +131,7 @@ func (r *reader) readCode(all []clause, i int) {
 	case !r.hasScripts() || c.role == aside:
 	case c.role == expect || c.role == then && introduces(all[i-1].text) && all[i-1].code == nil,
 		all[i-1].code != nil && slices.Contains([]string{"", "text", "txt", "output"}, language):
-		r.criterion.Scripts[len(r.criterion.Scripts)-1].ExpectingOutput(c.code.Text)
+		prose.ExpectOutput(&r.criterion.Scripts[len(r.criterion.Scripts)-1], c.code.Text)
 		r.settled = len(r.criterion.Scripts)
 	}
 }
@@ -163,42 +164,10 @@ func opensWithCommand(code string) bool {
 	for line := range strings.Lines(code) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
 			return strings.HasPrefix(line, "$ ") || strings.HasPrefix(line, "for ") && strings.Contains(code, "done") ||
-				isAssignment(line) && strings.Contains(code, "$") || check.Runnable(strings.TrimRight(line, `\|& `))
+				isAssignment(line) && strings.Contains(code, "$") || prose.Runnable(strings.TrimRight(line, `\|& `))
 		}
 	}
 	return false
 }
 
-// isResult tells a sentence about the last command's result from a remark beside
-// it. Where the command already decides, a mere "must" is only description.
-func (r *reader) isResult(prose string) bool {
-	last := r.criterion.Scripts[len(r.criterion.Scripts)-1]
-	switch {
-	case !setsExpectation(prose):
-		return isFragment(prose) && !last.Asserts() && !saysWhatItExpects(last)
-	case last.Tests() || saysWhatItExpects(last):
-		return speaksOfRun(prose)
-	case last.Asserts():
-		return speaksOfRun(prose) || md.Says(prose, "return", "false", "status", "found", "find", "exist", "반환", "없")
-	}
-	return true
-}
-
-// isFragment tells a few bare words, which may be the output, from a sentence or a tag.
-func isFragment(prose string) bool {
-	return len(strings.Fields(prose)) <= 3 && !endsWithAny(prose, ".", ":") && !strings.Contains(prose, "REQ")
-}
-
-func setsExpectation(prose string) bool {
-	return md.Says(prose[:min(len(prose), 120)], "must", "should", "shall", "expect", "print", "output", "return", "exit", "pass", "→",
-		"기대", "출력", "통과", "해야")
-}
-
-// speaksOfRun reports whether prose is about what a command does, rather than
-// about the behaviour that it checks.
-func speaksOfRun(prose string) bool {
-	return md.Says(prose, "expect", "print", "output", "exit", "fail", "match", "command", "coverage", "skip", "at least", "%", "→", "≥", "≤", "--- pass",
-		"기대", "출력", "종료", "실패", "커버리지", "이상")
-}
-
-func isBlank(prose string) bool { return strings.Trim(prose, " \n*_.,;:()—-") == "" }
+func isBlank(words string) bool { return strings.Trim(words, " \n*_.,;:()—-") == "" }

@@ -9,23 +9,24 @@ import (
 	"lead/internal/check"
 	"lead/internal/spec"
 	"lead/internal/spec/md"
+	"lead/internal/spec/prose"
 )
 
 // addScript adds what can be run of source, and reports whether anything can.
 func (r *reader) addScript(source string, line int) bool {
 	if word := r.shared.shorthand(source); word != "" {
-		r.cannotRun(source, line, fmt.Errorf("%w: %s", check.ErrPlaceholder, word))
+		r.cannotRun(source, line, fmt.Errorf("%w: %s", prose.ErrPlaceholder, word))
 		return false
 	}
 	prelude := r.shared.variables(source, line)
 	source, line = strings.Join(append(prelude, source), "\n"), line-len(prelude)
-	script, err := check.Parse(source)
-	if errors.Is(err, check.ErrPlaceholder) {
+	script, err := prose.Parse(source)
+	if errors.Is(err, prose.ErrPlaceholder) {
 		if rest, holes := withoutTemplates(source); rest != "" {
-			if script, err = check.Parse(rest); err == nil {
-				r.cannotRun(holes, line, check.ErrPlaceholder)
+			if script, err = prose.Parse(rest); err == nil {
+				r.cannotRun(holes, line, prose.ErrPlaceholder)
 			} else {
-				err = check.ErrPlaceholder
+				err = prose.ErrPlaceholder
 			}
 		}
 	}
@@ -65,7 +66,7 @@ func withoutTemplates(source string) (rest, holes string) {
 			end++
 		}
 		statement := strings.Join(lines[i:end], "\n")
-		if _, err := check.Parse(statement); errors.Is(err, check.ErrPlaceholder) {
+		if _, err := prose.Parse(statement); errors.Is(err, prose.ErrPlaceholder) {
 			if !isTemplate(statement) || isAssignment(statement) || md.Says(statement, "cd ", " > ", "checkout", "mkdir", "cp ") || statement[0] == ' ' {
 				return "", ""
 			}
@@ -111,7 +112,7 @@ func (r *reader) withoutPublishing(script check.Script) check.Script {
 		return script
 	}
 	// When nothing is left, Parse returns the empty script that says so.
-	rest, _ := check.Parse(strings.Join(lines, "\n"))
+	rest, _ := prose.Parse(strings.Join(lines, "\n"))
 	rest.Line = script.Line
 	return rest
 }

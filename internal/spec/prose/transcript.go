@@ -1,8 +1,10 @@
-package check
+package prose
 
 import (
 	"slices"
 	"strings"
+
+	"lead/internal/check/shell"
 )
 
 // shownOutput is what a transcript shows after the command that starts on a line.
@@ -13,7 +15,7 @@ type shownOutput struct {
 
 // splitTranscript separates the commands of a "$ " transcript from the output
 // between them. Every command stays on its line. Other text comes back as it is.
-func splitTranscript(source string) (shell string, shown []shownOutput) {
+func splitTranscript(source string) (code string, shown []shownOutput) {
 	lines := strings.Split(source, "\n")
 	first := slices.IndexFunc(lines, func(line string) bool {
 		line = strings.TrimSpace(line)
@@ -38,7 +40,7 @@ func splitTranscript(source string) (shell string, shown []shownOutput) {
 			lines[i] = ""
 			continue
 		}
-		open = i-start < maxContinuedLines && !standsAlone(strings.Join(lines[start:i+1], "\n")) && !strings.HasPrefix(lines[start], "#")
+		open = i-start < maxContinuedLines && !shell.StandsAlone(strings.Join(lines[start:i+1], "\n")) && !strings.HasPrefix(lines[start], "#")
 	}
 	return strings.Join(lines, "\n"), shown
 }
@@ -46,28 +48,28 @@ func splitTranscript(source string) (shell string, shown []shownOutput) {
 // maxContinuedLines bounds how often one command of a transcript is parsed.
 const maxContinuedLines = 100
 
-func (b *binder) bindTranscript(shown []shownOutput) {
+func (a *attacher) attachTranscript(shown []shownOutput) {
 	showsAny := slices.ContainsFunc(shown, func(s shownOutput) bool { return strings.TrimSpace(s.output) != "" })
 	first := 0
 	for n, s := range shown {
 		last := first - 1
-		for last+1 < len(b.statements) && (n+1 == len(shown) || b.statements[last+1].Line < shown[n+1].line) {
+		for last+1 < len(a.Statements) && (n+1 == len(shown) || a.Statements[last+1].Line < shown[n+1].line) {
 			last++
 		}
 		if last < first {
 			continue
 		}
-		checks := b.candidates(first, last)
+		checks := a.candidates(first, last)
 		for _, i := range checks {
 			switch {
 			case strings.TrimSpace(s.output) == "":
-				if sh := b.shapes[i]; showsAny && sh.lists() && !sh.last().quiet() && b.statements[i].bare() && !b.statusIsRead(i) {
-					b.leave(i, "the transcript shows no output for it")
+				if sh := a.Shapes[i]; showsAny && sh.Lists() && !sh.Last().Quiet() && a.Statements[i].Bare() && !a.StatusIsRead(i) {
+					a.LeaveUnread(i, "the transcript shows no output for it")
 				}
 			case len(checks) == 1:
-				b.bindOutput(i, s.output)
+				a.attachOutput(i, s.output)
 			default:
-				b.leave(i, "output like: "+s.output)
+				a.LeaveUnread(i, "output like: "+s.output)
 			}
 		}
 		first = last + 1

@@ -1,8 +1,10 @@
-package check
+package prose
 
 import (
 	"strings"
 	"sync"
+
+	"lead/internal/check"
 )
 
 const maxPhraseBytes = 26
@@ -49,21 +51,21 @@ var lexicon = sync.OnceValue(func() map[string]token {
 	} {
 		add(token{class: c}, phrases)
 	}
-	for op, phrases := range map[Op]string{
-		Equal:    "==|=|exactly|equal|equals|equals exactly|equal to|정확히",
-		NotEqual: "!=|≠",
-		AtLeast:  ">=|≥|&gt;=|at least|no fewer than|no less than|minimum|min|greater than or equal to|최소|적어도",
-		AtMost:   "<=|≤|&lt;=|at most|no more than|up to|maximum|max|less than or equal to|최대",
-		Above:    ">|more than|greater than|above|over|exceeds",
-		Below:    "<|less than|fewer than|below|under",
+	for op, phrases := range map[check.Op]string{
+		check.Equal:    "==|=|exactly|equal|equals|equals exactly|equal to|정확히",
+		check.NotEqual: "!=|≠",
+		check.AtLeast:  ">=|≥|&gt;=|at least|no fewer than|no less than|minimum|min|greater than or equal to|최소|적어도",
+		check.AtMost:   "<=|≤|&lt;=|at most|no more than|up to|maximum|max|less than or equal to|최대",
+		check.Above:    ">|more than|greater than|above|over|exceeds",
+		check.Below:    "<|less than|fewer than|below|under",
 	} {
 		add(token{class: prefixOp, op: op}, phrases)
 	}
-	for op, phrases := range map[Op]string{
-		AtLeast: "or more|or greater|or higher|or above|이상",
-		AtMost:  "or fewer|or less|or lower|or below|이하|이내",
-		Above:   "초과",
-		Below:   "미만",
+	for op, phrases := range map[check.Op]string{
+		check.AtLeast: "or more|or greater|or higher|or above|이상",
+		check.AtMost:  "or fewer|or less|or lower|or below|이하|이내",
+		check.Above:   "초과",
+		check.Below:   "미만",
 	} {
 		add(token{class: postfixOp, op: op}, phrases)
 	}
@@ -77,9 +79,9 @@ var lexicon = sync.OnceValue(func() map[string]token {
 const hedges = "or unless except excluding excluded exempt if when otherwise apart aside besides other allowing allowed allow allows tolerated acceptable " +
 	"ignoring but only may mutation mutant revert reverted before initially until 또는 혹은 제외 제외하고 허용 경우 외 이면 단 아니면"
 
-// demands are the words by which a remark asks for something more.
+// demands are the words by which an aside asks for something more.
 const demands = "must shall should each per least most exactly also plus verify confirm check inspect review manual manually ensure " +
 	"shows show showing contains containing prints including includes naming 각 각각 이상 이하 확인 포함 수동 정확히"
 
-// locators are the words by which a remark says where or how a match must appear.
+// locators are the words by which an aside says where or how a match must appear.
 const locators = "with within inside in at near under before after"

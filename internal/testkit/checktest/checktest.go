@@ -1,4 +1,5 @@
-package check_test
+// Package checktest runs a check in a small project, with the real bash.
+package checktest
 
 import (
 	"errors"
@@ -14,11 +15,11 @@ import (
 	"lead/internal/testkit"
 )
 
-// tree is a project: each file's content by its path. A file that ends in .sh,
+// Tree is a project: each file's content by its path. A file that ends in .sh,
 // or lies in bin/, is a shell script; bin/ comes first on PATH.
-type tree map[string]string
+type Tree map[string]string
 
-func (files tree) write(t testing.TB) string {
+func (files Tree) write(t testing.TB) string {
 	t.Helper()
 	dir := t.TempDir()
 	for name, content := range files {
@@ -36,22 +37,10 @@ func (files tree) write(t testing.TB) string {
 	return dir
 }
 
-func parse(t testing.TB, source string, prose ...string) check.Script {
-	t.Helper()
-	script, err := check.Parse(source)
-	if err != nil {
-		t.Fatalf("Parse(%q): %v", source, err)
-	}
-	for _, p := range prose {
-		script.Expecting(p)
-	}
-	return script
-}
-
-// observe runs a script in a tree. LEAD_TEST_BASH names another bash to try.
+// Observe runs a script in a tree. LEAD_TEST_BASH names another bash to try.
 // Its callers are not parallel: a script still open for writing in a process
 // that another test has just forked cannot be run.
-func observe(t testing.TB, script check.Script, files tree, output io.Writer) []check.Observation {
+func Observe(t testing.TB, script check.Script, files Tree, output io.Writer) []check.Observation {
 	t.Helper()
 	w := script.Watch(output)
 	bash := os.Getenv("LEAD_TEST_BASH")
@@ -69,10 +58,11 @@ func observe(t testing.TB, script check.Script, files tree, output io.Writer) []
 	return w.Observe(cmd.ProcessState.ExitCode())
 }
 
-func judge(t testing.TB, script check.Script, files tree) check.Judgement {
+// Judge runs a script in a tree, and returns its verdict.
+func Judge(t testing.TB, script check.Script, files Tree) check.Judgement {
 	t.Helper()
-	return script.Judge(observe(t, script, files, io.Discard))
+	return script.Judge(Observe(t, script, files, io.Discard))
 }
 
-// passes reports whether j is a pass that needs no agent.
-func passes(j check.Judgement) bool { return j.Verdict == check.Pass && !j.NeedsReading }
+// Passes reports whether j is a pass that needs no agent.
+func Passes(j check.Judgement) bool { return j.Verdict == check.Pass && !j.NeedsReading }

@@ -1,59 +1,62 @@
-package check
+package prose
 
 import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"lead/internal/check"
+	"lead/internal/text"
 )
 
-// class is a token's part in the grammar of expectations. Each is one letter,
-// so that a clause's pattern can be written as a string.
-type class byte
+// class is a token's part in the grammar of expectations. Its value is a
+// typical word of the class, so that a clause's pattern reads like the clause.
+type class string
 
 const (
-	unknown     class = '?'
-	filler      class = ' '
-	separator   class = ','
-	arrow       class = '>'
-	numeral     class = 'n'
-	percent     class = '%'
-	prefixOp    class = 'o' // at least 3
-	postfixOp   class = 'p' // 3 or more
-	amount      class = 'q' // a numeral with its operator and unit
-	quoted      class = '"'
-	hitWord     class = 'm' // matches, hits
-	lineWord    class = 'l'
-	fileWord    class = 'f'
-	problemWord class = 'b' // errors, warnings
-	diffWord    class = 'd'
-	exitWord    class = 'x'
-	nonZero     class = 'z'
-	negation    class = '!'
-	emptyWord   class = 'e'
-	sameWord    class = 'i' // identical
-	presentWord class = 'h' // exists, found
-	absentWord  class = 'g' // gone
-	successWord class = 's'
-	failureWord class = 'u'
-	containWord class = 'c'
-	printWord   class = 'w'
-	returnWord  class = 'r'
-	eachWord    class = 'a'
-	totalWord   class = 't'
-	coverWord   class = 'v'
-	beforeWord  class = '<' // baseline, currently
+	unknown     class = "unknown"
+	filler      class = "filler"
+	separator   class = "separator"
+	arrow       class = "arrow"
+	numeral     class = "numeral"
+	percent     class = "percent"
+	prefixOp    class = "operator" // at least 3
+	postfixOp   class = "postfix"  // 3 or more
+	amount      class = "amount"   // a numeral with its operator and unit
+	quoted      class = "quote"
+	hitWord     class = "matches" // matches, hits
+	lineWord    class = "lines"
+	fileWord    class = "files"
+	problemWord class = "errors" // errors, warnings
+	diffWord    class = "diff"
+	exitWord    class = "exit"
+	nonZero     class = "non-zero"
+	negation    class = "not"
+	emptyWord   class = "empty"
+	sameWord    class = "identical" // identical
+	presentWord class = "found"     // exists, found
+	absentWord  class = "gone"      // gone
+	successWord class = "pass"
+	failureWord class = "fail"
+	containWord class = "contains"
+	printWord   class = "prints"
+	returnWord  class = "returns"
+	eachWord    class = "each"
+	totalWord   class = "total"
+	coverWord   class = "coverage"
+	beforeWord  class = "before" // baseline, currently
 )
 
 type token struct {
 	class   class
 	text    string
-	op      Op
+	op      check.Op
 	value   float64
 	unit    class // of an amount: hitWord, lineWord, fileWord, problemWord, percent or none
 	written bool  // of an amount: its operator was written out
 }
 
-// tokenize splits prose that has had its remarks removed.
+// tokenize splits prose that has had its asides removed.
 func tokenize(prose string) []token { return scan(prose, false) }
 
 // understood is tokenize up to the first unknown word, past which nothing counts.
@@ -83,16 +86,16 @@ func nextTokens(s string) ([]token, int) {
 	if unicode.IsDigit(first) {
 		word := prefixOf(s, func(r rune) bool { return r < utf8.RuneSelf && (isWordRune(r) || strings.ContainsRune("./,", r)) })
 		word = strings.TrimRight(word, ".,")
-		n, ok := parseNumber(word)
+		n, ok := check.ParseNumber(word)
 		if !ok && thousands().MatchString(word) {
-			n, ok = parseNumber(strings.ReplaceAll(word, ",", ""))
+			n, ok = check.ParseNumber(strings.ReplaceAll(word, ",", ""))
 		}
 		if !ok {
 			return []token{{class: unknown, text: word}}, max(len(word), size)
 		}
 		tokens := []token{{class: numeral, text: word, value: n}}
 		if strings.HasPrefix(s[len(word):], "+") {
-			return append(tokens, token{class: postfixOp, op: AtLeast}), len(word) + 1
+			return append(tokens, token{class: postfixOp, op: check.AtLeast}), len(word) + 1
 		}
 		return tokens, len(word)
 	}
@@ -121,7 +124,7 @@ func nextTokens(s string) ([]token, int) {
 	return []token{{class: unknown, text: word}}, max(len(word), size)
 }
 
-var thousands = lazyPattern(`\A\d{1,3}(,\d{3})+\z`)
+var thousands = text.Pattern(`\A\d{1,3}(,\d{3})+\z`)
 
 func isWordRune(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '-'
@@ -174,8 +177,8 @@ func segmentKorean(word string) []token {
 	return tokens
 }
 
-// splitRemarks takes what stands in parentheses out of prose.
-func splitRemarks(prose string) (main string, remarks []string) {
+// splitAsides takes what stands in parentheses out of prose.
+func splitAsides(prose string) (main string, asides []string) {
 	if !strings.Contains(prose, "(") {
 		return prose, nil
 	}
@@ -193,7 +196,7 @@ func splitRemarks(prose string) (main string, remarks []string) {
 			}
 		case piece == ")" && depth > 0:
 			if depth--; depth == 0 {
-				remarks = append(remarks, prose[start:i])
+				asides = append(asides, prose[start:i])
 				b.WriteByte(' ')
 			}
 		case depth == 0:
@@ -204,5 +207,17 @@ func splitRemarks(prose string) (main string, remarks []string) {
 	if depth > 0 {
 		return prose, nil
 	}
-	return b.String(), remarks
+	return b.String(), asides
+}
+
+// usesWord reports whether prose has one of the words of a list outside its quotations.
+func usesWord(prose, list string) bool {
+	for i, part := range strings.Split(strings.ToLower(prose), "`") {
+		for _, word := range strings.FieldsFunc(part, func(r rune) bool { return !isWordRune(r) }) {
+			if i%2 == 0 && text.OneOf(word, list) {
+				return true
+			}
+		}
+	}
+	return false
 }

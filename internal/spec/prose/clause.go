@@ -1,9 +1,13 @@
-package check
+package prose
 
 import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"lead/internal/check"
+	"lead/internal/check/shell"
+	"lead/internal/text"
 )
 
 // maxProseBytes is the length past which prose is an essay, and left to a reader.
@@ -11,7 +15,7 @@ const maxProseBytes = 2000
 
 // reading is what was understood of some prose, as said of one statement.
 type reading struct {
-	expect []Expectation
+	expect []check.Expectation
 	whole  bool // nothing in the prose is left over
 	each   bool // it says "each", "both" or "all"
 }
@@ -19,31 +23,31 @@ type reading struct {
 // read parses prose by this grammar, in which word order is free enough for
 // both English and Korean:
 //
-//	prose  = [baseline "→"] clause {separator clause} {"(" remark ")"} ["—" remark]
+//	prose  = [baseline "→"] clause {separator clause} {"(" aside ")"} ["—" aside]
 //	clause = exit amount | amount | "no" unit | success | "contains" quoted | …
 //	amount = [operator] number [unit] [operator]
-func read(prose string, sh shape) reading {
+func read(prose string, sh shell.Shape) reading {
 	if len(prose) > maxProseBytes {
 		return reading{}
 	}
-	main, remarks := splitRemarks(withoutBaselineNote(prose))
+	main, asides := splitAsides(prose)
 	main, gloss, dashed := strings.Cut(withoutBullets(main), " — ")
 	if dashed {
-		remarks = append(remarks, gloss)
+		asides = append(asides, gloss)
 	}
 	r := readClauses(main, sh)
-	if r.whole && len(r.expect) == 0 && len(remarks) > 0 {
-		r, remarks = readClauses(remarks[0], sh), remarks[1:]
+	if r.whole && len(r.expect) == 0 && len(asides) > 0 {
+		r, asides = readClauses(asides[0], sh), asides[1:]
 	}
 	if !r.whole && len(r.expect) == 0 {
 		return unquotedOutput(prose, sh)
 	}
 	// "1 match — it names all four" asks more of the match than that it exists.
-	if dashed && r.wantsPresence() && !isBaseline(gloss) && sh.subject().role != runner {
+	if dashed && r.wantsPresence() && !isBaseline(gloss) && sh.Subject().Role != shell.Runner {
 		r.whole = false
 	}
-	for _, remark := range remarks {
-		r.addRemark(remark, sh)
+	for _, aside := range asides {
+		r.addAside(aside, sh)
 	}
 	if !r.whole && usesWord(prose, hedges) || contradicts(r.expect, sh) {
 		return reading{}
@@ -53,51 +57,42 @@ func read(prose string, sh shape) reading {
 
 // unquotedOutput reads "output: in sync" and "v1.2" as the text to be printed.
 // They may be a description instead, so other output goes to a reader.
-func unquotedOutput(prose string, sh shape) reading {
+func unquotedOutput(prose string, sh shell.Shape) reading {
 	said, labelled := strings.CutPrefix(strings.TrimSpace(prose), "output: ")
 	words := strings.Fields(said)
 	plain := len(words) > 0 && len(words) <= 3 && !usesWord(said, "the a an of all each every any some no not list same with "+hedges) &&
 		!strings.ContainsFunc(said, func(r rune) bool { return r >= utf8.RuneSelf || strings.ContainsRune("`\"'()<>*%\n", r) })
-	value := len(words) == 1 && strings.ContainsAny(said, "0123456789") && strings.ContainsAny(strings.TrimSuffix(said, "."), ".=") && !isNumber(said)
-	if role := sh.subject().role; !plain || !labelled && !value || role != program && role != filter || sh.counts() || sh.several || sh.loops {
+	value := len(words) == 1 && strings.ContainsAny(said, "0123456789") && strings.ContainsAny(strings.TrimSuffix(said, "."), ".=") && !check.IsNumber(said)
+	if role := sh.Subject().Role; !plain || !labelled && !value || role != shell.Program && role != shell.Filter || sh.Counts() || sh.Several || sh.Loops {
 		return reading{}
 	}
-	return reading{expect: []Expectation{{Kind: Prints, Text: said, Unquoted: true}}, whole: true}
+	return reading{expect: []check.Expectation{{Kind: check.Prints, Text: said, Unquoted: true}}, whole: true}
 }
 
-// addRemark reads an aside. Most only explain the result; one that bends it, or
+// addAside reads an aside. Most only explain the result; one that bends it, or
 // asks for more, leaves the prose to a reader.
-func (r *reading) addRemark(remark string, sh shape) {
-	more := readClauses(remark, sh)
+func (r *reading) addAside(aside string, sh shell.Shape) {
+	more := readClauses(aside, sh)
 	switch {
-	case isBaseline(remark):
+	case isBaseline(aside):
 	case more.whole && len(more.expect) > 0 && !slices.ContainsFunc(more.expect, quotesText):
 		// After quoted output, "(exactly 1)" describes that text.
-		if !slices.ContainsFunc(r.expect, quotesText) || !slices.ContainsFunc(more.expect, Expectation.aboutAmount) {
+		if !slices.ContainsFunc(r.expect, quotesText) || !slices.ContainsFunc(more.expect, check.Expectation.AboutAmount) {
 			r.expect = append(r.expect, more.expect...)
 		}
-	case usesWord(remark, hedges+" "+demands), mentions(remark, "≥|≤|>=|<="), r.wantsPresence() && usesWord(remark, locators):
+	case usesWord(aside, hedges+" "+demands), text.Mentions(aside, "≥|≤|>=|<="), r.wantsPresence() && usesWord(aside, locators):
 		r.whole = false
 	}
 }
 
 func (r *reading) onlySucceeds() bool {
-	return !slices.ContainsFunc(r.expect, func(e Expectation) bool { return e.Kind != Success && (e.Kind != Exit || !e.holds(0)) })
+	return !slices.ContainsFunc(r.expect, func(e check.Expectation) bool {
+		return e.Kind != check.Success && (e.Kind != check.Exit || !e.Holds(0))
+	})
 }
 
 func (r *reading) wantsPresence() bool {
-	return slices.ContainsFunc(r.expect, func(e Expectation) bool { return e.aboutOutput() && !e.wantsNone() })
-}
-
-// withoutBaselineNote drops a closing sentence such as "Baseline: it is on line 4."
-func withoutBaselineNote(prose string) string {
-	if !strings.Contains(prose, "aseline") {
-		return prose
-	}
-	if at := baselineNote().FindStringIndex(prose); at != nil && !mentions(prose[at[0]:], "→|->|after|target|must|expect") {
-		return prose[:at[0]]
-	}
-	return prose
+	return slices.ContainsFunc(r.expect, func(e check.Expectation) bool { return e.AboutOutput() && !e.WantsNone() })
 }
 
 func withoutBullets(prose string) string {
@@ -108,10 +103,8 @@ func withoutBullets(prose string) string {
 	return strings.Join(lines, "\n")
 }
 
-var baselineNote = lazyPattern(`[.\n]\s*\**(Measured b|B)aseline\**:[^\n]*\s*\z`)
-
-func isBaseline(remark string) bool {
-	tokens := understood(remark)
+func isBaseline(aside string) bool {
+	tokens := understood(aside)
 	return len(tokens) > 0 && tokens[0].class == beforeWord
 }
 
@@ -122,9 +115,9 @@ func isOnlyBaseline(prose string) bool {
 }
 
 // readClauses keeps what it understood up to the first clause that it did not.
-func readClauses(prose string, sh shape) reading {
-	if said := sh.saying(prose); said != "" {
-		return reading{expect: []Expectation{{Kind: Prints, Text: said}}, whole: true}
+func readClauses(prose string, sh shell.Shape) reading {
+	if said := ownMessage(sh, prose); said != "" {
+		return reading{expect: []check.Expectation{{Kind: check.Prints, Text: said}}, whole: true}
 	}
 	if strings.Contains(prose, "between ") && !strings.Contains(prose, "not ") {
 		prose = between().ReplaceAllString(prose, ">= $1$3, <= $2$3")
@@ -133,15 +126,15 @@ func readClauses(prose string, sh shape) reading {
 	clauses := clausesOf(understood(prose))
 	baselines := 0
 	for i, c := range clauses {
-		r.each = r.each || c.scope == Each
+		r.each = r.each || c.scope == check.Each
 		if c.before || i+1 < len(clauses) && c.changesTo(clauses[i+1]) {
 			baselines++
 			continue
 		}
 		// In "contains `a` and `b`" the verb carries over.
-		if i > 0 && c.pattern == `"` && strings.HasSuffix(clauses[i-1].pattern, `"`) {
-			verb := clauses[i-1].pattern[:len(clauses[i-1].pattern)-1]
-			clauses[i].pattern = verb + `"`
+		if i > 0 && c.pattern == "quote" && strings.HasSuffix(clauses[i-1].pattern, "quote") {
+			verb := clauses[i-1].tokens[:len(clauses[i-1].tokens)-1]
+			clauses[i].pattern, clauses[i].tokens = clauses[i-1].pattern, slices.Concat(verb, c.tokens)
 			c = clauses[i]
 		}
 		expect, ok := c.meaning(sh)
@@ -155,16 +148,16 @@ func readClauses(prose string, sh shape) reading {
 	return r
 }
 
-var between = lazyPattern(`between (\d+) and (\d+)( lines| matches| files)?`)
+var between = text.Pattern(`between (\d+) and (\d+)( lines| matches| files)?`)
 
-// saying returns the words of one of the statement's own remarks, if prose is
+// ownMessage returns the words of one of the statement's own messages, if prose is
 // those words and no more.
-func (sh shape) saying(prose string) string {
+func ownMessage(sh shell.Shape, prose string) string {
 	prose = strings.Trim(prose, " .:→*`\"'")
 	for _, verb := range []string{"prints ", "outputs ", "output: "} {
 		prose = strings.Trim(strings.TrimPrefix(prose, verb), " `\"'")
 	}
-	if !sh.counts() && !sh.loops && slices.ContainsFunc(sh.remarks, func(c call) bool { return strings.Join(c.operands(), " ") == prose }) {
+	if !sh.Counts() && !sh.Loops && slices.ContainsFunc(sh.Messages, func(c shell.Call) bool { return strings.Join(c.Operands(), " ") == prose }) {
 		return prose
 	}
 	return ""
@@ -174,7 +167,7 @@ func (sh shape) saying(prose string) string {
 type clause struct {
 	tokens          []token
 	pattern         string // the class of each token
-	scope           Scope
+	scope           check.Scope
 	prints, returns bool
 	before          bool // it tells how things stood before the work
 	afterArrow      bool
@@ -182,7 +175,7 @@ type clause struct {
 
 // changesTo reports whether c is the "3" of "3 → 0".
 func (c clause) changesTo(next clause) bool {
-	return next.afterArrow && c.pattern == "q" && !c.tokens[0].written && next.pattern == "q"
+	return next.afterArrow && c.pattern == "amount" && !c.tokens[0].written && next.pattern == "amount"
 }
 
 func clausesOf(tokens []token) []clause {
@@ -190,11 +183,13 @@ func clausesOf(tokens []token) []clause {
 	var c clause
 	end := func() {
 		if c.tokens = foldAmounts(c.tokens); len(c.tokens) > 0 {
-			for _, t := range c.tokens {
-				c.pattern += string(t.class)
+			classes := make([]string, len(c.tokens))
+			for i, t := range c.tokens {
+				classes[i] = string(t.class)
 			}
+			c.pattern = strings.Join(classes, " ")
 			// Only a short clause is known to be all about the baseline.
-			c.before = c.before && !strings.Contains(c.pattern, "?") && strings.Count(c.pattern, "q") < 2
+			c.before = c.before && !c.holds(unknown) && strings.Count(c.pattern, "amount") < 2
 			clauses, c = append(clauses, c), clause{}
 		}
 	}
@@ -204,9 +199,9 @@ func clausesOf(tokens []token) []clause {
 			end()
 			c.afterArrow = c.afterArrow || t.class == arrow
 		case t.class == eachWord:
-			c.scope = Each
+			c.scope = check.Each
 		case t.class == totalWord:
-			c.scope = Total
+			c.scope = check.Total
 		case t.class == printWord:
 			c.prints = true
 		case t.class == returnWord:
@@ -234,7 +229,7 @@ func spliceQuoted(tokens []token) []token {
 	return spliced
 }
 
-var quotedWords = lazyPattern(`\A(exit( code)?[ =]?|[<>=]=? ?|[≥≤] ?)?\d+(\.\d+)?%?\z`)
+var quotedWords = text.Pattern(`\A(exit( code)?[ =]?|[<>=]=? ?|[≥≤] ?)?\d+(\.\d+)?%?\z`)
 
 func isUnit(c class) bool { return c == hitWord || c == lineWord || c == fileWord || c == problemWord }
 
@@ -247,7 +242,7 @@ func foldAmounts(tokens []token) []token {
 			folded = append(folded, t)
 			continue
 		}
-		t.class, t.op = amount, Equal
+		t.class, t.op = amount, check.Equal
 		if n := len(folded) - 1; n >= 0 && folded[n].class == prefixOp {
 			t.op, t.written, folded = folded[n].op, true, folded[:n]
 		}
@@ -259,11 +254,19 @@ func foldAmounts(tokens []token) []token {
 				t.op, t.written = next.op, true
 			} else if !isUnit(next.class) && next.class != percent {
 				break
-			} else if t.unit == 0 || t.unit == hitWord {
+			} else if t.unit == "" || t.unit == hitWord {
 				t.unit = next.class
 			}
 		}
 		folded = append(folded, t)
 	}
 	return folded
+}
+
+func quotesText(e check.Expectation) bool { return e.Text != "" }
+
+func (c clause) isOneOf(patterns ...string) bool { return slices.Contains(patterns, c.pattern) }
+
+func (c clause) holds(classes ...class) bool {
+	return slices.ContainsFunc(c.tokens, func(t token) bool { return slices.Contains(classes, t.class) })
 }

@@ -1,0 +1,79 @@
+package prose
+
+import (
+	"slices"
+	"strings"
+
+	"lead/internal/check"
+	"lead/internal/check/shell"
+	"lead/internal/text"
+)
+
+// attacher attaches expectations in words to the statements that they are about.
+type attacher struct{ *check.Draft }
+
+// attachProse attaches prose that is known to be about statement i.
+func (a *attacher) attachProse(i int, prose string) {
+	target, r := a.readFor(i, prose)
+	if len(a.Statements[target].Expect) > 0 && restates(prose) {
+		return
+	}
+	// Text that another statement echoes is not this one's to print.
+	if slices.ContainsFunc(r.expect, func(e check.Expectation) bool { owner := a.echoing(e.Text); return owner >= 0 && owner != target }) {
+		r = reading{}
+	}
+	if contradicts(append(slices.Clone(a.Statements[target].Expect), r.expect...), a.Shapes[target]) {
+		r = reading{}
+	}
+	a.expect(target, r.expect...)
+	if !r.whole {
+		a.LeaveUnread(target, prose)
+	}
+}
+
+// readFor reads prose that stands by statement i, and says which statement it is about.
+func (a *attacher) readFor(i int, prose string) (int, reading) {
+	j := a.StatusPrintedBy(i)
+	if j < 0 {
+		return i, read(prose, a.Shapes[i])
+	}
+	// The echo's own words, with a number for the status: "build_exit=0".
+	label, _, _ := strings.Cut(strings.Join(a.Shapes[i].Last().Operands(), " "), "$")
+	main, _ := splitAsides(prose)
+	if status := strings.TrimPrefix(strings.Trim(main, " `\"'.→:"), label); check.IsNumber(status) {
+		prose = strings.Replace(prose, main, "exit "+status, 1)
+	}
+	r := read(prose, a.Shapes[j])
+	if strings.Contains(a.Statements[i].Text, "PIPESTATUS") && !a.Shapes[j].Last().PassesLines() {
+		r = reading{}
+	}
+	return j, r
+}
+
+// attachOutput attaches text that is shown as what statement i prints.
+func (a *attacher) attachOutput(i int, output string) {
+	lines, sh := check.SqueezedLines(output), a.Shapes[i]
+	if len(lines) == 0 {
+		return
+	}
+	one := lines[0]
+	passing := !slices.ContainsFunc(lines, func(line string) bool { return !passingLine().MatchString(line) })
+	switch {
+	case len(lines) == 1 && (a.StatusPrintedBy(i) >= 0 || strings.HasPrefix(one, "(") && strings.HasSuffix(one, ")")):
+		a.attachProse(i, one)
+	case len(lines) == 1 && sh.Counts() && !strings.Contains(one, ":"):
+		a.attachProse(i, one)
+	case sh.Subject().Role == shell.Runner && passing:
+		a.expect(i, check.Expectation{Kind: check.Success})
+	case sh.Subject().Role == shell.Runner, sh.Lists(), sh.Counts(), elided().MatchString(output), volatile().MatchString(output):
+		a.LeaveUnread(i, "output like: "+output)
+	default:
+		a.expect(i, check.Expectation{Kind: check.Output, Text: strings.Join(lines, "\n")})
+	}
+}
+
+var (
+	passingLine = text.Pattern(`(?m)^(ok|PASS)$|^ok \S+( \(cached\)| \S+s| \.\.\.)?$`)
+	// volatile matches what differs from run to run, and notes on the output.
+	volatile = text.Pattern(`(?m)\d(ms|s)\b|\d{4}-\d\d-\d\d|\d\d:\d\d|\b[0-9a-f]{7,40}\b|/(tmp|home|Users)/|(^| )(#|←|→) |[≥≤]|^\(`)
+)
