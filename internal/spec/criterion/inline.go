@@ -17,6 +17,8 @@ type command struct {
 	source     string
 	line       int
 	start, end int
+	// inline is false for a fence that the clause cites by name.
+	inline bool
 }
 
 // commandsIn finds the commands that a clause asks to be run.
@@ -38,13 +40,13 @@ func (r *reader) commandsIn(c clause) []command {
 		if looksLikeCommand(source) && (joined || isAskedFor(c.role, before, after)) &&
 			(prose.Runnable(source) || c.role == verify && isTemplate(source) || isOwnProgram(c.role, source, before, after)) &&
 			(c.role != when || !changesState(source)) {
-			found = append(found, command{source, line, span.Start, span.End})
+			found = append(found, command{source, line, span.Start, span.End, true})
 		}
 	}
 	for id, rest := range ids.All("CMD", c.text) {
 		if named, ok := r.shared.command(id); ok && (c.role == verify || md.Says(c.text, "run ", "실행")) {
 			end := len(c.text) - len(rest)
-			found = append(found, command{named.Text, named.Line, end - len(id), end})
+			found = append(found, command{named.Text, named.Line, end - len(id), end, false})
 		}
 	}
 	slices.SortFunc(found, func(a, b command) int { return a.start - b.start })
@@ -150,7 +152,7 @@ func (r *reader) readCommands(c clause, commands []command) {
 		if i+1 < len(commands) {
 			end = max(cmd.end, commands[i+1].start)
 		}
-		if r.addScript(cmd.source, cmd.line) {
+		if r.addScript(cmd.source, cmd.line, cmd.inline) {
 			waiting = append(waiting, len(r.criterion.Scripts)-1)
 		}
 		tail := trimJoints(c.text[cmd.end:end])

@@ -120,7 +120,7 @@ func (r *reader) readCode(all []clause, i int) {
 	c := all[i]
 	switch language := c.code.Language; {
 	case isScript(all, i):
-		r.addScript(c.code.Text, c.line)
+		r.addScript(c.code.Text, c.line, false)
 	case isShell(language) && c.role == given:
 		r.omit(c.code.Text, c.line, "it is given as input")
 		r.leaveUnread("given: " + c.code.Text)

@@ -13,13 +13,14 @@ import (
 )
 
 // addScript adds what can be run of source, and reports whether anything can.
-func (r *reader) addScript(source string, line int) bool {
+func (r *reader) addScript(source string, line int, inline bool) bool {
 	if word := r.shared.shorthand(source); word != "" {
 		r.cannotRun(source, line, fmt.Errorf("%w: %s", prose.ErrPlaceholder, word))
 		return false
 	}
-	prelude := r.shared.variables(source, line)
-	source, line = strings.Join(append(prelude, source), "\n"), line-len(prelude)
+	functions := r.shared.functionsFor(source, line)
+	prelude := strings.Join(slices.Concat(r.shared.variables(strings.Join(append(functions, source), "\n"), line), functions, []string{""}), "\n")
+	source, line = prelude+source, line-strings.Count(prelude, "\n")
 	script, err := prose.Parse(source)
 	if errors.Is(err, prose.ErrPlaceholder) {
 		if rest, holes := withoutTemplates(source); rest != "" {
@@ -30,6 +31,9 @@ func (r *reader) addScript(source string, line int) bool {
 			}
 		}
 	}
+	if err == nil && inline && prose.MayEndInResult(script) {
+		err = errors.New("its last words may be its result, and not its arguments")
+	}
 	if err != nil {
 		r.cannotRun(source, line, err)
 		return false
@@ -38,6 +42,7 @@ func (r *reader) addScript(source string, line int) bool {
 	if script = r.withoutPublishing(script); len(script.Statements) == 0 {
 		return false
 	}
+	script.Inline = inline
 	r.criterion.Scripts = append(r.criterion.Scripts, script)
 	return true
 }

@@ -5,16 +5,22 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
+	"lead/internal/check"
 	"lead/internal/spec/md"
+	"lead/internal/spec/prose"
 	"lead/internal/text"
 )
 
 // Shared is what the criteria of one file have in common: commands that they
-// cite by name, and shell variables that are set once for all.
+// cite by name, and shell variables and functions that are defined once for all.
 type Shared struct {
 	commands map[string]md.Block
 	// assignments holds the lines that set each variable, in the file's order.
 	assignments map[string][]assignment
+	// functions holds the definitions of each shell function, likewise.
+	functions map[string][]assignment
 	// shorthands are words that stand for paths, as "`CFG` = `src/config.go`" defines.
 	shorthands map[string]bool
 }
@@ -24,19 +30,21 @@ type assignment struct {
 	line int
 }
 
-// NewShared collects the variables that doc's fences set, and those that its
+// NewShared collects the variables and functions that doc's fences define, and those that its
 // prose defines above the first criterion, as in "`DIR=src/app` below".
 func NewShared(doc *md.Doc, firstCriterion int) *Shared {
-	s := &Shared{commands: map[string]md.Block{}, assignments: map[string][]assignment{}, shorthands: map[string]bool{}}
+	s := &Shared{commands: map[string]md.Block{}, assignments: map[string][]assignment{}, functions: map[string][]assignment{}, shorthands: map[string]bool{}}
 	for _, b := range doc.Blocks {
 		switch {
 		case b.Kind == md.Code && isShell(b.Language):
+			s.define(b.Text, b.Line)
 			for i, line := range strings.Split(b.Text, "\n") {
 				s.assign(line, b.Line+i)
 			}
 		case b.Kind != md.Code && b.Line < firstCriterion:
 			for _, span := range md.Spans(b.Text) {
 				s.assign(span.Code, b.Line)
+				s.define(span.Code, b.Line)
 				if strings.HasPrefix(b.Text[span.End:], " = `") && span.Code == strings.ToUpper(variableName(span.Code)) && strings.Contains(b.Text[span.End:], "/") {
 					s.shorthands[span.Code] = true
 				}
@@ -119,4 +127,41 @@ func (s *Shared) variables(source string, line int) []string {
 		}
 	}
 	return needed
+}
+
+// define records the functions that a fence at a line defines.
+func (s *Shared) define(source string, line int) {
+	if !md.Holds(source, "()", "function ") {
+		return
+	}
+	script, _ := check.Parse(source)
+	for i, sh := range script.Shapes() {
+		if decl, ok := sh.Stmt.Cmd.(*syntax.FuncDecl); ok {
+			s.functions[decl.Name.Value] = append(s.functions[decl.Name.Value], assignment{script.Statements[i].Text, line})
+		}
+	}
+}
+
+// functionsFor returns the definitions that the script at a line calls, directly
+// or through another, but does not hold. Each is the nearest one above the
+// script, or else the first, since helpers are also kept in an appendix.
+func (s *Shared) functionsFor(source string, line int) []string {
+	if s == nil || len(s.functions) == 0 {
+		return nil
+	}
+	var needed []string
+	for {
+		script, _ := prose.Parse(strings.Join(append(slices.Clone(needed), source), "\n"))
+		before := len(needed)
+		for _, name := range script.Programs() {
+			// A criterion's own stand-in for a tool must not replace the tool for the others.
+			if defined := s.functions[name]; len(defined) > 0 && !check.IsStandardTool(name) && !check.IsProjectTool(name) {
+				above, _ := slices.BinarySearchFunc(defined, line, func(a assignment, line int) int { return a.line - line })
+				needed = append(needed, defined[max(0, above-1)].text)
+			}
+		}
+		if len(needed) == before {
+			return needed
+		}
+	}
 }

@@ -10,7 +10,10 @@ import (
 )
 
 // attacher attaches expectations in words to the statements that they are about.
-type attacher struct{ *check.Draft }
+type attacher struct {
+	*check.Draft
+	source string
+}
 
 // attachProse attaches prose that is known to be about statement i.
 func (a *attacher) attachProse(i int, prose string) {
@@ -60,6 +63,8 @@ func (a *attacher) attachOutput(i int, output string) {
 	passing := !slices.ContainsFunc(lines, func(line string) bool { return !passingLine().MatchString(line) })
 	switch {
 	case len(lines) == 1 && (a.StatusPrintedBy(i) >= 0 || strings.HasPrefix(one, "(") && strings.HasSuffix(one, ")")):
+		a.attachProse(i, one)
+	case len(lines) == 1 && sh.Subject().Role != shell.Program && namesAbsence(one, sh):
 		a.attachProse(i, one)
 	case len(lines) == 1 && sh.Counts() && !strings.Contains(one, ":"):
 		a.attachProse(i, one)

@@ -63,7 +63,7 @@ func Describe(s *check.Script, prose string) {
 	if len(s.Statements) == 0 || slices.ContainsFunc(s.Statements, func(st check.Statement) bool { return !st.Bare() }) {
 		return
 	}
-	a := &attacher{s.Draft()}
+	a := &attacher{s.Draft(), s.Source}
 	checks := a.candidates(0, len(a.Statements)-1)
 	for _, sentence := range sentences(prose) {
 		for _, i := range checks {

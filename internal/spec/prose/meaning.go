@@ -92,6 +92,10 @@ func (c clause) absenceMeaning(sh shell.Shape) (check.Expectation, bool) {
 	case "not found", "gone", "found not", "files not", "files not found", "files gone": // not found
 		return check.Expectation{Kind: check.NoMatches}, subject.Role == shell.Searcher
 	case "empty", "not": // empty, no output
+		if sh.Searches() && sh.Masked && len(sh.Messages) > 0 && !sh.Last().Quiet() {
+			// In "grep x f || echo none", the echo prints just when grep does not.
+			return check.Expectation{Kind: check.NoMatches}, true
+		}
 		return check.Expectation{Kind: check.Empty}, (c.pattern == "empty" || c.prints || sh.Lists()) && !sh.Counts()
 	case "not diff", "diff not", "empty diff", "diff empty", "identical", "files identical": // no diff
 		return check.Expectation{Kind: check.Empty}, subject.Role == shell.Comparer || subject.Is("git") && text.OneOf(subject.Subcommand(), "diff status")
@@ -201,6 +205,11 @@ func (c clause) textMeaning(sh shell.Shape) (check.Expectation, bool) {
 		return e, false
 	case c.holds(negation):
 		e.Kind = check.Lacks
+	case (sh.Lists() || sh.Counts()) && namesAbsence(literal, sh):
+		return check.Expectation{Kind: check.NoMatches}, !c.holds(containWord)
+	case namesAbsence(literal, sh) && (subject.Role != shell.Program || !c.prints) && !c.holds(containWord):
+		// It may be the text, or say that there is none.
+		return e, false
 	case subject.Role == shell.Runner && strings.HasPrefix(literal, "--- PASS: "):
 		name, _, _ := strings.Cut(strings.TrimPrefix(literal, "--- PASS: "), " ")
 		if !subject.HasOption("", "-v") {

@@ -32,7 +32,7 @@ func Parse(source string) (check.Script, error) {
 	if err != nil {
 		return check.Script{}, err
 	}
-	a := &attacher{d}
+	a := &attacher{d, source}
 	a.attachComments()
 	a.attachTranscript(shown)
 	s := a.finish()
@@ -42,6 +42,7 @@ func Parse(source string) (check.Script, error) {
 
 // draftOf parses code, unless it is a template or a sentence.
 func draftOf(code string) (*check.Draft, error) {
+	code = commentResults(code)
 	d, err := check.NewDraft(code)
 	if err != nil {
 		if hole := angled().FindString(code); hole != "" && errors.Is(err, check.ErrNotShell) {
@@ -49,7 +50,7 @@ func draftOf(code string) (*check.Draft, error) {
 		}
 		return nil, err
 	}
-	if hole := placeholder(code, d.File); hole != "" {
+	if hole := cmp.Or(placeholder(code, d.File), quotedPlaceholder(d.Shapes)); hole != "" {
 		return nil, fmt.Errorf("%w: %s", ErrPlaceholder, hole)
 	}
 	if word := firstProseWord(d.File); word != "" {
@@ -62,7 +63,7 @@ func draftOf(code string) (*check.Draft, error) {
 // understood make the script one for a reader to judge.
 func Expect(s *check.Script, words string) {
 	if len(s.Statements) > 0 && strings.TrimSpace(words) != "" {
-		a := &attacher{s.Draft()}
+		a := &attacher{s.Draft(), s.Source}
 		a.attachShared(a.candidates(0, len(a.Statements)-1), words)
 		*s = a.finish()
 	}
@@ -71,7 +72,7 @@ func Expect(s *check.Script, words string) {
 // ExpectOutput adds a block of text that is shown as the script's output.
 func ExpectOutput(s *check.Script, output string) {
 	if len(s.Statements) > 0 {
-		a := &attacher{s.Draft()}
+		a := &attacher{s.Draft(), s.Source}
 		a.attachOutsideOutput(output)
 		*s = a.finish()
 	}
@@ -79,7 +80,7 @@ func ExpectOutput(s *check.Script, output string) {
 
 // LeaveToReader adds words that only a reader can hold against the script's output.
 func LeaveToReader(s *check.Script, words string) {
-	a := &attacher{s.Draft()}
+	a := &attacher{s.Draft(), s.Source}
 	a.LeaveUnread(len(a.Statements)-1, words)
 	*s = a.finish()
 }
@@ -87,6 +88,10 @@ func LeaveToReader(s *check.Script, words string) {
 // finish returns the script, with what judging must know of the words that were left unread.
 func (a *attacher) finish() check.Script {
 	for i := range a.Statements {
+		// With a "# expect:" line, the user has said that the script is meant as it stands.
+		if !strings.Contains(a.source, "# expect:") {
+			a.doubtPlaceholder(i)
+		}
 		st := &a.Statements[i]
 		if len(st.Expect) > 0 && slices.ContainsFunc(st.Prose, isOnlyBaseline) {
 			st.Prose = slices.DeleteFunc(slices.Clone(st.Prose), isOnlyBaseline)

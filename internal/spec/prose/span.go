@@ -9,31 +9,6 @@ import (
 	"lead/internal/text"
 )
 
-// placeholder returns the first blank that a reader was meant to fill in.
-func placeholder(source string, file *syntax.File) string {
-	// "git diff <base>..HEAD" parses, as two redirections.
-	for r := range shell.Nodes[*syntax.Redirect](file) {
-		if at := shell.Offset(r.OpPos); r.Op == syntax.RdrIn && at < len(source) {
-			line, _, _ := strings.Cut(source[at:], "\n")
-			if hole := angled().FindString(line); hole != "" && strings.HasPrefix(line, hole) && !strings.HasSuffix(hole, " 2>") {
-				return hole
-			}
-		}
-	}
-	for c := range shell.Nodes[*syntax.CallExpr](file) {
-		for _, word := range c.Args {
-			if lit := word.Lit(); mayBeBlank(lit) && blank().MatchString(lit) && !text.OneOf(c.Args[0].Lit(), "echo printf") {
-				return lit
-			}
-		}
-	}
-	return ""
-}
-
-func mayBeBlank(word string) bool {
-	return strings.ContainsAny(word, "{…") || strings.Contains(word, "...") || strings.Contains(word, "path/")
-}
-
 // firstProseWord returns the first word of a line of prose that happens to parse as a command.
 func firstProseWord(file *syntax.File) string {
 	declared := map[string]bool{}
@@ -44,6 +19,9 @@ func firstProseWord(file *syntax.File) string {
 		if len(c.Args) == 0 {
 			continue
 		}
+		if len(c.Args) > 1 && shell.Has[*syntax.CmdSubst](c.Args[0]) && text.OneOf(c.Args[1].Lit(), "== = != ≥ ≤ → -eq -ge -gt -le -lt") {
+			return "$(…) " + c.Args[1].Lit()
+		}
 		if word := c.Args[0].Lit(); !declared[word] && !shell.IsProgramName(word) && proseWord().MatchString(word) {
 			return word
 		}
@@ -51,11 +29,7 @@ func firstProseWord(file *syntax.File) string {
 	return ""
 }
 
-var (
-	proseWord = text.Pattern(`(?m)^(Given|When|Then|And|The|Run|Verify|Check|Expected|Output|Result)\b:?$|^[\p{Hangul}→✓✗][^/]*$|^(-+|\d+\.)$`)
-	angled    = text.Pattern(`<\pL([\pL\d _./:,+-]*[\pL\d.])?>`)
-	blank     = text.Pattern(`(?m)^\.\.\.$|…|^\.\.\./|/\.\.\./|\{\{?[A-Za-z_][\w-]*\}|(^|/)path/to/`)
-)
+var proseWord = text.Pattern(`(?m)^(Given|When|Then|And|The|Run|Verify|Check|Expected|Output|Result)\b:?$|^[\p{Hangul}→✓✗][^/]*$|^(-+|\d+\.)$`)
 
 // Runnable reports whether an inline code span is a whole command, rather than
 // a name, a path, a slash command, a tool without operands or a template.
