@@ -153,7 +153,7 @@ echo '{"status": "done", "claims": [{"criterion": "AC-002", "verdict": "PASS"}]}
 	p.call("wait", toolArgs{"spec": letters, "seconds": 300}, `is done: 3 of 3 milestones folded; 2 PASS, 1 DEBT`, `b can wait`)
 	p.call("wait", toolArgs{"cursor": cursor}, letters+`: "done`)
 	p.call("status", nil, `^1 run,`, letters+` is done`)
-	p.call("land", spec, `Landed lead/`+letters+` on main`, `debt: "AC-002"`)
+	p.call("land", spec, `Landed lead/`+letters+` on main`, `Notice \(debt\): "AC-002 is DEBT`)
 	p.match(p.sh(0, "git show main:c.txt"), []string{`^c$`})
 }
 

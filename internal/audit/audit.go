@@ -13,7 +13,9 @@ import (
 	"lead/internal/check"
 	"lead/internal/config"
 	"lead/internal/event"
+	"lead/internal/project"
 	"lead/internal/record"
+	"lead/internal/run"
 	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/spec/load"
@@ -25,7 +27,7 @@ import (
 type Options struct {
 	// Spec is an id or a path, as given in the folder Cwd.
 	Cwd, Spec string
-	// Finished also requires that the run is done.
+	// Finished also requires that the run is done and ready to land.
 	Finished bool
 	// Rerun repeats the pinned checks: on the revision At, or else on the last checked commit.
 	Rerun  bool
@@ -35,14 +37,17 @@ type Options struct {
 
 // Report has the fields that scripts read of a run, as far as the ref knows them.
 type Report struct {
-	Spec     string            `json:"spec"`
-	State    event.Status      `json:"state"`
-	Session  string            `json:"session"`
-	Branch   string            `json:"branch"`
-	Commit   string            `json:"commit"`
-	Criteria []state.Criterion `json:"criteria"`
-	Blocker  *Blocker          `json:"blocker"`
-	Damage   []record.Damage   `json:"damage"`
+	Spec      string              `json:"spec"`
+	State     event.Status        `json:"state"`
+	Session   string              `json:"session"`
+	Branch    string              `json:"branch"`
+	Commit    string              `json:"commit"`
+	Criteria  []state.Criterion   `json:"criteria"`
+	Gates     []state.Criterion   `json:"gates,omitempty"`
+	Readiness state.Readiness     `json:"readiness"`
+	Notices   []event.MergeNotice `json:"notices"`
+	Blocker   *Blocker            `json:"blocker"`
+	Damage    []record.Damage     `json:"damage"`
 	// Files counts the files compared, and Restored lists those that were absent.
 	Files    int      `json:"files"`
 	Restored []string `json:"restored"`
@@ -95,10 +100,38 @@ func Run(ctx context.Context, o Options) (Report, error) {
 			Reason: result.Reason, Evidence: result.Evidence, Method: result.Method, Peer: result.Peer, Notes: result.Notes,
 		})
 	}
-	if r.State, r.Blocker = judge(s, found, o); r.State == event.StatusBlocked {
+	st, err := recordedRun(ctx, repo, found, o.Config)
+	if err != nil {
+		return Report{}, err
+	}
+	r.Gates, r.Readiness = st.Gates(), st.Readiness()
+	r.Notices = r.Readiness.Notices
+	if r.State, r.Blocker = judge(s, found, st, o); r.State == event.StatusBlocked {
 		r.Blocker.Report, err = rec.WriteBlocker(record.Blocker{Milestone: "audit", Reason: r.Blocker.Reason, Results: event.Blocking(found.Criteria), Ways: r.Blocker.Ways})
 	}
 	return r, err
+}
+
+// recordedRun returns the run as the evidence ref has it, at the last checked
+// commit and with what the audit found.
+func recordedRun(ctx context.Context, repo *workspace.Repo, found record.Audit, cfg config.Config) (*state.Run, error) {
+	st, err := run.LoadFrom(ctx, &project.Project{Root: repo.Root, Config: cfg, Repo: repo}, found.Spec, nil)
+	if err != nil {
+		return nil, err
+	}
+	st.Tip, st.Damage = cmp.Or(found.Commit, st.Tip), found.Damage
+	// A SPEC without files is the pinned one, in which no edit can have made anything stale.
+	pinned := len(found.Spec.Files) == 0
+	if pinned {
+		st.Plan.Arg = text.ShellWord(found.Spec.ID)
+	}
+	switch failed := event.Blocking(found.Criteria); {
+	case len(failed) > 0:
+		st.Status, st.Reason = event.StatusBlocked, fmt.Sprintf("%s is %s", failed[0].Criterion, failed[0].Verdict)
+	case st.Status != event.StatusHalted && finished(found) && (st.Complete() || pinned):
+		st.Status, st.Reason = event.StatusDone, ""
+	}
+	return st, nil
 }
 
 // find falls back on the pinned SPEC, since a clone lacks one that was never committed.
@@ -131,7 +164,7 @@ func uncheckedWork(ctx context.Context, repo *workspace.Repo, branch, checked st
 	return []string{fmt.Sprintf("%s differs from the checked commit in %s; to check it as it is, add --at %[1]s", branch, text.Count(len(changes), "file"))}, nil
 }
 
-func judge(s *spec.Spec, found record.Audit, o Options) (event.Status, *Blocker) {
+func judge(s *spec.Spec, found record.Audit, st *state.Run, o Options) (event.Status, *Blocker) {
 	resume := event.Way{What: "Carry the run on", Command: "lead run " + text.ShellWord(o.Spec)}
 	b := &Blocker{Criteria: []string{}}
 	failed := event.Blocking(found.Criteria)
@@ -147,22 +180,24 @@ func judge(s *spec.Spec, found record.Audit, o Options) (event.Status, *Blocker)
 		}
 	case len(found.Damage) > 0:
 		b.Milestone = cmp.Or(b.Milestone, found.Damage[0].Milestone)
-		b.Reason, b.Ways = found.Damage[0].String(), mends(s.Root, found.Damage, resume)
+		b.Reason, b.Ways = found.Damage[0].String(), waysToMend(s.Root, found.Damage, resume)
 	case len(failed) > 0:
 		b.Reason = fmt.Sprintf("%s is %s: %s", failed[0].Criterion, failed[0].Verdict, failed[0].Reason)
 		b.Ways = []event.Way{{What: "Read what the lead saw", Command: "cat " + text.ShellWord(filepath.Join(s.Root, failed[0].Evidence))}}
-	case finished(found):
-		return event.StatusDone, nil
-	case o.Finished:
+	case o.Finished && st.Status != event.StatusDone:
 		b.Reason, b.Ways = "the run is not finished", []event.Way{resume}
+	case o.Finished && st.Readiness().Merge == state.NotReady:
+		b.Reason, b.Ways = "it cannot land: "+st.Readiness().Why, st.Readiness().Ways
+	case st.Status == event.StatusDone:
+		return event.StatusDone, nil
 	default:
 		return event.StatusPaused, nil
 	}
 	return event.StatusBlocked, b
 }
 
-// mends returns one way forward for each kind of damage.
-func mends(root string, damage []record.Damage, resume event.Way) []event.Way {
+// waysToMend returns one way forward for each kind of damage.
+func waysToMend(root string, damage []record.Damage, resume event.Way) []event.Way {
 	var altered []string
 	var ways []event.Way
 	for _, d := range damage {

@@ -3,11 +3,13 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"lead/internal/audit"
 	"lead/internal/event"
+	"lead/internal/run/state"
 	"lead/internal/spec/load"
 	"lead/internal/text"
 )
@@ -39,7 +41,7 @@ It works in any clone that has fetched refs/lead/*.`,
 			return a.reportOutcome(report, report.Blocker != nil, func(w io.Writer) { printAudit(w, report) })
 		},
 	}
-	cmd.Flags().BoolVar(&o.Finished, "finished", false, "also require that the run is done")
+	cmd.Flags().BoolVar(&o.Finished, "finished", false, "also require that the run is done and ready to land")
 	cmd.Flags().BoolVar(&o.Rerun, "rerun", false, "repeat the pinned checks on a clean checkout of the last checked commit")
 	cmd.Flags().StringVar(&o.At, "at", "", "repeat them on this `revision` instead")
 	addCheckFlags(cmd)
@@ -48,7 +50,7 @@ It works in any clone that has fetched refs/lead/*.`,
 }
 
 func printAudit(w io.Writer, r audit.Report) {
-	printMatrix(w, r.Criteria)
+	printMatrix(w, slices.Concat(r.Criteria, r.Gates))
 	fmt.Fprintln(w)
 	for _, d := range r.Damage {
 		fmt.Fprintln(w, text.Line("GAP "+d.Criterion+" "+d.String(), 500))
@@ -62,12 +64,14 @@ func printAudit(w io.Writer, r audit.Report) {
 	for _, note := range r.Notes {
 		fmt.Fprintf(w, "Note: %s\n", note)
 	}
+	// Altered evidence is listed above, with the criterion that it lowers.
+	printNotices(w, slices.DeleteFunc(slices.Clone(r.Notices), func(n event.MergeNotice) bool { return n.Kind == state.NoticeEvidence }))
 	switch {
 	case r.Blocker != nil:
 		fmt.Fprintf(w, "%s fails the audit: %s\n", r.Spec, text.Line(r.Blocker.Reason, 500))
 		printWays(w, r.Blocker.Ways)
 	case r.State == event.StatusDone:
-		fmt.Fprintf(w, "%s is done, and its record holds for commit %.7s.\n", r.Spec, r.Commit)
+		fmt.Fprintf(w, "%s is done, and its record holds for commit %.7s.\n%s\n", r.Spec, r.Commit, r.Readiness.Line())
 	default:
 		fmt.Fprintf(w, "%s is not finished. Its record holds so far.\n", r.Spec)
 	}

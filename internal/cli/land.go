@@ -27,8 +27,11 @@ func (a *app) landCommand() *cobra.Command {
 uncommitted and staged changes stay as they are. If your branch has moved since
 the run began, the merged tree has to pass the checks first.
 
-A run that is unfinished, or whose SPEC, branch or evidence has changed since it
-was checked, is refused. Nothing is pushed without --pr.`,
+Only the work that lead diff shows is landed: commits on which the run was built
+and which your branch lacks are left behind.
+
+A run is refused if it is unfinished, if its audit failed, or if its SPEC, branch
+or evidence has changed since it was checked. Nothing is pushed without --pr.`,
 		Example: `  lead land SPEC-CART-001
   lead land SPEC-CART-001 --squash -m "Cap the cart at ten items"
   lead land SPEC-CART-001 --pr
@@ -109,9 +112,11 @@ func printLanding(w io.Writer, r land.Result) {
 			}
 		}
 	}
+	if r.LeftBehind > 0 {
+		fmt.Fprintf(w, "%s was built on %s that %s lacks. Only its own work was taken.\n", r.Branch, text.Count(r.LeftBehind, "commit"), r.Onto)
+	}
+	printNotices(w, r.Notices)
 	if r.Blocked() {
 		fmt.Fprintf(w, "\nBring %s into %s and mend it there, then land again:\n  %s\n", r.Onto, r.Branch, strings.Join(r.Fix, "\n  "))
-	} else if len(r.Debt) > 0 {
-		fmt.Fprintf(w, "Accepted as debt: %s\n", strings.Join(r.Debt, ", "))
 	}
 }

@@ -18,16 +18,37 @@ func printMatrix(w io.Writer, criteria []state.Criterion) {
 			if c.Peer != "" && (c.Method == event.ByCommand || c.Method == event.ByProposedCommand) {
 				method += ", peer"
 			}
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", c.ID, c.Milestone, c.Verdict, method, text.Line(c.Title, 60))
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", c.ID, cmp.Or(c.Milestone, "-"), c.Verdict, method, text.Line(c.Title, 60))
 		}
 	})
 	for _, c := range criteria {
-		if c.Verdict == check.Debt || c.Verdict == check.Pending && c.Reason != "" {
+		if c.Verdict == check.Pending && c.Reason != "" {
 			fmt.Fprintf(w, "%s: %s\n", c.ID, text.Line(c.Reason, 300))
 		}
 		for _, note := range c.Notes {
 			fmt.Fprintf(w, "%s: %s\n", c.ID, text.Line(note, 300))
 		}
+	}
+}
+
+func printNotices(w io.Writer, notices []event.MergeNotice) {
+	if len(notices) > 0 {
+		fmt.Fprintln(w, "\nNotices:")
+	}
+	for _, n := range notices {
+		fmt.Fprintf(w, "  - %s: %s\n", n.Kind, n.Text)
+	}
+}
+
+// printReadiness answers whether a finished run can land, and says what to do next.
+func printReadiness(w io.Writer, r state.Readiness) {
+	fmt.Fprintf(w, "\n%s\n", r.Line())
+	if r.Merge != state.Ready {
+		printWays(w, r.Ways)
+		return
+	}
+	for _, way := range r.Ways {
+		fmt.Fprintf(w, "%-9s %s\n", way.What+":", way.Command)
 	}
 }
 

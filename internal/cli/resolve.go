@@ -19,7 +19,7 @@ func (a *app) resolveCommand() *cobra.Command {
 		Use:   "resolve SPEC retry|accept|halt|recheck|signoff",
 		Short: "Decide how a blocked run is to go on",
 		Long: `  retry    give the blocked milestones their attempts again; authors get --note
-  accept   record --criterion as debt, for the reason in --note
+  accept   record --criterion as debt, for the reason in --note; "audit" names a failed audit
   halt     stop the run and keep its work; retry takes it up again
   recheck  judge your own changes (see lead takeover), using no author and no attempt
   signoff  give your word on a --criterion that needs a person`,
@@ -41,7 +41,7 @@ func (a *app) resolveCommand() *cobra.Command {
 		}
 	})
 	addAgentFlags(cmd)
-	cmd.Flags().StringVar(&answer.Criterion, "criterion", "", "the `ID` of the criterion to accept or sign off")
+	cmd.Flags().StringVar(&answer.Criterion, "criterion", "", "the `ID` of the criterion to accept or sign off, or audit")
 	cmd.Flags().StringVar(&answer.Note, "note", "", "your reason, or a hint for the next author")
 	return cmd
 }

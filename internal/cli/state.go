@@ -34,7 +34,7 @@ func (a *app) reportState(st *state.Run) error {
 // printRun ends with what the user should do next.
 func printRun(w io.Writer, st *state.Run, r state.Report) {
 	fmt.Fprintln(w)
-	printMatrix(w, r.Criteria)
+	printMatrix(w, slices.Concat(r.Criteria, r.Gates))
 	if r.Usage.Tokens() > 0 {
 		printUsage(w, r.Milestones)
 	}
@@ -48,6 +48,7 @@ func printRun(w io.Writer, st *state.Run, r state.Report) {
 	for _, call := range st.AtWork() {
 		fmt.Fprintf(w, "now: %s %s\n", strings.TrimSpace(call.Milestone+" "+string(call.Role)), doing(call))
 	}
+	printNotices(w, r.Notices)
 	for _, b := range r.Blockers {
 		printBlocker(w, b)
 	}
@@ -58,7 +59,7 @@ func printRun(w io.Writer, st *state.Run, r state.Report) {
 		fmt.Fprintf(w, "\n%s\n", r.Resume)
 	}
 	if r.State == event.StatusDone {
-		fmt.Fprintf(w, "\nRead it:  lead diff %[1]s\nMerge it: lead land %[1]s\n", st.Plan.Arg)
+		printReadiness(w, r.Readiness)
 	}
 }
 

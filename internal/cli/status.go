@@ -60,13 +60,21 @@ func (a *app) listRuns(cmd *cobra.Command) error {
 		printTable(w, "SPEC\tSTATE\tCRITERIA\tUSED\tUPDATED\tWHY", func(table io.Writer) {
 			for i, r := range reports {
 				fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n",
-					r.Spec, r.State, state.Tally(r.Criteria), r.Usage, states[i].Updated.Local().Format("Jan 2 15:04"), text.Line(r.Reason, 70))
+					r.Spec, r.State, state.Tally(r.Criteria), r.Usage, states[i].Updated.Local().Format("Jan 2 15:04"), text.Line(why(r), 70))
 			}
 		})
 		if reports[0].Resume != "" {
 			fmt.Fprintf(w, "\n%s\n", reports[0].Resume)
 		}
 	})
+}
+
+// why says what a run waits for, or once it is done whether it can land.
+func why(r state.Report) string {
+	if r.State == event.StatusDone {
+		return r.Readiness.Line()
+	}
+	return r.Reason
 }
 
 func (a *app) sessionCommand() *cobra.Command {

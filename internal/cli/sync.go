@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -45,29 +46,27 @@ a read-only auditor scores functionality, security, craft and consistency.`,
 }
 
 func (a *app) reportSync(result stage.SyncResult) error {
-	audit, report, arg := result.Audit, result.State.Report(), result.State.Plan.Arg
-	if !audit.Passed {
+	audit, report := result.Audit, result.State.Report()
+	if audit.Blocks() {
 		report.State = event.StatusBlocked
 		report.Blocker = &event.Blocked{Milestone: "sync", Criteria: []string{}, Reason: audit.Line(), Report: audit.Report}
 	}
 	return a.reportOutcome(struct {
 		state.Report
-		Audit *stage.Audit `json:"audit"`
-	}{report, audit}, !audit.Passed, func(w io.Writer) {
+		Audit *event.Audited `json:"audit"`
+	}{report, audit}, audit.Blocks(), func(w io.Writer) {
 		fmt.Fprintln(w)
-		printMatrix(w, report.Criteria)
+		printMatrix(w, slices.Concat(report.Criteria, report.Gates))
 		fmt.Fprintln(w)
 		for _, d := range audit.Dimensions {
 			fmt.Fprintf(w, "%-14s %.2f  (weight %.0f%%)\n", d.Name, d.Score, 100*d.Weight)
 		}
 		for _, f := range audit.Findings {
-			fmt.Fprintf(w, "- %s\n", text.Line(f.Severity+": "+f.Text, 400))
+			fmt.Fprintf(w, "- %s\n", text.Line(f.String(), 400))
 		}
 		fmt.Fprintf(w, "\n%s: %s\nReport: %s\n", report.Spec, audit.Line(), audit.Report)
-		if audit.Passed {
-			fmt.Fprintf(w, "Merge it: lead land %s\n", arg)
-		} else {
-			fmt.Fprintf(w, "Have it mended, then audited again:\n  lead revise %[1]s \"what to mend\" && lead sync %[1]s\n", arg)
-		}
+		// The audit and its findings stand just above.
+		printNotices(w, slices.DeleteFunc(slices.Clone(report.Notices), func(n event.MergeNotice) bool { return n.Kind == state.NoticeAudit }))
+		printReadiness(w, report.Readiness)
 	})
 }

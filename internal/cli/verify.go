@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"lead/internal/event"
 	"lead/internal/project"
 	"lead/internal/record"
 	"lead/internal/run"
@@ -35,6 +36,11 @@ no command decides is GAP.`,
 			return err
 		}
 		report.Seconds = time.Since(began).Seconds()
+		var results []event.Result
+		for _, e := range evidence {
+			results = append(results, e.Result)
+		}
+		report.Notices = state.NoticesOf(results)
 		if junit != "" {
 			if err := writeJUnit(junit, s.ID, evidence); err != nil {
 				return err
@@ -42,6 +48,7 @@ no command decides is GAP.`,
 		}
 		return a.reportOutcome(report, report.Blocker != nil, func(w io.Writer) {
 			printMatrix(w, report.Criteria)
+			printNotices(w, report.Notices)
 			if report.Blocker != nil {
 				printFailures(w, report.Blocker.Results)
 			}

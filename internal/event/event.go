@@ -91,6 +91,10 @@ func Decode(kind Kind, data []byte) (Body, error) {
 		return decode[Folded](data)
 	case KindFinalChecked:
 		return decode[FinalChecked](data)
+	case KindAudited:
+		return decode[Audited](data)
+	case KindLanded:
+		return decode[Landed](data)
 	case KindCardChanged:
 		return decode[CardChanged](data)
 	case KindCardDispatched:

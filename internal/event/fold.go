@@ -42,6 +42,8 @@ type Folded struct {
 	Reviewed bool   `json:"reviewed,omitempty"`
 	Summary  string `json:"summary,omitempty"`
 	Handoff  string `json:"handoff,omitempty"`
+	// LeftOut lists what the author made and the commit does not hold.
+	LeftOut []string `json:"left_out,omitempty"`
 }
 
 func (Folded) Kind() Kind     { return KindFolded }

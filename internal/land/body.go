@@ -13,23 +13,29 @@ import (
 // tableLimit keeps both tables within GitHub's 65,536 characters.
 const tableLimit = 28_000
 
-// pullRequestBody puts the debt first, since a reviewer must not miss it.
-func pullRequestBody(state *state.Run) string {
-	var matrix, debt []string
-	for _, c := range state.Criteria() {
-		matrix = append(matrix, inert(text.Row(c.ID, c.Title, c.Milestone, string(c.Verdict), strings.ReplaceAll(string(c.Method), "-", " "), strings.Join(c.Notes, "; "))))
-		if c.Verdict == check.Debt {
-			debt = append(debt, inert(text.Row(c.ID, c.Title, c.Reason)))
+// pullRequestBody puts the notices first, since a reviewer must not miss them.
+func pullRequestBody(st *state.Run) string {
+	passed, criteria, readiness := 0, st.Criteria(), st.Readiness()
+	for _, c := range criteria {
+		if c.Verdict == check.Pass {
+			passed++
 		}
 	}
+	var matrix, notices []string
+	for _, c := range append(criteria, st.Gates()...) {
+		matrix = append(matrix, inert(text.Row(c.ID, c.Title, c.Milestone, string(c.Verdict), strings.ReplaceAll(string(c.Method), "-", " "), strings.Join(c.Notes, "; "))))
+	}
+	for _, n := range readiness.Notices {
+		notices = append(notices, inert(text.Row(string(n.Kind), n.Text)))
+	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s: %d of %s shown to hold at %s.\n", inert(text.Cell(state.Spec)), len(matrix)-len(debt), text.Count(len(matrix), "criterion"), state.Tip)
-	if len(debt) > 0 {
-		b.WriteString("\n## Accepted as debt\n\n" + table(debt, "Criterion", "Title", "Why"))
+	fmt.Fprintf(&b, "%s: %d of %s shown to hold at %s. %s.\n", inert(text.Cell(st.Spec)), passed, text.Count(len(criteria), "criterion"), st.Tip, readiness.Line())
+	if len(notices) > 0 {
+		b.WriteString("\n## Before you merge\n\n" + table(notices, "Kind", "Notice"))
 	}
 	b.WriteString("\n## Criteria\n\n" + table(matrix, "Criterion", "Title", "Milestone", "Verdict", "Decided by", "Notes"))
-	ref := record.EvidenceRef(state.Spec)
-	again := fmt.Sprintf("git fetch origin %s\nlead audit %s --rerun", text.ShellWord(ref+":"+ref), text.ShellWord(state.Spec))
+	ref := record.EvidenceRef(st.Spec)
+	again := fmt.Sprintf("git fetch origin %s\nlead audit %s --rerun", text.ShellWord(ref+":"+ref), text.ShellWord(st.Spec))
 	b.WriteString("\n## Check it yourself\n\n" + text.Fence("sh", again) + "\n")
 	return b.String()
 }

@@ -7,9 +7,12 @@ import (
 	"strings"
 
 	"lead/internal/check"
+	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/project"
 	"lead/internal/record"
+	"lead/internal/run"
+	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/spec/load"
 	"lead/internal/text"
@@ -32,29 +35,64 @@ func Integration(ctx context.Context, p *project.Project, o Options) (Result, er
 	if err != nil {
 		return Result{}, err
 	}
-	c := cargo{branch: record.IntegrationBranch, tip: tip, squashes: squashesOf("integration"), summary: "Land " + text.Count(len(cards), "card") + "\n"}
+	l, err := newLanding(ctx, p.Repo, record.IntegrationBranch, o)
+	if err != nil {
+		return Result{}, err
+	}
+	from := source{branch: record.IntegrationBranch, tip: tip, squashes: record.Squashes("integration"), summary: "Land " + text.Count(len(cards), "card") + "\n"}
+	if from.upstream, err = upstreamOfCards(ctx, p.Repo, cards, tip); err != nil {
+		return Result{}, err
+	}
+	from.recheck = func(ctx context.Context, commit string) ([]Failure, error) {
+		return brokenBy(ctx, p, cards, tip, commit)
+	}
 	var debt []string
-	for _, card := range cards {
-		c.summary += fmt.Sprintf("\n%s: %s", card.spec.ID, text.Line(card.spec.Title, 120))
-		c.spare = append(c.spare, ownFiles(card.spec)...)
-		for _, r := range card.ledger.Final.Results {
+	notices := []event.MergeNotice{}
+	for _, c := range cards {
+		from.summary += fmt.Sprintf("\n%s: %s", c.spec.ID, text.Line(c.spec.Title, 120))
+		from.spare = append(from.spare, ownFiles(c.spec)...)
+		readiness, err := c.readiness(ctx, p)
+		if err != nil {
+			return Result{}, err
+		} else if readiness.Merge == state.NotReady {
+			return Result{}, notReady(c.spec.ID, readiness)
+		}
+		for _, n := range readiness.Notices {
+			notices = append(notices, event.MergeNotice{Kind: n.Kind, Text: c.spec.ID + ": " + n.Text})
+		}
+		for _, r := range c.ledger.Final.Results {
 			if r.Verdict == check.Debt {
-				debt = append(debt, card.spec.ID+" "+r.Criterion)
+				debt = append(debt, c.spec.ID+" "+r.Criterion)
 			}
 		}
 	}
-	c.recheck = func(ctx context.Context, commit string) ([]Failure, error) {
-		return brokenBy(ctx, p, cards, tip, commit)
+	result, err := l.land(ctx, from)
+	if err != nil {
+		return Result{}, err
 	}
-	result, err := deliver(ctx, p, c, o)
-	result.Debt = debt
-	return result, err
+	result.Debt, result.Notices = debt, notices
+	if result.Outcome == Landed {
+		for _, c := range cards {
+			logLanding(ctx, p, c.spec.ID, event.Landed{Tip: c.ledger.Final.Commit, Onto: result.Onto, Commit: result.Commit})
+		}
+	}
+	return result, nil
 }
 
 // card is a finished SPEC with the checks that its evidence ref pins.
 type card struct {
 	spec   *spec.Spec
 	ledger record.Ledger
+}
+
+// readiness is that of the card as the board merged it, whatever has become of its SPEC since.
+func (c card) readiness(ctx context.Context, p *project.Project) (state.Readiness, error) {
+	st, err := run.LoadFrom(ctx, p, c.spec, nil)
+	if err != nil {
+		return state.Readiness{}, err
+	}
+	st.Status, st.Plan.Arg = event.StatusDone, text.ShellWord(c.spec.ID)
+	return st.Readiness(), nil
 }
 
 // cardsOn returns the SPECs whose work tip holds and the user's branch does not.

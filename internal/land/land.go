@@ -10,8 +10,6 @@ import (
 
 	"lead/internal/event"
 	"lead/internal/problem"
-	"lead/internal/project"
-	"lead/internal/record"
 	"lead/internal/text"
 	"lead/internal/workspace"
 )
@@ -47,6 +45,9 @@ type Result struct {
 	Onto   string `json:"onto,omitempty"`
 	// Commit is Onto's new tip, or the commit that was published.
 	Commit string `json:"commit"`
+	// LeftBehind counts the commits on which the work was built and which Onto
+	// lacks. If there are any, the work was copied without them.
+	LeftBehind int `json:"left_behind,omitempty"`
 	// Rechecked is set when the checks ran again, on the merged tree.
 	Rechecked bool      `json:"rechecked"`
 	Conflicts []string  `json:"conflicts,omitempty"`
@@ -56,6 +57,8 @@ type Result struct {
 	// Debt names the criteria that were accepted and not met.
 	Debt []string `json:"debt,omitempty"`
 	URL  string   `json:"url,omitempty"`
+	// Notices are all that counts against the merge.
+	Notices []event.MergeNotice `json:"notices"`
 }
 
 // Failure is a criterion that does not hold on the merged tree.
@@ -67,9 +70,11 @@ type Failure struct {
 // Blocked reports whether the user has to mend something first.
 func (r Result) Blocked() bool { return r.Outcome == Conflicted || r.Outcome == Failed }
 
-// cargo is a checked branch that is to land.
-type cargo struct {
+// source is a checked branch that is to land.
+type source struct {
 	branch, tip string
+	// upstream are the newest commits of the branch that are not its own work.
+	upstream []string
 	// squashes is the folder of refs that remember which tips were squashed.
 	squashes string
 	// summary is the message of a squash.
@@ -82,32 +87,39 @@ type cargo struct {
 	resume string
 }
 
-func squashesOf(id string) string { return record.Refs(id) + "squashed/" }
-
-// landing is one attempt to bring a cargo to the user's branch.
+// landing is one attempt to bring a source to the user's branch.
 type landing struct {
-	cargo
+	source
 	Options
 	repo *workspace.Repo
 	// onto is the user's branch, and head its tip.
 	onto, head string
+	// leftBehind counts the upstream commits that onto lacks, and must not get.
+	leftBehind int
+	// copied is set when new commits bring the work, so that history will not show that tip has landed.
+	copied bool
 }
 
-func deliver(ctx context.Context, p *project.Project, c cargo, o Options) (result Result, err error) {
-	l := &landing{cargo: c, Options: o, repo: p.Repo}
-	if l.onto, l.head, err = l.repo.LandingBranch(ctx); err != nil {
-		return Result{}, err
+func newLanding(ctx context.Context, repo *workspace.Repo, branch string, o Options) (l *landing, err error) {
+	l = &landing{Options: o, repo: repo}
+	if l.onto, l.head, err = repo.LandingBranch(ctx); err != nil {
+		return nil, err
 	}
-	if l.onto == l.branch {
-		return Result{}, problem.Input("%s is checked out, and cannot land on itself", l.branch).Fix("git switch BRANCH")
+	if l.onto == branch {
+		return nil, problem.Input("%s is checked out, and cannot land on itself", branch).Fix("git switch BRANCH")
 	}
-	result = Result{Branch: l.branch, Onto: l.onto, Commit: l.head}
+	return l, nil
+}
+
+func (l *landing) land(ctx context.Context, from source) (Result, error) {
+	l.source = from
 	merged, err := l.merge(ctx)
+	result := Result{Branch: l.branch, Onto: l.onto, Commit: l.head, LeftBehind: l.leftBehind}
 	switch {
 	case err != nil:
 		return Result{}, err
 	case len(merged.Conflicts) > 0:
-		result.Outcome, result.Conflicts, result.Fix = Conflicted, merged.Conflicts, l.mergeByHand()
+		result.Outcome, result.Conflicts, result.Fix = Conflicted, merged.Conflicts, l.mendByHand()
 		return result, nil
 	case merged.Commit == l.head:
 		result.Outcome = AlreadyLanded
@@ -120,11 +132,11 @@ func deliver(ctx context.Context, p *project.Project, c cargo, o Options) (resul
 	}
 	if len(result.Failures) > 0 {
 		result.Outcome = Failed
-		result.Fix, err = l.mendOnBranch(ctx)
+		result.Fix, err = l.mendOnBranch(ctx, merged.Commit)
 		return result, err
 	}
-	if l.Squash {
-		// It counts only once the user's branch holds the commit, so it can go first.
+	if l.copied {
+		// The ref counts only once the user's branch holds its commit, so a crash between the two does no harm.
 		if err := l.repo.UpdateRefs(ctx, workspace.RefUpdate{Name: l.squashes + l.tip, Old: workspace.Any, New: merged.Commit}); err != nil {
 			return Result{}, err
 		}
@@ -140,18 +152,25 @@ func (l *landing) merge(ctx context.Context) (workspace.Merged, error) {
 		return workspace.Merged{Commit: l.head}, err
 	}
 	squashed, err := l.lastSquashed(ctx)
-	message := cmp.Or(l.Message, l.summary)
-	switch {
-	case err != nil || squashed == l.tip:
+	if err != nil || squashed == l.tip {
 		return workspace.Merged{Commit: l.head}, err
-	case squashed != "":
-		// A merge would bring back the commits that the user chose to squash.
-		l.Squash = true
-		return l.repo.Squash(ctx, l.head, l.tip, squashed, message)
-	case l.Squash:
-		return l.repo.Merge(ctx, l.head, l.tip, message)
-	default:
+	}
+	known, without := []string{l.head}, l.upstream
+	if squashed != "" {
+		known, without = append(known, squashed), append(slices.Clone(without), squashed)
+	}
+	if l.leftBehind, err = lacking(ctx, l.repo, l.upstream, known...); err != nil {
+		return workspace.Merged{}, err
+	}
+	message := cmp.Or(l.Message, l.summary)
+	l.copied = l.Squash || squashed != "" || l.leftBehind > 0
+	switch {
+	case !l.copied:
 		return l.repo.Join(ctx, l.head, l.tip, cmp.Or(l.Message, fmt.Sprintf("Merge branch '%s'", l.branch)))
+	case l.Squash || squashed != "": // After a squash, a merge would bring back the commits that it replaced.
+		return l.repo.Apply(ctx, l.head, l.tip, without, message)
+	default:
+		return l.repo.Replay(ctx, l.head, l.tip, without, message)
 	}
 }
 
@@ -203,26 +222,29 @@ func (l *landing) check(ctx context.Context, a workspace.Advance) (ran bool, fai
 	return true, failures, err
 }
 
-func (l *landing) mergeByHand() []string {
-	dir := text.ShellWord(l.repo.Top + "-merge")
-	return l.thenResume(
-		"git worktree add "+dir+" "+l.branch,
-		"git -C "+dir+" merge "+text.ShellWord(l.onto)+"   # mend it there, and commit",
-		"git worktree remove "+dir,
-	)
+// mendByHand returns the commands that bring the work's branch up to the user's, in a worktree of its own.
+func (l *landing) mendByHand() []string {
+	dir, update := text.ShellWord(l.repo.Top+"-merge"), "merge "+text.ShellWord(l.onto)+"   # mend it there, and commit"
+	if l.leftBehind > 0 && l.resume != "" {
+		update = fmt.Sprintf("rebase --onto %s %.12s   # mend it there, and continue", text.ShellWord(l.onto), l.upstream[len(l.upstream)-1])
+	}
+	return l.thenResume("git worktree add "+dir+" "+l.branch, "git -C "+dir+" "+update, "git worktree remove "+dir)
 }
 
-// mendOnBranch returns the commands that put the merge on the work's branch,
-// where an author can mend it.
-func (l *landing) mendOnBranch(ctx context.Context) ([]string, error) {
+// mendOnBranch returns the commands that put the tree that failed on the work's
+// branch, where an author can mend it.
+func (l *landing) mendOnBranch(ctx context.Context, failed string) ([]string, error) {
 	if l.resume == "" {
-		return l.mergeByHand(), nil
+		return l.mendByHand(), nil
 	}
-	merged, err := l.repo.Join(ctx, l.tip, l.head, fmt.Sprintf("Merge branch '%s' into %s", l.onto, l.branch))
-	if err != nil || len(merged.Conflicts) > 0 {
-		return l.mergeByHand(), err
+	if l.leftBehind == 0 {
+		merged, err := l.repo.Join(ctx, l.tip, l.head, fmt.Sprintf("Merge branch '%s' into %s", l.onto, l.branch))
+		if err != nil || len(merged.Conflicts) > 0 {
+			return l.mendByHand(), err
+		}
+		failed = merged.Commit
 	}
-	return l.thenResume(fmt.Sprintf("git branch -f %s %.12s", l.branch, merged.Commit)), nil
+	return l.thenResume(fmt.Sprintf("git branch -f %s %.12s", l.branch, failed)), nil
 }
 
 func (l *landing) thenResume(commands ...string) []string {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/project"
 	"lead/internal/record"
@@ -25,28 +26,33 @@ const ghTimeout = 2 * time.Minute
 // PullRequest pushes a finished run's branch and evidence ref, and opens a pull
 // request through gh or updates the one that is open. It leaves the checkout alone.
 func PullRequest(ctx context.Context, p *project.Project, s *spec.Spec) (Result, error) {
-	state, err := finishedRun(ctx, p, s)
+	st, err := auditedRun(ctx, p, s)
 	if err != nil {
 		return Result{}, err
+	}
+	st.Landing = nil // Wherever the work went before, it has to be ready for this pull request.
+	readiness := st.Readiness()
+	if readiness.Merge == state.NotReady {
+		return Result{}, notReady(s.ID, readiness)
 	}
 	if _, err := exec.LookPath("gh"); err != nil {
 		return Result{}, problem.Input("--pr needs the GitHub CLI, gh, on PATH").Fix("install it from https://cli.github.com, then: gh auth login")
 	}
-	result := Result{Spec: s.ID, Outcome: Published, Branch: record.Branch(s.ID), Commit: state.Tip, Debt: debtIDs(state)}
-	if result.Onto, err = publish(ctx, p, state); err != nil {
+	result := Result{Spec: s.ID, Outcome: Published, Branch: record.Branch(s.ID), Commit: st.Tip, Debt: debtIDs(st), Notices: readiness.Notices}
+	if result.Onto, err = publish(ctx, p, st); err != nil {
 		return Result{}, err
 	}
-	if result.URL, err = openPullRequest(ctx, p, state, result.Onto); err != nil {
+	if result.URL, err = openPullRequest(ctx, p, st, result.Onto); err != nil {
 		return Result{}, problem.Failure("%s was pushed, but gh failed: %w", result.Branch, err).
 			Fix("gh auth status, then again: lead land %s --pr", run.Arg(s))
 	}
-	note(ctx, p, s.ID, fmt.Sprintf("pushed %.7s to the pull request %s", state.Tip, result.URL))
+	logLanding(ctx, p, s.ID, event.Landed{Tip: st.Tip, URL: result.URL})
 	return result, nil
 }
 
 // publish pushes the run's two refs. It returns the user's branch if the remote
 // has one of that name, for the pull request to aim at.
-func publish(ctx context.Context, p *project.Project, state *state.Run) (base string, err error) {
+func publish(ctx context.Context, p *project.Project, st *state.Run) (base string, err error) {
 	repo, remote := p.Repo, p.Config.Remote
 	if url, err := repo.RemoteURL(ctx, remote); err != nil {
 		return "", err
@@ -54,15 +60,15 @@ func publish(ctx context.Context, p *project.Project, state *state.Run) (base st
 		return "", problem.Input("the repository has no remote %s", remote).
 			Fix("git remote add %s URL, or set remote in lead.yaml", text.ShellWord(remote))
 	}
-	evidence, _, err := repo.Resolve(ctx, record.EvidenceRef(state.Spec))
+	evidence, _, err := repo.Resolve(ctx, record.EvidenceRef(st.Spec))
 	if err != nil {
 		return "", err
 	}
 	if base, err = repo.Branch(ctx); err != nil {
 		return "", err
 	}
-	branch := record.Branch(state.Spec)
-	updates := []workspace.RefUpdate{{Name: record.BranchRef(state.Spec), New: state.Tip}, {Name: record.EvidenceRef(state.Spec), New: evidence}}
+	branch := record.Branch(st.Spec)
+	updates := []workspace.RefUpdate{{Name: record.BranchRef(st.Spec), New: st.Tip}, {Name: record.EvidenceRef(st.Spec), New: evidence}}
 	theirs, err := repo.Fetch(ctx, remote, updates[0].Name, updates[1].Name, workspace.BranchPrefix+base)
 	if err != nil {
 		return "", err
@@ -77,19 +83,82 @@ func publish(ctx context.Context, p *project.Project, state *state.Run) (base st
 		} else if !behind {
 			return "", problem.Blocked("%s on %s has commits that are not here, so nothing was pushed", u.Name, remote).
 				Fix("to take them up: git fetch %[1]s %[2]s:%[2]s && %[3]s\n  to replace them: git push --force %[1]s %[2]s %[4]s",
-					text.ShellWord(remote), branch, state.Command(), record.EvidenceRef(state.Spec))
+					text.ShellWord(remote), branch, st.Command(), record.EvidenceRef(st.Spec))
 		}
 		updates[i].Old = held
 	}
-	if base == branch || workspace.CommitOf(theirs, workspace.BranchPrefix+base) == "" {
+	target := pullRequestTarget{remote, base, workspace.CommitOf(theirs, workspace.BranchPrefix+base)}
+	if base == branch || target.commit == "" {
+		if target, err = defaultTarget(ctx, repo, remote); err != nil {
+			return "", err
+		}
 		base = ""
+	}
+	if err := requireOnlyWork(ctx, repo, st, target); err != nil {
+		return "", err
 	}
 	return base, repo.Publish(ctx, remote, updates...)
 }
 
-func openPullRequest(ctx context.Context, p *project.Project, state *state.Run, base string) (url string, err error) {
-	body := pullRequestBody(state)
-	args := []string{"pr", "create", "--head", record.Branch(state.Spec), "--title", title(state), "--body", body}
+// pullRequestTarget is the branch of the remote at which a pull request aims.
+type pullRequestTarget struct{ remote, branch, commit string }
+
+func (t pullRequestTarget) String() string { return t.branch + " on " + t.remote }
+
+func defaultTarget(ctx context.Context, repo *workspace.Repo, remote string) (pullRequestTarget, error) {
+	branch, err := repo.DefaultBranch(ctx, remote)
+	if err != nil {
+		return pullRequestTarget{}, err
+	}
+	refs, err := repo.Fetch(ctx, remote, workspace.BranchPrefix+branch)
+	if err != nil {
+		return pullRequestTarget{}, err
+	}
+	commit := workspace.CommitOf(refs, workspace.BranchPrefix+branch)
+	if commit == "" {
+		return pullRequestTarget{}, problem.Blocked("%s has neither your branch nor a default one for a pull request to aim at, so nothing was pushed", remote).
+			Fix("git push %s HEAD", text.ShellWord(remote))
+	}
+	return pullRequestTarget{remote, branch, commit}, nil
+}
+
+// requireOnlyWork refuses a pull request that would bring more than the run's
+// work. It does not replay the work, since the evidence is about these commits.
+func requireOnlyWork(ctx context.Context, repo *workspace.Repo, st *state.Run, target pullRequestTarget) error {
+	current, err := repo.Branch(ctx)
+	if err != nil {
+		return err
+	}
+	up, err := upstreamOfRun(ctx, repo, st, current)
+	if err != nil {
+		return err
+	}
+	extra, err := lacking(ctx, repo, up.tips, target.commit)
+	if err != nil || extra == 0 {
+		return err
+	}
+	var ways []string
+	if absent, err := lacking(ctx, repo, up.tips, "HEAD"); err != nil {
+		return err
+	} else if absent == 0 && current != "" && !isLeadBranch(current) {
+		ways = append(ways, fmt.Sprintf("to publish them first: git push %s %s", text.ShellWord(target.remote), text.ShellWord(current)))
+	}
+	replayed, err := repo.Replay(ctx, target.commit, st.Tip, up.tips, summary(st))
+	if err != nil {
+		return err
+	}
+	move := fmt.Sprintf("git branch -f %s %.12s", st.Start.Branch, replayed.Commit)
+	if len(replayed.Conflicts) > 0 {
+		move = fmt.Sprintf("git rebase --onto %.12s %.12s %s && git switch -", target.commit, up.base, st.Start.Branch)
+	}
+	ways = append(ways, fmt.Sprintf("to leave them out: %s && %s", move, st.Command()))
+	return problem.Blocked("%s was built on %s that %s lacks, and a pull request would bring them along, so nothing was pushed",
+		st.Start.Branch, text.Count(extra, "commit"), target).Fix("%s", strings.Join(ways, "\n  "))
+}
+
+func openPullRequest(ctx context.Context, p *project.Project, st *state.Run, base string) (url string, err error) {
+	body := pullRequestBody(st)
+	args := []string{"pr", "create", "--head", record.Branch(st.Spec), "--title", title(st), "--body", body}
 	if base != "" {
 		args = append(args, "--base", base)
 	}

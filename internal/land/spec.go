@@ -22,36 +22,54 @@ import (
 // Spec merges a finished run into the branch that the user has checked out. If
 // that branch has moved, the merged tree has to pass the checks first.
 func Spec(ctx context.Context, p *project.Project, s *spec.Spec, o Options) (Result, error) {
-	state, err := finishedRun(ctx, p, s)
+	st, err := auditedRun(ctx, p, s)
 	if err != nil {
 		return Result{}, err
 	}
-	result, err := deliver(ctx, p, cargo{
-		branch: record.Branch(s.ID), tip: state.Tip, squashes: squashesOf(s.ID),
-		summary: summary(state), spare: ownFiles(s), resume: state.Command(),
-		recheck: func(ctx context.Context, commit string) ([]Failure, error) {
-			results, err := run.Recheck(ctx, p, s, commit)
-			before := map[string]check.Verdict{}
-			for _, r := range state.Final.Results {
-				before[r.Criterion] = r.Verdict
-			}
-			var failures []Failure
-			for _, r := range results {
-				if !r.Verdict.Settled() || worsened(before[r.Criterion], r.Verdict) {
-					failures = append(failures, Failure{s.ID, r})
-				}
-			}
-			return failures, err
-		},
-	}, o)
+	l, err := newLanding(ctx, p.Repo, record.Branch(s.ID), o)
 	if err != nil {
 		return Result{}, err
 	}
-	result.Spec, result.Debt = s.ID, debtIDs(state)
-	if result.Outcome == Landed {
-		note(ctx, p, s.ID, fmt.Sprintf("landed on %s at %.7s", result.Onto, result.Commit))
+	if st.Landing != nil && st.Landing.Onto != l.onto {
+		st.Landing = nil // What went to another branch has to be ready for this one too.
+	}
+	before := st.Readiness()
+	if before.Merge == state.NotReady {
+		return Result{}, notReady(s.ID, before)
+	}
+	up, err := upstreamOfRun(ctx, p.Repo, st, l.onto)
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := l.land(ctx, source{
+		branch: record.Branch(s.ID), tip: st.Tip, upstream: up.tips, squashes: record.Squashes(s.ID),
+		summary: summary(st), spare: ownFiles(s), resume: st.Command(),
+		recheck: func(ctx context.Context, commit string) ([]Failure, error) { return failuresOn(ctx, p, s, st, commit) },
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	result.Spec, result.Debt, result.Notices = s.ID, debtIDs(st), before.Notices
+	if !result.Blocked() && before.Merge != state.Landed {
+		logLanding(ctx, p, s.ID, event.Landed{Tip: st.Tip, Onto: result.Onto, Commit: result.Commit})
 	}
 	return result, nil
+}
+
+// failuresOn returns what held at the run's final check and does not on commit.
+func failuresOn(ctx context.Context, p *project.Project, s *spec.Spec, st *state.Run, commit string) ([]Failure, error) {
+	results, err := run.Recheck(ctx, p, s, commit)
+	before := map[string]check.Verdict{}
+	for _, r := range st.Final.Results {
+		before[r.Criterion] = r.Verdict
+	}
+	var failures []Failure
+	for _, r := range results {
+		if !r.Verdict.Settled() || worsened(before[r.Criterion], r.Verdict) {
+			failures = append(failures, Failure{s.ID, r})
+		}
+	}
+	return failures, err
 }
 
 // worsened also counts a test that the work mended and the merge broke again,
@@ -60,43 +78,40 @@ func worsened(before, after check.Verdict) bool {
 	return before == check.Pass && after != check.Pass || before == check.Debt && !after.Settled()
 }
 
-// note logs a landing. That has happened either way, so a failure to log it is no error.
-func note(ctx context.Context, p *project.Project, id, line string) {
-	_, _ = p.Store.Append(context.WithoutCancel(ctx), event.Event{Spec: id, Body: event.Notice{Text: line}})
+// logLanding ignores a failure to log, since the landing has happened either way.
+func logLanding(ctx context.Context, p *project.Project, id string, landed event.Landed) {
+	_, _ = p.Store.Append(context.WithoutCancel(ctx), event.Event{Spec: id, Body: landed})
 }
 
 func startedRun(ctx context.Context, p *project.Project, s *spec.Spec) (*state.Run, error) {
-	state, err := run.Load(ctx, p, s)
-	if err == nil && state.Tip == "" {
+	st, err := run.Load(ctx, p, s)
+	if err == nil && st.Tip == "" {
 		err = problem.Input("%s has not been run", s.ID).Fix("lead run %s", run.Arg(s))
 	}
-	return state, err
+	return st, err
 }
 
-// finishedRun returns a run of which every criterion, as it now reads, has
-// unaltered evidence for the branch as it now is.
-func finishedRun(ctx context.Context, p *project.Project, s *spec.Spec) (*state.Run, error) {
-	state, err := startedRun(ctx, p, s)
-	if err != nil {
-		return nil, err
-	}
-	if state.Status != event.StatusDone {
-		why := text.WithDetail(string(state.Status), text.Line(state.Reason, 300))
-		next := "lead status " + run.Arg(s)
-		if state.Status == event.StatusPaused || state.Status == event.StatusInterrupted {
-			next = state.Command()
-		}
-		return nil, problem.Blocked("%s is not finished, and cannot land. It is %s", s.ID, why).Fix("%s", next)
+// auditedRun returns a run with its evidence restored from the ref, and all that was altered as its damage.
+func auditedRun(ctx context.Context, p *project.Project, s *spec.Spec) (*state.Run, error) {
+	st, err := startedRun(ctx, p, s)
+	if err != nil || st.Status != event.StatusDone {
+		return st, err
 	}
 	audit, err := record.New(p.Repo, s).Audit(ctx)
-	if err != nil {
-		return nil, err
+	st.Damage = audit.Damage
+	return st, err
+}
+
+// notReady is the refusal of a run that cannot land.
+func notReady(id string, r state.Readiness) error {
+	var notices, ways []string
+	for _, n := range r.Notices {
+		notices = append(notices, fmt.Sprintf("\n  - %s: %s", n.Kind, n.Text))
 	}
-	if len(audit.Damage) > 0 {
-		first := audit.Damage[0]
-		return nil, problem.Blocked("the audit of %s fails, so it cannot land. %s: %s", s.ID, first.Path, first.Reason).Fix("lead audit %s", run.Arg(s))
+	for _, way := range r.Ways {
+		ways = append(ways, way.Command)
 	}
-	return state, nil
+	return problem.Blocked("%s cannot land: %s%s", id, r.Why, strings.Join(notices, "")).Fix("%s", strings.Join(ways, "\n  or: "))
 }
 
 func ownFiles(s *spec.Spec) []string {
@@ -109,29 +124,32 @@ func ownFiles(s *spec.Spec) []string {
 	return files
 }
 
-func title(state *state.Run) string {
-	if state.Plan.Title == "" {
-		return state.Spec
+func title(st *state.Run) string {
+	if st.Plan.Title == "" {
+		return st.Spec
 	}
-	return fmt.Sprintf("%s (%s)", text.Line(state.Plan.Title, 120), state.Spec)
+	return fmt.Sprintf("%s (%s)", text.Line(st.Plan.Title, 120), st.Spec)
 }
 
 // summary is the message of a squash for which the user gave none.
-func summary(state *state.Run) string {
+func summary(st *state.Run) string {
 	var b strings.Builder
-	b.WriteString(title(state) + "\n\n")
-	for _, m := range state.Milestones {
-		fmt.Fprintf(&b, "%s: %s\n", m.ID, text.Line(cmp.Or(m.Title, state.Plan.Title), 120))
+	b.WriteString(title(st) + "\n\n")
+	for _, m := range st.Milestones {
+		fmt.Fprintf(&b, "%s: %s\n", m.ID, text.Line(cmp.Or(m.Title, st.Plan.Title), 120))
 	}
-	if debt := debtIDs(state); len(debt) > 0 {
+	if debt := debtIDs(st); len(debt) > 0 {
 		fmt.Fprintf(&b, "\nAccepted as debt: %s\n", strings.Join(debt, ", "))
+	}
+	if st.Audit != nil && st.Audit.Accepted != "" {
+		fmt.Fprintf(&b, "\nFailed audit accepted: %s\n", text.Line(st.Audit.Accepted, 200))
 	}
 	return b.String()
 }
 
-func debtIDs(state *state.Run) []string {
+func debtIDs(st *state.Run) []string {
 	var ids []string
-	for _, c := range state.Criteria() {
+	for _, c := range append(st.Criteria(), st.Gates()...) {
 		if c.Verdict == check.Debt {
 			ids = append(ids, c.ID)
 		}

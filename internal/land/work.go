@@ -28,15 +28,28 @@ func Work(ctx context.Context, p *project.Project, s *spec.Spec, milestone strin
 	if err != nil {
 		return Range{}, err
 	}
-	work := Range{Base: st.Start.Base, Commit: st.Tip}
+	work := Range{Commit: st.Tip}
 	if milestone != "" {
-		if work.Base, work.Commit, err = milestoneRange(ctx, p, st, milestone); err != nil {
-			return Range{}, err
-		}
+		work.Base, work.Commit, err = milestoneRange(ctx, p, st, milestone)
+	} else {
+		work.Base, err = baseOfWork(ctx, p.Repo, st)
+	}
+	if err != nil {
+		return Range{}, err
 	}
 	changes, err := p.Repo.Changes(ctx, work.Base, work.Commit)
 	work.Changes = append([]workspace.Change{}, changes...)
 	return work, err
+}
+
+// baseOfWork returns the commit from which the run's own work starts, as landing sees it.
+func baseOfWork(ctx context.Context, repo *workspace.Repo, st *state.Run) (string, error) {
+	onto, err := repo.Branch(ctx)
+	if err != nil {
+		return "", err
+	}
+	up, err := upstreamOfRun(ctx, repo, st, onto)
+	return up.base, err
 }
 
 func milestoneRange(ctx context.Context, p *project.Project, st *state.Run, id string) (base, commit string, err error) {

@@ -11,6 +11,7 @@ import (
 	"lead/internal/project"
 	"lead/internal/run"
 	"lead/internal/spec"
+	"lead/internal/text"
 )
 
 func (*Server) blocker(ctx context.Context, p *project.Project, found *spec.Spec, _ aboutSpec, r *reply) error {
@@ -20,7 +21,7 @@ func (*Server) blocker(ctx context.Context, p *project.Project, found *spec.Spec
 	}
 	blockers := state.Blockers()
 	if len(blockers) == 0 {
-		r.say("%s is %s, and has no blocker.", found.ID, state.Status)
+		r.say("%s is %s, and has no blocker. Merge: %s", found.ID, state.Status, r.quote(state.Readiness().Line(), maxLineWidth))
 		return nil
 	}
 	first := blockers[0]
@@ -57,7 +58,7 @@ func (r *reply) result(result event.Result) {
 type resolveInput struct {
 	aboutSpec
 	Action    string `json:"action" jsonschema:"retry; accept (a criterion as debt); halt; recheck (the user's own fix); signoff (a criterion that needs a person)"`
-	Criterion string `json:"criterion,omitempty" jsonschema:"the criterion's id, for accept and signoff"`
+	Criterion string `json:"criterion,omitempty" jsonschema:"the criterion's id, for accept and signoff; audit for a failed audit"`
 	Note      string `json:"note,omitempty" jsonschema:"the user's reason, which accept needs, or their hint for a retry"`
 }
 
@@ -107,11 +108,13 @@ func (r *reply) landing(result land.Result) {
 	case land.Failed:
 		r.say("Nothing was landed: %s does not pass once it is merged with %s.", result.Branch, result.Onto)
 	}
+	if result.LeftBehind > 0 {
+		r.say("%s was built on %s that %s lacks. Only its own work was taken.", result.Branch, text.Count(result.LeftBehind, "commit"), result.Onto)
+	}
+	r.notices(result.Notices, "lead status")
 	if result.Blocked() {
 		r.say("The user can mend it with:")
 		r.block(strings.Join(result.Fix, "\n"))
 		list(r, result.Failures, 3, "lead land", func(f land.Failure) { r.result(f.Result) })
-	} else if len(result.Debt) > 0 {
-		r.say("Accepted as debt: %s", r.quote(strings.Join(result.Debt, ", "), maxLineWidth))
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"lead/internal/check"
 	"lead/internal/event"
 	"lead/internal/project"
 	"lead/internal/record"
@@ -84,6 +83,9 @@ func (s *Server) standing(ctx context.Context, p *project.Project, name string, 
 
 func (r *reply) headline(st *state.Run) {
 	r.say("%s is %s: %d of %d milestones folded; %s.", st.Spec, st.Status, st.FoldedCount(), len(st.Milestones), state.Tally(st.Criteria()))
+	if st.Status == event.StatusDone {
+		r.say("Merge: %s", r.quote(st.Readiness().Line(), maxLineWidth))
+	}
 }
 
 func (r *reply) state(st *state.Run) {
@@ -96,13 +98,18 @@ func (r *reply) state(st *state.Run) {
 	}
 	r.calls(st)
 	command := "lead status " + st.Plan.Arg
+	r.notices(report.Notices, command)
 	remarkable := slices.DeleteFunc(report.Criteria, func(c state.Criterion) bool {
-		return (c.Verdict == check.Pass || c.Verdict == check.Pending) && len(c.Notes) == 0
+		return !c.Verdict.Blocks() && len(c.Notes) == 0
 	})
 	list(r, remarkable, 5, command, func(c state.Criterion) {
 		r.say("%s is %s: %s", c.ID, c.Verdict, r.quote(c.Reason+" "+strings.Join(c.Notes, " "), maxLineWidth))
 	})
 	r.next("Next: %s", nextStep(st))
+}
+
+func (r *reply) notices(notices []event.MergeNotice, others string) {
+	list(r, notices, 8, others, func(n event.MergeNotice) { r.say("Notice (%s): %s", n.Kind, r.quote(n.Text, maxLineWidth)) })
 }
 
 func (r *reply) calls(st *state.Run) {
@@ -124,8 +131,23 @@ func nextStep(st *state.Run) string {
 	case event.StatusHalted:
 		return "nothing, unless the user wants to take it up again (resolve, with retry)."
 	case event.StatusDone:
-		return "tell the user, who can read the work with `lead diff " + st.Plan.Arg + "`. If they ask: land, or revise."
+		return stepWhenDone(st)
 	default:
 		return "run resumes it. If it stopped for the user's approval, or at their wish, ask them first."
+	}
+}
+
+func stepWhenDone(st *state.Run) string {
+	switch readiness := st.Readiness(); readiness.Merge {
+	case state.Ready:
+		return "tell the user, with any notices. They can read the work with `lead diff " + st.Plan.Arg + "`. If they ask: land, or revise."
+	case state.NotReady:
+		var ways []string
+		for _, way := range readiness.Ways {
+			ways = append(ways, way.What+": `"+way.Command+"`")
+		}
+		return "show the user the notices, and do not choose for them. " + strings.Join(ways, ". ")
+	default:
+		return "nothing, unless the user asks to revise it."
 	}
 }

@@ -23,13 +23,16 @@ type Audit struct {
 	// Files counts the files compared, and Restored lists those that were absent.
 	Files    int
 	Restored []string
+	// Spec is the audited SPEC, with the pinned checks in place of those of a checks file that this clone lacks.
+	Spec *spec.Spec
 }
 
 // Audit compares the evidence files, the fold lines and the criteria with the
 // evidence ref, and restores absent files from it. It needs neither the
 // database nor the branch.
 func (r *Record) Audit(ctx context.Context) (Audit, error) {
-	var a Audit
+	a := Audit{Spec: new(*r.spec)}
+	a.Spec.Criteria = slices.Clone(r.spec.Criteria)
 	err := r.locked(func() error {
 		if err := r.refresh(ctx); err != nil {
 			return err
@@ -58,7 +61,7 @@ func (r *Record) Audit(ctx context.Context) (Audit, error) {
 			}
 			a.Damage = append(a.Damage, d.Damage)
 		}
-		changed, err := r.changedCriteria(ctx, a.Criteria)
+		changed, err := r.changedCriteria(ctx, a.Criteria, a.Spec)
 		a.Damage = append(a.Damage, changed...)
 		return err
 	})
@@ -66,7 +69,28 @@ func (r *Record) Audit(ctx context.Context) (Audit, error) {
 	return a, err
 }
 
-// latest returns the last checked commit, and the last word on each criterion of s.
+// Altered returns the evidence files and fold lines that depart from the ref.
+// Unlike Audit it writes nothing, and passes over files that are merely absent.
+func (r *Record) Altered(ctx context.Context) ([]Damage, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err := r.refresh(ctx); err != nil {
+		return nil, err
+	}
+	progress, err := r.readProgress()
+	if err != nil {
+		return nil, err
+	}
+	_, progressName := r.userFile(r.spec.ProgressPath)
+	damage := r.known.unbackedLines(progress, progressName)
+	state, _, err := r.compare(r.known.run.files())
+	for _, d := range state.damaged {
+		damage = append(damage, d.Damage)
+	}
+	return damage, err
+}
+
+// latest returns the last checked commit, and the latest verdict on each criterion of s.
 func (h *history) latest(s *spec.Spec) (commit string, results []event.Result) {
 	last := map[string]event.Result{}
 	for _, e := range h.run.entries {
@@ -150,7 +174,7 @@ func disputed(written, backed []string) []string {
 
 // changedCriteria finds the verdicts that are about another wording or other
 // checks than the SPEC now has. results are in the order of its criteria.
-func (r *Record) changedCriteria(ctx context.Context, results []event.Result) ([]Damage, error) {
+func (r *Record) changedCriteria(ctx context.Context, results []event.Result, audited *spec.Spec) ([]Damage, error) {
 	pinned, err := Pinned(ctx, r.repo, r.spec.ID)
 	if err != nil || pinned == nil {
 		return nil, err
@@ -163,6 +187,7 @@ func (r *Record) changedCriteria(ctx context.Context, results []event.Result) ([
 		}
 		// A clone lacks a checks file that was never committed.
 		if p, _ := pinned.Criterion(c.ID); p.Origin != spec.FromSpec && c.Origin == spec.FromSpec && p.Wording() == c.Wording() && p.Fingerprint() == judged {
+			audited.Criteria[i] = p
 			continue
 		}
 		damage = append(damage, Damage{ChangedCriterion, c.Milestone, c.ID, c.At.File, c.At.Line, "the criterion has changed since it was judged"})

@@ -17,5 +17,9 @@ func BranchRef(id string) string { return workspace.BranchPrefix + Branch(id) }
 // Refs returns the folder of the SPEC's other refs, with its closing slash.
 func Refs(id string) string { return AllRefs + id + "/" }
 
+// Squashes returns the folder of refs that remember squashed landings. Each is
+// named after the tip that was squashed, and points to the commit that holds it.
+func Squashes(id string) string { return Refs(id) + "squashed/" }
+
 // EvidenceRef returns the name of the SPEC's evidence ref.
 func EvidenceRef(id string) string { return Refs(id) + "evidence" }

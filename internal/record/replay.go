@@ -100,11 +100,19 @@ func (s *reconciled) damage(p placement, reason string) {
 // reconcile compares files, which are in the order of their entries, with the
 // checkout. It reads from the ref only what it has to restore.
 func (r *Record) reconcile(ctx context.Context, files []placement) (reconciled, error) {
-	var state reconciled
 	if err := r.checkout().ignoreState(); err != nil {
+		return reconciled{}, err
+	}
+	state, absent, err := r.compare(files)
+	if err != nil {
 		return state, err
 	}
-	var absent []placement
+	err = r.restore(ctx, absent, &state)
+	return state, err
+}
+
+// compare returns the damage among files, and those that the ref can restore.
+func (r *Record) compare(files []placement) (state reconciled, absent []placement, err error) {
 	for _, p := range files {
 		found, err := r.checkout().digest(p.path)
 		switch {
@@ -113,7 +121,7 @@ func (r *Record) reconcile(ctx context.Context, files []placement) (reconciled, 
 		case errors.Is(err, errNotRegular):
 			state.damage(p, "the evidence was replaced by a link or a folder")
 		case err != nil:
-			return state, err
+			return state, nil, err
 		case found == p.SHA256:
 		case slices.Contains(r.known.run.versions[p.path], found):
 			// The lead's own earlier file, which it died before replacing.
@@ -124,7 +132,7 @@ func (r *Record) reconcile(ctx context.Context, files []placement) (reconciled, 
 			state.damage(p, "the evidence was altered")
 		}
 	}
-	return state, r.restore(ctx, absent, &state)
+	return state, absent, nil
 }
 
 func (r *Record) restore(ctx context.Context, absent []placement, state *reconciled) error {

@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"lead/internal/check"
@@ -33,6 +34,11 @@ func (r Report) render(specID string, f event.Folded) []byte {
 		matrix = append(matrix, []string{result.Criterion, verdictWord(result.Verdict), cmp.Or(string(result.Peer), "n/a"), result.Evidence})
 		for _, note := range result.Notes {
 			notes = append(notes, result.Criterion+": "+note)
+		}
+		for _, notice := range result.Notices {
+			if !slices.Contains(notes, notice.Text) {
+				notes = append(notes, notice.Text)
+			}
 		}
 		if result.Verdict != check.Pass {
 			gaps = append(gaps, fmt.Sprintf("%s is %s: %s", result.Criterion, verdictWord(result.Verdict), cmp.Or(result.Reason, "it was not shown to hold")))

@@ -45,17 +45,19 @@ func LoadFrom(ctx context.Context, p *project.Project, s *spec.Spec, events []ev
 		return st, nil
 	}
 	tip, ok, err := p.Repo.Resolve(ctx, record.BranchRef(s.ID))
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case ok && tip != st.Tip:
+	}
+	if ok && tip != st.Tip {
 		st.Apply(event.Event{Body: event.Adopted{Commit: tip}})
+	}
+	switch {
 	case st.Complete() && len(st.Blockers()) == 0 && st.Status != event.StatusHalted:
 		st.Status, st.Reason = event.StatusDone, ""
 	case st.Status == event.StatusNew || st.Status == event.StatusDone:
 		st.Pause("the work is not fully checked yet")
 	}
-	return st, nil
+	return st, readMergeFacts(ctx, p.Repo, record.New(p.Repo, s), st)
 }
 
 // Logged returns where a run stands by the event log alone. It needs neither

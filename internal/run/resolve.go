@@ -29,6 +29,9 @@ func Resolve(ctx context.Context, p *project.Project, s *spec.Spec, a Answer, o 
 		return nil, err
 	}
 	return withRunner(ctx, p, s, o, func(r *runner) error {
+		if answered, err := r.acceptAudit(ctx, a); answered || err != nil {
+			return err
+		}
 		switch {
 		case !r.state.Started():
 			return notStarted(s)

@@ -105,7 +105,10 @@ func withSession(ctx context.Context, p *project.Project, written *spec.Spec, o 
 	if err := (recovery{s}).catchUp(ctx, unlogged); err != nil {
 		return nil, err
 	}
-	return s.state, work(s)
+	if err := work(s); err != nil {
+		return s.state, err
+	}
+	return s.state, readMergeFacts(context.WithoutCancel(ctx), p.Repo, s.record, s.state)
 }
 
 func (s *session) apply(logged event.Event) {

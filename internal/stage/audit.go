@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 
+	"lead/internal/event"
 	"lead/internal/role"
 	"lead/internal/text"
 )
@@ -18,37 +18,18 @@ const (
 	mustPassMark = 0.75
 )
 
-// Audit is an auditor's scores for one commit, and what the lead makes of them.
-type Audit struct {
-	Commit     string        `json:"commit"`
-	At         time.Time     `json:"at"`
-	Dimensions []Dimension   `json:"dimensions"`
-	Score      float64       `json:"score"`
-	Findings   []role.Defect `json:"findings"`
-	Passed     bool          `json:"passed"`
-	// Reason says why it did not pass.
-	Reason string `json:"reason,omitempty"`
-	// Report is a path from the project's root.
-	Report string `json:"report"`
-}
-
-// Dimension is one of the four things that are scored.
-type Dimension struct {
-	Name     string  `json:"name"`
-	Score    float64 `json:"score"`
-	Weight   float64 `json:"weight"`
-	MustPass bool    `json:"must_pass"`
-}
-
 // weigh applies MoAI's weights and pass rule.
-func weigh(reply role.AuditorReply) Audit {
+func weigh(reply role.AuditorReply) event.Audited {
 	s := reply.Scores
-	a := Audit{Findings: append([]role.Defect{}, reply.Findings...), Dimensions: []Dimension{
-		{"functionality", *s.Functionality, 0.40, true},
-		{"security", *s.Security, 0.25, true},
-		{"craft", *s.Craft, 0.20, false},
-		{"consistency", *s.Consistency, 0.15, false},
+	a := event.Audited{Findings: []event.Finding{}, Dimensions: []event.Dimension{
+		{Name: "functionality", Score: *s.Functionality, Weight: 0.40, MustPass: true},
+		{Name: "security", Score: *s.Security, Weight: 0.25, MustPass: true},
+		{Name: "craft", Score: *s.Craft, Weight: 0.20},
+		{Name: "consistency", Score: *s.Consistency, Weight: 0.15},
 	}}
+	for _, defect := range reply.Findings {
+		a.Findings = append(a.Findings, event.Finding(defect))
+	}
 	var reasons []string
 	for _, d := range a.Dimensions {
 		a.Score += d.Score * d.Weight
@@ -56,8 +37,8 @@ func weigh(reply role.AuditorReply) Audit {
 			reasons = append(reasons, fmt.Sprintf("%s scores %.2f", d.Name, d.Score))
 		}
 	}
-	if i := slices.IndexFunc(a.Findings, role.Defect.Grave); i >= 0 {
-		reasons = append(reasons, text.Line(a.Findings[i].Severity+": "+a.Findings[i].Text, 300))
+	if i := slices.IndexFunc(reply.Findings, role.Defect.Grave); i >= 0 {
+		reasons = append(reasons, text.Line(a.Findings[i].String(), 300))
 	}
 	if a.Score = math.Round(a.Score*1000) / 1000; a.Score < passMark {
 		reasons = append(reasons, fmt.Sprintf("the weighted score is below %.2f", passMark))
@@ -66,15 +47,7 @@ func weigh(reply role.AuditorReply) Audit {
 	return a
 }
 
-// Line says in words how the audit went.
-func (a Audit) Line() string {
-	if a.Passed {
-		return fmt.Sprintf("the audit passed with %.2f", a.Score)
-	}
-	return fmt.Sprintf("the audit failed with %.2f: %s", a.Score, a.Reason)
-}
-
-func (a Audit) markdown() string {
+func auditReport(a event.Audited) string {
 	verdict := "FAIL"
 	if a.Passed {
 		verdict = "PASS"
@@ -87,7 +60,7 @@ func (a Audit) markdown() string {
 	}
 	b.WriteString("\n### Findings\n\n")
 	for _, f := range a.Findings {
-		fmt.Fprintf(&b, "- %s\n", text.Cell(f.Severity+": "+f.Text))
+		fmt.Fprintf(&b, "- %s\n", text.Cell(f.String()))
 	}
 	if len(a.Findings) == 0 {
 		b.WriteString("none\n")

@@ -2,7 +2,6 @@ package stage
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"time"
 
@@ -18,9 +17,6 @@ import (
 	"lead/internal/text"
 )
 
-// syncFile is where the audit is kept on the run's evidence ref.
-const syncFile = "sync.json"
-
 const docsPass = `All other milestones are done. Bring the project's documentation in line with them: the README, the pages under docs/, help texts, and the CHANGELOG if the project keeps one.
 See what changed with ` + "`git diff %s HEAD`" + `. Say what a user can now do, in the voice of the existing docs, and rewrite what the work has outdated.
 Change no behaviour and no test. If the docs are right as they are, change nothing.`
@@ -33,14 +29,14 @@ type SyncResult struct {
 	// State is the run's, after the docs pass.
 	State *state.Run
 	// Audit is nil unless the docs pass folded and every criterion held after it.
-	Audit *Audit
+	Audit *event.Audited
 }
 
-// Passed reports whether the work may be merged.
-func (r SyncResult) Passed() bool { return r.Audit != nil && r.Audit.Passed }
+// Passed reports whether the audit passed, or the user accepted it.
+func (r SyncResult) Passed() bool { return r.Audit != nil && !r.Audit.Blocks() }
 
 // Sync has an author update the docs of a finished run, checks every criterion
-// again, and has an auditor score the whole. A passed audit is not repeated.
+// again, and has an auditor score the whole. A passed or accepted audit is not repeated.
 func Sync(ctx context.Context, p *project.Project, s *spec.Spec, o SyncOptions) (SyncResult, error) {
 	state, err := run.Extend(ctx, p, s, o, func(state *state.Run) event.Extended {
 		return event.Extended{ID: "sync", Title: "Update the docs", Text: fmt.Sprintf(docsPass, state.Start.Base)}
@@ -50,7 +46,7 @@ func Sync(ctx context.Context, p *project.Project, s *spec.Spec, o SyncOptions) 
 		return result, err
 	}
 	rec := record.New(p.Repo, s)
-	if result.Audit, err = Synced(ctx, p, s); err != nil {
+	if result.Audit, err = rec.Audited(ctx); err != nil {
 		return result, err
 	}
 	if !result.Passed() || result.Audit.Commit != state.Tip {
@@ -61,6 +57,7 @@ func Sync(ctx context.Context, p *project.Project, s *spec.Spec, o SyncOptions) 
 			return result, crew.AsProblem(err)
 		}
 	}
+	state.Audit = result.Audit
 	status := "failed"
 	if result.Passed() {
 		status, err = "complete", rec.SetStatus(record.Completed)
@@ -78,17 +75,7 @@ func Sync(ctx context.Context, p *project.Project, s *spec.Spec, o SyncOptions) 
 	return result, rec.WriteSignal(record.Signal{Stage: record.Sync, Fields: fields})
 }
 
-// Synced returns the latest audit on the run's evidence ref, or nil.
-func Synced(ctx context.Context, p *project.Project, s *spec.Spec) (*Audit, error) {
-	data, ok, err := record.New(p.Repo, s).Kept(ctx, syncFile)
-	if !ok || err != nil {
-		return nil, err
-	}
-	var a Audit
-	return &a, json.Unmarshal(data, &a)
-}
-
-func audit(ctx context.Context, p *project.Project, s *spec.Spec, state *state.Run, o SyncOptions) (*Audit, error) {
+func audit(ctx context.Context, p *project.Project, s *spec.Spec, state *state.Run, o SyncOptions) (*event.Audited, error) {
 	var (
 		brief role.AuditorBrief
 		err   error
@@ -111,11 +98,7 @@ func audit(ctx context.Context, p *project.Project, s *spec.Spec, state *state.R
 	}
 	a := weigh(answer.Reply)
 	a.Commit, a.At = state.Tip, time.Now().UTC()
-	if a.Report, err = record.WriteReport(p.Root, "sync/"+s.ID+".md", a.markdown()); err != nil {
-		return nil, err
-	}
-	data, err := json.Marshal(a)
-	if err != nil {
+	if a.Report, err = record.WriteReport(p.Root, "sync/"+s.ID+".md", auditReport(a)); err != nil {
 		return nil, err
 	}
 	if o.Fence != nil {
@@ -123,8 +106,8 @@ func audit(ctx context.Context, p *project.Project, s *spec.Spec, state *state.R
 			return nil, err
 		}
 	}
-	if err := record.New(p.Repo, s).Keep(ctx, syncFile, data); err != nil {
+	if err := record.New(p.Repo, s).KeepAudited(ctx, a); err != nil {
 		return nil, err
 	}
-	return &a, emit(ctx, "", event.Notice{Text: a.Line()})
+	return &a, emit(ctx, "", a)
 }

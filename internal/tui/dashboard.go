@@ -39,7 +39,7 @@ func (d *dashboard) tell(e event.Event) {
 
 func (d *dashboard) draw(width, height int, now time.Time, hints ...hint) []string {
 	keys := legend(width, slices.Concat(d.milestones.hints(), hints)...)
-	return frame(height, summary(d.state, width, now), keys, func(room int) []string {
+	return frame(height, append(summary(d.state, width, now), readinessLines(d.state)...), keys, func(room int) []string {
 		const leastRows, leastNews = 4, 5
 		// The agents' room stays while none is at work, so that the rest does not jump.
 		agents := agentLines(d.state.AtWork(), width, now)
@@ -130,7 +130,12 @@ func told(body event.Body) string {
 	switch body := body.(type) {
 	case event.Checked:
 		return marks(body.Marks)
-	case event.Folded:
+	case event.Audited:
+		if body.Blocks() {
+			return bad.paint(body.Line())
+		}
+		return normal.paint(body.Line())
+	case event.Folded, event.Landed:
 		return good.paint(body.Line())
 	case event.Rejected, event.Blocked, event.Reopened, event.CardHeld:
 		return bad.paint(body.Line())

@@ -28,6 +28,25 @@ func summary(s *state.Run, width int, now time.Time) []string {
 	}
 }
 
+// readinessLines says whether a finished run can land, and gives the first notices of any run.
+func readinessLines(s *state.Run) []string {
+	const mostShown = 3
+	r := s.Readiness()
+	var lines []string
+	switch {
+	case s.Status != event.StatusDone || len(s.AtWork()) > 0:
+	case r.Merge == state.NotReady:
+		lines = append(lines, bad.paint(r.Line()))
+	default:
+		lines = append(lines, good.paint(r.Line()))
+	}
+	var notices []string
+	for _, n := range r.Notices {
+		notices = append(notices, warning.paint(string(n.Kind)+": "+n.Text))
+	}
+	return append(lines, head(notices, mostShown)...)
+}
+
 func progress(s *state.Run, width int) string {
 	return ratio(s.FoldedCount(), len(s.Milestones), "milestones", "folded", width)
 }
@@ -49,6 +68,8 @@ func statusBadge(s *state.Run, width int) string {
 		return bad.badge("needs you")
 	case s.Status == event.StatusDone && len(s.AtWork()) > 0:
 		return active.badge("auditing")
+	case s.Status == event.StatusDone && s.Readiness().Merge == state.NotReady:
+		return bad.badge("cannot land")
 	case s.Status == event.StatusDone:
 		return good.badge("done")
 	case s.Status != event.StatusRunning:

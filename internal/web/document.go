@@ -86,7 +86,7 @@ func newArchive(st story) *archive {
 			a.results[r.Criterion] = r // A gate is in no matrix.
 		}
 	}
-	for _, c := range st.Criteria() {
+	for _, c := range append(st.Criteria(), st.Gates()...) {
 		if c.Evidence != "" {
 			a.results[c.ID] = event.Result{Criterion: c.ID, Verdict: c.Verdict, Reason: cmp.Or(c.Reason, c.Title), Evidence: c.Evidence}
 		}

@@ -38,6 +38,9 @@ func Report(ctx context.Context, p *project.Project, s *spec.Spec) ([]byte, erro
 	var wanted []reference
 	known := map[reference]bool{}
 	st := story{Run: state, project: p, events: events}
+	a := newArchive(st)
+	a.audit(ctx)
+	st.Damage = a.damage
 	v := newRunView(st, func(kind documentKind, name string) string {
 		if kind == transcriptDocument {
 			return ""
@@ -51,9 +54,8 @@ func Report(ctx context.Context, p *project.Project, s *spec.Spec) ([]byte, erro
 	order := []documentKind{evidenceDocument, attemptDocument, diffDocument}
 	slices.SortStableFunc(wanted, func(a, b reference) int { return slices.Index(order, a.kind) - slices.Index(order, b.kind) })
 
-	a, room := newArchive(st), reportRoom
-	a.audit(ctx)
-	v.Written, v.Damage = time.Now(), a.damage
+	room := reportRoom
+	v.Written = time.Now()
 	for _, ref := range wanted {
 		d, err := a.open(ctx, ref.kind, ref.name)
 		if err != nil {

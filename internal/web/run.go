@@ -8,7 +8,6 @@ import (
 
 	"lead/internal/board"
 	"lead/internal/event"
-	"lead/internal/record"
 	"lead/internal/run/state"
 )
 
@@ -22,6 +21,10 @@ type runView struct {
 	Doubt error
 	// Carrier is the card that the board resumes this run for.
 	Carrier string
+
+	Readiness state.Readiness
+	// CannotLand marks a run that is done, and yet not ready.
+	CannotLand bool
 
 	Progress  progress
 	Elapsed   time.Duration
@@ -37,7 +40,6 @@ type runView struct {
 
 	// These are a report's alone.
 	Written   time.Time
-	Damage    []record.Damage
 	Documents []document
 }
 
@@ -104,6 +106,8 @@ func newRunView(st story, link linker) runView {
 		Run: st.Run, Doubt: st.doubt, Progress: progressOf(st.Run, criteria), Elapsed: st.WorkedAt(now), Diff: diff(""),
 		Graph: newGraph(st.Milestones), Timeline: newTimeline(st, now, link, diff), Charts: newCharts(st), Recent: recent(st.events),
 	}
+	v.Readiness = st.Readiness()
+	v.CannotLand = st.Status == event.StatusDone && v.Readiness.Merge == state.NotReady
 	authors := map[string]string{}
 	for _, call := range st.Calls {
 		transcript := link(transcriptDocument, call.Call)
@@ -115,7 +119,7 @@ func newRunView(st story, link linker) runView {
 		}
 	}
 	titles := map[string]string{}
-	for _, c := range criteria {
+	for _, c := range append(criteria, st.Gates()...) {
 		row := criterionRow{Criterion: c, DecidedBy: decidedBy(c), Diff: diff(c.Milestone), Transcript: authors[c.Milestone]}
 		if titles[c.ID] = c.Title; c.Evidence != "" {
 			row.Proof = link(evidenceDocument, c.ID)

@@ -50,25 +50,6 @@ func (r *Repo) Merge(ctx context.Context, onto, work, message string) (Merged, e
 	return merged, err
 }
 
-// Squash is Merge for a branch whose commits up to landed have already reached
-// onto in a squash, of which history shows no trace.
-func (r *Repo) Squash(ctx context.Context, onto, work, landed, message string) (Merged, error) {
-	tree, err := r.TreeID(ctx, onto)
-	if err != nil {
-		return Merged{}, err
-	}
-	asIfMerged, err := r.writeCommit(ctx, commitInfo{tree, []string{onto, landed}, message}, false)
-	if err != nil {
-		return Merged{}, err
-	}
-	merged, conflicts, err := r.mergeTrees(ctx, asIfMerged, work)
-	if err != nil || merged == tree {
-		return Merged{onto, conflicts}, err
-	}
-	commit, err := r.writeCommit(ctx, commitInfo{merged, []string{onto}, message}, len(conflicts) == 0)
-	return Merged{commit, conflicts}, err
-}
-
 // Join merges two lines of history as git merge does: it returns onto if that
 // holds other, other if that holds onto, and otherwise a commit with both as parents.
 func (r *Repo) Join(ctx context.Context, onto, other, message string) (Merged, error) {

@@ -52,7 +52,7 @@ func TestASecondSquashBringsOnlyWhatIsNew(t *testing.T) {
 	squashed := must(f.Merge(t.Context(), f.base, first, "squash")).Commit
 	second := f.author(first, "echo 2 >src/a.txt")
 
-	merged := must(f.Squash(t.Context(), squashed, second, first, "revise"))
+	merged := must(f.Apply(t.Context(), squashed, second, []string{first}, "revise"))
 	equal(t, "conflicts", len(merged.Conflicts), 0)
 	equal(t, "commit", f.user("git log -1 --format=%P "+merged.Commit+"; git show "+merged.Commit+":src/a.txt"), squashed+"\n2")
 }

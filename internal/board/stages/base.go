@@ -136,7 +136,7 @@ func (rv *reviewer) mergeByHand(t board.Task, fault string) error {
 // squash, so without those parents any later edit of the landed lines would conflict.
 func withSquashedParents(ctx context.Context, repo *workspace.Repo, head, tip, message string) (string, error) {
 	// Landing names each of these refs after the commit that it squashed, and points it at the squash.
-	squashes, err := repo.Refs(ctx, record.Refs("integration")+"squashed/")
+	squashes, err := repo.Refs(ctx, record.Squashes("integration"))
 	if err != nil || len(squashes) == 0 {
 		return head, err
 	}

@@ -147,7 +147,7 @@ func (r *review) sync(ctx context.Context, fence board.Fence) error {
 	if err := r.record(ctx); err != nil {
 		return err
 	}
-	audit, err := stage.Synced(ctx, r.project, r.spec)
+	audit, err := record.New(r.project.Repo, r.spec).Audited(ctx)
 	switch {
 	case err != nil:
 		return err

@@ -85,7 +85,7 @@ func (rv *reviewer) Stamp(ctx context.Context, t board.Task) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	last, err := rv.project.Store.Events(ctx, store.Filter{Spec: t.Spec, Kinds: []event.Kind{event.KindResolved, event.KindStopped}, Last: 1})
+	last, err := rv.project.Store.Events(ctx, store.Filter{Spec: t.Spec, Kinds: []event.Kind{event.KindResolved, event.KindStopped, event.KindAudited}, Last: 1})
 	if err != nil {
 		return "", err
 	}

@@ -76,11 +76,11 @@ func (w worker) runOrSync(ctx context.Context, t board.Task, o run.Options) erro
 	return failedAudit(s, result.Audit)
 }
 
-func failedAudit(s *spec.Spec, audit *stage.Audit) error {
-	if audit.Passed {
+func failedAudit(s *spec.Spec, audit *event.Audited) error {
+	if !audit.Blocks() {
 		return nil
 	}
-	return problem.Blocked("%s", audit.Line()).Fix(`read %s, then: lead revise %s "what to change"`, audit.Report, run.Arg(s))
+	return problem.Blocked("%s", audit.Line()).Fix(`read %s, then: lead revise %[2]s "what to change", or: lead resolve %[2]s accept --criterion audit --note "why"`, audit.Report, run.Arg(s))
 }
 
 // resolveConflicts has an author reconcile the card with those that were merged

@@ -3,12 +3,13 @@
 // clone agrees and no crash can leave a migration half done.
 //
 // Format 1 differs in two ways. Its fingerprints hashed the English in which
-// expectations were displayed, and it kept the user's reason for a debt only
-// inside a sentence.
+// expectations were displayed, and it kept some facts only inside sentences: the
+// user's reason for a debt, and in the log an audit and a landing.
 package v1
 
 import (
 	"context"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -91,6 +92,8 @@ func (l *Log) Migrate(ctx context.Context, e *event.Event) error {
 		m.fingerprint(body.Criterion, &body.Fingerprint)
 		e.Body = body
 		return err
+	case event.Notice:
+		e.Body = noticeAsEvent(body)
 	case event.Folded:
 		results = body.Results
 	case event.FinalChecked:
@@ -113,6 +116,27 @@ func (l *Log) Migrate(ctx context.Context, e *event.Event) error {
 		m.Result(&results[i])
 	}
 	return nil
+}
+
+// The notices in which format 1 logged an audit and a landing.
+var (
+	auditSentence       = text.Pattern(`(?s)^the audit (passed|failed) with (\d\.\d\d)(?:: (.*))?$`)
+	landingSentence     = text.Pattern(`^landed on (\S+) at ([0-9a-f]{7})$`)
+	pullRequestSentence = text.Pattern(`^pushed [0-9a-f]{7} to the pull request (\S+)$`)
+)
+
+func noticeAsEvent(notice event.Notice) event.Body {
+	if parts := auditSentence().FindStringSubmatch(notice.Text); parts != nil {
+		score, _ := strconv.ParseFloat(parts[2], 64) // The pattern admits only a number.
+		return event.Audited{Passed: parts[1] == "passed", Score: score, Reason: parts[3]}
+	}
+	if parts := landingSentence().FindStringSubmatch(notice.Text); parts != nil {
+		return event.Landed{Onto: parts[1], Commit: parts[2]}
+	}
+	if parts := pullRequestSentence().FindStringSubmatch(notice.Text); parts != nil {
+		return event.Landed{URL: parts[1]}
+	}
+	return notice
 }
 
 func (l *Log) migratePinned(ctx context.Context, id string, lists ...[]event.PinnedCriterion) error {

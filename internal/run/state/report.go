@@ -13,15 +13,19 @@ import (
 
 // Report is a run as scripts read it.
 type Report struct {
-	Spec     string         `json:"spec"`
-	Title    string         `json:"title"`
-	State    event.Status   `json:"state"`
-	Reason   string         `json:"reason,omitempty"`
-	Session  string         `json:"session"`
-	Branch   string         `json:"branch"`
-	Commit   string         `json:"commit"`
-	Criteria []Criterion    `json:"criteria"`
-	Blocker  *event.Blocked `json:"blocker"`
+	Spec     string       `json:"spec"`
+	Title    string       `json:"title"`
+	State    event.Status `json:"state"`
+	Reason   string       `json:"reason,omitempty"`
+	Session  string       `json:"session"`
+	Branch   string       `json:"branch"`
+	Commit   string       `json:"commit"`
+	Criteria []Criterion  `json:"criteria"`
+	Gates    []Criterion  `json:"gates,omitempty"`
+	// Readiness is left out by lead verify, which has no branch to land.
+	Readiness Readiness           `json:"readiness,omitzero"`
+	Notices   []event.MergeNotice `json:"notices"`
+	Blocker   *event.Blocked      `json:"blocker"`
 	// Blockers holds Blocker and any others, when writers ran at once.
 	Blockers   []event.Blocked   `json:"blockers,omitempty"`
 	Milestones []MilestoneReport `json:"milestones,omitempty"`
@@ -61,6 +65,8 @@ func (s *Run) Report() Report {
 		Branch: record.Branch(s.Spec), Commit: s.Tip, Criteria: s.Criteria(), Blockers: s.Blockers(),
 		Milestones: s.milestoneReports(), Seconds: s.worked.Seconds(), Usage: s.Usage(), Resume: s.resumeMessage(),
 	}
+	r.Gates, r.Readiness = s.Gates(), s.Readiness()
+	r.Notices = r.Readiness.Notices
 	if len(r.Blockers) > 0 {
 		r.Blocker = &r.Blockers[0]
 	}
@@ -85,7 +91,7 @@ func (s *Run) milestoneReports() []MilestoneReport {
 	return reports
 }
 
-// Criteria returns the criteria matrix: the latest word on each criterion as it now reads.
+// Criteria returns the criteria matrix: the latest verdict on each criterion as it now reads.
 func (s *Run) Criteria() []Criterion {
 	results := s.Results()
 	rows := make([]Criterion, len(s.Plan.Criteria))

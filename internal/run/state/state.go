@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"lead/internal/event"
+	"lead/internal/record"
 )
 
 // Run is where a run stands. It follows from the run's events alone, so the
@@ -41,6 +42,12 @@ type Run struct {
 	UserEdits []event.Edit
 	// RetryNotes are all the notes that the user gave with a retry, oldest first.
 	RetryNotes []string
+
+	// Audit is the latest of lead sync, and Landing says where the work last went.
+	Audit   *event.Audited
+	Landing *event.Landed
+	// Damage is the evidence in the checkout that was altered. No event says so: it is set when the run is loaded.
+	Damage []record.Damage
 
 	milestones map[string]*Milestone
 	calls      map[string]*Call
@@ -115,6 +122,8 @@ func (s *Run) Apply(e event.Event) {
 		s.resolve(body)
 	case event.Stopped:
 		s.stop(body, e.Time)
+	case event.Audited, event.Landed:
+		s.applyToMerge(body)
 	default:
 		s.applyToCall(e)
 	}
