@@ -16,7 +16,8 @@ import (
 // checkoutView is what a site sees of the user's checkouts. A check sees only the
 // toolchains in them, so that it cannot pass on a file that is in no commit.
 type checkoutView struct {
-	// hidden are the checkouts, and open the parts of them that can still be read.
+	checkouts []string
+	// hidden is what cannot be read of them, and open the parts beneath that which can.
 	hidden, open []string
 	// path is PATH, and pythonPath what editable installs add to Python's search
 	// path. In both, the project's own folders are those of the worktree.
@@ -31,73 +32,81 @@ func (v checkoutView) hides(path string) bool {
 	return slices.ContainsFunc(v.hidden, within) && !slices.ContainsFunc(v.open, within)
 }
 
+// locate returns the checkout of a hidden folder and the folder's name in it, or "" for any other folder.
+func (v checkoutView) locate(dir string) (top, name string) {
+	dir = realPath(dir)
+	for _, checkout := range v.checkouts {
+		if sandbox.Within(dir, checkout) && v.hides(dir) && len(checkout) > len(top) {
+			top = checkout
+		}
+	}
+	name, _ = filepath.Rel(top, dir)
+	return top, name
+}
+
 // viewCheckout decides what the site sees, given the files of its commit.
 func (s *Site) viewCheckout(ctx context.Context, project deps.Project) (checkoutView, error) {
 	host, repo := s.sites.host(), s.sites.repo
 	if s.use != Check {
 		return checkoutView{path: host.path}, nil
 	}
-	checkouts := repo.Checkouts()
-	v := checkoutView{hidden: host.closedParts(checkouts, project)}
+	v := checkoutView{checkouts: repo.Checkouts()}
+	v.hidden = host.closedParts(v.checkouts, project)
 	for _, path := range slices.Concat([]string{host.home, repo.CommonDir, repo.CacheDir, host.tools}, host.read, host.write, host.linked()) {
 		if path = realPath(path); v.hides(path) && !slices.Contains(v.hidden, path) {
 			v.open = append(v.open, path)
 		}
 	}
-	// inCheckout returns a hidden folder's checkout, and its name in there.
-	inCheckout := func(dir string) (top, name string) {
-		dir = realPath(dir)
-		for _, checkout := range checkouts {
-			if sandbox.Within(dir, checkout) && v.hides(dir) && len(checkout) > len(top) {
-				top = checkout
+	path, toolchains, err := s.searchPath(ctx, v, project)
+	if err != nil {
+		return v, err
+	}
+	for _, entry := range host.env {
+		// Such variables as RUSTUP_HOME and GOROOT name a toolchain that is not itself on PATH.
+		variable, dir, _ := strings.Cut(entry, "=")
+		if (strings.HasSuffix(variable, "_HOME") || strings.HasSuffix(variable, "ROOT")) && filepath.IsAbs(dir) {
+			if top, name := v.locate(dir); top != "" && name != "." && !project.Tracks(name) {
+				toolchains = append(toolchains, filepath.Join(top, name))
 			}
 		}
-		name, _ = filepath.Rel(top, dir)
-		return top, name
 	}
+	v.path, v.open = path, append(v.open, toolchains...)
 
-	var toolchains, last []string
-	for _, dir := range host.path {
-		switch top, name := inCheckout(dir); {
+	for _, dir := range host.editableDirs {
+		if top, name := v.locate(dir); top != "" {
+			v.pythonPath = append(v.pythonPath, filepath.Join(s.Tree.Top, name))
+		}
+	}
+	v.editable = slices.ContainsFunc(v.checkouts, func(top string) bool { return strings.Contains(host.editableFinders, top+"/") })
+	return v, nil
+}
+
+// searchPath returns a check's PATH, and the parts of the checkouts that its programs need.
+func (s *Site) searchPath(ctx context.Context, v checkoutView, project deps.Project) (path, toolchains []string, err error) {
+	var last []string
+	for _, dir := range s.sites.host().path {
+		switch top, name := v.locate(dir); {
 		case top == "":
 		case name != "." && !project.Tracks(name):
 			toolchains = append(toolchains, toolchainAround(top, name, project)...)
 		default:
-			tools, err := repo.IgnoredIn(ctx, top, name)
+			tools, err := s.sites.repo.IgnoredIn(ctx, top, name)
 			if err != nil {
-				return v, err
+				return nil, nil, err
 			}
 			toolchains = append(toolchains, tools...)
 			if ours := filepath.Join(s.Tree.Top, name); shadowsProgram(ours, dir) {
 				last = append(last, ours)
 			} else {
-				v.path = append(v.path, ours)
+				path = append(path, ours)
 			}
 			if len(tools) == 0 {
 				continue
 			}
 		}
-		v.path = append(v.path, dir)
+		path = append(path, dir)
 	}
-	v.path = append(v.path, last...)
-	for _, entry := range host.env {
-		// Such variables as RUSTUP_HOME and GOROOT name a toolchain that is not itself on PATH.
-		variable, dir, _ := strings.Cut(entry, "=")
-		if (strings.HasSuffix(variable, "_HOME") || strings.HasSuffix(variable, "ROOT")) && filepath.IsAbs(dir) {
-			if top, name := inCheckout(dir); top != "" && name != "." && !project.Tracks(name) {
-				toolchains = append(toolchains, filepath.Join(top, name))
-			}
-		}
-	}
-	v.open = append(v.open, toolchains...)
-
-	for _, dir := range host.editableDirs {
-		if top, name := inCheckout(dir); top != "" {
-			v.pythonPath = append(v.pythonPath, filepath.Join(s.Tree.Top, name))
-		}
-	}
-	v.editable = slices.ContainsFunc(checkouts, func(top string) bool { return strings.Contains(host.editableFinders, top+"/") })
-	return v, nil
+	return append(path, last...), toolchains, nil
 }
 
 // closedParts returns the checkouts that lead.yaml does not open. Of one that is
