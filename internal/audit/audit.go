@@ -136,7 +136,7 @@ func recordedRun(ctx context.Context, repo *workspace.Repo, found record.Audit, 
 
 // find falls back on the pinned SPEC, since a clone lacks one that was never committed.
 func find(ctx context.Context, cwd, arg string) (*workspace.Repo, *spec.Spec, error) {
-	s, loadErr := load.Spec(cwd, arg)
+	s, loadErr := run.Find(ctx, cwd, arg)
 	if loadErr == nil {
 		repo, err := workspace.Open(ctx, s.Root)
 		return repo, s, err
@@ -145,7 +145,11 @@ func find(ctx context.Context, cwd, arg string) (*workspace.Repo, *spec.Spec, er
 	if err != nil {
 		return nil, nil, loadErr
 	}
-	if s, err = record.Pinned(ctx, repo, filepath.Base(arg)); s == nil {
+	id, err := run.RecordedID(ctx, repo, filepath.Base(arg))
+	if id == "" {
+		return nil, nil, cmp.Or(err, loadErr)
+	}
+	if s, err = record.Pinned(ctx, repo, id); s == nil {
 		return nil, nil, cmp.Or(err, loadErr)
 	}
 	return repo, s, nil

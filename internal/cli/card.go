@@ -13,7 +13,7 @@ import (
 	"lead/internal/board"
 	"lead/internal/problem"
 	"lead/internal/project"
-	"lead/internal/spec/load"
+	"lead/internal/run"
 )
 
 func (a *app) cardCommand() *cobra.Command {
@@ -65,7 +65,7 @@ func (f *draftFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.check, "check", "", "the `command` that decides a card of class A or B; for B it must fail before the fix")
 }
 
-func (f draftFlags) draft(root string, words []string) (board.Draft, error) {
+func (f draftFlags) draft(ctx context.Context, root string, words []string) (board.Draft, error) {
 	d := board.Draft{Text: strings.Join(words, " "), Class: board.Class(f.class), Check: f.check}
 	if f.spec == "" {
 		return d, nil
@@ -74,7 +74,7 @@ func (f draftFlags) draft(root string, words []string) (board.Draft, error) {
 	if err != nil {
 		return d, err
 	}
-	s, err := load.Spec(cwd, f.spec)
+	s, err := run.Find(ctx, cwd, f.spec)
 	if err != nil {
 		return d, err
 	}
@@ -96,7 +96,7 @@ func (a *app) cardAddCommand() *cobra.Command {
   lead card add "The total ignores coupons" --class B --check "go test ./cart -run TestCoupon"`,
 		Args: usage(1, math.MaxInt),
 		RunE: a.withBoard(func(ctx context.Context, d desk, args []string) error {
-			draft, err := flags.draft(d.project.Root, args)
+			draft, err := flags.draft(ctx, d.project.Root, args)
 			if err != nil {
 				return err
 			}
@@ -122,7 +122,7 @@ start over, and so does a new text before its plan has been accepted.`,
   lead card edit t7 --class A`,
 		Args: usage(1, math.MaxInt),
 		RunE: a.withBoard(func(ctx context.Context, d desk, args []string) error {
-			draft, err := flags.draft(d.project.Root, args[1:])
+			draft, err := flags.draft(ctx, d.project.Root, args[1:])
 			if err != nil {
 				return err
 			}

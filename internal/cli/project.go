@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"lead/internal/project"
+	"lead/internal/run"
 	"lead/internal/spec"
 	"lead/internal/spec/load"
 	"lead/internal/workspace"
@@ -37,7 +38,7 @@ func (a *app) openSpec(cmd *cobra.Command, arg string) (*project.Project, *spec.
 	if err != nil {
 		return nil, nil, err
 	}
-	s, err := load.Spec(cwd, arg)
+	s, err := run.Find(cmd.Context(), cwd, arg)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -69,6 +69,8 @@ type Resolved struct {
 	Doubt string `json:"doubt,omitempty"`
 	// Edits are the changed judges that an accepted debt covers.
 	Edits []Edit `json:"edits,omitempty"`
+	// Milestones are those that a retry was for.
+	Milestones []string `json:"milestones,omitempty"`
 }
 
 func (Resolved) Kind() Kind { return KindResolved }

@@ -42,8 +42,12 @@ type Folded struct {
 	Reviewed bool   `json:"reviewed,omitempty"`
 	Summary  string `json:"summary,omitempty"`
 	Handoff  string `json:"handoff,omitempty"`
-	// LeftOut lists what the author made and the commit does not hold.
+	// Text is the milestone's as it was judged. Format 1 did not store it.
+	Text *MilestoneText `json:"text,omitempty"`
+	// LeftOut lists what the author made and the commit lacks, each as "path (reason)".
 	LeftOut []string `json:"left_out,omitempty"`
+	// UserEdits are the files that the user wrote or accepted since the fold before.
+	UserEdits []Edit `json:"user_edits,omitempty"`
 }
 
 func (Folded) Kind() Kind     { return KindFolded }

@@ -31,13 +31,19 @@ func (l Launched) Line() string { return l.Setup }
 
 // Pinned is the outline of the SPEC whose checks the run now holds to.
 type Pinned struct {
-	Title string `json:"title"`
+	// ID is the id under which the SPEC is run, and Project the folder of its
+	// project from the top of the repository.
+	ID      string `json:"id,omitempty"`
+	Project string `json:"project,omitempty"`
+	Title   string `json:"title"`
 	// Arg names the SPEC on a command line in the project's root.
 	Arg         string `json:"arg"`
 	Tier        string `json:"tier"`
 	Mode        string `json:"mode"`
 	ManagerLead bool   `json:"manager_lead"`
-	// Digest changes with any edit that the user makes to the SPEC.
+	// Words changes with what the SPEC says, but not with ticks, status lines or white space.
+	Words string `json:"words,omitempty"`
+	// Digest changes with any edit. It is compared with outlines that have no Words.
 	Digest     string            `json:"digest"`
 	Milestones []PinnedMilestone `json:"milestones"`
 	Criteria   []PinnedCriterion `json:"criteria"`
@@ -52,7 +58,19 @@ type PinnedMilestone struct {
 	Title     string   `json:"title"`
 	DependsOn []string `json:"depends_on,omitzero"`
 	// CheckFirst marks one that needs an author only if the branch fails its checks.
-	CheckFirst bool `json:"check_first,omitempty"`
+	CheckFirst bool           `json:"check_first,omitempty"`
+	Text       *MilestoneText `json:"text,omitempty"`
+}
+
+// MilestoneText is what a run pins of a milestone's text.
+type MilestoneText struct {
+	// Wording is a digest of its title and words.
+	Wording string   `json:"wording,omitempty"`
+	Tasks   []string `json:"tasks,omitempty"`
+	// Files are the entries of its Files line, sorted.
+	Files []string `json:"files,omitempty"`
+	// Extension marks a milestone that was added to the run, whose text cannot be edited.
+	Extension bool `json:"extension,omitempty"`
 }
 
 // PinnedCriterion is a criterion in outline.
@@ -150,6 +168,8 @@ const (
 type Stopped struct {
 	Status Status `json:"state"`
 	Reason string `json:"reason,omitempty"`
+	// Checkpoints are the milestones after which this pause asks for approval.
+	Checkpoints []string `json:"checkpoints,omitempty"`
 }
 
 func (Stopped) Kind() Kind { return KindStopped }

@@ -14,7 +14,6 @@ import (
 	"lead/internal/run"
 	"lead/internal/run/state"
 	"lead/internal/spec"
-	"lead/internal/spec/load"
 	"lead/internal/text"
 	"lead/internal/verify"
 	"lead/internal/workspace"
@@ -123,7 +122,7 @@ func cardsOn(ctx context.Context, p *project.Project, tip string) ([]card, error
 			return nil, err
 		}
 		// Checks may read the SPEC's files, which only the checkout has.
-		if written, err := load.Spec(p.Root, pinned.Path); err == nil && written.ID == id {
+		if written, err := run.Find(ctx, p.Root, pinned.Path); err == nil && written.ID == id {
 			pinned.Files, pinned.ChecksPath = written.Files, written.ChecksPath
 		}
 		cards = append(cards, card{pinned, ledger})

@@ -119,7 +119,7 @@ type addCardInput struct {
 func (s *Server) addCard(ctx context.Context, p *project.Project, in addCardInput, r *reply) error {
 	draft := board.Draft{Text: in.Text, Class: board.Class(in.Class)}
 	if in.Spec != "" {
-		found, err := s.find(in.Spec)
+		found, err := s.find(ctx, in.Spec)
 		if err != nil {
 			return err
 		}

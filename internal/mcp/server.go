@@ -14,8 +14,8 @@ import (
 
 	"lead/internal/problem"
 	"lead/internal/project"
+	"lead/internal/run"
 	"lead/internal/spec"
-	"lead/internal/spec/load"
 )
 
 const instructions = `lead carries a SPEC to a git branch, with its own agents, and reruns every check itself. You orchestrate: plan, show, run, then wait until the run stops. Do not write its code or edit its checks.
@@ -137,7 +137,7 @@ func (a aboutSpec) specName() string { return a.Spec }
 // onSpec gives a tool the project and the SPEC that its input names.
 func onSpec[In interface{ specName() string }](s *Server, do func(context.Context, *project.Project, *spec.Spec, In, *reply) error) tool[In] {
 	return opened(s, func(ctx context.Context, p *project.Project, in In, r *reply) error {
-		found, err := s.find(in.specName())
+		found, err := s.find(ctx, in.specName())
 		if err != nil {
 			return err
 		}
@@ -145,13 +145,21 @@ func onSpec[In interface{ specName() string }](s *Server, do func(context.Contex
 	})
 }
 
-// find reads a SPEC of this project. Another project's would bring its own
-// lead.yaml, and with it an agent command and a sandbox that the user never chose.
-func (s *Server) find(name string) (*spec.Spec, error) {
-	found, err := load.Spec(s.Root, name)
-	if err == nil && found.Root != s.Root {
-		return nil, problem.Input("%s belongs to the project %s, and this server serves %s", name, found.Root, s.Root).
+// find reads a SPEC of this project, with the id of its run.
+func (s *Server) find(ctx context.Context, name string) (*spec.Spec, error) {
+	found, err := run.Find(ctx, s.Root, name)
+	if err != nil {
+		return nil, err
+	}
+	return found, s.requireOwn(name, found)
+}
+
+// requireOwn refuses another project's SPEC, which would bring its own lead.yaml,
+// and with it an agent command and a sandbox that the user never chose.
+func (s *Server) requireOwn(name string, found *spec.Spec) error {
+	if found.Root != s.Root {
+		return problem.Input("%s belongs to the project %s, and this server serves %s", name, found.Root, s.Root).
 			Fix("have the user start another: lead mcp %s", found.Root)
 	}
-	return found, err
+	return nil
 }

@@ -26,7 +26,10 @@ func (s *Server) show(_ context.Context, in showInput, r *reply) error {
 		list(r, paths, 3*maxItems, "look in the same folders", func(path string) { r.say("%s", s.relative(path)) })
 		return nil
 	}
-	found, err := s.find(in.Spec)
+	found, err := load.Spec(s.Root, in.Spec)
+	if err == nil {
+		err = s.requireOwn(in.Spec, found)
+	}
 	if err != nil {
 		return err
 	}

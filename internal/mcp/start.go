@@ -91,7 +91,7 @@ func (s *Server) start(ctx context.Context, p *project.Project, j job, r *reply)
 }
 
 func (s *Server) stop(ctx context.Context, p *project.Project, in aboutSpec, r *reply) error {
-	id, _, err := s.identify(p, in.Spec)
+	id, _, err := s.identify(ctx, p, in.Spec)
 	if err != nil {
 		return err
 	}
@@ -106,8 +106,8 @@ func (s *Server) stop(ctx context.Context, p *project.Project, in aboutSpec, r *
 }
 
 // identify returns the id of a SPEC and the SPEC, which is nil if a planner has yet to write it.
-func (s *Server) identify(p *project.Project, name string) (string, *spec.Spec, error) {
-	found, err := s.find(name)
+func (s *Server) identify(ctx context.Context, p *project.Project, name string) (string, *spec.Spec, error) {
+	found, err := s.find(ctx, name)
 	switch {
 	case err == nil:
 		return found.ID, found, nil

@@ -39,7 +39,7 @@ func (s *Server) status(ctx context.Context, p *project.Project, in statusInput,
 
 // standing says where the work on a SPEC stands, from its planning to its end.
 func (s *Server) standing(ctx context.Context, p *project.Project, name string, r *reply) error {
-	id, found, err := s.identify(p, name)
+	id, found, err := s.identify(ctx, p, name)
 	if err != nil {
 		return err
 	}
@@ -47,7 +47,7 @@ func (s *Server) standing(ctx context.Context, p *project.Project, name string, 
 	busy := run.Busy(p, id)
 	var unread error
 	if found == nil {
-		found, unread = s.find(name)
+		found, unread = s.find(ctx, name)
 	}
 	var st *state.Run
 	if unread == nil {

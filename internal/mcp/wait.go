@@ -69,7 +69,7 @@ func (s *Server) newWatch(ctx context.Context, p *project.Project, in waitInput)
 	if in.Spec == "" {
 		return w, nil
 	}
-	if w.filter.Spec, _, err = s.identify(p, in.Spec); err != nil {
+	if w.filter.Spec, _, err = s.identify(ctx, p, in.Spec); err != nil {
 		return nil, err
 	}
 	w.filter.Kinds = []event.Kind{event.KindFolded, event.KindStopped, event.KindBlocked}

@@ -21,6 +21,8 @@ type pin struct {
 	Title  string      `json:"title"`
 	Format spec.Format `json:"format"`
 	Tier   spec.Tier   `json:"tier"`
+	// Project is the project's folder, from the top of the repository.
+	Project string `json:"project,omitempty"`
 	// Progress is the path of progress.md, if it is within the project.
 	Progress   string            `json:"progress,omitempty"`
 	Milestones []pinnedMilestone `json:"milestones"`
@@ -72,7 +74,7 @@ func (r *Record) Pin(ctx context.Context) error {
 
 func (r *Record) pinFile() (workspace.File, error) {
 	s := r.spec
-	p := pin{ID: s.ID, Title: s.Title, Format: s.Format, Tier: s.Tier}
+	p := pin{ID: s.ID, Title: s.Title, Format: s.Format, Tier: s.Tier, Project: ProjectOf(r.repo)}
 	if home, name := r.userFile(s.ProgressPath); home == r.checkout() {
 		p.Progress = name
 	}

@@ -23,3 +23,6 @@ func Squashes(id string) string { return Refs(id) + "squashed/" }
 
 // EvidenceRef returns the name of the SPEC's evidence ref.
 func EvidenceRef(id string) string { return Refs(id) + "evidence" }
+
+// TextsRef returns the ref that holds the milestones' texts for a run whose folds were stored without them.
+func TextsRef(id, session string) string { return Refs(id) + "texts/" + safeName(session) }

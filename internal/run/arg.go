@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"path/filepath"
 
 	"mvdan.cc/sh/v3/shell"
@@ -8,6 +9,7 @@ import (
 	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/project"
+	"lead/internal/record"
 	"lead/internal/spec"
 	"lead/internal/spec/load"
 	"lead/internal/text"
@@ -19,7 +21,14 @@ func SpecOf(p *project.Project, plan event.Pinned) (*spec.Spec, error) {
 	if err != nil || len(words) != 1 {
 		return nil, problem.Input("the run does not say where its SPEC is").Fix("name it: lead status SPEC")
 	}
-	return load.Spec(p.Root, words[0])
+	if plan.Project != "" && plan.Project != record.ProjectOf(p.Repo) {
+		return nil, problem.Input("the run belongs to the project in %s", plan.Project).Fix("cd %s", text.ShellWord(filepath.Join(p.Repo.Top, plan.Project)))
+	}
+	s, err := load.Spec(p.Root, words[0])
+	if err == nil {
+		s.ID = cmp.Or(plan.ID, s.ID)
+	}
+	return s, err
 }
 
 // Arg returns the word that names a SPEC on a command line in the project's root.

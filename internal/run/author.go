@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -76,10 +77,33 @@ func (a *author) write(ctx context.Context, m spec.Milestone, ms *state.Mileston
 		}
 		work.Repeat = len(changes) == 0
 	}
-	for _, left := range place.Tree.LeftOut() {
-		work.LeftOut = append(work.LeftOut, fmt.Sprintf("%s (%s)", left.Path, left.Reason))
+	if work.LeftOut = leftOut(place.Tree); ms.Conflicted {
+		// This author only merged, so what the one before it made is still missing.
+		work.LeftOut = slices.Compact(slices.Sorted(slices.Values(slices.Concat(work.LeftOut, ms.Work.LeftOut))))
 	}
 	return a.emit(ctx, m.ID, work)
+}
+
+// leftOut names what the tree's last snapshot did not take, and why.
+func leftOut(tree *workspace.Tree) []string {
+	var names []string
+	for _, left := range tree.LeftOut() {
+		names = append(names, fmt.Sprintf("%s (%s)", left.Path, left.Reason))
+	}
+	return names
+}
+
+// leftOutClause is for the end of a reason, since a missing file may well be the cause.
+func leftOutClause(m *state.Milestone) string {
+	const mostNamed = 20
+	if m.Work == nil || len(m.Work.LeftOut) == 0 {
+		return ""
+	}
+	names := m.Work.LeftOut
+	if len(names) > mostNamed {
+		names = append(slices.Clone(names[:mostNamed]), fmt.Sprintf("and %d more", len(names)-mostNamed))
+	}
+	return "; these never reached the checked commit: " + text.Line(strings.Join(names, ", "), 2000)
 }
 
 func submission(answer crew.Answer[role.AuthorReply], previous *event.Submitted) event.Submitted {

@@ -86,7 +86,7 @@ func (b binder) writeChecks(proposals []load.Proposal) error {
 	if err := renameio.WriteFile(s.ChecksPath, load.AppendChecks(existing, s, proposals), 0o644); err != nil {
 		return fmt.Errorf("write the proposed checks: %w", err)
 	}
-	if s, err = load.Spec(s.Root, s.Path); err != nil {
+	if s, err = load.Again(s); err != nil {
 		return err
 	}
 	b.setSpec(s)

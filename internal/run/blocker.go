@@ -15,7 +15,7 @@ import (
 )
 
 func (s *session) blockMilestone(ctx context.Context, m *state.Milestone, cause event.Cause, reason string) error {
-	blocked := event.Blocked{Milestone: m.ID, Cause: cause, Reason: reason, Results: event.Blocking(m.Rejection.Results)}
+	blocked := event.Blocked{Milestone: m.ID, Cause: cause, Reason: reason + leftOutClause(m), Results: event.Blocking(m.Rejection.Results)}
 	if len(blocked.Results) == 0 {
 		blocked.Results = m.Rejection.Results
 	}

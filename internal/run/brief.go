@@ -2,13 +2,13 @@ package run
 
 import (
 	"slices"
+	"strings"
 
 	"lead/internal/event"
 	"lead/internal/record"
 	"lead/internal/role"
 	"lead/internal/run/state"
 	"lead/internal/spec"
-	"lead/internal/text"
 )
 
 // These caps keep a prompt the same size however many milestones have folded.
@@ -25,9 +25,15 @@ func (a *author) authorBrief(m spec.Milestone, ms *state.Milestone) role.AuthorB
 		brief.Conflicts = ms.Conflicts
 	} else if ms.Rejection != nil {
 		brief.Rejection, brief.Findings = ms.Rejection.Reason, event.Blocking(ms.Rejection.Results)
-		if ms.Work != nil && len(ms.Work.LeftOut) > 0 {
-			brief.Rejection += "\nThese never reached the checked commit: " + text.Abridge(ms.Work.LeftOut)
-		}
+		brief.Rejection += leftOutClause(ms)
+	}
+	if added := ms.AddedTasks(); len(added) > 0 && (ms.Fold != nil || ms.Work != nil) {
+		brief.Rejection = "the user added these tasks after the work was written:\n- " + strings.Join(added, "\n- ")
+		// The work was not judged since the edit, so a finding may be about a check that is gone.
+		brief.Findings = slices.DeleteFunc(brief.Findings, func(r event.Result) bool {
+			c, ok := a.spec.Criterion(r.Criterion)
+			return !r.Gate && (!ok || c.Fingerprint() != r.Fingerprint)
+		})
 	}
 	for _, finding := range brief.Findings {
 		if c, ok := a.spec.Criterion(finding.Criterion); ok && !slices.Contains(spec.IDs(brief.Criteria), c.ID) {

@@ -10,7 +10,6 @@ import (
 	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/project"
-	"lead/internal/record"
 	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/text"
@@ -82,19 +81,4 @@ func (r *runner) addMilestone(ctx context.Context, x event.Extended) error {
 	}
 	r.setSpec(r.written)
 	return r.pin(ctx)
-}
-
-// keptExtensions returns the events that added milestones, from the evidence ref.
-func keptExtensions(ctx context.Context, rec *record.Record) ([]event.Event, error) {
-	data, ok, err := rec.Kept(ctx, extensionsFile)
-	if !ok {
-		return nil, err
-	}
-	var extensions []event.Extended
-	err = json.Unmarshal(data, &extensions)
-	events := make([]event.Event, len(extensions))
-	for i, x := range extensions {
-		events[i].Body = x
-	}
-	return events, err
 }

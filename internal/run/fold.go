@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,6 +33,7 @@ func (s *session) message(m spec.Milestone, work event.Submitted) string {
 func (s *session) newFold(m *state.Milestone, work event.Submitted) event.Folded {
 	return event.Folded{
 		Milestone: m.ID, Commit: work.Commit, Base: work.Base, Attempt: m.Attempt, At: time.Now().UTC(),
-		Summary: work.Summary, Handoff: work.Handoff,
+		Summary: work.Summary, Handoff: work.Handoff, Text: m.Text, LeftOut: work.LeftOut,
+		UserEdits: query(s, func(st *state.Run) []event.Edit { return slices.Clone(st.UnfoldedEdits()) }),
 	}
 }

@@ -32,7 +32,10 @@ func (h handFixes) recheck(ctx context.Context) error {
 	var stop event.Stopped
 	err := h.recheckAll(ctx)
 	if err == nil {
-		stop, err = h.conclude(ctx, "your changes have folded")
+		_, err = h.reread(ctx)
+	}
+	if err == nil {
+		stop, err = h.conclude(ctx, paused("your changes have folded"))
 	}
 	return h.leave(ctx, stop, err)
 }
@@ -106,7 +109,7 @@ func (h handFixes) recheckMilestone(ctx context.Context, m spec.Milestone, ms *s
 func (h handFixes) handFix(ctx context.Context, m spec.Milestone, ms *state.Milestone, lent *workspace.Tree) (work event.Submitted, err error) {
 	work = event.Submitted{ByUser: true}
 	if ms.Work != nil {
-		work.Summary, work.Handoff = ms.Work.Summary, ms.Work.Handoff
+		work.Summary, work.Handoff, work.LeftOut = ms.Work.Summary, ms.Work.Handoff, ms.Work.LeftOut
 	}
 	if work.Commit, work.Base, err = h.lastWork(ctx, ms); err != nil {
 		return work, err
@@ -126,6 +129,7 @@ func (h handFixes) handFix(ctx context.Context, m spec.Milestone, ms *state.Mile
 	if work.Commit, err = lent.Snapshot(ctx, workspace.Snapshot{Parent: work.Base, Message: h.message(m, work), Ref: ref}); err != nil {
 		return work, err
 	}
+	work.LeftOut = leftOut(lent)
 	if work.Edits, err = h.edits(ctx, lent.Commit(), work.Commit); err != nil {
 		return work, err
 	}

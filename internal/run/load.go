@@ -2,6 +2,8 @@ package run
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 	"os"
 
 	"lead/internal/event"
@@ -14,7 +16,7 @@ import (
 )
 
 // Load returns where a SPEC's run stands, given the SPEC and the branch as they
-// now are. It writes nothing.
+// now are. It logs nothing, and changes nothing of the run.
 func Load(ctx context.Context, p *project.Project, s *spec.Spec) (*state.Run, error) {
 	events, err := p.Store.Events(ctx, store.Filter{Spec: s.ID})
 	if err != nil {
@@ -29,18 +31,19 @@ func LoadFrom(ctx context.Context, p *project.Project, s *spec.Spec, events []ev
 	if err != nil {
 		return nil, err
 	}
-	st, unlogged, err := read(ctx, p, s, events)
+	h, err := read(ctx, p, s, events)
 	if err != nil {
 		return nil, err
 	}
-	for _, missed := range unlogged {
+	st := h.state
+	for _, missed := range h.unlogged {
 		st.Apply(missed)
 	}
 	noticeDeath(p, st)
 	if st.Status == event.StatusRunning && st.Started() {
 		return st, nil // Its process pins the SPEC.
 	}
-	st.Apply(event.Event{Body: newPlan(p.Config, gates, s, st).outline(st)})
+	st.Apply(event.Event{Body: newPlan(p.Config, gates, s, st).outline(p.Repo, st)})
 	if !st.Started() {
 		return st, nil
 	}
@@ -99,22 +102,61 @@ func noticeDeath(p *project.Project, st *state.Run) {
 	}
 }
 
-// read replays the log as far as the evidence ref bears it out, and returns
-// the events that the ref holds and the log lacks.
-func read(ctx context.Context, p *project.Project, s *spec.Spec, events []event.Event) (*state.Run, []event.Event, error) {
+// history is a run as its log and its evidence ref tell it together.
+type history struct {
+	// state follows from the log, as far as the ref bears it out.
+	state *state.Run
+	// unlogged are the events that the ref holds and the log lacks.
+	unlogged []event.Event
+	// superseded is the session id of a landed run whose SPEC was since rewritten. The state is then a new one.
+	superseded string
+}
+
+func read(ctx context.Context, p *project.Project, s *spec.Spec, events []event.Event) (history, error) {
 	rec := record.New(p.Repo, s)
 	ledger, err := rec.Read(ctx)
 	if err != nil {
-		return nil, nil, err
+		return history{}, err
+	}
+	texts, err := firstReadTexts(ctx, p.Repo, s, ledger)
+	if err != nil {
+		return history{}, err
 	}
 	events, unlogged := compare(events, ledger)
-	st := state.Replay(s.ID, events)
-	if st.Started() && (ledger.Start == nil || ledger.Start.Session != st.Start.Session) {
-		st.Forget()
+	h := history{state: state.Replay(s.ID, withTexts(events, texts)), unlogged: withTexts(unlogged, texts)}
+	if h.state.Started() && (ledger.Start == nil || ledger.Start.Session != h.state.Start.Session) {
+		h.state.Forget()
 	}
-	if st.Started() || ledger.Start == nil {
-		return st, unlogged, nil
+	if ledger.Start == nil {
+		return h, nil
 	}
-	extensions, err := keptExtensions(ctx, rec)
-	return st, append(unlogged, extensions...), err
+	if other, err := rewritten(ctx, p.Repo, s, ledger, texts); err != nil {
+		return history{}, err
+	} else if other {
+		h.state.Forget()
+		return history{state: h.state, superseded: ledger.Start.Session}, nil
+	}
+	if !h.state.Started() {
+		if h.unlogged, err = appendKept[event.Extended](ctx, rec, extensionsFile, h.unlogged, 0); err != nil {
+			return history{}, err
+		}
+	}
+	h.unlogged, err = appendKept[event.Resolved](ctx, rec, answersFile, h.unlogged, len(h.state.Answers))
+	return h, err
+}
+
+// appendKept appends the events in a file of the evidence ref, apart from the first few that are logged.
+func appendKept[T event.Body](ctx context.Context, rec *record.Record, name string, events []event.Event, logged int) ([]event.Event, error) {
+	data, ok, err := rec.Kept(ctx, name)
+	if !ok {
+		return events, err
+	}
+	var bodies []T
+	if err := json.Unmarshal(data, &bodies); err != nil {
+		return nil, fmt.Errorf("read %s from the evidence ref: %w", name, err)
+	}
+	for _, body := range bodies[min(logged, len(bodies)):] {
+		events = append(events, event.Event{Body: body})
+	}
+	return events, nil
 }

@@ -1,18 +1,20 @@
 package run
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 
 	"lead/internal/check"
 	"lead/internal/config"
 	"lead/internal/event"
+	"lead/internal/record"
 	"lead/internal/run/state"
 	"lead/internal/spec"
+	"lead/internal/text"
+	"lead/internal/workspace"
 )
 
 // plan is a SPEC with the settings and extensions of its run. It never changes:
@@ -21,13 +23,20 @@ type plan struct {
 	cfg config.Config
 	// written is the SPEC as the user wrote it, and spec that with the run's extensions.
 	written, spec *spec.Spec
-	gates         []spec.Criterion
-	reaches       func() map[string]reach
+	// texts holds the pin of each written milestone, and words is wordsOf the written SPEC.
+	texts   map[string]*event.MilestoneText
+	words   string
+	gates   []spec.Criterion
+	reaches func() map[string]reach
 }
 
 func newPlan(cfg config.Config, gates []spec.Criterion, written *spec.Spec, st *state.Run) plan {
-	s := extend(lastWaits(written), st.Extensions)
-	return plan{cfg: cfg, written: written, spec: s, gates: gates, reaches: sync.OnceValue(func() map[string]reach { return reaches(s) })}
+	texts := textsOf(written)
+	s := withTextCriteria(extend(lastWaits(written), st.Extensions), texts, st)
+	return plan{
+		cfg: cfg, written: written, spec: s, texts: texts, words: wordsOf(cfg, written), gates: gates,
+		reaches: sync.OnceValue(func() map[string]reach { return reaches(s) }),
+	}
 }
 
 // lenient reports whether known failures are debt. Once allowed they stay so,
@@ -89,16 +98,17 @@ func extend(s *spec.Spec, extensions []event.Extended) *spec.Spec {
 }
 
 // outline returns what the log keeps of the plan.
-func (p plan) outline(st *state.Run) event.Pinned {
+func (p plan) outline(repo *workspace.Repo, st *state.Run) event.Pinned {
 	s := p.spec
 	outline := event.Pinned{
-		Title: s.Title, Arg: Arg(s), Tier: string(s.Tier), Mode: string(p.written.Mode()),
-		ManagerLead: p.managerLead(), Digest: p.digest(), Lenient: p.lenient(st),
+		ID: s.ID, Project: record.ProjectOf(repo), Title: s.Title, Arg: Arg(s), Tier: string(s.Tier), Mode: string(p.written.Mode()),
+		ManagerLead: p.managerLead(), Words: p.words, Digest: p.digest(), Lenient: p.lenient(st),
 	}
 	for _, m := range s.Work() {
 		// A sweep's last milestone only gathers the shards.
 		gathers := s.Sweeping && m.ID == p.written.Work()[len(p.written.Work())-1].ID
-		outline.Milestones = append(outline.Milestones, event.PinnedMilestone{ID: m.ID, Title: m.Title, DependsOn: m.DependsOn, CheckFirst: gathers})
+		pin := cmp.Or(p.texts[m.ID], &event.MilestoneText{Extension: true})
+		outline.Milestones = append(outline.Milestones, event.PinnedMilestone{ID: m.ID, Title: m.Title, DependsOn: m.DependsOn, CheckFirst: gathers, Text: pin})
 	}
 	for _, c := range s.Criteria {
 		outline.Criteria = append(outline.Criteria, pinned(c))
@@ -118,13 +128,7 @@ func pinned(c spec.Criterion) event.PinnedCriterion {
 func (p plan) digest() string {
 	hash := sha256.New()
 	fmt.Fprintf(hash, "%q %q\n", p.cfg.Gates, p.cfg.Slow)
-	for _, name := range p.written.Files {
-		path := filepath.Join(p.written.Root, name)
-		if path == p.written.ProgressPath {
-			continue
-		}
-		// A file that cannot be read counts as empty: that is an edit too.
-		data, _ := os.ReadFile(path)
+	for _, data := range readSources(p.written) {
 		fmt.Fprint(hash, spec.WithoutStatus(data))
 	}
 	return fmt.Sprintf("%.12x", hash.Sum(nil))
@@ -144,4 +148,20 @@ func (p plan) ownCriteria(m spec.Milestone) []spec.Criterion {
 // dueAt returns what has to be run before a milestone can fold.
 func (p plan) dueAt(m spec.Milestone) []spec.Criterion {
 	return append(slices.DeleteFunc(p.ownCriteria(m), func(c spec.Criterion) bool { return c.Manual }), p.gates...)
+}
+
+// wordsOf changes when the user changes what the SPEC says, or the gates. It
+// covers what was parsed as well as the files, which may have changed since.
+func wordsOf(cfg config.Config, s *spec.Spec) string {
+	parts := []string{fmt.Sprintf("%q %q", cfg.Gates, cfg.Slow)}
+	for _, data := range readSources(s) {
+		parts = append(parts, spec.Words(text.Decode(data)))
+	}
+	for _, m := range s.Work() {
+		parts = append(parts, m.ID, m.Wording())
+	}
+	for _, c := range s.Criteria {
+		parts = append(parts, c.ID, c.Milestone, c.Fingerprint())
+	}
+	return spec.Digest(parts...)
 }

@@ -98,6 +98,9 @@ func (r recovery) catchUp(ctx context.Context, unlogged []event.Event) error {
 	if err := r.pin(ctx); err != nil {
 		return err
 	}
+	if err := r.keepLoggedHalt(ctx); err != nil {
+		return err
+	}
 	recoverWork := r.dropAbsentWork
 	if !logged {
 		recoverWork = r.findUnloggedWork
@@ -106,6 +109,17 @@ func (r recovery) catchUp(ctx context.Context, unlogged []event.Event) error {
 		return err
 	}
 	return r.adopt(ctx)
+}
+
+// keepLoggedHalt puts a halt on the evidence ref if only the log has it, as in format 1.
+func (r recovery) keepLoggedHalt(ctx context.Context) error {
+	if r.state.Status != event.StatusHalted {
+		return nil
+	}
+	if _, kept, err := r.record.Kept(ctx, answersFile); kept || err != nil {
+		return err
+	}
+	return r.keepAnswers(ctx, r.state.Answers)
 }
 
 // dropAbsentWork forgets attempts that another machine logged and never pushed.

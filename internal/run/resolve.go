@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -46,7 +47,7 @@ func Resolve(ctx context.Context, p *project.Project, s *spec.Spec, a Answer, o 
 		case event.Recheck:
 			return handFixes{r}.recheck(ctx)
 		default:
-			return r.emit(ctx, "", event.Resolved{Action: event.Halt, Note: a.Note})
+			return resolver{r}.log(ctx, event.Resolved{Action: event.Halt, Note: a.Note})
 		}
 	})
 }
@@ -77,7 +78,35 @@ func (rs resolver) retry(ctx context.Context, a Answer) error {
 	if !slices.ContainsFunc(s.Milestones, (*state.Milestone).Retriable) && s.Status != event.StatusHalted && (s.Blocker == nil || s.Blocker.Cause == event.CauseSignoff) {
 		return problem.Input("%s has nothing to retry", s.Spec).Fix("lead status %s", s.Plan.Arg)
 	}
-	return rs.emit(ctx, "", event.Resolved{Action: event.Retry, Note: a.Note})
+	retry := event.Resolved{Action: event.Retry, Note: a.Note}
+	for _, m := range s.Milestones {
+		if m.Retriable() {
+			retry.Milestones = append(retry.Milestones, m.ID)
+		}
+	}
+	return rs.log(ctx, retry)
+}
+
+// answersFile is where the user's answers are kept on the evidence ref.
+const answersFile = "answers.json"
+
+// log keeps an answer in git before it logs it, so that losing the database
+// takes none back. A sign-off is kept with the final check instead.
+func (rs resolver) log(ctx context.Context, answer event.Resolved) error {
+	if answer.Action != event.Signoff {
+		if err := rs.keepAnswers(ctx, append(slices.Clone(rs.state.Answers), answer)); err != nil {
+			return err
+		}
+	}
+	return rs.emit(ctx, "", answer)
+}
+
+func (s *session) keepAnswers(ctx context.Context, answers []event.Resolved) error {
+	data, err := json.Marshal(answers)
+	if err != nil {
+		return err
+	}
+	return s.record.Keep(ctx, answersFile, data)
 }
 
 // decide records a debt or a sign-off.
@@ -93,10 +122,10 @@ func (rs resolver) decide(ctx context.Context, a Answer) error {
 	if word.Edits, err = rs.suspectEdits(ctx, r); err != nil {
 		return err
 	}
-	if err := rs.emit(ctx, "", word); err != nil || r.Verdict != check.Pending {
+	if err := rs.log(ctx, word); err != nil || r.Verdict != check.Pending {
 		return err
 	}
-	stop, err := rs.conclude(ctx, "")
+	stop, err := rs.conclude(ctx, paused(""))
 	return rs.leave(ctx, stop, err)
 }
 

@@ -29,7 +29,7 @@ func Run(ctx context.Context, p *project.Project, s *spec.Spec, o Options) (*sta
 	}
 	return withRunner(ctx, p, s, o, func(r *runner) error {
 		if o.Restart && r.state.Started() {
-			r.setup.replaced = r.state.Start.Session
+			r.replaced = r.state.Start.Session
 			r.state.Forget()
 			r.setSpec(s)
 		}
@@ -70,7 +70,7 @@ func (r *runner) run(ctx context.Context) error {
 		return err
 	}
 	// An event that cannot be logged here is missed by no one, and the next one reports the fault.
-	stop, err := r.carry(site.WithProgress(ctx, func(line string) { _ = r.notice(ctx, "", "%s", line) }), wanted)
+	stop, err := r.carry(site.WithProgress(ctx, func(line string) { _ = r.notice(ctx, "", "%s", line) }))
 	return r.leave(ctx, stop, err)
 }
 
@@ -109,46 +109,98 @@ func (r *runner) idle(ctx context.Context, wanted []spec.Milestone) (bool, error
 	}
 }
 
-// carry does the run's work and says where that leaves it.
-func (r *runner) carry(ctx context.Context, wanted []spec.Milestone) (event.Stopped, error) {
+// mostEdits caps the edits that one process takes up, since each grants the attempts again.
+const mostEdits = 20
+
+// carry does the run's work and says where that leaves it. An edit to the SPEC
+// is taken up between any two steps, and before the run concludes.
+func (r *runner) carry(ctx context.Context) (event.Stopped, error) {
 	if err := r.setup.prepare(ctx); err != nil {
 		return event.Stopped{}, err
 	}
+	for range mostEdits {
+		wanted, err := r.scheduler.wanted()
+		if err != nil {
+			return event.Stopped{}, err
+		}
+		carryErr := r.carryWanted(ctx, wanted)
+		if carryErr != nil && !errors.Is(carryErr, errEdited) {
+			return event.Stopped{}, carryErr
+		}
+		edited, err := r.reread(ctx)
+		switch {
+		case err != nil:
+			return event.Stopped{}, err
+		case edited:
+			if err := r.setup.takeUpSpec(ctx); err != nil {
+				return event.Stopped{}, err
+			}
+		case carryErr == nil:
+			return r.conclude(ctx, r.pause(wanted))
+		}
+	}
+	return paused(fmt.Sprintf("the SPEC was edited %d times during the run", mostEdits)), nil
+}
+
+// carryWanted carries milestones until none may start, checking the branch whenever they rest.
+func (r *runner) carryWanted(ctx context.Context, wanted []spec.Milestone) error {
 	order := r.scheduler.schedule(wanted)
 	blocked := func(m spec.Milestone) bool { return r.state.Milestone(m.ID).Blocker != nil }
 	for {
-		if err := r.scheduler.carryMilestones(ctx, order); err != nil {
-			return event.Stopped{}, err
-		}
-		if slices.ContainsFunc(wanted, blocked) {
-			break
+		if err := r.scheduler.carryMilestones(ctx, order); err != nil || slices.ContainsFunc(wanted, blocked) {
+			return err
 		}
 		if err := r.judge.checkBranch(ctx); err != nil {
-			return event.Stopped{}, err
+			return err
 		}
 		if len(order.ready(nil)) == 0 { // Nothing was reopened that this call may carry.
-			break
+			return nil
 		}
 	}
-	return r.conclude(ctx, r.pauseReason(wanted))
 }
 
-// conclude says where a run stands for which this process can do no more.
-func (r *runner) conclude(ctx context.Context, pauseReason string) (event.Stopped, error) {
+// reread pins the SPEC again if the user has edited it. No milestone may be under way.
+func (r *runner) reread(ctx context.Context) (edited bool, err error) {
+	written, err := r.watcher.edited(r.plan)
+	if written == nil {
+		return false, err
+	}
+	if err := r.notice(ctx, "", "the SPEC was edited; the run goes on with it as it now reads"); err != nil {
+		return false, err
+	}
+	r.setSpec(written)
+	r.verifier = nil // What it remembers may rest on the SPEC's old files.
+	if err := r.openTools(ctx); err != nil {
+		return false, err
+	}
+	return true, r.pin(ctx)
+}
+
+// conclude says where a run stands for which this process can do no more. That
+// is the given pause, unless the run is blocked or finished.
+func (r *runner) conclude(ctx context.Context, pause event.Stopped) (event.Stopped, error) {
 	switch blockers := r.state.Blockers(); {
 	case len(blockers) > 0:
 		return event.Stopped{Status: event.StatusBlocked, Reason: blockers[0].Reason}, nil
 	case r.state.AllFolded() && r.state.FinalChecked():
 		return r.finish(ctx)
 	default:
-		return event.Stopped{Status: event.StatusPaused, Reason: pauseReason}, nil
+		return pause, nil
 	}
 }
 
-func (r *runner) pauseReason(wanted []spec.Milestone) string {
+func paused(reason string) event.Stopped {
+	return event.Stopped{Status: event.StatusPaused, Reason: reason}
+}
+
+// pause says why milestones are left although none is blocked.
+func (r *runner) pause(wanted []spec.Milestone) event.Stopped {
 	unfinished := func(m spec.Milestone) bool { return !r.state.Milestone(m.ID).Settled() }
-	if checkpoint := r.scheduler.schedule(wanted).checkpoint(); checkpoint != "" && slices.ContainsFunc(wanted, unfinished) {
-		return fmt.Sprintf("the plan asks for your approval after %s; look with `lead diff %s`, and run again to give it", checkpoint, Arg(r.spec))
+	if checkpoints := r.scheduler.schedule(wanted).checkpoints(); len(checkpoints) > 0 && slices.ContainsFunc(wanted, unfinished) {
+		stop := paused(fmt.Sprintf("the plan asks for your approval after %s; look with `lead diff %s`, and run again to give it",
+			strings.Join(checkpoints, " and "), Arg(r.spec)))
+		stop.Checkpoints = checkpoints
+		return stop
 	}
 	var left []string
 	for _, m := range r.state.Milestones {
@@ -156,7 +208,7 @@ func (r *runner) pauseReason(wanted []spec.Milestone) string {
 			left = append(left, m.ID)
 		}
 	}
-	return "stopped as asked; still to do: " + text.Abridge(left)
+	return paused("stopped as asked; still to do: " + text.Abridge(left))
 }
 
 // leave logs how the process lets go of the run. Limits and interruptions are
@@ -165,6 +217,7 @@ func (r *runner) leave(ctx context.Context, stop event.Stopped, err error) error
 	interrupted := ctx.Err() != nil
 	ctx = context.WithoutCancel(ctx)
 	limit, rateLimited := errors.AsType[crew.RateLimit](err)
+	unreadable, misedited := errors.AsType[unreadableError](err)
 	switch {
 	case err == nil:
 	case !r.state.Started():
@@ -172,7 +225,9 @@ func (r *runner) leave(ctx context.Context, stop event.Stopped, err error) error
 	case interrupted:
 		stop, err = event.Stopped{Status: event.StatusInterrupted}, nil
 	case rateLimited:
-		stop, err = event.Stopped{Status: event.StatusPaused, Reason: limit.Error()}, nil
+		stop, err = paused(limit.Error()), nil
+	case misedited:
+		stop, err = paused(unreadable.Error()), nil
 	case errors.Is(err, crew.ErrOverBudget):
 		stop = event.Stopped{Status: event.StatusBlocked, Reason: err.Error()}
 		err = r.block(ctx, event.Blocked{Cause: event.CauseBudget, Reason: stop.Reason})

@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -85,7 +86,7 @@ func (s schedule) ready(running []spec.Milestone) []spec.Milestone {
 	for _, m := range s.wanted {
 		ms := s.stateOf(m.ID)
 		settled := ms.Settled()
-		holds[m.ID] = !settled || m.Checkpoint && !ms.Approved
+		holds[m.ID] = !settled || s.awaitsApproval(m)
 		if !settled && ms.Blocker == nil {
 			open = append(open, m)
 		}
@@ -128,14 +129,29 @@ func (s *session) writes(m spec.Milestone) bool {
 	return s.snapshot(m.ID).Next(s.cfg) == state.StepWrite
 }
 
-// checkpoint returns a folded milestone that waits for the user's approval, or "".
-func (s schedule) checkpoint() string {
-	for _, m := range s.wanted {
-		if ms := s.stateOf(m.ID); m.Checkpoint && ms.Settled() && !ms.Approved {
-			return m.ID
+// awaitsApproval reports whether m is a checkpoint that the user has not passed.
+// Work on what depends on it shows that they did, also when the log is lost.
+func (s schedule) awaitsApproval(m spec.Milestone) bool {
+	if !m.Checkpoint || s.stateOf(m.ID).Approved {
+		return false
+	}
+	for _, next := range s.byID {
+		if slices.Contains(next.DependsOn, m.ID) && s.stateOf(next.ID).Attempt > 0 {
+			return false
 		}
 	}
-	return ""
+	return true
+}
+
+// checkpoints returns the folded milestones that wait for the user's approval.
+func (s schedule) checkpoints() []string {
+	var ids []string
+	for _, m := range s.wanted {
+		if s.stateOf(m.ID).Settled() && s.awaitsApproval(m) {
+			ids = append(ids, m.ID)
+		}
+	}
+	return ids
 }
 
 func shareFiles(a, b spec.Milestone) bool {
@@ -144,7 +160,7 @@ func shareFiles(a, b spec.Milestone) bool {
 
 // wanted returns the milestones that this call is to carry.
 func (s *scheduler) wanted() ([]spec.Milestone, error) {
-	asked, err := askedFor(s.outline(s.state).Milestones, s.options)
+	asked, err := askedFor(s.outline(s.repo, s.state).Milestones, s.options)
 	return slices.DeleteFunc(slices.Clone(s.spec.Work()), func(m spec.Milestone) bool { return !asked[m.ID] }), err
 }
 
@@ -185,7 +201,8 @@ func askedFor(milestones []event.PinnedMilestone, o Options) (map[string]bool, e
 }
 
 // carryMilestones starts each milestone as soon as it may start, until none
-// may. The first error stops the others, whose work is kept.
+// may. The first error stops the others, whose work is kept. After an edit to
+// the SPEC each finishes its present step, and the error is errEdited.
 func (s *scheduler) carryMilestones(ctx context.Context, order schedule) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer s.author.background.Wait()
@@ -215,9 +232,10 @@ func (s *scheduler) carryMilestones(ctx context.Context, order schedule) error {
 		case <-slots.freed:
 		case end := <-ends:
 			running = slices.DeleteFunc(running, func(m spec.Milestone) bool { return m.ID == end.id })
-			if end.err != nil && failure == nil {
-				failure = end.err
-				cancel()
+			if end.err != nil && (failure == nil || errors.Is(failure, errEdited)) {
+				if failure = end.err; !errors.Is(failure, errEdited) {
+					cancel()
+				}
 			}
 		}
 	}
@@ -226,12 +244,24 @@ func (s *scheduler) carryMilestones(ctx context.Context, order schedule) error {
 // carryMilestone takes a milestone's steps until it has folded or is blocked.
 func (s *scheduler) carryMilestone(ctx context.Context, m spec.Milestone, slots authorSlots) error {
 	for {
-		var err error
-		switch ms := s.snapshot(m.ID); ms.Next(s.cfg) {
-		case state.StepNone:
+		ms := s.snapshot(m.ID)
+		step := ms.Next(s.cfg)
+		if step == state.StepNone {
 			return nil
+		}
+		err := s.requireUnedited()
+		if err != nil {
+			return err
+		}
+		switch step {
 		case state.StepWrite:
-			err = slots.use(ctx, func() error { return s.author.write(ctx, m, ms) })
+			err = slots.use(ctx, func() error {
+				// The wait for a slot may have been long.
+				if err := s.requireUnedited(); err != nil {
+					return err
+				}
+				return s.author.write(ctx, m, ms)
+			})
 		case state.StepJudge:
 			err = s.judge.decide(ctx, m, ms)
 		case state.StepJudgeBranch:
@@ -246,12 +276,20 @@ func (s *scheduler) carryMilestone(ctx context.Context, m spec.Milestone, slots 
 	}
 }
 
+// requireUnedited returns errEdited unless the SPEC reads as the plan has it.
+func (s *scheduler) requireUnedited() error {
+	if written, err := s.watcher.edited(s.plan); written != nil || err != nil {
+		return errEdited
+	}
+	return nil
+}
+
 // submitBranch has a milestone judged on the branch as it stands.
 func (s *scheduler) submitBranch(ctx context.Context, m *state.Milestone) error {
 	work := event.Submitted{Commit: s.tip()}
 	work.Base = work.Commit
 	if m.Fold != nil {
-		work.Summary, work.Handoff = m.Fold.Summary, m.Fold.Handoff
+		work.Summary, work.Handoff, work.LeftOut = m.Fold.Summary, m.Fold.Handoff, m.Fold.LeftOut
 	}
 	return s.emit(ctx, m.ID, work)
 }

@@ -54,6 +54,9 @@ type session struct {
 	repo    *workspace.Repo
 	options Options
 	record  *record.Record
+	watcher watcher
+	// replaced is the session id of an earlier run, which is put aside once the new run is sure to begin.
+	replaced string
 
 	// These are set by openTools, and only when there is work for them.
 	verifier *verify.Verifier
@@ -87,11 +90,14 @@ func withSession(ctx context.Context, p *project.Project, written *spec.Spec, o 
 	default:
 		return nil, err
 	}
+	if err := requireOwnID(ctx, p.Repo, written); err != nil {
+		return nil, err
+	}
 	events, err := p.Store.Events(ctx, store.Filter{Spec: written.ID})
 	if err != nil {
 		return nil, err
 	}
-	st, unlogged, err := read(ctx, p, written, events)
+	h, err := read(ctx, p, written, events)
 	if err != nil {
 		return nil, err
 	}
@@ -99,10 +105,11 @@ func withSession(ctx context.Context, p *project.Project, written *spec.Spec, o 
 	if err != nil {
 		return nil, err
 	}
-	s := newSession(p, o, newPlan(p.Config, gates, written, st), st, func(apply func(event.Event)) project.Emit {
+	s := newSession(p, o, newPlan(p.Config, gates, written, h.state), h.state, func(apply func(event.Event)) project.Emit {
 		return p.Logger(written.ID, o.Card, apply)
 	})
-	if err := (recovery{s}).catchUp(ctx, unlogged); err != nil {
+	s.replaced = h.superseded
+	if err := (recovery{s}).catchUp(ctx, h.unlogged); err != nil {
 		return nil, err
 	}
 	if err := work(s); err != nil {
@@ -151,7 +158,7 @@ func (s *session) setSpec(written *spec.Spec) {
 
 // pin logs the plan's outline, unless the log has it already.
 func (s *session) pin(ctx context.Context) error {
-	if outline := s.outline(s.state); !reflect.DeepEqual(outline, s.state.Plan) {
+	if outline := s.outline(s.repo, s.state); !reflect.DeepEqual(outline, s.state.Plan) {
 		return s.emit(ctx, "", outline)
 	}
 	return nil

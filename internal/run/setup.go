@@ -22,8 +22,6 @@ import (
 type setup struct {
 	*session
 	judge *judge
-	// replaced is the session id of an earlier run, which is put aside once the new run is sure to begin.
-	replaced string
 }
 
 // launch makes sure of the sandbox and the agents, and logs that this process has the run.
@@ -107,12 +105,25 @@ func (s *setup) prepare(ctx context.Context) error {
 		func(ctx context.Context) error { return s.preflight(ctx, start) },
 		s.putAside,
 		func(ctx context.Context) error { return s.begin(ctx, start) },
+		s.followLanding,
+		s.takeUpSpec,
+		s.scout,
+	} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// takeUpSpec pins the SPEC as the plan has it, with checks for the criteria that lack them.
+func (s *setup) takeUpSpec(ctx context.Context) error {
+	for _, step := range []func(context.Context) error{
 		s.pin,
 		func(context.Context) error { return s.markInProgress() },
 		func(context.Context) error { return s.record.WriteMode(s.modeSelection()) },
 		binder{s.session}.bind,
 		func(ctx context.Context) error { return s.record.Pin(ctx) },
-		s.scout,
 	} {
 		if err := step(ctx); err != nil {
 			return err

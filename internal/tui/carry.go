@@ -61,7 +61,7 @@ func (t *Terminal) Carry(ctx context.Context, job Job) (*state.Run, error) {
 // answer records the user's word and goes on. A refusal is for them to mend.
 func (job *Job) answer(ctx context.Context, state *state.Run, answers []run.Answer) (_ *state.Run, refusal, err error) {
 	// They may have edited the SPEC while the question waited.
-	s, err := load.At(job.Spec.Root, job.Spec.Path)
+	s, err := load.Again(job.Spec)
 	if err != nil {
 		return state, err, nil
 	}

@@ -19,7 +19,11 @@ import (
 func draftFolder(id string) string { return filepath.Join(spec.Home, id) }
 
 func loadSpec(p *project.Project, t board.Task) (*spec.Spec, error) {
-	return load.Spec(p.Root, cmp.Or(t.Source, draftFolder(t.Spec)))
+	s, err := load.Spec(p.Root, cmp.Or(t.Source, draftFolder(t.Spec)))
+	if err == nil {
+		s.ID = t.Spec // The card has the id of the SPEC's own run, which may be a longer one.
+	}
+	return s, err
 }
 
 // undrafted reports whether the card's SPEC has yet to be written.

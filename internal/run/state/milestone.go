@@ -19,7 +19,7 @@ const (
 	Reviewing Phase = "reviewing"
 	Blocked   Phase = "blocked"
 	Folded    Phase = "folded"
-	// Stale is folded, but one of its criteria has changed since.
+	// Stale is folded, but its text or one of its criteria has changed since.
 	Stale Phase = "stale"
 )
 
@@ -38,7 +38,8 @@ type Milestone struct {
 	FoldsBefore int
 	// FirstFold is the commit at which the milestone first folded.
 	FirstFold string
-	// Approved is set once the run has paused after the fold.
+	// Approved is set once the run has paused to ask for approval after this
+	// milestone, since running it again gives that.
 	Approved bool
 
 	// Unfinished is an attempt whose author has not yet handed in its work.
@@ -58,6 +59,9 @@ type Milestone struct {
 
 	criteria []event.PinnedCriterion
 	activity Phase
+	folds    []*event.Folded
+	// briefed is the text for which its latest work was written.
+	briefed *event.MilestoneText
 	// judged is set while judging again would tell nothing new: neither the
 	// work, the branch nor the SPEC has changed since the last rejection.
 	judged bool
@@ -92,9 +96,9 @@ func (m *Milestone) Phase() Phase {
 	}
 }
 
-// Settled reports whether the milestone has folded with its criteria as they now read.
+// Settled reports whether the milestone has folded with its text and criteria as they now read.
 func (m *Milestone) Settled() bool {
-	if m.Fold == nil || len(m.Owes) > 0 || m.Blocker != nil {
+	if m.Fold == nil || len(m.Owes) > 0 || m.Blocker != nil || !m.textFolded() {
 		return false
 	}
 	return !slices.ContainsFunc(m.criteria, func(c event.PinnedCriterion) bool {
@@ -110,6 +114,7 @@ func (m *Milestone) apply(e event.Event, folds int) {
 			m.Began, m.FoldsBefore = e.Time, folds
 		}
 		m.Attempt, m.Unfinished, m.activity = body.Attempt, &body, Writing
+		m.briefed = m.Text
 	case event.Submitted:
 		// Neither a hand fix nor the merging of others' work is the author's failure.
 		if m.Unfinished != nil && !body.ByUser && !m.Conflicted {
@@ -133,6 +138,7 @@ func (m *Milestone) apply(e event.Event, folds int) {
 		}
 		m.Fold, m.Attempt, m.Blocker, m.activity = &body, max(m.Attempt, body.Attempt), nil, ""
 		m.Owes, m.Note, m.stuck = nil, "", false
+		m.folds, m.briefed = append(m.folds, &body), body.Text
 		m.DropWork()
 	case event.Reopened:
 		m.Rejection, m.judged = &event.Rejected{Reason: body.Reason, Results: body.Results}, true

@@ -4,6 +4,7 @@ package state
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"lead/internal/event"
@@ -42,6 +43,8 @@ type Run struct {
 	UserEdits []event.Edit
 	// RetryNotes are all the notes that the user gave with a retry, oldest first.
 	RetryNotes []string
+	// Answers are the user's retries, accepted debts and halts, oldest first.
+	Answers []event.Resolved
 
 	// Audit is the latest of lead sync, and Landing says where the work last went.
 	Audit   *event.Audited
@@ -53,7 +56,9 @@ type Run struct {
 	calls      map[string]*Call
 	// budgetFrom is the first of Calls that counts against the budget.
 	budgetFrom int
-	worked     time.Duration
+	// foldedEdits counts the UserEdits that a fold has stored.
+	foldedEdits int
+	worked      time.Duration
 }
 
 // New returns the state of a SPEC that was never run.
@@ -110,6 +115,10 @@ func (s *Run) Apply(e event.Event) {
 		s.UserEdits = append(s.UserEdits, body.Edits...)
 	case event.Folded:
 		s.Tip, s.Folds, s.Final = body.Commit, append(s.Folds, body), nil
+		if len(s.UnfoldedEdits()) == 0 {
+			s.UserEdits = append(s.UserEdits, body.UserEdits...) // The log that had them is lost.
+		}
+		s.foldedEdits = len(s.UserEdits)
 		s.recall(body.Results)
 	case event.FinalChecked:
 		s.Final = &body
@@ -159,7 +168,11 @@ func (s *Run) Forget() {
 
 // pin takes up the SPEC as it now reads. An edit answers every blocker.
 func (s *Run) pin(plan event.Pinned) {
-	edited := s.Plan.Digest != "" && (s.Plan.Digest != plan.Digest || plan.Lenient && !s.Plan.Lenient)
+	differs := s.Plan.Words != plan.Words
+	if s.Plan.Words == "" {
+		differs = s.Plan.Digest != plan.Digest
+	}
+	edited := s.Plan.Digest != "" && (differs || plan.Lenient && !s.Plan.Lenient)
 	s.Plan, s.Milestones = plan, nil
 	for _, outline := range plan.Milestones {
 		m := s.Milestone(outline.ID)
@@ -187,6 +200,9 @@ func (s *Run) pin(plan event.Pinned) {
 }
 
 func (s *Run) resolve(word event.Resolved) {
+	if word.Action != event.Signoff {
+		s.Answers = append(s.Answers, word)
+	}
 	switch word.Action {
 	case event.Halt:
 		s.Status, s.Reason = event.StatusHalted, word.Note
@@ -197,6 +213,12 @@ func (s *Run) resolve(word event.Resolved) {
 			s.Blocker = nil
 		}
 	case event.Retry:
+		// Without the log, nothing else says which milestones the note was for.
+		for _, id := range word.Milestones {
+			if m := s.Milestone(id); m.Fold == nil {
+				m.Note = word.Note
+			}
+		}
 		if word.Note != "" {
 			s.RetryNotes = append(s.RetryNotes, word.Note)
 		}
@@ -234,7 +256,9 @@ func (s *Run) stop(stop event.Stopped, at time.Time) {
 	}
 	for _, m := range s.Milestones {
 		m.activity = ""
-		m.Approved = m.Approved || stop.Status == event.StatusPaused && m.Fold != nil
+		// Format 1 named the checkpoint only in the reason.
+		asked := slices.Contains(stop.Checkpoints, m.ID) || strings.HasPrefix(stop.Reason, "the plan asks for your approval after "+m.ID+";")
+		m.Approved = m.Approved || asked
 	}
 }
 
@@ -324,3 +348,6 @@ func (s *Run) Revisions() []string {
 func (s *Run) Interrupt(reason string) {
 	s.stop(event.Stopped{Status: event.StatusInterrupted, Reason: reason}, s.Updated)
 }
+
+// UnfoldedEdits returns the UserEdits that no fold has stored yet.
+func (s *Run) UnfoldedEdits() []event.Edit { return s.UserEdits[s.foldedEdits:] }

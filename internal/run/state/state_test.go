@@ -72,3 +72,25 @@ func stored(t *rapid.T, e event.Event) event.Event {
 	}
 	return e
 }
+
+func TestOnlyItsOwnPauseApprovesACheckpoint(t *testing.T) {
+	for _, c := range []struct {
+		stop     event.Stopped
+		approves bool
+	}{
+		{event.Stopped{Reason: "the account is rate limited for longer than --max-wait"}, false},
+		{event.Stopped{Checkpoints: []string{"M2"}}, false},
+		{event.Stopped{Checkpoints: []string{"M1"}}, true},
+		{event.Stopped{Reason: "the plan asks for your approval after M1; look with `lead diff S`, and run again to give it"}, true},
+	} {
+		c.stop.Status = event.StatusPaused
+		s := Replay("S", []event.Event{
+			{Body: event.Pinned{Milestones: []event.PinnedMilestone{{ID: "M1"}, {ID: "M2"}}}},
+			{Milestone: "M1", Body: event.Folded{Milestone: "M1"}},
+			{Body: c.stop},
+		})
+		if got := s.Milestone("M1").Approved; got != c.approves {
+			t.Errorf("%+v approves M1: %t", c.stop, got)
+		}
+	}
+}

@@ -30,7 +30,7 @@ func (m *Milestone) Next(cfg config.Config) Step {
 	switch {
 	case m.Blocker != nil || m.Settled():
 		return StepNone
-	case m.Unfinished != nil || m.Conflicted:
+	case m.Unfinished != nil || m.Conflicted || m.needsBriefing():
 		return StepWrite
 	case !m.judged && m.Work != nil:
 		return StepJudge

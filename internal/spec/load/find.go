@@ -111,7 +111,7 @@ func byID(root, id string) (string, error) {
 			return matches[0], nil
 		default:
 			return "", problem.Input("%s names both %s and %s", id, source.Relative(root, matches[0]), source.Relative(root, matches[1])).
-				Fix("Rename one of them: they would share the branch lead/%s.", id)
+				Fix("Name the one that you mean by its path.")
 		}
 	}
 	missing := problem.Input("there is no SPEC %s in %s", text.ShellWord(text.Line(id, 200)), root)
@@ -193,4 +193,29 @@ func exists(path string) bool {
 func isDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
+}
+
+// Beside returns the path of the SPEC whose progress file this is or would be, if that SPEC exists.
+func Beside(progress string) (path string, ok bool) {
+	folder := filepath.Dir(progress)
+	stem, besidePlan := strings.CutSuffix(progress, ".progress.md")
+	for _, path := range list(folder, "") {
+		switch {
+		case !isPlan(path):
+		case !besidePlan:
+			return folder, true
+		case strings.TrimSuffix(path, filepath.Ext(path)) == stem:
+			return path, true
+		}
+	}
+	return "", false
+}
+
+// Again reads a SPEC as it now is on disk. It keeps the id under which the SPEC is run.
+func Again(s *spec.Spec) (*spec.Spec, error) {
+	again, err := At(s.Root, s.Path)
+	if err == nil {
+		again.ID = s.ID
+	}
+	return again, err
 }
