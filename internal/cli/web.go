@@ -18,7 +18,7 @@ import (
 )
 
 func (a *app) webCommand() *cobra.Command {
-	options := web.Options{Ready: a.printDoor}
+	options := web.Options{Ready: a.printAccess}
 	cmd := &cobra.Command{
 		Use:   "web",
 		Short: "Serve the board and the runs as a live page",
@@ -48,12 +48,12 @@ link and return.`,
 	return cmd
 }
 
-// printDoor keeps the token out of a file, which an agent might read.
-func (a *app) printDoor(door web.Door, elsewhere bool) error {
-	link := door.Link()
+// printAccess keeps the token out of a file, which an agent might read.
+func (a *app) printAccess(access web.Access, elsewhere bool) error {
+	link := access.Link()
 	if file, ok := a.stdout.(*os.File); ok {
 		if info, err := file.Stat(); err != nil || info.Mode().IsRegular() {
-			link = door.Origin()
+			link = access.Origin()
 			a.warn("the token is not written to a file; run lead web in a terminal or a pipe for the whole link")
 		}
 	}

@@ -167,7 +167,7 @@ func brokenBy(ctx context.Context, p *project.Project, cards []card, tip, merged
 	return failures, nil
 }
 
-// check takes every file of commit on trust: each was judged when its card was.
+// check runs criteria on commit. It does not look for changed tests, since each change was judged with its own card.
 func (c card) check(ctx context.Context, p *project.Project, verifier *verify.Verifier, criteria []spec.Criterion, commit string) ([]record.Evidence, error) {
 	origin := c.ledger.Start.Base
 	changes, err := p.Repo.Changes(ctx, origin, commit)

@@ -79,7 +79,7 @@ type source struct {
 	squashes string
 	// summary is the message of a squash.
 	summary string
-	// spare are files in which the user's uncommitted version stays.
+	// spare are files of which the user's uncommitted version stays in the checkout.
 	spare []string
 	// recheck returns what does not hold on a commit that joins the work to the user's.
 	recheck func(ctx context.Context, commit string) ([]Failure, error)

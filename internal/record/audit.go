@@ -10,7 +10,7 @@ import (
 	"lead/internal/spec"
 )
 
-// Audit is the record held against the evidence ref.
+// Audit is the result of comparing the checkout with the evidence ref.
 type Audit struct {
 	Ledger Ledger
 	// Commit is the last commit that was checked.
@@ -113,7 +113,7 @@ func (h *history) latest(s *spec.Spec) (commit string, results []event.Result) {
 			last[e.Amended.Result.Criterion] = e.Amended.Result
 		}
 	}
-	// A failed attempt is not on the branch, so only its failures say anything.
+	// The work of a failed attempt is not on the branch, so its passes do not count. Its failures do.
 	failed := map[string][]event.Result{}
 	for _, e := range h.run.entries {
 		if e.Rejected != nil {
@@ -160,8 +160,8 @@ func (h *history) unbackedLines(progress *document, name string) []Damage {
 	return damage
 }
 
-// disputed returns the items that only one side has. When the two agree, the
-// edit was to the path or the time, which all of them share.
+// disputed returns the verdicts that only one of two versions of a fold line has. If there
+// are none, the edit was to the line's path or time, and that concerns all of its verdicts.
 func disputed(written, backed []string) []string {
 	items := slices.DeleteFunc(slices.Concat(written, backed), func(item string) bool {
 		return slices.Contains(written, item) && slices.Contains(backed, item)

@@ -170,11 +170,11 @@ func (r *Record) Final(ctx context.Context, commit string, evidence []Evidence) 
 	return final, err
 }
 
-// Amend puts the user's word, a sign-off or an accepted debt, in place of one
+// Amend puts the user's decision, a sign-off or an accepted debt, in place of one
 // result of the last final check. That check's own files stay.
-func (r *Record) Amend(ctx context.Context, word Evidence) (event.FinalChecked, error) {
-	if word.Method != event.ByUser {
-		return event.FinalChecked{}, fmt.Errorf("only the user can amend the verdict on %s", word.Criterion)
+func (r *Record) Amend(ctx context.Context, decision Evidence) (event.FinalChecked, error) {
+	if decision.Method != event.ByUser {
+		return event.FinalChecked{}, fmt.Errorf("only the user can amend the verdict on %s", decision.Criterion)
 	}
 	var final event.FinalChecked
 	err := r.locked(func() error {
@@ -183,8 +183,8 @@ func (r *Record) Amend(ctx context.Context, word Evidence) (event.FinalChecked, 
 			if last == nil {
 				return draft{}, problem.Input("%s has no final check to amend", h.specID).Fix("lead run %s", text.ShellWord(h.specID))
 			}
-			results, files := render(SessionDir(h.run.start.Session), signoffStage, about(last.Commit, []Evidence{word}))
-			return draft{addition{message: "the user's word on " + word.Criterion}, entry{Amended: &amendment{orNow(word.Started), results[0]}}, files}, nil
+			results, files := render(SessionDir(h.run.start.Session), signoffStage, about(last.Commit, []Evidence{decision}))
+			return draft{addition{message: "the user's word on " + decision.Criterion}, entry{Amended: &amendment{orNow(decision.Started), results[0]}}, files}, nil
 		})
 		if err == nil {
 			final = *r.known.ledger().Final

@@ -18,7 +18,7 @@ type lineKey struct{ session, stage string }
 func keyOf(session, stage string) lineKey { return lineKey{safeName(session), safeName(stage)} }
 
 // evidenceLine is a line of §E.2: a fold line, or one of its shape for the
-// final check or the user's word.
+// final check or the user's decisions.
 type evidenceLine struct {
 	lineKey
 	text string

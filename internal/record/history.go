@@ -39,7 +39,7 @@ type rejection struct {
 	Results []event.Result `json:"results"`
 }
 
-// amendment is the user's word on one criterion of the last final check.
+// amendment is the user's decision on one criterion of the last final check.
 type amendment struct {
 	At     time.Time    `json:"at"`
 	Result event.Result `json:"result"`
@@ -87,7 +87,7 @@ type history struct {
 	specID  string
 	tip     string
 	entries []entry
-	// backed holds the text of every line that the ref ever called for, and
+	// backed holds the text of every fold line that the lead ever wrote, and
 	// lines the latest version of each. Both cover earlier runs too.
 	backed map[string]bool
 	lines  map[lineKey]evidenceLine
@@ -101,13 +101,13 @@ type run struct {
 	// stages holds the files that each milestone, failed attempt and the final
 	// check call for now.
 	stages map[string][]placement
-	// versions holds the digests of all that a path was ever to hold.
+	// versions holds, for each path, the digest of every file that the run has put there.
 	versions map[string][]string
-	// lineOrder lists its lines as they first came.
+	// lineOrder lists the run's fold lines in the order in which they were first written.
 	lineOrder []lineKey
 	// deferred holds the criteria that were PENDING when their milestone folded.
-	deferred map[string]bool
-	words    []event.Result
+	deferred  map[string]bool
+	decisions []event.Result
 }
 
 // effect is what an entry changes in the checkout.
@@ -156,10 +156,10 @@ func (h *history) add(e entry) (change effect) {
 			change.line = h.addLine(newLine(key, late, "checked-at", e.Final.At))
 		}
 	case e.Amended != nil:
-		word := e.Amended.Result
-		place(signoffStage+"/"+word.Criterion, "", word.Milestone, backsVerdict)
-		h.run.words = withResult(h.run.words, word)
-		change.line = h.addLine(newLine(keyOf(session, signoffStage), h.run.words, "the user's word, given at", e.Amended.At))
+		decision := e.Amended.Result
+		place(signoffStage+"/"+decision.Criterion, "", decision.Milestone, backsVerdict)
+		h.run.decisions = withResult(h.run.decisions, decision)
+		change.line = h.addLine(newLine(keyOf(session, signoffStage), h.run.decisions, "the user's word, given at", e.Amended.At))
 	}
 	return change
 }

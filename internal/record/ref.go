@@ -105,9 +105,9 @@ type addition struct {
 	branch []workspace.RefUpdate
 }
 
-// commit adds to the ref what build makes of the history. The history is
-// trusted unread: if another process has moved the ref, the transaction fails
-// and is built again.
+// commit adds to the ref what build makes of the history. It uses the cached
+// history without reading the ref again. That is safe: if another process has
+// moved the ref, the transaction fails and is built again from the new tip.
 func (r *Record) commit(ctx context.Context, build func(*history) (addition, error)) error {
 	if r.known == nil || r.known.tip == "" {
 		if err := r.refresh(ctx); err != nil {

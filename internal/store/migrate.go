@@ -19,8 +19,8 @@ var migrationFiles embed.FS
 // migrator is the part of an engine that migrations need.
 type migrator interface {
 	dialect() goose.Dialect
-	// alone calls migrate while no other process can.
-	alone(ctx context.Context, db *sql.DB, migrate func() error) error
+	// withMigrationLock calls migrate while no other process can.
+	withMigrationLock(ctx context.Context, db *sql.DB, migrate func() error) error
 }
 
 func (s *Store) migrate(ctx context.Context) error {
@@ -45,7 +45,7 @@ func (s *Store) migrate(ctx context.Context) error {
 		return problem.Failure("a newer lead wrote the database %s: it has schema %d, and this lead knows only %d", s.engine, found, known).
 			Fix("upgrade lead")
 	}
-	err = s.engine.alone(ctx, s.db, func() error {
+	err = s.engine.withMigrationLock(ctx, s.db, func() error {
 		_, err := provider.Up(ctx)
 		return err
 	})

@@ -54,10 +54,10 @@ func (p postgres) String() string {
 	return fmt.Sprintf("%s on %s:%d", p.config.Database, p.config.Host, p.config.Port)
 }
 
-// exclude makes events commit in the order of their numbers, which is what
+// lockWriters makes events commit in the order of their numbers, which is what
 // lets a follower trust its cursor. The server ends a writer that freezes or
 // is cut off while it holds the lock.
-func (postgres) exclude(ctx context.Context, tx *sql.Tx) error {
+func (postgres) lockWriters(ctx context.Context, tx *sql.Tx) error {
 	_, err := tx.ExecContext(ctx, "SELECT set_config('idle_in_transaction_session_timeout', '5s', true), pg_advisory_xact_lock($1)", writerLock)
 	return err
 }
@@ -78,7 +78,7 @@ func (postgres) clock() string {
 
 func (postgres) dialect() goose.Dialect { return goose.DialectPostgres }
 
-func (p postgres) alone(ctx context.Context, _ *sql.DB, migrate func() error) error {
+func (p postgres) withMigrationLock(ctx context.Context, _ *sql.DB, migrate func() error) error {
 	// The lock goes with the connection, however this process ends.
 	holder, err := pgx.ConnectConfig(ctx, p.config)
 	if err != nil {

@@ -15,8 +15,8 @@ import (
 	"lead/internal/problem"
 )
 
-// carrier is the part of an engine that the job queue needs.
-type carrier interface {
+// queueBackend is the part of an engine that the job queue needs.
+type queueBackend interface {
 	// queueDriver returns River's driver, and a function that frees it.
 	queueDriver(ctx context.Context, db *sql.DB) (riverdriver.Driver[*sql.Tx], func(), error)
 }
@@ -56,7 +56,7 @@ func (s *Store) migrateQueue(ctx context.Context, driver riverdriver.Driver[*sql
 	if state, err := migrator.Validate(ctx, nil); err != nil || state.OK {
 		return err
 	}
-	return s.engine.alone(ctx, s.db, func() error {
+	return s.engine.withMigrationLock(ctx, s.db, func() error {
 		_, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
 		return err
 	})

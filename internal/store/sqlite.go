@@ -36,14 +36,14 @@ func openSQLite(_ context.Context, o Options) (*Store, error) {
 	return &Store{db: db, engine: sqlite(path)}, nil
 }
 
-func (s sqlite) String() string                       { return string(s) }
-func (sqlite) exclude(context.Context, *sql.Tx) error { return nil }
-func (sqlite) transient(error) bool                   { return false }
-func (sqlite) dialect() goose.Dialect                 { return goose.DialectSQLite3 }
+func (s sqlite) String() string                           { return string(s) }
+func (sqlite) lockWriters(context.Context, *sql.Tx) error { return nil }
+func (sqlite) transient(error) bool                       { return false }
+func (sqlite) dialect() goose.Dialect                     { return goose.DialectSQLite3 }
 
 func (sqlite) clock() string { return "SELECT CAST(unixepoch('subsec') * 1000 AS INTEGER)" }
 
-func (s sqlite) alone(ctx context.Context, db *sql.DB, migrate func() error) error {
+func (s sqlite) withMigrationLock(ctx context.Context, db *sql.DB, migrate func() error) error {
 	unlock, err := wait.Lock(ctx, string(s)+".lock")
 	if err != nil {
 		return err

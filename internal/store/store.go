@@ -35,14 +35,14 @@ type Store struct {
 type engine interface {
 	// String names the database in messages, without credentials.
 	String() string
-	// exclude keeps other writers out until tx ends.
-	exclude(ctx context.Context, tx *sql.Tx) error
+	// lockWriters keeps other writers out until tx ends.
+	lockWriters(ctx context.Context, tx *sql.Tx) error
 	// transient reports whether the same call may succeed a moment later.
 	transient(err error) bool
 	// clock is a query for the time in Unix milliseconds.
 	clock() string
 	migrator
-	carrier
+	queueBackend
 }
 
 // Open opens the database and brings its schema up to date. Any number of
@@ -108,7 +108,7 @@ func Fenced(ctx context.Context, fence func(context.Context, Tx) error) context.
 
 // Read calls read, and calls it again if the server is briefly away.
 func (s *Store) Read(ctx context.Context, read func(Querier) error) error {
-	return s.patiently(ctx, func() error { return read(s.db) })
+	return s.withRetries(ctx, func() error { return read(s.db) })
 }
 
 // Write calls write in a transaction, which commits if write returns nil. It
@@ -117,7 +117,7 @@ func (s *Store) Read(ctx context.Context, read func(Querier) error) error {
 // every other writer is waiting.
 func (s *Store) Write(ctx context.Context, write func(Tx) error) error {
 	var tx *sql.Tx
-	err := s.patiently(ctx, func() (err error) {
+	err := s.withRetries(ctx, func() (err error) {
 		if tx, err = s.db.BeginTx(ctx, nil); err != nil {
 			return err
 		}
@@ -134,7 +134,7 @@ func (s *Store) Write(ctx context.Context, write func(Tx) error) error {
 }
 
 func (tx Tx) run(ctx context.Context, write func(Tx) error) error {
-	if err := tx.engine.exclude(ctx, tx.Tx); err != nil {
+	if err := tx.engine.lockWriters(ctx, tx.Tx); err != nil {
 		return err
 	}
 	if fence, ok := ctx.Value(fenceKey{}).(func(context.Context, Tx) error); ok {
@@ -146,13 +146,13 @@ func (tx Tx) run(ctx context.Context, write func(Tx) error) error {
 }
 
 const (
-	// patience outlasts the restart of a server.
-	patience   = 30 * time.Second
+	// retryLimit outlasts the restart of a server.
+	retryLimit = 30 * time.Second
 	retryPause = 200 * time.Millisecond
 )
 
-func (s *Store) patiently(ctx context.Context, try func() error) error {
-	giveUp := time.Now().Add(patience)
+func (s *Store) withRetries(ctx context.Context, try func() error) error {
+	giveUp := time.Now().Add(retryLimit)
 	for {
 		err := try()
 		if err == nil || !s.engine.transient(err) || time.Now().After(giveUp) || !wait.For(ctx, retryPause) {

@@ -55,11 +55,11 @@ func (b *boardPage) pressOn(card board.Card, key string) tea.Cmd {
 		}
 	case "enter":
 		return func() tea.Msg {
-			story, err := b.board.Story(b.ctx, card.ID)
+			history, err := b.board.Story(b.ctx, card.ID)
 			if err != nil {
 				return outcome{err: err}
 			}
-			return &storyPage{Story: story}
+			return &cardPage{Story: history}
 		}
 	default:
 		b.columns.press(key)

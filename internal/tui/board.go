@@ -55,7 +55,7 @@ type boardPage struct {
 
 	// At most one of these is open.
 	draft    *draft
-	story    *storyPage
+	card     *cardPage
 	watched  *dashboard
 	question *cardQuestion
 }
@@ -81,8 +81,8 @@ func (b *boardPage) poll(wait time.Duration) tea.Cmd {
 
 func (b *boardPage) update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
-	case news:
-		b.takeIn(msg)
+	case boardChanges:
+		b.applyUpdate(msg)
 		return b.poll(pollInterval)
 	case outcome:
 		b.last, b.draft = msg, cmp.Or(b.draft, msg.refused)
@@ -90,8 +90,8 @@ func (b *boardPage) update(msg tea.Msg) tea.Cmd {
 			b.added = msg.added
 		}
 		return nil
-	case *storyPage:
-		b.story = msg
+	case *cardPage:
+		b.card = msg
 		return nil
 	}
 	key := keyOf(msg)
@@ -106,10 +106,10 @@ func (b *boardPage) update(msg tea.Msg) tea.Cmd {
 		return b.updateDraft(msg)
 	case b.question != nil:
 		return b.updateQuestion(msg)
-	case back && (b.story != nil || b.watched != nil):
-		b.story, b.watched = nil, nil
-	case b.story != nil:
-		b.story.scroll.press(key)
+	case back && (b.card != nil || b.watched != nil):
+		b.card, b.watched = nil, nil
+	case b.card != nil:
+		b.card.scroll.press(key)
 	case b.watched != nil:
 		b.watched.milestones.press(key)
 	default:
@@ -118,7 +118,7 @@ func (b *boardPage) update(msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-func (b *boardPage) takeIn(n news) {
+func (b *boardPage) applyUpdate(n boardChanges) {
 	b.fault = n.err
 	for _, d := range n.runs {
 		b.runs[d.state.Spec] = d
@@ -140,7 +140,7 @@ func (b *boardPage) takeIn(n news) {
 	if n.cards == nil {
 		return
 	}
-	b.columns.deal(*n.cards)
+	b.columns.setCards(*n.cards)
 	if first, _ := b.columns.selected(); !b.loaded && !first.Waits() {
 		b.columns.seek(board.Card.Waits)
 	}

@@ -20,8 +20,8 @@ func (b *boardPage) draw(width, height int) []string {
 		return b.question.draw(b.question.state, width, height, now)
 	case b.watched != nil:
 		return b.watched.draw(width, height, now, hint{"esc", "back"})
-	case b.story != nil:
-		return b.story.draw(width, height)
+	case b.card != nil:
+		return b.card.draw(width, height)
 	}
 	return frame(height, b.header(width), b.footer(width), func(room int) []string {
 		card, ok := b.columns.selected()
@@ -131,13 +131,13 @@ func (b *boardPage) detail(c board.Card, width int, now time.Time) []string {
 	return append(lines, warning.wrap(c.Held, width)...)
 }
 
-// storyPage is a card in full, with the evidence that the lead read for each move.
-type storyPage struct {
+// cardPage is a card in full, with the evidence that the lead read for each move.
+type cardPage struct {
 	board.Story
 	scroll scroller
 }
 
-func (s *storyPage) draw(width, height int) []string {
+func (s *cardPage) draw(width, height int) []string {
 	lines := slices.Concat(strong.wrap(s.Text, width), warning.wrap(s.Held, width), []string{"", rule("History", width)})
 	for _, e := range s.History {
 		when := []string{faint.paint(e.Time.Local().Format(time.Stamp))}

@@ -58,7 +58,7 @@ func (t *Terminal) Carry(ctx context.Context, job Job) (*state.Run, error) {
 	return state, err
 }
 
-// answer records the user's word and goes on. A refusal is for them to mend.
+// answer records the user's answers and resumes the run. A refusal is an error that they can correct at the prompt.
 func (job *Job) answer(ctx context.Context, state *state.Run, answers []run.Answer) (_ *state.Run, refusal, err error) {
 	// They may have edited the SPEC while the question waited.
 	s, err := load.Again(job.Spec)

@@ -32,9 +32,9 @@ func newColumns() columns {
 	return c
 }
 
-// deal lays out the cards, with the latest on top of done and without the
+// setCards lays out the cards, with the latest on top of done and without the
 // dropped. The selection stays with its card, so that a key never hits another.
-func (c *columns) deal(cards board.Cards) {
+func (c *columns) setCards(cards board.Cards) {
 	selected, _ := c.selected()
 	for i := range c.list {
 		col := &c.list[i]
@@ -84,17 +84,17 @@ func (c *columns) seek(match func(board.Card) bool) bool {
 func (c *columns) press(key string) {
 	switch col := &c.list[c.at]; key {
 	case "left", "h":
-		c.sidestep(-1)
+		c.moveSideways(-1)
 	case "right", "l":
-		c.sidestep(1)
+		c.moveSideways(1)
 	default:
 		step, _ := stride(key, col.scroll.room)
 		col.at = max(min(col.at+step, len(col.cards)-1), 0)
 	}
 }
 
-// sidestep goes to the nearest column on that side that has a card.
-func (c *columns) sidestep(step int) {
+// moveSideways goes to the nearest column on that side that has a card.
+func (c *columns) moveSideways(step int) {
 	for at := c.at + step; at >= 0 && at < len(c.list); at += step {
 		if len(c.list[at].cards) > 0 {
 			c.at = at

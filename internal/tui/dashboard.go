@@ -12,13 +12,13 @@ import (
 	"lead/internal/run/state"
 )
 
-// newsKept is more events than a window has lines for.
-const newsKept = 100
+// eventsKept is more events than a window has lines for.
+const eventsKept = 100
 
-// dashboard shows one run: its milestones, its agents and the latest news.
+// dashboard shows one run: its milestones, its agents and the latest events.
 type dashboard struct {
 	state      *state.Run
-	news       []event.Event
+	events     []event.Event
 	milestones milestoneList
 }
 
@@ -26,21 +26,21 @@ type dashboard struct {
 func (d *dashboard) apply(e event.Event) {
 	if e.Seq > d.state.Seq {
 		d.state.Apply(e)
-		d.tell(e)
+		d.addEvent(e)
 	}
 }
 
-// tell adds an event to the news. How the run stopped is left to the summary.
-func (d *dashboard) tell(e event.Event) {
+// addEvent adds an event to the list of the latest. How the run stopped is left to the summary.
+func (d *dashboard) addEvent(e event.Event) {
 	if e.Body.Line() != "" && e.Body.Kind() != event.KindStopped {
-		d.news = append(d.news[max(len(d.news)-newsKept, 0):], e)
+		d.events = append(d.events[max(len(d.events)-eventsKept, 0):], e)
 	}
 }
 
 func (d *dashboard) draw(width, height int, now time.Time, hints ...hint) []string {
 	keys := legend(width, slices.Concat(d.milestones.hints(), hints)...)
 	return frame(height, append(summary(d.state, width, now), readinessLines(d.state)...), keys, func(room int) []string {
-		const leastRows, leastNews = 4, 5
+		const leastRows, leastEvents = 4, 5
 		// The agents' room stays while none is at work, so that the rest does not jump.
 		agents := agentLines(d.state.AtWork(), width, now)
 		agentRoom := max(min(max(len(agents), 1)+2, room-leastRows-2), 0)
@@ -48,11 +48,11 @@ func (d *dashboard) draw(width, height int, now time.Time, hints ...hint) []stri
 			agentRoom = 0
 		}
 		left := room - agentRoom
-		listRoom := min(len(d.state.Milestones)+2, max(left-max(leastNews+2, left/3), leastRows+2), left)
+		listRoom := min(len(d.state.Milestones)+2, max(left-max(leastEvents+2, left/3), leastRows+2), left)
 		return slices.Concat(
 			section("Milestones", width, listRoom, func(rows int) []string { return d.milestones.draw(d.state, width, rows) }),
 			section("Agents", width, agentRoom, func(rows int) []string { return head(agents, rows) }),
-			section("Latest", width, left-listRoom, func(rows int) []string { return d.newsLines(rows) }),
+			section("Latest", width, left-listRoom, func(rows int) []string { return d.eventLines(rows) }),
 		)
 	})
 }
@@ -113,20 +113,20 @@ func contextFill(call *state.Call, width int) string {
 	return faint.paint("context ") + bar(t, call.Context, call.Window, 8) + t.paintf(" %2d%%", percent)
 }
 
-func (d *dashboard) newsLines(rows int) []string {
-	news, idWidth := d.news[max(len(d.news)-rows, 0):], 0
-	for _, e := range news {
+func (d *dashboard) eventLines(rows int) []string {
+	events, idWidth := d.events[max(len(d.events)-rows, 0):], 0
+	for _, e := range events {
 		idWidth = max(idWidth, ansi.StringWidth(e.Milestone))
 	}
-	lines := make([]string, len(news))
-	for i, e := range news {
-		lines[i] = join("  ", faint.paint(e.Time.Local().Format(time.TimeOnly)), fit(normal.paint(e.Milestone), idWidth), told(e.Body))
+	lines := make([]string, len(events))
+	for i, e := range events {
+		lines[i] = join("  ", faint.paint(e.Time.Local().Format(time.TimeOnly)), fit(normal.paint(e.Milestone), idWidth), paintEvent(e.Body))
 	}
 	return lines
 }
 
-// told paints an event by its kind, so that no words of an agent can look like a verdict.
-func told(body event.Body) string {
+// paintEvent paints an event by its kind, so that no words of an agent can look like a verdict.
+func paintEvent(body event.Body) string {
 	switch body := body.(type) {
 	case event.Checked:
 		return marks(body.Marks)

@@ -20,14 +20,14 @@ type feed struct {
 	began bool
 	// seq is the last event that a look has passed on.
 	seq int64
-	// rollCall is when the sessions were last looked at. One that dies logs nothing.
-	rollCall time.Time
+	// sessionsReadAt is when the sessions were last looked at. One that dies logs nothing.
+	sessionsReadAt time.Time
 	// followed holds the SPECs whose runs a look has passed on.
 	followed map[string]bool
 }
 
-// news is what one look found. What has not changed is nil.
-type news struct {
+// boardChanges is what one look found. What has not changed is nil.
+type boardChanges struct {
 	events   []event.Event
 	cards    *board.Cards
 	overview *board.Overview
@@ -38,17 +38,17 @@ type news struct {
 
 // look follows the runs of the picked cards, and that of the selected SPEC. It
 // leaves the feed where it was if it fails, so that nothing is missed.
-func (f *feed) look(ctx context.Context, selected string) (n news, err error) {
-	const rollCallInterval = 2 * time.Second
+func (f *feed) look(ctx context.Context, selected string) (n boardChanges, err error) {
+	const sessionsInterval = 2 * time.Second
 	seq, err := f.readEvents(ctx, &n)
 	if err != nil {
-		return news{}, err
+		return boardChanges{}, err
 	}
 	kinds, specs := event.BoardKinds(), []string{selected}
 	if !f.began || slices.ContainsFunc(n.events, func(e event.Event) bool { return slices.Contains(kinds, e.Body.Kind()) }) {
 		cards, err := f.board.Cards(ctx)
 		if err != nil {
-			return news{}, err
+			return boardChanges{}, err
 		}
 		n.cards = &cards
 		for _, c := range cards {
@@ -58,14 +58,14 @@ func (f *feed) look(ctx context.Context, selected string) (n news, err error) {
 		}
 	}
 	if n.runs, err = f.readRuns(ctx, specs); err != nil {
-		return news{}, err
+		return boardChanges{}, err
 	}
-	if n.cards != nil || time.Since(f.rollCall) > rollCallInterval {
+	if n.cards != nil || time.Since(f.sessionsReadAt) > sessionsInterval {
 		overview, err := f.board.Overview(ctx)
 		if err != nil {
-			return news{}, err
+			return boardChanges{}, err
 		}
-		n.overview, f.rollCall = &overview, time.Now()
+		n.overview, f.sessionsReadAt = &overview, time.Now()
 	}
 	for _, d := range n.runs {
 		f.followed[d.state.Spec] = true
@@ -75,7 +75,7 @@ func (f *feed) look(ctx context.Context, selected string) (n news, err error) {
 }
 
 // readEvents returns how far it has read. Of the past it reads only what agents cost.
-func (f *feed) readEvents(ctx context.Context, n *news) (seq int64, err error) {
+func (f *feed) readEvents(ctx context.Context, n *boardChanges) (seq int64, err error) {
 	if seq, err = f.project.Store.Head(ctx); err != nil || seq == f.seq {
 		return seq, err
 	}
@@ -97,14 +97,14 @@ func (f *feed) readRuns(ctx context.Context, specs []string) (runs []*dashboard,
 		if err != nil {
 			return nil, err
 		}
-		latest, err := f.project.Store.Events(ctx, store.Filter{Spec: spec, Last: newsKept})
+		latest, err := f.project.Store.Events(ctx, store.Filter{Spec: spec, Last: eventsKept})
 		if err != nil {
 			return nil, err
 		}
 		d := &dashboard{state: state}
 		for _, e := range latest {
 			if e.Seq <= state.Seq {
-				d.tell(e)
+				d.addEvent(e)
 			}
 		}
 		runs = append(runs, d)

@@ -36,7 +36,7 @@ func (l *milestoneList) hints() []hint {
 func (l *milestoneList) draw(s *state.Run, width, room int) []string {
 	all := s.Milestones
 	if !l.scrolled {
-		l.scroll.top = frontier(all) - min(room/3, 3)
+		l.scroll.top = firstActive(all) - min(room/3, 3)
 	}
 	from, to := l.scroll.window(len(all), room)
 	l.overflowed = len(all) > room
@@ -50,8 +50,8 @@ func (l *milestoneList) draw(s *state.Run, width, room int) []string {
 	return lines
 }
 
-// frontier is the first milestone under way, or else the first that has not folded.
-func frontier(all []*state.Milestone) int {
+// firstActive is the first milestone under way, or else the first that has not folded.
+func firstActive(all []*state.Milestone) int {
 	if i := slices.IndexFunc(all, func(m *state.Milestone) bool { t, _ := phaseLook(m.Phase()); return t == active }); i >= 0 {
 		return i
 	}

@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	// patience is how long a terminal may take to answer a query. Scripts and
+	// queryTimeout is how long a terminal may take to answer a query. Scripts and
 	// agents use terminals that never do, and nobody is there to answer a prompt.
-	patience = 2 * time.Second
+	queryTimeout = 2 * time.Second
 	// pollInterval is how often a view looks for new events.
 	pollInterval = 150 * time.Millisecond
 )
@@ -85,7 +85,7 @@ func (w *window) program(ctx context.Context) *tea.Program {
 }
 
 func (w *window) Init() tea.Cmd {
-	return tea.Batch(tea.RequestCursorPosition, after(patience, heartbeat{}), w.page.start())
+	return tea.Batch(tea.RequestCursorPosition, after(queryTimeout, heartbeat{}), w.page.start())
 }
 
 func (w *window) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
@@ -98,7 +98,7 @@ func (w *window) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		if !w.answered || !foreground(w.terminal.in) {
 			return w, tea.Quit
 		}
-		return w, after(patience, heartbeat{})
+		return w, after(queryTimeout, heartbeat{})
 	case tea.KeyPressMsg:
 		if msg.String() == "ctrl+c" {
 			signalJob(syscall.SIGINT)

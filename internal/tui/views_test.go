@@ -129,9 +129,9 @@ func press(key rune) tea.KeyPressMsg {
 
 func TestSelectionStaysWithItsCard(t *testing.T) {
 	c := newColumns()
-	c.deal(board.Cards{{ID: "t1", Column: board.Backlog}, {ID: "t2", Column: board.Backlog}})
+	c.setCards(board.Cards{{ID: "t1", Column: board.Backlog}, {ID: "t2", Column: board.Backlog}})
 	c.press("down")
-	c.deal(board.Cards{{ID: "t3", Column: board.Backlog}, {ID: "t1", Column: board.Backlog}, {ID: "t2", Column: board.Plan}})
+	c.setCards(board.Cards{{ID: "t3", Column: board.Backlog}, {ID: "t1", Column: board.Backlog}, {ID: "t2", Column: board.Plan}})
 	if card, _ := c.selected(); card.ID != "t2" {
 		t.Errorf("%s is selected, want t2", card.ID)
 	}
@@ -154,14 +154,14 @@ func pagesOf(s string, milestones int) []page {
 	overview := board.Overview{Mode: s, Sessions: []board.Session{{Name: s, Cards: []string{s}}}, Faults: []board.Fault{{Text: s, Command: s}}}
 	newBoard := func() *boardPage {
 		b := &boardPage{project: &project.Project{Root: s}, columns: newColumns(), runs: map[string]*dashboard{}}
-		b.takeIn(news{cards: &cards, overview: &overview, runs: []*dashboard{&r.dashboard}, err: fmt.Errorf("%s", s)})
+		b.applyUpdate(boardChanges{cards: &cards, overview: &overview, runs: []*dashboard{&r.dashboard}, err: fmt.Errorf("%s", s)})
 		return b
 	}
-	story := newBoard()
-	story.update(&storyPage{Story: board.Story{Card: cards[0], History: r.news}})
+	card := newBoard()
+	card.update(&cardPage{Story: board.Story{Card: cards[0], History: r.events}})
 	q := newQuestion(r.state)
 	q.recheck = true
-	return []page{&runPage{dashboard: r.dashboard}, &runPage{dashboard: r.dashboard, question: q, replies: make(chan reply, 1)}, newBoard(), story}
+	return []page{&runPage{dashboard: r.dashboard}, &runPage{dashboard: r.dashboard, question: q, replies: make(chan reply, 1)}, newBoard(), card}
 }
 
 func TestAnyTextInAnyWindowStaysTextAndFits(t *testing.T) {
@@ -197,4 +197,12 @@ func BenchmarkFrameOf200Milestones(b *testing.B) {
 	for b.Loop() {
 		r.draw(118, 40, noon)
 	}
+}
+
+func TestFinishedRunSaysWhetherItCanLand(t *testing.T) {
+	r := newRun("Write", 1, 1)
+	r.log("", event.Stopped{Status: event.StatusDone})
+	r.shows(t, `Ready to land`)
+	r.log("", event.Audited{Findings: []event.Finding{{Severity: "high", Text: "it leaks"}}})
+	r.shows(t, `cannot land`, `Not ready to land: its audit failed`, `audit: high: it leaks`)
 }

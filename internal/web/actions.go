@@ -56,11 +56,11 @@ func (s *server) changeCard(ctx context.Context, r *http.Request) (string, error
 		do = board.Picking(board.PickOptions{Approve: r.PostForm.Has("approve")})
 	}
 	card, err := do(s.board, ctx, r.PathValue("card"))
-	return fmt.Sprintf("%s is %s.", card.ID, standing(card)), err
+	return fmt.Sprintf("%s is %s.", card.ID, cardStatus(card)), err
 }
 
 func (s *server) resolve(ctx context.Context, r *http.Request) (string, error) {
-	st, err := s.history.story(ctx, r.PathValue("spec"))
+	st, err := s.history.loadedRun(ctx, r.PathValue("spec"))
 	if err != nil {
 		return "", err
 	}
@@ -86,7 +86,7 @@ func (s *server) resolve(ctx context.Context, r *http.Request) (string, error) {
 
 // resume does what lead run --detach does, with the flags that the run last had.
 func (s *server) resume(ctx context.Context, r *http.Request) (string, error) {
-	st, err := s.history.story(ctx, r.PathValue("spec"))
+	st, err := s.history.loadedRun(ctx, r.PathValue("spec"))
 	if err != nil {
 		return "", err
 	}

@@ -25,7 +25,7 @@ func measure(b *testing.B, s *site, path string, happen func(words string)) {
 		}
 	})
 	tab := newBrowser(b)
-	tab.do(chromedp.Navigate(s.door.Link()))
+	tab.do(chromedp.Navigate(s.access.Link()))
 	b.Run("load", func(b *testing.B) {
 		for b.Loop() {
 			tab.do(chromedp.Navigate(s.home + path))

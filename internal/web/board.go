@@ -59,7 +59,7 @@ type cardView struct {
 	Run *runRow
 }
 
-// Can reports whether a button for verb is worth showing. The board has the last word.
+// Can reports whether a button for verb is worth showing. The board may still refuse the action.
 func (c cardView) Can(verb string) bool {
 	switch verb {
 	case "pick":
@@ -77,8 +77,8 @@ func (c cardView) Can(verb string) bool {
 	}
 }
 
-// standing completes the sentence "t7 is …".
-func standing(c board.Card) string {
+// cardStatus completes the sentence "t7 is …".
+func cardStatus(c board.Card) string {
 	switch c.State {
 	case board.Ready:
 		return "picked"
@@ -103,7 +103,7 @@ func (s *server) boardPage(r *http.Request) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	v := boardView{Base: s.door.base(), Query: strings.TrimSpace(r.FormValue("q")), AllRuns: runs.runs, Used: runs.used}
+	v := boardView{Base: s.access.base(), Query: strings.TrimSpace(r.FormValue("q")), AllRuns: runs.runs, Used: runs.used}
 	if v.Overview, err = s.board.Overview(ctx); err != nil {
 		return page{}, err
 	}
@@ -136,7 +136,7 @@ func (v *boardView) addCards(cards board.Cards, limit int) {
 	for i, row := range v.Runs {
 		runs[row.Spec] = &v.Runs[i]
 	}
-	byColumn, carried, query := map[board.Column][]*board.Card{}, map[string]bool{}, strings.ToLower(v.Query)
+	byColumn, onBoard, query := map[board.Column][]*board.Card{}, map[string]bool{}, strings.ToLower(v.Query)
 	for i := range cards {
 		c := &cards[i]
 		if c.State != board.Dropped {
@@ -146,7 +146,7 @@ func (v *boardView) addCards(cards board.Cards, limit int) {
 			v.Merged++
 		}
 		if c.Picked() {
-			carried[c.Spec] = true
+			onBoard[c.Spec] = true
 		}
 		// A blocked run is listed itself, and answering it frees its card.
 		if row := runs[c.Spec]; c.Waits() && (row == nil || len(row.Blockers()) == 0) {
@@ -166,13 +166,13 @@ func (v *boardView) addCards(cards board.Cards, limit int) {
 		v.Columns = append(v.Columns, col)
 	}
 	v.More = 4 * limit
-	v.gatherNeeds(carried)
+	v.gatherNeeds(onBoard)
 }
 
 // gatherNeeds leaves out a run that merely stands still if a card carries it: the board resumes that.
-func (v *boardView) gatherNeeds(carried map[string]bool) {
+func (v *boardView) gatherNeeds(onBoard map[string]bool) {
 	for _, row := range v.Runs {
-		if len(row.Blockers()) > 0 && row.Status != event.StatusHalted || resumable(row.Run) && !carried[row.Spec] {
+		if len(row.Blockers()) > 0 && row.Status != event.StatusHalted || resumable(row.Run) && !onBoard[row.Spec] {
 			v.Waiting = append(v.Waiting, row)
 		}
 	}
@@ -195,18 +195,18 @@ func columnOrder(a, b *board.Card) int {
 }
 
 func (s *server) cardPage(r *http.Request) (page, error) {
-	told, err := s.board.Story(r.Context(), r.PathValue("card"))
+	shown, err := s.board.Story(r.Context(), r.PathValue("card"))
 	if err != nil {
 		return page{}, err
 	}
-	card := cardView{Card: told.Card, Base: s.door.base()}
+	card := cardView{Card: shown.Card, Base: s.access.base()}
 	if events, err := s.history.events(r.Context(), card.Spec); err == nil {
 		state := run.LoggedFrom(s.project, card.Spec, events)
 		card.Run = &runRow{state, progressOf(state, state.Criteria())}
 	}
-	slices.Reverse(told.History)
+	slices.Reverse(shown.History)
 	return page{template: "card-page", Title: card.ID, Content: struct {
 		Card    cardView
 		History []event.Event
-	}{card, told.History}}, nil
+	}{card, shown.History}}, nil
 }

@@ -57,7 +57,7 @@ func (b browser) sees(selector, words string) {
 func TestAnOperatorWorksFromTheKeyboardAcrossUpdatesAndARestart(t *testing.T) {
 	s := newSite(t)
 	b := newBrowser(t)
-	b.do(chromedp.Navigate(s.door.Link()))
+	b.do(chromedp.Navigate(s.access.Link()))
 	b.sees("#connection", "Live")
 	b.await(`!location.href.includes("token") && document.cookie === ""`)
 

@@ -51,7 +51,7 @@ type measure struct {
 }
 
 // newCharts draws the best that the agent program reported.
-func newCharts(st story) []chart {
+func newCharts(st loadedRun) []chart {
 	if len(st.Calls) == 0 {
 		return nil
 	}
@@ -89,7 +89,7 @@ type group struct {
 	values map[string]float64
 }
 
-func (m measure) groups(st story) (groups []group, top float64) {
+func (m measure) groups(st loadedRun) (groups []group, top float64) {
 	index := map[string]int{}
 	for i, milestone := range st.Milestones {
 		groups, index[milestone.ID] = append(groups, group{milestone.ID, map[string]float64{}}), i
@@ -114,7 +114,7 @@ func (m measure) groups(st story) (groups []group, top float64) {
 	return groups, top
 }
 
-func plot(st story, m measure) (c chart) {
+func plot(st loadedRun, m measure) (c chart) {
 	groups, top := m.groups(st)
 	if top == 0 {
 		return c

@@ -58,11 +58,11 @@ type section struct {
 type passage struct{ Class, Text string }
 
 func (s *server) documentPage(r *http.Request) (page, error) {
-	st, err := s.history.story(r.Context(), r.PathValue("spec"))
+	st, err := s.history.loadedRun(r.Context(), r.PathValue("spec"))
 	if err != nil {
 		return page{}, err
 	}
-	kind, a := documentKind(r.PathValue("kind")), newArchive(st)
+	kind, a := documentKind(r.PathValue("kind")), newDocuments(st)
 	if kind == evidenceDocument || kind == attemptDocument {
 		a.audit(r.Context())
 	}
@@ -71,16 +71,16 @@ func (s *server) documentPage(r *http.Request) (page, error) {
 	return page{template: "document", Title: d.Title, Content: d, Follows: st.Spec, Still: !d.growing}, err
 }
 
-// archive opens the documents of one run.
-type archive struct {
-	story
+// documents opens the documents of one run.
+type documents struct {
+	loadedRun
 	results map[string]event.Result
 	ranges  map[string]commitRange
 	damage  []record.Damage
 }
 
-func newArchive(st story) *archive {
-	a := &archive{story: st, results: map[string]event.Result{}, ranges: st.work()}
+func newDocuments(st loadedRun) *documents {
+	a := &documents{loadedRun: st, results: map[string]event.Result{}, ranges: st.work()}
 	for _, b := range st.Blockers() {
 		for _, r := range b.Results {
 			a.results[r.Criterion] = r // A gate is in no matrix.
@@ -94,9 +94,9 @@ func newArchive(st story) *archive {
 	return a
 }
 
-// audit holds the evidence files against git, since anybody can edit them. A
-// run that is writing them does so itself before it ends.
-func (a *archive) audit(ctx context.Context) {
+// audit compares the evidence files with git, since anybody can edit them. It
+// skips a run under way, which is still writing them and audits them before it ends.
+func (a *documents) audit(ctx context.Context) {
 	if a.Status == event.StatusRunning {
 		return
 	}
@@ -113,7 +113,7 @@ func (a *archive) audit(ctx context.Context) {
 	}
 }
 
-func (a *archive) open(ctx context.Context, kind documentKind, name string) (document, error) {
+func (a *documents) open(ctx context.Context, kind documentKind, name string) (document, error) {
 	switch kind {
 	case evidenceDocument:
 		if r := a.results[name]; r.Evidence != "" {
@@ -138,7 +138,7 @@ func (a *archive) open(ctx context.Context, kind documentKind, name string) (doc
 	return document{}, problem.Input("%s has no %s for %q", a.Spec, kind, name)
 }
 
-func (a *archive) attempt(milestone string, rejected event.Rejected) document {
+func (a *documents) attempt(milestone string, rejected event.Rejected) document {
 	d := document{Title: "A rejected attempt at " + milestone, Summary: rejected.Reason}
 	for _, r := range rejected.Results {
 		if r.Verdict.Blocks() && r.Archived != "" {
@@ -149,7 +149,7 @@ func (a *archive) attempt(milestone string, rejected event.Rejected) document {
 }
 
 // evidence returns a .log file, and the output and diff that lie beside it.
-func (a *archive) evidence(log string) (sections []section) {
+func (a *documents) evidence(log string) (sections []section) {
 	for _, part := range []struct{ suffix, name string }{{".log", "What the lead ran"}, {".out", "What it printed"}, {".diff", "Changes to what judges it"}} {
 		name := strings.TrimSuffix(log, ".log") + part.suffix
 		content, err := readBelow(a.project.Root, name)
@@ -170,7 +170,7 @@ func (a *archive) evidence(log string) (sections []section) {
 	return sections
 }
 
-func (a *archive) transcript(call *state.Call) document {
+func (a *documents) transcript(call *state.Call) document {
 	d := document{
 		Title:   strings.TrimSpace(fmt.Sprintf("%s %s's transcript", call.Milestone, call.Role)),
 		Summary: fmt.Sprintf("%s %s · %s · %s", strings.TrimSpace(call.Agent+" "+call.Model), cmp.Or(call.Outcome, "is at work"), clock(call.Began), call.Usage),

@@ -23,11 +23,11 @@ func (s *server) events(w http.ResponseWriter, r *http.Request) {
 	}
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
-	news := make(chan struct{}, 1)
+	latest := make(chan struct{}, 1)
 	go func() {
 		for range s.project.Store.Follow(ctx, store.Filter{Spec: r.URL.Query().Get("spec"), After: head}) {
 			select {
-			case news <- struct{}{}:
+			case latest <- struct{}{}:
 			default:
 			}
 		}
@@ -40,7 +40,7 @@ func (s *server) events(w http.ResponseWriter, r *http.Request) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-news:
+		case <-latest:
 		case <-time.After(heartbeat):
 		}
 	}

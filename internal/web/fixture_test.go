@@ -48,7 +48,7 @@ echo '{"status": "done", "claims": [{"criterion": "AC-002", "verdict": "PASS", "
 type site struct {
 	testing.TB
 	project *project.Project
-	door    web.Door
+	access  web.Access
 	client  *http.Client
 	// home is the address below which the pages lie.
 	home string
@@ -94,11 +94,11 @@ func (s *site) write(name, content string) {
 // serve starts the server, and follows its link.
 func (s *site) serve(o web.Options) {
 	ctx, cancel := context.WithCancel(context.Background())
-	doors, ended := make(chan web.Door), make(chan error, 1)
-	o.Ready = func(door web.Door, _ bool) error { doors <- door; return nil }
+	ready, ended := make(chan web.Access), make(chan error, 1)
+	o.Ready = func(access web.Access, _ bool) error { ready <- access; return nil }
 	go func() { ended <- web.Serve(ctx, s.project, o) }()
 	select {
-	case s.door = <-doors:
+	case s.access = <-ready:
 	case err := <-ended:
 		cancel()
 		s.Fatal(err)
@@ -111,8 +111,8 @@ func (s *site) serve(o web.Options) {
 		}
 	})
 	s.Cleanup(s.stop)
-	_, html := s.send(must(http.NewRequest(http.MethodGet, s.door.Link(), nil)))
-	s.home = s.door.Origin() + s.find(html, `data-base="([^"]+)"`)
+	_, html := s.send(must(http.NewRequest(http.MethodGet, s.access.Link(), nil)))
+	s.home = s.access.Origin() + s.find(html, `data-base="([^"]+)"`)
 }
 
 func (s *site) lead(exit int, args ...string) string {

@@ -16,8 +16,8 @@ const (
 
 // guard lets only the operator's browser through to the pages.
 type guard struct {
-	door  Door
-	pages http.Handler
+	access Access
+	pages  http.Handler
 }
 
 func (g guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -30,7 +30,7 @@ func (g guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header.Set("X-Content-Type-Options", "nosniff")
 	r.Body = http.MaxBytesReader(w, r.Body, largestForm)
 
-	base := g.door.base()
+	base := g.access.base()
 	entering := r.Method == http.MethodGet && r.URL.Path == "/" && g.isToken(r.URL.Query().Get("token"))
 	switch {
 	case !namesLoopback(r.Host):
@@ -39,10 +39,10 @@ func (g guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "This page takes no requests from other pages. Paste its link into the address bar.", http.StatusForbidden)
 	case entering:
 		const year = 365 * 24 * 60 * 60
-		http.SetCookie(w, &http.Cookie{Name: tokenCookie, Value: g.door.Token, Path: base, MaxAge: year, HttpOnly: true, SameSite: http.SameSiteStrictMode})
+		http.SetCookie(w, &http.Cookie{Name: tokenCookie, Value: g.access.Token, Path: base, MaxAge: year, HttpOnly: true, SameSite: http.SameSiteStrictMode})
 		g.pages.ServeHTTP(w, r)
 	case r.URL.Path == "/proof":
-		_, _ = io.WriteString(w, sign(g.door.proofKey(), r.URL.Query().Get("nonce")))
+		_, _ = io.WriteString(w, sign(g.access.proofKey(), r.URL.Query().Get("nonce")))
 	case strings.HasPrefix(r.URL.Path, base+"/") && g.hasCookie(r):
 		http.StripPrefix(base, g.pages).ServeHTTP(w, r)
 	default:
@@ -51,7 +51,7 @@ func (g guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (g guard) isToken(given string) bool {
-	return subtle.ConstantTimeCompare([]byte(given), []byte(g.door.Token)) == 1
+	return subtle.ConstantTimeCompare([]byte(given), []byte(g.access.Token)) == 1
 }
 
 // hasCookie tries each, since a server on another port can add one of the same name.

@@ -21,18 +21,18 @@ const (
 	mostRuns   = 100
 )
 
-// history keeps what it has read of the log, so that an update costs only the news.
+// history keeps what it has read of the log, so that an update reads only new events.
 type history struct {
 	project *project.Project
 
 	mu sync.Mutex
-	// indexed is the Seq up to which trails know the log.
-	indexed int64
-	trails  map[string]*trail
+	// indexed is the Seq up to which specLogs are up to date.
+	indexed  int64
+	specLogs map[string]*specLog
 }
 
-// trail is one SPEC's part of the log.
-type trail struct {
+// specLog is one SPEC's part of the log.
+type specLog struct {
 	spec string
 	// last is the Seq of the latest start or stop, and zero if it was never run.
 	last int64
@@ -43,7 +43,7 @@ type trail struct {
 }
 
 func newHistory(p *project.Project) *history {
-	return &history{project: p, trails: map[string]*trail{}}
+	return &history{project: p, specLogs: map[string]*specLog{}}
 }
 
 // index skims the log for what is known of every run, however many there are.
@@ -53,15 +53,15 @@ func (h *history) index(ctx context.Context) error {
 		return err
 	}
 	kinds := []event.Kind{event.KindRunStarted, event.KindLaunched, event.KindStopped, event.KindAgentFinished}
-	news, err := h.project.Store.Events(ctx, store.Filter{Kinds: kinds, After: h.indexed})
+	latest, err := h.project.Store.Events(ctx, store.Filter{Kinds: kinds, After: h.indexed})
 	if err != nil {
 		return err
 	}
-	for _, e := range news {
-		t := h.trails[e.Spec]
+	for _, e := range latest {
+		t := h.specLogs[e.Spec]
 		if t == nil {
-			t = &trail{spec: e.Spec}
-			h.trails[e.Spec] = t
+			t = &specLog{spec: e.Spec}
+			h.specLogs[e.Spec] = t
 		}
 		switch body := e.Body.(type) {
 		case event.AgentFinished:
@@ -77,15 +77,15 @@ func (h *history) index(ctx context.Context) error {
 	return nil
 }
 
-// catchUp returns all of a trail's events. They are only ever appended to, so
+// catchUp returns all of a SPEC's events. They are only ever appended to, so
 // the caller may read them without the lock.
-func (h *history) catchUp(ctx context.Context, t *trail) ([]event.Event, error) {
+func (h *history) catchUp(ctx context.Context, t *specLog) ([]event.Event, error) {
 	filter := store.Filter{Spec: t.spec}
 	if len(t.events) > 0 {
 		filter.After = t.events[len(t.events)-1].Seq
 	}
-	news, err := h.project.Store.Events(ctx, filter)
-	t.events = append(t.events, news...)
+	latest, err := h.project.Store.Events(ctx, filter)
+	t.events = append(t.events, latest...)
 	return t.events, err
 }
 
@@ -102,7 +102,7 @@ func (h *history) summary(ctx context.Context) (sum summary, err error) {
 	if err := h.index(ctx); err != nil {
 		return sum, err
 	}
-	for _, t := range slices.SortedFunc(maps.Values(h.trails), func(a, b *trail) int { return cmp.Compare(b.last, a.last) }) {
+	for _, t := range slices.SortedFunc(maps.Values(h.specLogs), func(a, b *specLog) int { return cmp.Compare(b.last, a.last) }) {
 		sum.used = sum.used.Plus(t.used)
 		if t.last == 0 {
 			continue
@@ -130,7 +130,7 @@ func (h *history) events(ctx context.Context, id string) ([]event.Event, error) 
 	if err := h.index(ctx); err != nil {
 		return nil, err
 	}
-	t := h.trails[id]
+	t := h.specLogs[id]
 	if t == nil || t.last == 0 {
 		return nil, notRun(id)
 	}
@@ -141,31 +141,31 @@ func notRun(id string) error {
 	return problem.Input("%s has not been run here", id).Fix("lead run %s", id)
 }
 
-// story is one run, with the events that led to where it stands.
-type story struct {
+// loadedRun is one run, with the events that led to where it stands.
+type loadedRun struct {
 	*state.Run
 	project *project.Project
 	events  []event.Event
-	// doubt says why the state could not be held against the SPEC and the branch.
-	doubt error
+	// loadErr says why the state could not be compared with the SPEC and the branch.
+	loadErr error
 }
 
-// story returns the run as lead status would show it.
-func (h *history) story(ctx context.Context, id string) (story, error) {
+// loadedRun returns the run as lead status would show it.
+func (h *history) loadedRun(ctx context.Context, id string) (loadedRun, error) {
 	events, err := h.events(ctx, id)
 	if err != nil {
-		return story{}, err
+		return loadedRun{}, err
 	}
-	st := story{Run: run.LoggedFrom(h.project, id, events), project: h.project, events: events}
+	st := loadedRun{Run: run.LoggedFrom(h.project, id, events), project: h.project, events: events}
 	if st.Status == event.StatusRunning {
-		return st, nil // It holds to what it pinned.
+		return st, nil // A running process goes by the SPEC as it pinned it.
 	}
 	var state *state.Run
 	s, err := run.SpecOf(h.project, st.Plan)
 	if err == nil {
 		state, err = run.LoadFrom(ctx, h.project, s, events)
 	}
-	if st.doubt = err; err == nil {
+	if st.loadErr = err; err == nil {
 		st.Run = state
 	}
 	return st, nil

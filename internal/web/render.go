@@ -61,18 +61,18 @@ func (p page) render(root string) ([]byte, error) {
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"ago":      ago,
-		"clock":    clock,
-		"count":    text.Count,
-		"duration": duration,
-		"line":     text.Line,
-		"plain":    text.Plain,
-		"segment":  url.PathEscape,
-		"short":    func(commit string) string { return fmt.Sprintf("%.7s", commit) },
-		"spent":    spent,
-		"standing": standing,
-		"tokens":   tokens,
-		"tone":     toneOf,
+		"ago":        ago,
+		"clock":      clock,
+		"count":      text.Count,
+		"duration":   duration,
+		"line":       text.Line,
+		"plain":      text.Plain,
+		"segment":    url.PathEscape,
+		"short":      func(commit string) string { return fmt.Sprintf("%.7s", commit) },
+		"spent":      spent,
+		"cardStatus": cardStatus,
+		"tokens":     tokens,
+		"tone":       toneOf,
 	}).ParseFS(templateFiles, "assets/*.html"))
 })
 

@@ -37,8 +37,8 @@ func Report(ctx context.Context, p *project.Project, s *spec.Spec) ([]byte, erro
 	}
 	var wanted []reference
 	known := map[reference]bool{}
-	st := story{Run: state, project: p, events: events}
-	a := newArchive(st)
+	st := loadedRun{Run: state, project: p, events: events}
+	a := newDocuments(st)
 	a.audit(ctx)
 	st.Damage = a.damage
 	v := newRunView(st, func(kind documentKind, name string) string {

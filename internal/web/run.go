@@ -17,10 +17,10 @@ type linker func(kind documentKind, name string) string
 type runView struct {
 	*state.Run
 	// Path is the run's address on the server, and empty in a report.
-	Path  string
-	Doubt error
-	// Carrier is the card that the board resumes this run for.
-	Carrier string
+	Path    string
+	LoadErr error
+	// CardID is the card that the board resumes this run for.
+	CardID string
 
 	Readiness state.Readiness
 	// CannotLand marks a run that is done, and yet not ready.
@@ -38,7 +38,7 @@ type runView struct {
 	Charts    []chart
 	Recent    []event.Event
 
-	// These are a report's alone.
+	// These are set only in a report.
 	Written   time.Time
 	Documents []document
 }
@@ -71,7 +71,7 @@ type criterionRow struct {
 }
 
 func (s *server) runPage(r *http.Request) (page, error) {
-	st, err := s.history.story(r.Context(), r.PathValue("spec"))
+	st, err := s.history.loadedRun(r.Context(), r.PathValue("spec"))
 	if err != nil {
 		return page{}, err
 	}
@@ -86,15 +86,15 @@ func (s *server) runPage(r *http.Request) (page, error) {
 			return page{}, err
 		}
 		if i := slices.IndexFunc(cards, func(c board.Card) bool { return c.Spec == st.Spec && c.Picked() }); i >= 0 {
-			v.Carrier = cards[i].ID
+			v.CardID = cards[i].ID
 		}
 	}
 	return page{template: "run", Title: st.Spec + " · " + string(st.Status), Content: v, Needs: len(v.Blocked), Follows: st.Spec}, nil
 }
 
-func (s *server) runPath(id string) string { return s.door.base() + "/runs/" + url.PathEscape(id) }
+func (s *server) runPath(id string) string { return s.access.base() + "/runs/" + url.PathEscape(id) }
 
-func newRunView(st story, link linker) runView {
+func newRunView(st loadedRun, link linker) runView {
 	now, criteria, work := time.Now(), st.Criteria(), st.work()
 	diff := func(milestone string) string {
 		if r := work[milestone]; r.base == r.commit {
@@ -103,7 +103,7 @@ func newRunView(st story, link linker) runView {
 		return link(diffDocument, milestone)
 	}
 	v := runView{
-		Run: st.Run, Doubt: st.doubt, Progress: progressOf(st.Run, criteria), Elapsed: st.WorkedAt(now), Diff: diff(""),
+		Run: st.Run, LoadErr: st.loadErr, Progress: progressOf(st.Run, criteria), Elapsed: st.WorkedAt(now), Diff: diff(""),
 		Graph: newGraph(st.Milestones), Timeline: newTimeline(st, now, link, diff), Charts: newCharts(st), Recent: recent(st.events),
 	}
 	v.Readiness = st.Readiness()
@@ -172,22 +172,22 @@ func decidedBy(c state.Criterion) string {
 	return how
 }
 
-// recent returns the last events that can be told in words, the newest first.
-func recent(events []event.Event) (told []event.Event) {
-	const mostTold = 40
+// recent returns the last events that have a line of text, the newest first.
+func recent(events []event.Event) (shown []event.Event) {
+	const mostShown = 40
 	for _, e := range slices.Backward(events) {
-		if len(told) == mostTold {
+		if len(shown) == mostShown {
 			break
 		}
 		if e.Body.Line() != "" {
-			told = append(told, e)
+			shown = append(shown, e)
 		}
 	}
-	return told
+	return shown
 }
 
 // current returns the events since the run before this one was put aside.
-func (st story) current() []event.Event {
+func (st loadedRun) current() []event.Event {
 	first, restarted := 0, false
 	for i, e := range st.events {
 		if _, starts := e.Body.(event.RunStarted); starts && restarted {
@@ -202,7 +202,7 @@ func (st story) current() []event.Event {
 type commitRange struct{ base, commit string }
 
 // work returns what each milestone last did, and under "" what is on the branch.
-func (st story) work() map[string]commitRange {
+func (st loadedRun) work() map[string]commitRange {
 	work := map[string]commitRange{}
 	for _, e := range st.current() {
 		if submitted, ok := e.Body.(event.Submitted); ok {

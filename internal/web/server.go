@@ -23,46 +23,46 @@ type Options struct {
 	Port int
 	// NewToken ends every link that was given out.
 	NewToken bool
-	// Ready is told the way in. With elsewhere, another process serves the page.
-	Ready func(door Door, elsewhere bool) error
+	// Ready is called once the page can be opened. elsewhere is set if another process serves it.
+	Ready func(access Access, elsewhere bool) error
 }
 
 // Serve serves the project's page on loopback until ctx ends. If another
 // process does so already, it tells Ready and returns.
 func Serve(ctx context.Context, p *project.Project, o Options) error {
-	lock := flock.New(doorPath(p.Repo.StateDir) + ".lock")
+	lock := flock.New(accessPath(p.Repo.StateDir) + ".lock")
 	mine, err := lock.TryLock()
 	if err != nil {
 		return fmt.Errorf("lock the page: %w", err)
 	}
 	defer lock.Close()
 	if !mine {
-		door := lastDoor(p.Repo.StateDir)
-		if door.Port == 0 || o.NewToken || o.Port != 0 && o.Port != door.Port {
+		access := lastAccess(p.Repo.StateDir)
+		if access.Port == 0 || o.NewToken || o.Port != 0 && o.Port != access.Port {
 			return problem.Input("another lead web serves this repository").Fix("end it with Ctrl-C, then try again")
 		}
-		return o.Ready(door, true)
+		return o.Ready(access, true)
 	}
-	door, listener, err := openDoor(p.Repo.StateDir, o)
+	access, listener, err := listen(p.Repo.StateDir, o)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
-	if err := o.Ready(door, false); err != nil {
+	if err := o.Ready(access, false); err != nil {
 		return err
 	}
-	return newServer(p, door).serve(ctx, listener)
+	return newServer(p, access).serve(ctx, listener)
 }
 
 type server struct {
 	project *project.Project
 	board   *board.Board
 	history *history
-	door    Door
+	access  Access
 }
 
-func newServer(p *project.Project, door Door) *server {
-	return &server{project: p, board: board.New(p.Store, p.Repo.StateDir), history: newHistory(p), door: door}
+func newServer(p *project.Project, access Access) *server {
+	return &server{project: p, board: board.New(p.Store, p.Repo.StateDir), history: newHistory(p), access: access}
 }
 
 func (s *server) serve(ctx context.Context, listener net.Listener) error {
@@ -102,7 +102,7 @@ func (s *server) handler() http.Handler {
 	pages.Handle("POST /runs/{spec}/resolve", action(s.resolve))
 	pages.Handle("POST /runs/{spec}/resume", action(s.resume))
 	pages.Handle("POST /runs/{spec}/stop", action(s.stop))
-	return guard{s.door, pages}
+	return guard{s.access, pages}
 }
 
 // page serves what build returns, or else says why it could not.
@@ -116,7 +116,7 @@ func (s *server) page(build func(*http.Request) (page, error)) http.HandlerFunc 
 				status = http.StatusNotFound
 			}
 		}
-		shown.Base, shown.ProofKey = s.door.base(), s.door.proofKey()
+		shown.Base, shown.ProofKey = s.access.base(), s.access.proofKey()
 		html, err := shown.render(s.project.Root)
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)

@@ -50,7 +50,7 @@ type span struct {
 	began, ended time.Time
 }
 
-func newTimeline(st story, now time.Time, link linker, diff func(milestone string) string) (t timeline) {
+func newTimeline(st loadedRun, now time.Time, link linker, diff func(milestone string) string) (t timeline) {
 	whole := &timelineRow{Height: laneHeight}
 	rows := map[string]*timelineRow{}
 	for _, m := range st.Milestones {
@@ -83,7 +83,7 @@ func callSpan(call *state.Call, now time.Time, link linker) *span {
 }
 
 // checkSpans marks a round of checks as failed if the work was then rejected.
-func checkSpans(st story, link linker) (spans []*span) {
+func checkSpans(st loadedRun, link linker) (spans []*span) {
 	last := map[string]*span{}
 	for _, e := range st.current() {
 		switch body := e.Body.(type) {

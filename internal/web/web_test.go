@@ -17,7 +17,7 @@ func TestOnlyTheOperatorsBrowserGetsIn(t *testing.T) {
 	for name, spoil := range map[string]func(*http.Request){
 		"another host": func(r *http.Request) {
 			r.Host = "example.com"
-			r.AddCookie(&http.Cookie{Name: "lead", Value: s.door.Token})
+			r.AddCookie(&http.Cookie{Name: "lead", Value: s.access.Token})
 		},
 		"another origin": func(r *http.Request) { r.Header.Set("Origin", "http://127.0.0.1:1") },
 		"another port":   func(r *http.Request) { r.Header.Set("Sec-Fetch-Site", "same-site") },
@@ -33,13 +33,13 @@ func TestOnlyTheOperatorsBrowserGetsIn(t *testing.T) {
 	s.post(401, "/cards", "text=x", "lead web")
 	s.get(401, "/")
 	s.get(401, "/events")
-	s.expect(must(http.NewRequest(http.MethodGet, s.door.Origin()+"/?token=wrong", nil)), 401, nil)
+	s.expect(must(http.NewRequest(http.MethodGet, s.access.Origin()+"/?token=wrong", nil)), 401, nil)
 	s.holds(s.lead(0, "card", "list", "--json"), "[]")
 }
 
 func TestTheLinkOutlivesTheServerAndStaysOutOfFiles(t *testing.T) {
 	s := newSite(t)
-	first := s.door
+	first := s.access
 	s.holds(s.lead(0, "web"), first.Link())
 	s.lead(2, "web", "--new-token")
 	must(exec.Command("bash", "-c", `"$0" web >web.log 2>&1`, must(os.Executable())).Output())
@@ -47,11 +47,11 @@ func TestTheLinkOutlivesTheServerAndStaysOutOfFiles(t *testing.T) {
 		t.Errorf("the log holds: %s", log)
 	}
 	s.stop()
-	if s.serve(web.Options{}); s.door != first {
-		t.Errorf("the door changed from %v to %v", first, s.door)
+	if s.serve(web.Options{}); s.access != first {
+		t.Errorf("the access changed from %v to %v", first, s.access)
 	}
 	s.stop()
-	if s.serve(web.Options{NewToken: true}); s.door.Token == first.Token {
+	if s.serve(web.Options{NewToken: true}); s.access.Token == first.Token {
 		t.Error("the token stayed")
 	}
 }
@@ -85,7 +85,7 @@ func TestARunShowsItsBlockerAndLeadsToTheProof(t *testing.T) {
 	path := strings.TrimSpace(s.lead(0, "report", "SPEC-ABC-001"))
 	report := string(must(os.ReadFile(path)))
 	s.holds(report, `href="#evidence-AC-002"`, `id="evidence-AC-002"`, "cat b.txt", "&#43;&lt;img", "Content-Security-Policy")
-	for _, live := range []string{"<form", "<script", s.door.Token, strings.TrimPrefix(s.home, s.door.Origin()), "do not trust"} {
+	for _, live := range []string{"<form", "<script", s.access.Token, strings.TrimPrefix(s.home, s.access.Origin()), "do not trust"} {
 		if strings.Contains(report, live) {
 			t.Errorf("the report holds %s", live)
 		}
@@ -124,4 +124,25 @@ func TestASignOffFinishesARun(t *testing.T) {
 	s.post(422, runPath+"/resolve", "answer=signoff", "needs the criterion")
 	s.post(200, runPath+"/resolve", "answer=signoff&criterion=AC-002", "is done")
 	s.get(200, runPath, "Your word", "2&nbsp;PASS")
+}
+
+func TestAFailedAuditIsShownAndCanBeAccepted(t *testing.T) {
+	s := newSite(t)
+	const agent = `case $LEAD_ROLE in
+author) echo a >a.txt; echo b >b.txt ;;
+auditor) echo '{"scores": {"functionality": 1, "security": 0, "craft": 1, "consistency": 1}, "findings": [{"severity": "high", "text": "` + markup + `"}]}' ;;
+esac`
+	s.write(specDir+"plan.md", "### M1 — Write both\nCriteria: AC-001, AC-002\n")
+	s.lead(0, "run", "SPEC-ABC-001", "--agent-command", agent)
+	s.lead(3, "sync", "SPEC-ABC-001", "--agent-command", agent)
+	s.get(200, "/", "Not ready to land")
+	if html := s.get(200, runPath, "Not ready to land: its audit failed", "high: &lt;img", `id="accept-audit"`); strings.Contains(html, "merge it") {
+		t.Error("the page says to merge it")
+	}
+	s.post(200, runPath+"/resolve", "answer=accept&criterion=audit&note=Harmless")
+	s.get(200, runPath, "Ready to land, with 2 notices", "Harmless", "merge it")
+	s.lead(0, "land", "SPEC-ABC-001")
+	if html := s.get(200, runPath, "Landed: main has the work"); strings.Contains(html, "merge it") {
+		t.Error("the page still says to merge it")
+	}
 }
