@@ -26,7 +26,7 @@ const maxEntries = 100_000
 // project is what a SPEC's commands will find around them.
 type project struct {
 	root string
-	// listed holds the entries of Files: lines, and planned every path that the plan names.
+	// listed holds the entries of Files: lines, and planned the SPEC's own files and every path that it names.
 	listed, planned []string
 	// files and functions are costly, and few SPECs need them.
 	files     func() []string
@@ -36,7 +36,7 @@ type project struct {
 // omitUnrunnable takes out each command lifted from prose that the project shows
 // no work could make run. The binder or the peer then gets what it was to show.
 func omitUnrunnable(s *spec.Spec) {
-	p := project{root: s.Root, planned: slices.Clone(s.Mentioned)}
+	p := project{root: s.Root, planned: slices.Concat(s.Files, s.Mentioned)}
 	for _, m := range s.Milestones {
 		p.listed, p.planned = append(p.listed, m.Listed...), append(p.planned, m.Files...)
 	}

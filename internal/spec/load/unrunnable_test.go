@@ -44,6 +44,7 @@ func TestCommandsThatCouldNeverRunAsWritten(t *testing.T) {
 
 		{"Verify: ´grep -c Max \"<new file>\"´ → 1", spec.Unbound, "placeholder: <new file>"},
 		{bash("git diff --quiet '<start>..HEAD'"), spec.Unbound, "placeholder: <start>"},
+		{bash("START='<commit before the work>'\ngit diff --quiet $START"), spec.Unbound, "placeholder: <commit before the work>"},
 		{bash("go test -run '<TheTest>' ./shop"), spec.Unbound, "placeholder: <TheTest>"},
 		{"Verify: ´grep -c 'func <oldName>' README.md´ → 0", spec.Mechanical, "prints 0"},
 		{"Verify: ´grep -c 'Register(<module>' README.md´ → 1", spec.Judged, "<module> may be a placeholder; prints 1"},

@@ -64,6 +64,10 @@ func (a *attacher) attachOutput(i int, output string) {
 	switch {
 	case len(lines) == 1 && (a.StatusPrintedBy(i) >= 0 || strings.HasPrefix(one, "(") && strings.HasSuffix(one, ")")):
 		a.attachProse(i, one)
+	case a.StatusPrintedBy(i) >= 0:
+		// The lines are those of the command and of the echo after it together.
+		a.LeaveUnread(a.StatusPrintedBy(i), "output like: "+output)
+		a.LeaveUnread(i, "output like: "+output)
 	case len(lines) == 1 && sh.Subject().Role != shell.Program && namesAbsence(one, sh):
 		a.attachProse(i, one)
 	case len(lines) == 1 && sh.Counts() && !strings.Contains(one, ":"):

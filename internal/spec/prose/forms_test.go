@@ -390,6 +390,10 @@ func TestAReaderIsNotAskedAboutABrokenRun(t *testing.T) {
 		{"./app.sh", "prints `usage: app`", app("echo usage: app; exit 2"), []tree{app("exit 2"), app("echo usage: app; echo 'panic: nil' >&2; exit 2")}},
 		{"./app.sh 2>&1 | head -1", "prints `error: full`", app("echo error: full; exit 1"), []tree{app("exit 1")}},
 		{"./app.sh", "prints `cart is full`", app("echo cart is full >&2; exit 1"), []tree{app("echo cart is full; exit 1")}},
+		{"go test .", "prints `ok shop/cart 0.31s`", goTool("printf 'ok\\tshop/cart\\t0.02s'"), []tree{goTool("exit 1")}},
+		{"./app.sh", "prints `left ≤ 3`", app("echo left 2"), []tree{app("exit 1")}},
+		{"$ ./app.sh; echo rc=$?\nready\nrc=0", "", app("echo ready"), []tree{{}}},
+		{"diff a b && echo SAME", "no diff, prints `SAME`", ab(once, once), []tree{{}}},
 		{"./app.sh", "prints `in sync`", app("echo status: in sync"), []tree{app("echo stale")}},
 		{"grep -c x a b\n# expect: >= 1", "", ab(once, none), []tree{ab(none, none)}},
 	} {

@@ -196,8 +196,10 @@ func (c clause) textMeaning(sh shell.Shape) (check.Expectation, bool) {
 		return check.Expectation{}, false
 	}
 	literal := c.first(quoted).text
-	e := check.Expectation{Kind: check.Contains, Text: literal}
 	subject := sh.Subject()
+	// Unless it is told otherwise, jq spreads an array or an object over lines.
+	reformats := subject.Is("jq") && !subject.HasOption("cr", "--compact-output --raw-output") && strings.ContainsAny(literal, "[{")
+	e := check.Expectation{Kind: check.Contains, Text: literal, Unquoted: !c.holds(negation) && (reformats || sample().MatchString(literal))}
 	switch {
 	case c.pattern == "operator quote" && c.tokens[0].op != check.Equal:
 		return e, false
@@ -239,6 +241,10 @@ func patternMeaning(pattern string, sh shell.Shape) (check.Expectation, bool) {
 	return e, err == nil && !sh.Lists() && (strings.HasPrefix(pattern, "^") || strings.HasSuffix(pattern, "$"))
 }
 
+// sample matches quoted text that is likely to be one run's output or a condition,
+// and not the letters of every run: a timing, go test's summary, a comparison, a variable.
+var sample = text.Pattern(`\d\.\d+s\b|^ok \S+/|[≥≤→]| == |\$[A-Z]{2}`)
+
 // elided matches quoted output that stands for more than its own letters.
 var elided = text.Pattern(`\.\.\.|…|<[\pL][^<>]*>|\*|\\\||\b(N|X|NNN|XXX)\b`)
 
@@ -261,6 +267,9 @@ func excludes(a, b check.Expectation, sh shell.Shape) bool {
 		return a.Op == check.Equal && !b.Holds(a.Value)
 	case !a.WantsNone():
 		return false
+	case quotesText(b):
+		// The statement's own echo may print when a search finds nothing.
+		return b.Kind != check.Lacks && !a.AboutAmount() && (a.Kind == check.Empty || !sh.CallsAny(func(c shell.Call) bool { return c.Role == shell.Printer }))
 	case b.Kind == check.Exit:
 		return sh.Searches() && !sh.Negated && !sh.Masked && !b.Holds(1)
 	}

@@ -42,9 +42,18 @@ var (
 )
 
 // quotedPlaceholder returns a blank in quotes that stands where only a name can:
-// for a file, a revision or a test.
-func quotedPlaceholder(shapes []shell.Shape) string {
+// for a file, a revision, a test or the value of a variable.
+func quotedPlaceholder(code string, shapes []shell.Shape) string {
+	if !strings.Contains(code, "<") {
+		return ""
+	}
 	for _, sh := range shapes {
+		// Every later statement that uses the variable would fail on it.
+		if len(sh.Calls) == 0 && !isMeantAsWritten(code) {
+			if hole := possiblePlaceholder(sh); hole != "" {
+				return hole
+			}
+		}
 		for _, c := range sh.Calls {
 			for _, name := range namesIn(c) {
 				if hole := angled().FindString(name); hole != "" {
@@ -55,6 +64,9 @@ func quotedPlaceholder(shapes []shell.Shape) string {
 	}
 	return ""
 }
+
+// isMeantAsWritten reports whether the user has written a script for the lead, and not as an example.
+func isMeantAsWritten(source string) bool { return strings.Contains(source, "# expect:") }
 
 // namesIn returns the arguments of c that cannot be free text.
 func namesIn(c shell.Call) []string {

@@ -50,7 +50,7 @@ func draftOf(code string) (*check.Draft, error) {
 		}
 		return nil, err
 	}
-	if hole := cmp.Or(placeholder(code, d.File), quotedPlaceholder(d.Shapes)); hole != "" {
+	if hole := cmp.Or(placeholder(code, d.File), quotedPlaceholder(code, d.Shapes)); hole != "" {
 		return nil, fmt.Errorf("%w: %s", ErrPlaceholder, hole)
 	}
 	if word := firstProseWord(d.File); word != "" {
@@ -88,8 +88,7 @@ func LeaveToReader(s *check.Script, words string) {
 // finish returns the script, with what judging must know of the words that were left unread.
 func (a *attacher) finish() check.Script {
 	for i := range a.Statements {
-		// With a "# expect:" line, the user has said that the script is meant as it stands.
-		if !strings.Contains(a.source, "# expect:") {
+		if !isMeantAsWritten(a.source) {
 			a.doubtPlaceholder(i)
 		}
 		st := &a.Statements[i]
