@@ -21,17 +21,23 @@ func (a *attacher) attachProse(i int, prose string) {
 	if len(a.Statements[target].Expect) > 0 && restates(prose) {
 		return
 	}
-	// Text that another statement echoes is not this one's to print.
-	if slices.ContainsFunc(r.expect, func(e check.Expectation) bool { owner := a.echoing(e.Text); return owner >= 0 && owner != target }) {
-		r = reading{}
-	}
-	if contradicts(append(slices.Clone(a.Statements[target].Expect), r.expect...), a.Shapes[target]) {
+	if a.echoedElsewhere(target, r.expect) || contradicts(slices.Concat(a.Statements[target].Expect, r.expect), a.Shapes[target]) {
 		r = reading{}
 	}
 	a.expect(target, r.expect...)
 	if !r.whole {
 		a.LeaveUnread(target, prose)
 	}
+}
+
+// echoedElsewhere reports whether a statement other than i echoes an expected
+// text, or the label that it starts with. It is then not for i to print.
+func (a *attacher) echoedElsewhere(i int, expect []check.Expectation) bool {
+	echoes := func(c shell.Call) bool {
+		label, _, _ := strings.Cut(strings.Join(c.Operands(), " "), "$")
+		return c.Is("echo") && label != "" && slices.ContainsFunc(expect, func(e check.Expectation) bool { return strings.HasPrefix(e.Text, label) })
+	}
+	return !a.Shapes[i].CallsAny(echoes) && slices.ContainsFunc(a.Shapes, func(sh shell.Shape) bool { return sh.CallsAny(echoes) })
 }
 
 // readFor reads prose that stands by statement i, and says which statement it is about.

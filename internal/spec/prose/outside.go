@@ -2,9 +2,7 @@ package prose
 
 import (
 	"slices"
-	"strings"
 
-	"lead/internal/check"
 	"lead/internal/check/shell"
 )
 
@@ -74,33 +72,6 @@ func (a *attacher) rivals(i, last int, r reading) bool {
 func restates(prose string) bool {
 	clauses := clausesOf(understood(prose))
 	return len(clauses) > 0 && !slices.ContainsFunc(clauses, func(c clause) bool { return c.pattern != "pass" || c.prints || c.before })
-}
-
-// echoing returns the only statement, outside loops, with an echo that can say text, or -1.
-func (a *attacher) echoing(words string) int {
-	owner := -1
-	if words == "" {
-		return -1
-	}
-	for i, sh := range a.Shapes {
-		if !sh.CallsAny(func(c shell.Call) bool { return canSay(c, words) }) {
-			continue
-		}
-		if owner >= 0 || sh.Loops {
-			return -1
-		}
-		owner = i
-	}
-	return owner
-}
-
-// canSay reports whether c is an echo of text, or of its label and one value.
-func canSay(c shell.Call, words string) bool {
-	label, value, varies := strings.Cut(strings.Join(c.Operands(), " "), "$")
-	if !c.Is("echo") || c.StdoutAway || label == "" {
-		return false
-	}
-	return words == label && !varies || varies && !strings.Contains(value, " ") && strings.HasPrefix(words, label) && check.IsNumber(words[len(label):])
 }
 
 func (a *attacher) attachOutsideOutput(output string) {
