@@ -55,6 +55,8 @@ func rewritten(ctx context.Context, repo *workspace.Repo, s *spec.Spec, ledger r
 	base, tip := ledger.Start.Base, ledger.Folds[len(ledger.Folds)-1].Commit
 	if ledger.Final != nil {
 		tip = ledger.Final.Commit
+	} else if tip == base {
+		return false, nil // The run is under way, and has made nothing that could land.
 	}
 	head, landed, err := landedAt(ctx, repo, s, base, tip)
 	if landed || err != nil || head == "" || !retitled {

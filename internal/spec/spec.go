@@ -5,6 +5,7 @@ package spec
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Format names the tool whose layout a SPEC follows.
@@ -63,6 +64,8 @@ type Spec struct {
 	// Milestones are in document order, except that each follows those it depends on.
 	Milestones []Milestone
 	Criteria   []Criterion
+	// Tasks are the checkboxes of a direct SPEC that Summary does not hold.
+	Tasks []string
 	// Mentioned lists files that the plan names outside any milestone.
 	Mentioned []string
 	// Doubts are what the user should know about how the SPEC was read, and
@@ -102,6 +105,9 @@ func (s *Spec) Work() []Milestone {
 		return s.Milestones
 	}
 	whole := Milestone{ID: directMilestone, Title: s.Title, Text: s.Summary, Files: s.Mentioned}
+	if len(s.Tasks) > 0 {
+		whole.Text += "\n\n- [ ] " + strings.Join(s.Tasks, "\n- [ ] ")
+	}
 	for _, c := range s.Criteria {
 		whole.Criteria = append(whole.Criteria, c.ID)
 	}

@@ -75,19 +75,24 @@ func (m Milestone) Wording() string {
 	return Digest(title, words)
 }
 
-// Tasks returns the first line of each of m's checkboxes, or of each list item if it has none.
+// Checkboxes returns the Words of the first line of each checkbox.
+func Checkboxes(markdown string) []string {
+	return firstLines(markdown, func(l planLine) bool { return l.checkbox })
+}
+
+// Tasks returns m's Checkboxes, or its list items if it has none.
 func (m Milestone) Tasks() []string {
-	var boxes, items []string
-	for _, l := range planLines(m.Text) {
-		switch task := text.Line(l.words, 200); {
-		case l.checkbox:
-			boxes = append(boxes, task)
-		case l.item && !outlineLine().MatchString(l.words):
-			items = append(items, task)
-		}
-	}
-	if boxes != nil {
+	if boxes := Checkboxes(m.Text); boxes != nil {
 		return boxes
 	}
-	return items
+	return firstLines(m.Text, func(l planLine) bool { return l.item && !outlineLine().MatchString(l.words) })
+}
+
+func firstLines(markdown string, wanted func(planLine) bool) (found []string) {
+	for _, l := range planLines(markdown) {
+		if wanted(l) {
+			found = append(found, l.words)
+		}
+	}
+	return found
 }

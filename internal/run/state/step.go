@@ -48,6 +48,8 @@ func (m *Milestone) DeadEnd(cfg config.Config) (event.Cause, string) {
 	switch {
 	case m.Rejection == nil:
 		return "", ""
+	case m.Work != nil && m.Work.GaveUp != "" && m.Work.Cut != "":
+		return event.CauseAuthor, "the author gave no answer: " + m.Work.GaveUp
 	case m.Work != nil && m.Work.GaveUp != "":
 		return event.CauseAuthor, "the author says that it cannot be done: " + m.Work.GaveUp
 	case m.Rejection.Undecided && len(m.failures) > 0:

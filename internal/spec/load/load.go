@@ -47,6 +47,9 @@ func At(root, path string) (*spec.Spec, error) {
 	if err := s.Link(); err != nil {
 		return nil, err
 	}
+	if err := gatherTasks(s); err != nil {
+		return nil, err
+	}
 	omitUnrunnable(s)
 	if err := overlayChecks(s); err != nil {
 		return nil, err
