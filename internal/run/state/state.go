@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"lead/internal/check"
 	"lead/internal/event"
 	"lead/internal/record"
 )
@@ -122,6 +123,7 @@ func (s *Run) Apply(e event.Event) {
 		s.recall(body.Results)
 	case event.FinalChecked:
 		s.Final = &body
+		s.recallSignoffs(body.Results)
 		s.recall(body.Results)
 	case event.Blocked:
 		if body.Milestone == "" {
@@ -351,3 +353,12 @@ func (s *Run) Interrupt(reason string) {
 
 // UnfoldedEdits returns the UserEdits that no fold has stored yet.
 func (s *Run) UnfoldedEdits() []event.Edit { return s.UserEdits[s.foldedEdits:] }
+
+// recallSignoffs takes sign-offs from a final check, which outlives the log.
+func (s *Run) recallSignoffs(results []event.Result) {
+	for _, r := range results {
+		if _, known := s.Decisions[r.Criterion]; !known && r.Verdict == check.Pass && r.Method == event.ByUser {
+			s.Decisions[r.Criterion] = event.Resolved{Action: event.Signoff, Criterion: r.Criterion, Fingerprint: r.Fingerprint}
+		}
+	}
+}
