@@ -20,7 +20,7 @@ func (a *app) boardCommand() *cobra.Command {
 "lead kanban" or "lead factory" moves the cards. In a pipe it prints the board once.`,
 		Example: "  lead board\n  lead board --json",
 		Args:    usage(0, 0),
-		RunE: a.withBoard(func(ctx context.Context, d desk, _ []string) error {
+		RunE: a.withBoard(func(ctx context.Context, d projectBoard, _ []string) error {
 			if terminal := a.terminal(); terminal != nil {
 				if err := terminal.Board(ctx, d.project); !errors.Is(err, tui.ErrNoAnswer) {
 					return err
@@ -34,7 +34,7 @@ func (a *app) boardCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) reportBoard(ctx context.Context, d desk) error {
+func (a *app) reportBoard(ctx context.Context, d projectBoard) error {
 	cards, err := d.Cards(ctx)
 	if err != nil {
 		return err

@@ -40,20 +40,20 @@ from there "lead kanban" or "lead factory" moves it, on evidence alone.`,
 	return cmd
 }
 
-// desk is the board as one command sees it.
-type desk struct {
+// projectBoard is a board with the project that it belongs to.
+type projectBoard struct {
 	*board.Board
 	project *project.Project
 }
 
 // withBoard opens the board for a command.
-func (a *app) withBoard(run func(ctx context.Context, d desk, args []string) error) func(*cobra.Command, []string) error {
+func (a *app) withBoard(run func(ctx context.Context, d projectBoard, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		p, err := a.openProject(cmd)
 		if err != nil {
 			return err
 		}
-		return run(cmd.Context(), desk{board.New(p.Store, p.Repo.StateDir), p}, args)
+		return run(cmd.Context(), projectBoard{board.New(p.Store, p.Repo.StateDir), p}, args)
 	}
 }
 
@@ -95,7 +95,7 @@ func (a *app) cardAddCommand() *cobra.Command {
   lead card add "Carry out the cart SPEC" --spec SPEC-CART-001
   lead card add "The total ignores coupons" --class B --check "go test ./cart -run TestCoupon"`,
 		Args: usage(1, math.MaxInt),
-		RunE: a.withBoard(func(ctx context.Context, d desk, args []string) error {
+		RunE: a.withBoard(func(ctx context.Context, d projectBoard, args []string) error {
 			draft, err := flags.draft(ctx, d.project.Root, args)
 			if err != nil {
 				return err
@@ -121,7 +121,7 @@ start over, and so does a new text before its plan has been accepted.`,
 		Example: `  lead card edit t7 "Cap the cart at twelve items"
   lead card edit t7 --class A`,
 		Args: usage(1, math.MaxInt),
-		RunE: a.withBoard(func(ctx context.Context, d desk, args []string) error {
+		RunE: a.withBoard(func(ctx context.Context, d projectBoard, args []string) error {
 			draft, err := flags.draft(ctx, d.project.Root, args[1:])
 			if err != nil {
 				return err
@@ -149,7 +149,7 @@ func (a *app) cardMoveCommand() *cobra.Command {
 			}
 			return usage(1, 1)(cmd, args)
 		},
-		RunE: a.withBoard(func(ctx context.Context, d desk, args []string) error {
+		RunE: a.withBoard(func(ctx context.Context, d projectBoard, args []string) error {
 			return a.reportCard(d.Move(ctx, args[0], to))
 		}),
 	}
@@ -177,7 +177,7 @@ func (a *app) cardDropCommand() *cobra.Command {
 		Short:   "Mark a card as not wanted",
 		Example: `  lead card drop t7 "Covered by t3"`,
 		Args:    usage(1, math.MaxInt),
-		RunE: a.withBoard(func(ctx context.Context, d desk, args []string) error {
+		RunE: a.withBoard(func(ctx context.Context, d projectBoard, args []string) error {
 			return a.reportCard(d.Drop(ctx, args[0], strings.Join(args[1:], " ")))
 		}),
 	}
@@ -190,7 +190,7 @@ func (a *app) eachCardCommand(verb, short string, do board.Action) *cobra.Comman
 		Short:   short,
 		Example: fmt.Sprintf("  lead card %s t7 t8", verb),
 		Args:    usage(1, math.MaxInt),
-		RunE: a.withBoard(func(ctx context.Context, d desk, ids []string) error {
+		RunE: a.withBoard(func(ctx context.Context, d projectBoard, ids []string) error {
 			cards, err := d.Each(ctx, ids, do)
 			if err != nil {
 				return err

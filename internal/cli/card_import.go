@@ -23,7 +23,7 @@ and cards from an earlier import are left as they are. Without FILE it is
 ` + board.BacklogPath + ` in the primary checkout.`,
 		Example: "  lead card import",
 		Args:    usage(0, 1),
-		RunE: a.withBoard(func(ctx context.Context, d desk, args []string) error {
+		RunE: a.withBoard(func(ctx context.Context, d projectBoard, args []string) error {
 			path := d.backlogPath()
 			if len(args) == 1 {
 				path = args[0]
@@ -47,7 +47,7 @@ and cards from an earlier import are left as they are. Without FILE it is
 
 // backlogPath prefers the project's own backlog. In a linked worktree there is
 // none, since MoAI keeps it in the primary checkout.
-func (d desk) backlogPath() string {
+func (d projectBoard) backlogPath() string {
 	own := filepath.Join(d.project.Root, board.BacklogPath)
 	if _, err := os.Stat(own); err == nil {
 		return own

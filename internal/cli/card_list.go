@@ -24,7 +24,7 @@ func (a *app) cardListCommand() *cobra.Command {
 		Example: `  lead card list
   lead card list --column run --json`,
 		Args: usage(0, 0),
-		RunE: a.withBoard(func(ctx context.Context, d desk, _ []string) error {
+		RunE: a.withBoard(func(ctx context.Context, d projectBoard, _ []string) error {
 			only, err := board.ParseColumn(column)
 			if err != nil {
 				return err
@@ -106,17 +106,17 @@ func (a *app) cardShowCommand() *cobra.Command {
 		Short:   "Show a card, its history and the evidence that the lead read",
 		Example: "  lead card show t7",
 		Args:    usage(1, 1),
-		RunE: a.withBoard(func(ctx context.Context, d desk, args []string) error {
-			story, err := d.Story(ctx, args[0])
+		RunE: a.withBoard(func(ctx context.Context, d projectBoard, args []string) error {
+			history, err := d.Story(ctx, args[0])
 			if err != nil {
 				return err
 			}
-			return a.report(story, func(w io.Writer) { printStory(w, story) })
+			return a.report(history, func(w io.Writer) { printCardHistory(w, history) })
 		}),
 	}
 }
 
-func printStory(w io.Writer, s board.Story) {
+func printCardHistory(w io.Writer, s board.Story) {
 	fmt.Fprintf(w, "%s  %s\n\n", s.ID, s.Text)
 	approval := ""
 	if s.Approved {

@@ -46,7 +46,7 @@ func (a *app) leadCommand(cmd *cobra.Command, layoutOf func(args []string) (boar
 		lead  board.Lead
 		spawn bool
 	)
-	cmd.RunE = a.withBoard(func(ctx context.Context, d desk, args []string) (err error) {
+	cmd.RunE = a.withBoard(func(ctx context.Context, d projectBoard, args []string) (err error) {
 		if lead.Layout, err = layoutOf(args); err != nil {
 			return err
 		}
@@ -90,7 +90,7 @@ func (a *app) printLaneCommands(layout board.Layout, flags string, postgres bool
 	fmt.Fprint(a.progress(), lines)
 }
 
-func (a *app) spawner(cmd *cobra.Command, d desk, layout board.Layout) (func(context.Context) error, error) {
+func (a *app) spawner(cmd *cobra.Command, d projectBoard, layout board.Layout) (func(context.Context) error, error) {
 	if _, err := stages.Ready(cmd.Context(), d.project, layout.Sessions()...); err != nil {
 		return nil, err
 	}
@@ -104,7 +104,7 @@ func (a *app) spawner(cmd *cobra.Command, d desk, layout board.Layout) (func(con
 }
 
 // reportIdle prints the cards that could not be finished, and exits by whether there are any.
-func (a *app) reportIdle(ctx context.Context, d desk, layout board.Layout) error {
+func (a *app) reportIdle(ctx context.Context, d projectBoard, layout board.Layout) error {
 	cards, err := d.Cards(ctx)
 	if err != nil {
 		return err
@@ -137,7 +137,7 @@ clone on another machine.`,
   LEAD_STORE=postgres://lead@db.example.com/shop lead lane lane-2`,
 		Args:      usage(1, 1),
 		ValidArgs: append(board.Kanban.Sessions(), "lane-1"),
-		RunE: a.withBoard(func(ctx context.Context, d desk, args []string) error {
+		RunE: a.withBoard(func(ctx context.Context, d projectBoard, args []string) error {
 			lane, setup, err := stages.Lane(ctx, d.project, d.Board, args[0])
 			if err != nil {
 				return err

@@ -113,7 +113,7 @@ func printLanding(w io.Writer, r land.Result) {
 		}
 	}
 	if r.LeftBehind > 0 {
-		fmt.Fprintf(w, "%s was built on %s that %s lacks. Only its own work was taken.\n", r.Branch, text.Count(r.LeftBehind, "commit"), r.Onto)
+		fmt.Fprintf(w, "%s was built on %s that %s lacks; only its own work can land.\n", r.Branch, text.Count(r.LeftBehind, "commit"), r.Onto)
 	}
 	printNotices(w, r.Notices)
 	if r.Blocked() {

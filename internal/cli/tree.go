@@ -9,7 +9,7 @@ import (
 	"lead/internal/problem"
 )
 
-// finishTree gives every command the habits that all share.
+// finishTree sets up what all commands have in common.
 func (a *app) finishTree(root *cobra.Command) {
 	adoptBuiltIns(root)
 	for cmd := range walk(root) {

@@ -86,7 +86,10 @@ type card struct {
 
 // readiness is that of the card as the board merged it, whatever has become of its SPEC since.
 func (c card) readiness(ctx context.Context, p *project.Project) (state.Readiness, error) {
-	st, err := run.LoadFrom(ctx, p, c.spec, nil)
+	// Without its files the SPEC counts as pinned, and its milestones, which have no text, as unchanged.
+	pinned := *c.spec
+	pinned.Files = nil
+	st, err := run.LoadFrom(ctx, p, &pinned, nil)
 	if err != nil {
 		return state.Readiness{}, err
 	}

@@ -140,7 +140,7 @@ func requireOnlyWork(ctx context.Context, repo *workspace.Repo, st *state.Run, t
 	var ways []string
 	if absent, err := lacking(ctx, repo, up.tips, "HEAD"); err != nil {
 		return err
-	} else if absent == 0 && current != "" && !isLeadBranch(current) {
+	} else if absent == 0 && current != "" && !record.IsLeadBranch(current) {
 		ways = append(ways, fmt.Sprintf("to publish them first: git push %s %s", text.ShellWord(target.remote), text.ShellWord(current)))
 	}
 	replayed, err := repo.Replay(ctx, target.commit, st.Tip, up.tips, summary(st))

@@ -30,12 +30,14 @@ func Spec(ctx context.Context, p *project.Project, s *spec.Spec, o Options) (Res
 	if err != nil {
 		return Result{}, err
 	}
-	if st.Landing != nil && st.Landing.Onto != l.onto {
-		st.Landing = nil // What went to another branch has to be ready for this one too.
-	}
-	before := st.Readiness()
-	if before.Merge == state.NotReady {
-		return Result{}, notReady(s.ID, before)
+	landedHere := st.Landing != nil && st.Landing.Onto == l.onto && st.Readiness().Merge == state.Landed
+	st.Landing = nil // Wherever the work went before, it has to be ready for whatever lands now.
+	readiness := st.Readiness()
+	if readiness.Merge == state.NotReady {
+		if landedHere {
+			return Result{Spec: s.ID, Outcome: AlreadyLanded, Branch: record.Branch(s.ID), Onto: l.onto, Commit: l.head, Notices: readiness.Notices}, nil
+		}
+		return Result{}, notReady(s.ID, readiness)
 	}
 	up, err := upstreamOfRun(ctx, p.Repo, st, l.onto)
 	if err != nil {
@@ -49,8 +51,8 @@ func Spec(ctx context.Context, p *project.Project, s *spec.Spec, o Options) (Res
 	if err != nil {
 		return Result{}, err
 	}
-	result.Spec, result.Debt, result.Notices = s.ID, debtIDs(st), before.Notices
-	if !result.Blocked() && before.Merge != state.Landed {
+	result.Spec, result.Debt, result.Notices = s.ID, debtIDs(st), readiness.Notices
+	if result.Outcome == Landed {
 		logLanding(ctx, p, s.ID, event.Landed{Tip: st.Tip, Onto: result.Onto, Commit: result.Commit})
 	}
 	return result, nil

@@ -33,7 +33,7 @@ func upstreamOfRun(ctx context.Context, repo *workspace.Repo, st *state.Run, ont
 		return upstream{}, err
 	}
 	up := upstream{base: start, tips: []string{start}}
-	if onto == "" || isLeadBranch(onto) {
+	if onto == "" || record.IsLeadBranch(onto) {
 		return up, nil
 	}
 	commits, err := repo.Commits(ctx, []string{st.Tip}, start)
@@ -48,7 +48,19 @@ func upstreamOfRun(ctx context.Context, repo *workspace.Repo, st *state.Run, ont
 	if err != nil {
 		return up, err
 	}
-	for _, tip := range newestUpstream(commits, moves, work) {
+	tips := newestUpstream(commits, moves, work)
+	// A run that goes on after landing is built on the user's later commits, which hold its earlier work.
+	for _, tip := range newestUpstream(commits, moves, map[string]bool{st.Tip: true}) {
+		if work[tip] || slices.Contains(tips, tip) {
+			continue
+		}
+		if landed, err := workHasLanded(ctx, repo, work, start, tip, onto); err != nil {
+			return up, err
+		} else if landed {
+			tips = append(tips, tip)
+		}
+	}
+	for _, tip := range tips {
 		newer, err := repo.IsAncestor(ctx, up.base, tip)
 		if err != nil {
 			return up, err
@@ -58,6 +70,21 @@ func upstreamOfRun(ctx context.Context, repo *workspace.Repo, st *state.Run, ont
 		}
 	}
 	return up, nil
+}
+
+// workHasLanded reports whether the branch onto has all the work that lies between start and commit.
+func workHasLanded(ctx context.Context, repo *workspace.Repo, work map[string]bool, start, commit, onto string) (bool, error) {
+	head, _, err := repo.Resolve(ctx, workspace.BranchPrefix+onto)
+	if err != nil {
+		return false, err
+	}
+	absent, err := repo.Commits(ctx, []string{commit}, head)
+	for _, c := range slices.Backward(absent) {
+		if work[c.ID] {
+			return repo.Reached(ctx, start, c.ID, head)
+		}
+	}
+	return err == nil, err
 }
 
 // workOfRun returns commits that are known to hold work of the run.
@@ -89,7 +116,7 @@ func upstreamOfCards(ctx context.Context, repo *workspace.Repo, cards []card, ti
 	}
 	var branches []string
 	for _, ref := range refs {
-		if name := strings.TrimPrefix(ref.Name, workspace.BranchPrefix); !isLeadBranch(name) {
+		if name := strings.TrimPrefix(ref.Name, workspace.BranchPrefix); !record.IsLeadBranch(name) {
 			branches = append(branches, name)
 		}
 	}
@@ -105,8 +132,6 @@ func upstreamOfCards(ctx context.Context, repo *workspace.Repo, cards []card, ti
 	work[tip] = true
 	return newestUpstream(commits, moves, work), err
 }
-
-func isLeadBranch(name string) bool { return strings.HasPrefix(name, record.Branch("")) }
 
 func foldCommits(folds []event.Folded) map[string]bool {
 	commits := map[string]bool{}

@@ -24,7 +24,7 @@ type cardsInput struct {
 func (*Server) cards(ctx context.Context, p *project.Project, in cardsInput, r *reply) error {
 	b := boardOf(p)
 	if in.ID != "" {
-		return r.story(ctx, b, in.ID)
+		return r.cardHistory(ctx, b, in.ID)
 	}
 	only, err := board.ParseColumn(in.Column)
 	if err != nil {
@@ -95,18 +95,18 @@ func (r *reply) sessions(ctx context.Context, b *board.Board) error {
 	return nil
 }
 
-func (r *reply) story(ctx context.Context, b *board.Board, id string) error {
-	story, err := b.Story(ctx, id)
+func (r *reply) cardHistory(ctx context.Context, b *board.Board, id string) error {
+	card, err := b.Story(ctx, id)
 	if err != nil {
 		return err
 	}
-	r.say("%s (%s, %s, class %s), SPEC %s:", story.ID, story.Column, story.State, story.Class, cmp.Or(story.Spec, "not chosen yet"))
-	r.block(story.Text)
-	if story.Held != "" {
+	r.say("%s (%s, %s, class %s), SPEC %s:", card.ID, card.Column, card.State, card.Class, cmp.Or(card.Spec, "not chosen yet"))
+	r.block(card.Text)
+	if card.Held != "" {
 		r.say("It cannot move:")
-		r.block(story.Held)
+		r.block(card.Held)
 	}
-	r.news(story.History)
+	r.news(card.History)
 	return nil
 }
 

@@ -109,7 +109,7 @@ func (r *reply) landing(result land.Result) {
 		r.say("Nothing was landed: %s does not pass once it is merged with %s.", result.Branch, result.Onto)
 	}
 	if result.LeftBehind > 0 {
-		r.say("%s was built on %s that %s lacks. Only its own work was taken.", result.Branch, text.Count(result.LeftBehind, "commit"), result.Onto)
+		r.say("%s was built on %s that %s lacks; only its own work can land.", result.Branch, text.Count(result.LeftBehind, "commit"), result.Onto)
 	}
 	r.notices(result.Notices, "lead status")
 	if result.Blocked() {

@@ -84,7 +84,7 @@ const (
 	changes
 	// spends starts agents.
 	spends
-	// decides gives the user's word.
+	// decides records a decision of the user's.
 	decides
 	// publishes changes the user's branch, or a remote.
 	publishes

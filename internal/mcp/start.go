@@ -12,9 +12,9 @@ import (
 	"lead/internal/stage"
 )
 
-// startPatience is how long a call stays for a refusal, such as a missing
-// login. One that comes later is news for wait.
-const startPatience = 2 * time.Second
+// startWait is how long a call waits for a refusal, such as a missing
+// login. The wait tool reports one that comes later.
+const startWait = 2 * time.Second
 
 type planInput struct {
 	Goal string `json:"goal" jsonschema:"what the user wants, with all that they said of it; the planner sees nothing else of this conversation"`
@@ -71,7 +71,7 @@ func (s *Server) start(ctx context.Context, p *project.Project, j job, r *reply)
 	err = run.Background{
 		Spec:     j.id,
 		Args:     slices.Concat([]string{j.command, "--json"}, s.Flags, j.args),
-		Patience: startPatience,
+		Patience: startWait,
 		UnderWay: func(e event.Event) bool {
 			if launched, ok := e.Body.(event.Launched); ok && launched.Setup != "" {
 				r.say("Setup: %s", r.quote(launched.Setup, maxLineWidth))
@@ -83,7 +83,7 @@ func (s *Server) start(ctx context.Context, p *project.Project, j job, r *reply)
 		return err
 	}
 	if !run.Busy(p, j.id) {
-		return s.standing(ctx, p, j.name, r)
+		return s.specStatus(ctx, p, j.name, r)
 	}
 	r.say("lead %s is at work on %s, and goes on if this conversation ends.", j.command, j.id)
 	r.next("Next: wait, with spec %s and cursor %d.", j.name, cursor)
@@ -102,7 +102,7 @@ func (s *Server) stop(ctx context.Context, p *project.Project, in aboutSpec, r *
 	if _, err := run.Stop(ctx, p, id); err != nil {
 		return err
 	}
-	return s.standing(ctx, p, in.Spec, r)
+	return s.specStatus(ctx, p, in.Spec, r)
 }
 
 // identify returns the id of a SPEC and the SPEC, which is nil if a planner has yet to write it.

@@ -20,7 +20,7 @@ type statusInput struct {
 
 func (s *Server) status(ctx context.Context, p *project.Project, in statusInput, r *reply) error {
 	if in.Spec != "" {
-		return s.standing(ctx, p, in.Spec, r)
+		return s.specStatus(ctx, p, in.Spec, r)
 	}
 	ids, err := p.Store.Specs(ctx)
 	if err != nil {
@@ -37,8 +37,8 @@ func (s *Server) status(ctx context.Context, p *project.Project, in statusInput,
 	return err
 }
 
-// standing says where the work on a SPEC stands, from its planning to its end.
-func (s *Server) standing(ctx context.Context, p *project.Project, name string, r *reply) error {
+// specStatus says where the work on a SPEC stands, from its planning to its end.
+func (s *Server) specStatus(ctx context.Context, p *project.Project, name string, r *reply) error {
 	id, found, err := s.identify(ctx, p, name)
 	if err != nil {
 		return err
@@ -58,10 +58,10 @@ func (s *Server) standing(ctx context.Context, p *project.Project, name string, 
 	if err != nil {
 		return err
 	}
-	farewell := run.Farewell(p, id, st.Updated)
-	if farewell != "" {
+	lastError := run.Farewell(p, id, st.Updated)
+	if lastError != "" {
 		r.say("The last command on %s ended early:", id)
-		r.block(farewell)
+		r.block(lastError)
 	}
 	switch {
 	case busy && st.Status != event.StatusRunning:
@@ -69,7 +69,7 @@ func (s *Server) standing(ctx context.Context, p *project.Project, name string, 
 		r.calls(st)
 		r.next("Next: wait.")
 	case unread != nil && !busy:
-		if farewell == "" || st.Status != event.StatusNew {
+		if lastError == "" || st.Status != event.StatusNew {
 			return unread
 		}
 	case st.Status == event.StatusNew:

@@ -28,7 +28,7 @@ type waitInput struct {
 	Folds   bool   `json:"folds,omitempty" jsonschema:"also return after each milestone"`
 }
 
-// watch gathers the news of one call of wait.
+// watch gathers the events for one call of wait.
 type watch struct {
 	project *project.Project
 	filter  store.Filter
@@ -49,7 +49,7 @@ func (s *Server) wait(ctx context.Context, p *project.Project, in waitInput, r *
 	}
 	r.news(w.news)
 	if in.Spec != "" {
-		err = s.standing(ctx, p, in.Spec, r)
+		err = s.specStatus(ctx, p, in.Spec, r)
 	} else if len(w.news) == 0 {
 		r.say("No news.")
 	}
@@ -116,7 +116,7 @@ func (w *watch) take(e event.Event) (urgent bool) {
 			return false
 		}
 	case event.Stopped:
-		// One run's stop is told by its standing, and a card's by what becomes of the card.
+		// The reply gives a watched run's status anyway, and a card's own events report the stop of its run.
 		if urgent = w.filter.Spec == "" && e.Card == ""; !urgent {
 			w.elsewhere = false
 			return false
@@ -130,7 +130,7 @@ func (w *watch) take(e event.Event) (urgent bool) {
 	return urgent
 }
 
-// news tells the latest events, the newest first.
+// news lists the latest events, the newest first.
 func (r *reply) news(events []event.Event) {
 	slices.Reverse(events)
 	list(r, events, maxItems/2, "lead log", func(e event.Event) {

@@ -1,6 +1,10 @@
 package record
 
-import "lead/internal/workspace"
+import (
+	"strings"
+
+	"lead/internal/workspace"
+)
 
 // IntegrationBranch is where the board merges finished cards.
 const IntegrationBranch = "lead/integration"
@@ -11,7 +15,10 @@ const AllRefs = "refs/lead/"
 // Branch returns the short name of the branch to which the SPEC with this id is carried.
 func Branch(id string) string { return "lead/" + id }
 
-// BranchRef returns that branch's full name.
+// IsLeadBranch reports whether a short name is that of a run's branch or the board's.
+func IsLeadBranch(name string) bool { return strings.HasPrefix(name, Branch("")) }
+
+// BranchRef returns the full name of the SPEC's branch.
 func BranchRef(id string) string { return workspace.BranchPrefix + Branch(id) }
 
 // Refs returns the folder of the SPEC's other refs, with its closing slash.

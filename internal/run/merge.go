@@ -27,7 +27,7 @@ func readMergeFacts(ctx context.Context, repo *workspace.Repo, rec *record.Recor
 }
 
 // findLanding returns where the run's tip has landed, or nil. The user may have
-// merged it by hand, or undone a landing that the log remembers.
+// merged or squashed it by hand, or undone a landing that the log remembers.
 func findLanding(ctx context.Context, repo *workspace.Repo, st *state.Run) (*event.Landed, error) {
 	current, err := repo.Branch(ctx)
 	if err != nil {
@@ -37,7 +37,7 @@ func findLanding(ctx context.Context, repo *workspace.Repo, st *state.Run) (*eve
 	if err != nil {
 		return nil, err
 	}
-	candidates := []event.Landed{{Onto: current, Commit: st.Tip}, {Onto: current, Commit: squash}}
+	candidates := []event.Landed{{Onto: current, Commit: squash}}
 	logged := st.Landing
 	if logged != nil && logged.Tip != st.Tip {
 		logged = nil
@@ -47,12 +47,21 @@ func findLanding(ctx context.Context, repo *workspace.Repo, st *state.Run) (*eve
 	}
 	for _, c := range candidates {
 		// Checking out one of the lead's own branches merges nothing.
-		if c.Onto == "" || c.Commit == "" || strings.HasPrefix(c.Onto, record.Branch("")) {
+		if c.Onto == "" || c.Commit == "" || record.IsLeadBranch(c.Onto) {
 			continue
 		}
 		if holds, err := repo.BranchHolds(ctx, c.Onto, c.Commit); holds || err != nil {
 			c.Tip = st.Tip
 			return &c, err
+		}
+	}
+	head, born, err := repo.Resolve(ctx, "HEAD")
+	if err != nil {
+		return nil, err
+	}
+	if born && current != "" && !record.IsLeadBranch(current) {
+		if reached, err := repo.Reached(ctx, st.Start.Base, st.Tip, head); reached || err != nil {
+			return &event.Landed{Tip: st.Tip, Onto: current, Commit: head}, err
 		}
 	}
 	if logged != nil && logged.URL != "" {
