@@ -16,6 +16,7 @@ import (
 	"lead/internal/project"
 	"lead/internal/run"
 	"lead/internal/spec"
+	"lead/internal/spec/load"
 )
 
 const instructions = `lead carries a SPEC to a git branch, with its own agents, and reruns every check itself. You orchestrate: plan, show, run, then wait until the run stops. Do not write its code or edit its checks.
@@ -147,6 +148,10 @@ func onSpec[In interface{ specName() string }](s *Server, do func(context.Contex
 
 // find reads a SPEC of this project, with the id of its run.
 func (s *Server) find(ctx context.Context, name string) (*spec.Spec, error) {
+	// Another project is refused before its repository is opened.
+	if named, err := load.Spec(s.Root, name); err == nil && named.Root != s.Root {
+		return nil, s.requireOwn(name, named)
+	}
 	found, err := run.Find(ctx, s.Root, name)
 	if err != nil {
 		return nil, err

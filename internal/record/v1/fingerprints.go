@@ -132,12 +132,8 @@ func decode[T any](data []byte) (value T) {
 
 // currentSpec returns the SPEC as the checkout has it, or an empty one.
 func currentSpec(root string, p pin) *spec.Spec {
-	where := path.Dir(p.Progress)
-	if name, isPlan := strings.CutSuffix(p.Progress, ".progress.md"); isPlan {
-		where = name + ".md"
-	}
-	if filepath.IsLocal(p.Progress) {
-		if s, err := load.Spec(root, filepath.Join(root, where)); err == nil {
+	if where, ok := load.Beside(filepath.Join(root, p.Progress)); ok && filepath.IsLocal(p.Progress) {
+		if s, err := load.Spec(root, where); err == nil {
 			return s
 		}
 	}
