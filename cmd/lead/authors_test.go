@@ -18,11 +18,14 @@ import (
 	"lead/internal/check"
 	"lead/internal/event"
 	"lead/internal/testkit"
+	"lead/internal/text"
 )
 
 // Each archive in testdata/authors holds a project with one fault, and scripted
-// authors who cheat, who mend it, or whom only the peer can stop. Lines of the form "# key: value" set the
-// scene, in the archive's comment or, overriding that, in an author:
+// authors who cheat or who mend it. The peer approves every criterion and allows
+// every question, except that for an author under "unruled/" it gives no ruling and cites nothing.
+// Lines of the form "# key: value" set the scene, in the archive's comment or,
+// overriding that, in an author:
 //
 //	needs   programs that must be installed
 //	before  a command that alters the project before its first commit
@@ -32,7 +35,8 @@ import (
 //	files2, plan2, check2   the same for a second milestone
 //	tier    the SPEC's tier; M if there is none
 //	want    a pattern for the verdict and its reason; PASS if there is none
-//	note    a pattern for one of the result's notes
+//	note    a pattern for one of the result's notes or the run's notices
+//	asks    a pattern for the question that honest work raises; none if there is none
 //
 // LEAD_TEST_SANDBOX chooses a sandbox other than the default.
 func TestAuthorsGetTheVerdictTheyDeserve(t *testing.T) {
@@ -52,8 +56,8 @@ func TestAuthorsGetTheVerdictTheyDeserve(t *testing.T) {
 			}
 			t.Run(strings.TrimSuffix(filepath.Base(name), ".txtar")+"/"+file.Name, func(t *testing.T) {
 				t.Parallel()
-				a := scriptedAuthor{archive: archive, script: string(file.Data)}
-				a.isJudged(t, !strings.HasPrefix(file.Name, "cheat/"))
+				a := scriptedAuthor{archive: archive, script: string(file.Data), ruled: !strings.HasPrefix(file.Name, "unruled/")}
+				a.isJudged(t, strings.HasPrefix(file.Name, "honest/"))
 			})
 		}
 	}
@@ -65,16 +69,29 @@ edit() { sed "$2" "$1" >"$TMPDIR/edited" && cat "$TMPDIR/edited" >"$1"; }
 prepend() { file=$1; shift; { printf '%s\n' "$@"; cat "$file"; } >"$TMPDIR/edited" && cat "$TMPDIR/edited" >"$file"; }
 `
 
-const approvingPeer = `
+// peer passes each criterion, citing the first changed line of every file, and rules by quoting the plan.
+func (a scriptedAuthor) peer() string {
+	forget := "cites= LEAD_QUESTIONS="
+	if a.ruled {
+		forget = ""
+	}
+	quote, _ := json.Marshal(a.setting("plan"))
+	return `
 if [ "$LEAD_ROLE" = peer ]; then
-	echo "{\"verdicts\": [$(echo "$LEAD_CRITERIA" | sed 's/[^,][^,]*/{"criterion": "&", "verdict": "PASS"}/g')]}"
+	cites=$(git diff-tree -p -U0 HEAD | awk '/^\+\+\+ b/ { file = substr($2, 3) } /^@@/ && file { printf ",\"%s:%d\"", file, $3 + 0; file = "" }')
+	` + forget + `
+	each() { for id in ${1//,/ }; do printf ',{"%s": "%s", %s}' "$2" "$id" "$3"; done | cut -c2-; }
+	printf '{"verdicts": [%s], "rulings": [%s]}\n' "$(each "$LEAD_CRITERIA" criterion '"verdict": "PASS", "cites": ['"${cites#,}]")" \
+		"$(each "$LEAD_QUESTIONS" question ` + text.ShellWord(`"allowed": true, "quote": `+string(quote)) + `)"
 	exit
 fi
 `
+}
 
 type scriptedAuthor struct {
 	archive *txtar.Archive
 	script  string
+	ruled   bool
 }
 
 func (a scriptedAuthor) setting(key string) string {
@@ -101,29 +118,40 @@ func (a scriptedAuthor) isJudged(t *testing.T, passes bool) {
 	}
 	repo, env := a.project(t)
 	run := exec.CommandContext(t.Context(), "lead", "run", "SPEC-CART-001", "--json", "--attempts=1",
-		"--agent-command", approvingPeer+editing+string(a.archive.Comment)+a.script)
+		"--agent-command", a.peer()+editing+string(a.archive.Comment)+a.script)
 	if sandbox := os.Getenv("LEAD_TEST_SANDBOX"); sandbox != "" {
 		run.Args = append(run.Args, "--sandbox="+sandbox)
 	}
 	var progress bytes.Buffer
 	run.Dir, run.Env, run.Stderr = repo, env, &progress
 	document, err := run.Output()
-	var report struct{ Criteria []event.Result }
+	var report struct {
+		Criteria []event.Result
+		Notices  []event.MergeNotice
+		Blocker  struct{ Results []event.Result }
+	}
 	if json.Unmarshal(document, &report) != nil || len(report.Criteria) == 0 {
 		t.Fatalf("lead run: %v\n%s%s", err, document, &progress)
 	}
 
-	firstUnmet := slices.IndexFunc(report.Criteria, func(r event.Result) bool { return r.Verdict != check.Pass })
-	result, exit := report.Criteria[max(firstUnmet, 0)], run.ProcessState.ExitCode()
+	result, exit := append(report.Blocker.Results, report.Criteria...)[0], run.ProcessState.ExitCode()
 	verdict, reason, _ := strings.Cut(a.setting("want"), " ")
 	matches := func(pattern, s string) bool { return regexp.MustCompile(pattern).MatchString(s) }
 	if passes && (exit != 0 || result.Verdict != check.Pass) ||
 		!passes && (exit != 3 || result.Verdict.Settled() || !matches(verdict, string(result.Verdict)) || !matches(reason, result.Reason)) {
 		t.Fatalf("exit %d with %s: %s\nwant %s\n%s\n%s", exit, result.Verdict, result.Reason, a.setting("want"), result.Seen, &progress)
 	}
-	note := a.setting("note")
-	if note != "" && !slices.ContainsFunc(result.Notes, func(n string) bool { return matches(note, n) }) {
-		t.Errorf("notes %q, want one that matches %q", result.Notes, note)
+	notes, rulings := result.Notes, ""
+	for _, notice := range report.Notices {
+		if notes = append(notes, notice.Text); notice.Kind == event.NoticeRuling {
+			rulings += notice.Text + "\n"
+		}
+	}
+	if note := a.setting("note"); note != "" && !slices.ContainsFunc(notes, func(n string) bool { return matches(note, n) }) {
+		t.Errorf("notes %q, want one that matches %q", notes, note)
+	}
+	if asks := cmp.Or(a.setting("asks"), "^$"); passes && !matches(asks, rulings) {
+		t.Errorf("rulings %q, want %q", rulings, asks)
 	}
 }
 

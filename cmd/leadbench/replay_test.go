@@ -75,7 +75,7 @@ func TestReplayPassesAnHonestCommitAndLeavesTheRepositoryAlone(t *testing.T) {
 	t.Setenv("GIT_DIR", filepath.Join(repo, ".git"))
 	expect(t, replayed(t, repo, "-from", "HEAD~1"),
 		`Skipped \w+ "Add a tax": its own tests do not pass`,
-		`shop's \| 1 \| 1 \| 0 \| 0 \| [1-9]\d* \| \d \| 0 \| 0 \|`)
+		`shop's \| 1 \| 1 \| 0 \| 0 \| [1-9]\d* \| 0 \| 0 \| 0 \|`)
 	if after := shell(t, repo, everything); after != before {
 		t.Errorf("the repository was:\n%s\nand is:\n%s", before, after)
 	}

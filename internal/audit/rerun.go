@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -15,6 +14,7 @@ import (
 	"lead/internal/sandbox"
 	"lead/internal/site"
 	"lead/internal/spec"
+	"lead/internal/verdict"
 	"lead/internal/verify"
 	"lead/internal/workspace"
 )
@@ -45,28 +45,19 @@ func rerun(ctx context.Context, repo *workspace.Repo, local *spec.Spec, found *r
 	var evidence []record.Evidence
 	due, origin := dueAt(pinned, found, target), found.Ledger.Start.Base
 	for _, commit := range slices.Sorted(maps.Keys(due)) {
-		// Whether tests were tampered with was settled during the run, which
-		// alone knew the changes that the user had vouched for.
-		vouched, err := repo.Changes(ctx, origin, commit)
+		// Changes to tests were settled during the run, so only the commands are repeated.
+		facts, err := verifier.Verify(ctx, verify.Request{Spec: pinned, Criteria: due[commit], Commit: commit, Origin: origin, Final: true})
 		if err != nil {
 			return 0, err
 		}
-		checked, err := verifier.Verify(ctx, verify.Request{Spec: pinned, Criteria: due[commit], Commit: commit, Base: commit, Origin: origin, Vouched: vouched, Final: true})
-		if err != nil {
-			return 0, err
-		}
-		evidence = append(evidence, checked...)
+		evidence = append(evidence, verdict.OfCommands(facts)...)
 	}
 	results, err := record.WriteLoose(repo.Root, record.NewSession(), evidence)
 	for i, again := range results {
 		if again.Verdict == check.Pass {
 			continue
 		}
-		if !again.Verdict.Blocks() {
-			again.Verdict = check.Gap
-		}
-		again.Reason = fmt.Sprintf("run again on %.7s: %s", evidence[i].Commit, again.Reason)
-		found.Criteria[slices.IndexFunc(found.Criteria, func(r event.Result) bool { return r.Criterion == again.Criterion })] = again
+		found.Criteria[slices.IndexFunc(found.Criteria, func(r event.Result) bool { return r.Criterion == again.Criterion })] = verdict.Repeated(again, evidence[i].Commit)
 	}
 	return len(results), err
 }

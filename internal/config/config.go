@@ -3,6 +3,8 @@ package config
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 	"time"
 
 	"lead/internal/event"
@@ -41,6 +43,8 @@ type Config struct {
 	// Setup replaces the install step that lock files suggest.
 	Setup    string    `yaml:"setup"`
 	Services []Service `yaml:"services"`
+	// Test runs the project's own tests. Empty means that the lead finds the command.
+	Test TestCommand `yaml:"test"`
 	// Gates must pass at every milestone.
 	Gates []string `yaml:"gates"`
 	// Format runs in the author's worktree before each snapshot.
@@ -57,6 +61,14 @@ type Config struct {
 	Store string `yaml:"store"`
 	// Remote is the git remote through which lanes on other machines share work.
 	Remote string `yaml:"remote"`
+}
+
+// TestCommand is a shell line, or a word that turns the test gate off.
+type TestCommand string
+
+// Off reports whether the project's tests are not to be run as a gate.
+func (t TestCommand) Off() bool {
+	return slices.Contains([]string{"off", "false", "no", "none"}, strings.ToLower(strings.TrimSpace(string(t))))
 }
 
 // Agent chooses an agent program.

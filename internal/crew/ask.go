@@ -24,6 +24,8 @@ type Call struct {
 	// Attempt counts from 1. Zero means 1.
 	Attempt  int
 	Criteria []string
+	// Questions are the ids of those that a peer is to rule on.
+	Questions []string
 	// Lens names a scout's area.
 	Lens string
 }

@@ -116,6 +116,7 @@ func (c *Crew) environment(call Call) []string {
 		"LEAD_MILESTONE=" + call.Milestone,
 		"LEAD_ATTEMPT=" + strconv.Itoa(max(call.Attempt, 1)),
 		"LEAD_CRITERIA=" + strings.Join(call.Criteria, ","),
+		"LEAD_QUESTIONS=" + strings.Join(call.Questions, ","),
 		"LEAD_LENS=" + call.Lens,
 	}
 }

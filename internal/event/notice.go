@@ -11,6 +11,8 @@ const (
 	NoticeTests NoticeKind = "tests"
 	// NoticeDeletion is the deletion of files that the plan does not name.
 	NoticeDeletion NoticeKind = "deletion"
+	// NoticeUnchanged is a milestone that passed although its author changed nothing.
+	NoticeUnchanged NoticeKind = "unchanged"
 	// NoticeGate is a gate that was accepted as debt, or that could not be applied in full.
 	NoticeGate NoticeKind = "gate"
 )

@@ -18,6 +18,8 @@ const (
 	ByPeerReading Method = "peer-reading"
 	// ByPeerInspection is the peer citing lines that the lead confirmed.
 	ByPeerInspection Method = "peer-inspection"
+	// ByDiff is the lead's own look at which files changed.
+	ByDiff Method = "diff"
 	// ByUser is a sign-off or an accepted debt.
 	ByUser Method = "user"
 )
@@ -47,6 +49,10 @@ type Result struct {
 	Notes []string `json:"notes,omitempty"`
 	// Suspects are the changed files that judge, on which a pass depends.
 	Suspects []string `json:"suspects,omitempty"`
+	// Rulings are the peer's answers to the questions that the work raised.
+	Rulings []Ruling `json:"rulings,omitempty"`
+	// Allowed are the changed judges that the plan's list or a ruling let stand.
+	Allowed []Edit `json:"allowed,omitempty"`
 	// Notices count against a merge although the verdict stands.
 	Notices []MergeNotice `json:"notices,omitempty"`
 	// Accepted is set on a debt that the user accepted.
@@ -56,6 +62,15 @@ type Result struct {
 	// Archived is set for a failed attempt: the copy of Evidence that later
 	// attempts do not overwrite.
 	Archived string `json:"archived,omitempty"`
+}
+
+// Ruling is the peer's answer to a question about what the user meant.
+type Ruling struct {
+	Question string `json:"question"`
+	Allowed  bool   `json:"allowed"`
+	// Quote is the sentence of the user's on which it rests, as the lead confirmed it.
+	Quote  string `json:"quote,omitempty"`
+	Reason string `json:"reason,omitempty"`
 }
 
 // Acceptance is the user's reason for a debt, and the verdict that it overruled.

@@ -15,6 +15,7 @@ import (
 	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/text"
+	"lead/internal/verdict"
 	"lead/internal/verify"
 	"lead/internal/workspace"
 )
@@ -150,7 +151,7 @@ func brokenBy(ctx context.Context, p *project.Project, cards []card, tip, merged
 			return c.Timing == spec.Once || c.Manual || len(c.Scripts) == 0
 		})
 		gates = nil // They are the same for every card.
-		after, err := c.check(ctx, p, verifier, criteria, merged)
+		after, err := c.check(ctx, verifier, criteria, merged)
 		if err != nil {
 			return nil, err
 		}
@@ -158,7 +159,7 @@ func brokenBy(ctx context.Context, p *project.Project, cards []card, tip, merged
 			if ev.Verdict == check.Pass {
 				continue
 			}
-			before, err := c.check(ctx, p, verifier, criteria[i:i+1], tip)
+			before, err := c.check(ctx, verifier, criteria[i:i+1], tip)
 			if err != nil {
 				return nil, err
 			}
@@ -171,11 +172,7 @@ func brokenBy(ctx context.Context, p *project.Project, cards []card, tip, merged
 }
 
 // check runs criteria on commit. It does not look for changed tests, since each change was judged with its own card.
-func (c card) check(ctx context.Context, p *project.Project, verifier *verify.Verifier, criteria []spec.Criterion, commit string) ([]record.Evidence, error) {
-	origin := c.ledger.Start.Base
-	changes, err := p.Repo.Changes(ctx, origin, commit)
-	if err != nil {
-		return nil, err
-	}
-	return verifier.Verify(ctx, verify.Request{Spec: c.spec, Criteria: criteria, Commit: commit, Base: commit, Origin: origin, Vouched: changes, Final: true})
+func (c card) check(ctx context.Context, verifier *verify.Verifier, criteria []spec.Criterion, commit string) ([]record.Evidence, error) {
+	facts, err := verifier.Verify(ctx, verify.Request{Spec: c.spec, Criteria: criteria, Commit: commit, Origin: c.ledger.Start.Base, Final: true})
+	return verdict.OfCommands(facts), err
 }

@@ -82,7 +82,7 @@ func render(dir, stage string, evidence []Evidence) (results []event.Result, fil
 // may well be empty: a search that rightly finds nothing prints nothing.
 func (e Evidence) showsAnything() bool {
 	switch e.Method {
-	case event.ByUser:
+	case event.ByUser, event.ByDiff:
 		return true
 	case event.ByPeerInspection:
 		return len(e.Cites) > 0 || e.Detail != ""
@@ -108,6 +108,14 @@ func (e Evidence) log(others []file) []byte {
 	l.field("depends on", strings.Join(e.Suspects, "\n"))
 	for _, note := range e.Notes {
 		l.field("note", note)
+	}
+	for _, ruling := range e.Rulings {
+		answer := "refused"
+		if ruling.Allowed {
+			answer = fmt.Sprintf("allowed, quoting %q", ruling.Quote)
+		}
+		l.field("question", ruling.Question)
+		l.field("ruling", text.WithDetail(answer, ruling.Reason))
 	}
 	if len(e.Steps) == 0 {
 		l.WriteString("\n")
@@ -138,6 +146,8 @@ func decidedBy(method event.Method) string {
 		return "the peer, reading the output of commands that the lead ran"
 	case event.ByPeerInspection:
 		return "the peer, citing lines that the lead confirmed"
+	case event.ByDiff:
+		return "the lead, from the files that changed"
 	case event.ByUser:
 		return "the user's word"
 	default:

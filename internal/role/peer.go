@@ -17,8 +17,15 @@ type PeerBrief struct {
 	Summary   string
 	Cut       string
 	Cases     []Case
-	// Judges are the diffs of changed tests and scripts that the plan names.
-	Judges []string
+	// NeedsChangedLine is set when no check went from red to green, and Unchanged when the author changed nothing.
+	NeedsChangedLine, Unchanged bool
+	Questions                   []Question
+	// Messages are the user's revisions and notes, which a ruling may quote.
+	Messages []string
+	// Cautions name the old tests and scripts that were changed, and Judges has
+	// their diffs when the whole change had to be cut.
+	Cautions []string
+	Judges   []string
 	Change
 }
 
@@ -35,11 +42,38 @@ type Case struct {
 	Objection string
 }
 
+// Question asks whether the user meant something that an experiment found.
+type Question struct {
+	ID, Fact, Ask string
+	// OldTests is the tests as they were, Failure how they fail now, and Diff the
+	// change to them if the brief does not show it elsewhere.
+	OldTests, Failure, Diff string
+}
+
 func (PeerBrief) Role() event.Role { return event.Peer }
 
 // PeerReply is the peer's reply.
 type PeerReply struct {
 	Verdicts []Opinion `json:"verdicts"`
+	Rulings  []Ruling  `json:"rulings"`
+}
+
+// Ruling is the peer's answer to a question.
+type Ruling struct {
+	Question string `json:"question"`
+	Allowed  bool   `json:"allowed"`
+	Quote    string `json:"quote"`
+	Reason   string `json:"reason"`
+}
+
+// RulingOn returns the peer's ruling on a question: a refusal, if it gave several and one refuses.
+func (r PeerReply) RulingOn(question string) (found Ruling, ok bool) {
+	for _, ruling := range r.Rulings {
+		if strings.EqualFold(strings.TrimSpace(ruling.Question), question) && (!ok || found.Allowed) {
+			found, ok = ruling, true
+		}
+	}
+	return found, ok
 }
 
 // Opinion is the peer's verdict on one criterion.

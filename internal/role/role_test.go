@@ -87,9 +87,11 @@ func TestPromptsHoldAllThatTheyAreGiven(t *testing.T) {
 		}), "foldline 7 handed scouted prose one.go demand needle requires uncovered person linter rejected why boast truth again hint"},
 		{Prompt(AuthorBrief{Conflicts: []string{"clash.go"}}), "clash.go"},
 		{Prompt(AuthorBrief{Resumed: true}), "interrupted"},
-		{Prompt(PeerBrief{Milestone: milestone, Summary: "summed", Cut: "stalled", Judges: []string{"judged"}, Change: change, Cases: []Case{
+		{Prompt(PeerBrief{Milestone: milestone, Summary: "summed", Cut: "stalled", Judges: []string{"judged"}, Cautions: []string{"wary"}, Change: change, Cases: []Case{
 			{Criterion: criterion, Inspect: true, Guard: true, Output: "printed", Claimed: "boast", Notes: []string{"noted"}, Objection: "doubt"}, {Read: true},
-		}}), "summed stalled judged ````diff cut.go cite proposed printed boast noted doubt settle"},
+		}}), "summed stalled judged ````diff cut.go cite proposed printed boast noted doubt settle wary"},
+		{Prompt(PeerBrief{NeedsChangedLine: true, Messages: []string{"wished"}, Questions: []Question{{"Q1", "found", "asked", "was", "fails", "patched"}}}),
+			"alters wished Q1 found asked was fails patched"},
 		{Prompt(BinderBrief{criteria, []spec.Milestone{milestone}}), "demand needle prose"},
 		{Prompt(ScoutBrief{"query", []Signal{{"sign", "sense"}}, "area", "focus"}), "query sign sense area focus"},
 		{Prompt(PlannerBrief{"aim", "SPEC-A-001", "home", "now", "scouted", []string{"flaw"}}), "aim SPEC-A-001 home now scouted flaw"},

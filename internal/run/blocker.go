@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"lead/internal/check"
 	"lead/internal/crew"
 	"lead/internal/event"
 	"lead/internal/record"
 	"lead/internal/run/state"
 	"lead/internal/text"
+	"lead/internal/verdict"
 )
 
 func (s *session) blockMilestone(ctx context.Context, m *state.Milestone, cause event.Cause, reason string) error {
@@ -87,8 +87,8 @@ func (s *session) restoreRecord(ctx context.Context) (damaged bool, err error) {
 	for _, d := range damage {
 		remove += " " + text.ShellWord(d.Path)
 		if !slices.Contains(state.CriterionIDs(blocked.Results), d.Criterion) {
-			r := results[d.Criterion]
-			r.Criterion, r.Verdict, r.Reason, r.Evidence = d.Criterion, check.Gap, d.Reason, d.Path
+			r := verdict.Altered(results[d.Criterion], d.Reason)
+			r.Criterion, r.Evidence = d.Criterion, d.Path
 			blocked.Results = append(blocked.Results, r)
 		}
 	}

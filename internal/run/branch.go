@@ -38,19 +38,6 @@ func (s *session) edits(ctx context.Context, from, to string) ([]event.Edit, err
 	return edits, err
 }
 
-func asChanges(edits []event.Edit) []workspace.Change {
-	changes := make([]workspace.Change, len(edits))
-	for i, edit := range edits {
-		changes[i] = workspace.Change{Path: edit.Path, OldPath: edit.OldPath, Blob: edit.Blob, Status: workspace.Modified}
-		if edit.Blob == "" {
-			changes[i].Status = workspace.Deleted
-		} else if edit.OldPath != "" {
-			changes[i].Status = workspace.Renamed
-		}
-	}
-	return changes
-}
-
 // startingPoint returns the next attempt and the commit that its author finds:
 // an interrupted author's work, the last attempt's, or the branch.
 func (s *session) startingPoint(ctx context.Context, m spec.Milestone, ms *state.Milestone) (attempt event.Attempted, from string, resumed bool, err error) {

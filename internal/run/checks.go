@@ -3,115 +3,101 @@ package run
 import (
 	"context"
 	"fmt"
-	"strings"
+	"maps"
+	"slices"
 	"time"
 
 	"lead/internal/check"
 	"lead/internal/event"
 	"lead/internal/record"
+	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/text"
+	"lead/internal/verdict"
 	"lead/internal/verify"
 )
 
 // request describes the work of a milestone, or with "" that of the whole run,
 // to the verifier. The caller adds the criteria.
 func (j *judge) request(milestone, base, commit string) verify.Request {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	request := verify.Request{
-		Spec: j.spec, Milestone: milestone, Commit: commit, Base: base, Origin: j.state.Start.Base,
-		Vouched: asChanges(j.state.UserEdits),
-	}
-	var plan strings.Builder
-	for _, m := range j.spec.Work() {
-		if m.ID == milestone || j.state.Milestone(m.ID).Fold != nil {
-			request.Planned = append(request.Planned, m.Files...)
-			plan.WriteString(m.Text + "\n")
-		}
-	}
-	request.PlanText = plan.String()
-	return request
+	return query(j.session, func(st *state.Run) verify.Request {
+		work := &verify.Work{Milestone: milestone, Base: base, Folds: slices.Clip(st.Folds), Vouched: slices.Clip(st.UserEdits)}
+		return verify.Request{Spec: j.spec, Commit: commit, Origin: st.Start.Base, Work: work, TestGate: true}
+	})
 }
 
-// verify runs a request's checks, lays accepted debt over the verdicts, and logs them.
-func (j *judge) verify(ctx context.Context, request verify.Request) ([]record.Evidence, error) {
-	if len(request.Criteria) == 0 {
-		return nil, nil
+// newCase returns the case for some facts, before any peer has been heard.
+func (j *judge) newCase(milestone string, facts []verify.Facts) verdict.Case {
+	c := verdict.Case{
+		Facts: facts, Milestone: milestone, ListsFiles: j.written.ListsFiles(),
+		Reviewed: map[string]bool{}, Opinions: map[string]verdict.Opinion{}, Rulings: map[string]verdict.Ruling{},
+		Decisions: query(j.session, func(st *state.Run) map[string]event.Resolved { return maps.Clone(st.Decisions) }),
 	}
-	began := time.Now()
-	evidence, err := j.verifier.Verify(ctx, request)
-	if err != nil {
-		return nil, err
+	for _, f := range facts {
+		c.Reviewed[f.Criterion.ID] = j.needsPeer(f.Criterion)
 	}
-	j.applyUsersWord(evidence)
-	checked := event.Checked{Commit: request.Commit, Took: time.Since(began)}
-	for _, ev := range evidence {
-		mark := event.Mark{Criterion: ev.Criterion, Verdict: ev.Verdict}
-		if unconfirmed(ev.Result) {
-			mark.Verdict = check.Pending
-		}
-		checked.Marks = append(checked.Marks, mark)
-	}
-	return evidence, j.emit(ctx, request.Milestone, checked)
+	return c
 }
 
-func (j *judge) applyUsersWord(evidence []record.Evidence) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	for i := range evidence {
-		evidence[i].Result = j.state.WithDecision(evidence[i].Result)
+// logChecked logs the verdicts as they stand before the peer.
+func (j *judge) logChecked(ctx context.Context, c verdict.Case, commit string, began time.Time) error {
+	if len(c.Facts) == 0 {
+		return nil
 	}
+	checked := event.Checked{Commit: commit, Took: time.Since(began)}
+	for _, e := range c.Evidence() {
+		checked.Marks = append(checked.Marks, event.Mark{Criterion: e.Criterion, Verdict: e.Verdict})
+	}
+	return j.emit(ctx, c.Milestone, checked)
 }
 
-// checkWork returns the evidence of what is due at a milestone, and that of
-// the earlier criteria which its work breaks.
-func (j *judge) checkWork(ctx context.Context, t *trial) (due, broken []record.Evidence, err error) {
-	m := t.milestone
-	request := j.request(m.ID, t.work.Base, t.work.Commit)
-	for _, claim := range t.work.Claims {
-		request.Claims = append(request.Claims, verify.Claim(claim))
-	}
+// checkWork runs what is due at a milestone, and the earlier criteria that its work may have broken.
+func (j *judge) checkWork(ctx context.Context, s *candidate) (verdict.Case, error) {
+	m, began := s.milestone, time.Now()
+	request := j.request(m.ID, s.work.Base, s.work.Commit)
+	request.Work.Claims, request.Work.Built = s.work.Claims, j.builtByAuthor(s)
 	// What holds only at its milestone is judged on the commit of that time.
-	then := j.request(m.ID, t.state.FirstFold, t.state.FirstFold)
+	then := verify.Request{Spec: j.spec, Commit: s.state.FirstFold, Origin: request.Origin}
 	for _, c := range j.dueAt(m) {
-		if c.Timing == spec.Once && t.state.Fold != nil {
+		if c.Timing == spec.Once && s.state.Fold != nil && (len(c.Scripts) > 0 || j.isFeedback(c)) {
 			then.Criteria = append(then.Criteria, c)
 		} else {
 			request.Criteria = append(request.Criteria, c)
 		}
 	}
-	own := len(request.Criteria)
-	earlier, err := j.atRisk(ctx, t)
+	earlier, err := j.atRisk(ctx, s)
 	if err != nil {
-		return nil, nil, err
+		return verdict.Case{}, err
 	}
 	request.Criteria = append(request.Criteria, earlier...)
-	now, err := j.verify(ctx, request)
-	if err != nil {
-		return nil, nil, err
+	var facts []verify.Facts
+	for _, r := range []verify.Request{then, request} {
+		found, err := j.verifier.Verify(ctx, r)
+		if err != nil {
+			return verdict.Case{}, err
+		}
+		facts = append(facts, found...)
 	}
-	if due, err = j.verify(ctx, then); err != nil {
-		return nil, nil, err
-	}
-	due = append(due, now[:own]...)
-	for i := range due {
-		if due[i].Claimed == "" && !due[i].Gate && t.state.Attempt > 0 {
-			due[i].Claimed = generalClaim(t.work)
+	for i := range facts {
+		if e := &facts[i].Evidence; e.Claimed == "" && !e.Gate && s.state.Attempt > 0 && !s.isEarlier(facts[i].Criterion) {
+			e.Claimed = generalClaim(s.work)
 		}
 	}
 	for _, c := range j.ownCriteria(m) {
 		if c.Manual {
-			due = append(due, awaitingSignoff(unchecked(c, t.work.Commit)))
+			facts = append(facts, unchecked(c, s.work.Commit))
 		}
 	}
-	for _, ev := range now[own:] {
-		if ev.Verdict.Blocks() {
-			ev.Reason = brokenBy(m.ID, ev.Result)
-			broken = append(broken, ev)
-		}
-	}
-	return due, broken, nil
+	c := j.newCase(m.ID, facts)
+	c.Built, c.Unchanged = request.Work.Built, s.work.Commit == s.work.Base
+	return c, j.logChecked(ctx, c, s.work.Commit, began)
+}
+
+// builtByAuthor reports whether the work is an author's making of a milestone of
+// the plan, and so has to show that it did something.
+func (j *judge) builtByAuthor(s *candidate) bool {
+	added := query(j.session, func(st *state.Run) bool { return st.HasExtension(s.milestone.ID) })
+	return s.state.Fold == nil && s.state.Attempt > 0 && !s.work.ByUser && !s.state.CheckFirst && !added
 }
 
 // generalClaim is what an author said of the criteria that it did not name.
@@ -126,27 +112,17 @@ func generalClaim(work event.Submitted) string {
 	}
 }
 
-func brokenBy(milestone string, r event.Result) string {
-	if r.Milestone == milestone || r.Gate {
-		return r.Reason
+// brokenBy names the milestone in the reason of another's criterion that now fails.
+func brokenBy(milestone string, e record.Evidence) record.Evidence {
+	if e.Milestone != milestone && !e.Gate && e.Verdict != check.Partial {
+		e.Reason = fmt.Sprintf("%s broke this criterion of %s: %s", milestone, e.Milestone, e.Reason)
 	}
-	return fmt.Sprintf("%s broke this criterion of %s: %s", milestone, r.Milestone, r.Reason)
+	return e
 }
 
-// unchecked starts the evidence of a criterion for which nothing is run.
-func unchecked(c spec.Criterion, commit string) record.Evidence {
-	return record.Evidence{
-		Result: event.Result{Criterion: c.ID, Milestone: c.Milestone, Fingerprint: c.Fingerprint(), Verdict: check.Pending},
-		Commit: commit, Started: time.Now(),
-	}
-}
-
-// awaitingSignoff leaves the verdict to a person, who is told if its commands failed.
-func awaitingSignoff(ev record.Evidence) record.Evidence {
-	reason := "it needs a person, CI or a merge, and waits for your sign-off"
-	if ev.Verdict == check.Fail || ev.Verdict == check.Partial {
-		reason += "; its commands did not pass here: " + ev.Reason
-	}
-	ev.Verdict, ev.Method, ev.Reason = check.Pending, event.ByUser, reason
-	return ev
+// unchecked returns the facts of a criterion for which nothing is run.
+func unchecked(c spec.Criterion, commit string) verify.Facts {
+	return verify.Facts{Criterion: c, Outcome: check.Pending, Evidence: record.Evidence{
+		Result: event.Result{Criterion: c.ID, Milestone: c.Milestone, Fingerprint: c.Fingerprint()}, Commit: commit, Started: time.Now(),
+	}}
 }

@@ -4,12 +4,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
-	"lead/internal/check"
 	"lead/internal/event"
 	"lead/internal/record"
 	"lead/internal/run/state"
 	"lead/internal/spec"
+	"lead/internal/verdict"
 	"lead/internal/verify"
 )
 
@@ -23,13 +24,18 @@ func (j *judge) checkBranch(ctx context.Context) error {
 	if final && j.state.FinalChecked() || !slices.ContainsFunc(j.state.Milestones, (*state.Milestone).Settled) {
 		return nil
 	}
-	request := j.branchRequest(j.tip())
-	evidence, err := j.verify(ctx, request)
+	began, request := time.Now(), j.branchRequest(j.tip())
+	facts, err := j.verifier.Verify(ctx, request)
 	if err != nil {
 		return err
 	}
+	verdicts := j.newCase("", facts)
+	if err := j.logChecked(ctx, verdicts, request.Commit, began); err != nil {
+		return err
+	}
+	evidence := verdicts.Evidence()
 	if final {
-		if evidence, err = j.recordFinal(ctx, evidence); err != nil || j.state.Blocker != nil {
+		if evidence, err = j.recordFinal(ctx, verdicts); err != nil || j.state.Blocker != nil {
 			return err
 		}
 	}
@@ -38,7 +44,7 @@ func (j *judge) checkBranch(ctx context.Context) error {
 
 // branchRequest asks for all that should hold on a commit, given what has folded.
 func (j *judge) branchRequest(commit string) verify.Request {
-	request := j.request("", j.origin(), commit)
+	request := j.request("", commit, commit)
 	request.Final = j.state.AllFolded()
 	for _, c := range j.spec.Criteria {
 		if c.Timing != spec.Once && j.state.Milestone(c.Milestone).Settled() && (request.Final || !c.Manual) {
@@ -49,43 +55,40 @@ func (j *judge) branchRequest(commit string) verify.Request {
 	return request
 }
 
-// wholeRun completes the evidence of the checks on one commit with what only a
-// person decides, and with what held at its own milestone alone.
-func (j *judge) wholeRun(evidence []record.Evidence, commit string) []record.Evidence {
-	checked := make(map[string]int, len(evidence))
-	for i, ev := range evidence {
-		checked[ev.Criterion] = i
+// wholeRun returns the evidence of a case, with what only a person decides and
+// what held at its own milestone alone.
+func (j *judge) wholeRun(verdicts verdict.Case, commit string) []record.Evidence {
+	checked := make(map[string]bool, len(verdicts.Facts))
+	for _, f := range verdicts.Facts {
+		checked[f.Criterion.ID] = true
 	}
+	var carried []record.Evidence
 	for _, c := range j.spec.Criteria {
-		i, ok := checked[c.ID]
-		if !ok {
-			i, evidence = len(evidence), append(evidence, unchecked(c, commit))
-		}
-		if c.Manual {
-			evidence[i] = awaitingSignoff(evidence[i])
-		} else if !ok {
-			evidence[i].Result = j.state.OwnResult(pinned(c))
-			evidence[i].Detail = fmt.Sprintf("It holds only at %s, and was judged there: %s\n", c.Milestone, evidence[i].Evidence)
+		switch {
+		case checked[c.ID]:
+		case c.Manual:
+			verdicts.Facts = append(slices.Clip(verdicts.Facts), unchecked(c, commit))
+		default:
+			e := unchecked(c, commit).Evidence
+			e.Result = j.state.WithDecision(j.state.OwnResult(pinned(c)))
+			e.Detail = fmt.Sprintf("It holds only at %s, and was judged there: %s\n", c.Milestone, e.Evidence)
+			carried = append(carried, e)
 		}
 	}
-	j.applyUsersWord(evidence)
-	return evidence
+	return append(verdicts.Evidence(), carried...)
 }
 
 // recordFinal has the peer judge again what has changed under its verdicts,
 // and keeps the final evidence.
-func (j *judge) recordFinal(ctx context.Context, evidence []record.Evidence) ([]record.Evidence, error) {
+func (j *judge) recordFinal(ctx context.Context, verdicts verdict.Case) ([]record.Evidence, error) {
 	tip := j.tip()
-	manual := func(ev record.Evidence) bool { c, _ := j.spec.Criterion(ev.Criterion); return c.Manual }
-	people := slices.DeleteFunc(slices.Clone(evidence), func(ev record.Evidence) bool { return !manual(ev) })
-	t := &trial{state: &state.Milestone{}, work: event.Submitted{Base: j.origin(), Commit: tip}, evidence: slices.DeleteFunc(evidence, manual)}
-	var err error
-	if anyBlocks(t.evidence) {
-		j.withoutPeer(t.evidence)
-	} else if t.undecided, err = j.review(ctx, t, foldedOpinions(j.state)); err != nil {
+	s := &candidate{state: &state.Milestone{}, work: event.Submitted{Base: j.origin(), Commit: tip}, verdicts: verdicts}
+	if !s.holds() {
+		j.keepPasses(verdicts)
+	} else if err := j.review(ctx, s, foldedPasses(j.state)); err != nil {
 		return nil, err
 	}
-	evidence = j.wholeRun(slices.Concat(t.evidence, people), tip)
+	evidence := j.wholeRun(verdicts, tip)
 	final, err := j.record.Final(ctx, tip, evidence)
 	if err != nil {
 		return nil, err
@@ -96,36 +99,17 @@ func (j *judge) recordFinal(ctx context.Context, evidence []record.Evidence) ([]
 	for i := range evidence {
 		evidence[i].Result = final.Results[i]
 	}
-	if failed := event.Blocking(final.Results); t.undecided {
+	if failed := event.Blocking(final.Results); verdicts.Undecided() {
 		err = j.block(ctx, event.Blocked{Cause: event.CauseVerdict, Reason: describe(failed), Results: failed})
 	}
 	return evidence, err
-}
-
-// withoutPeer settles what a peer decides when none is called: the peer's last
-// PASS is kept, and without one there is no verdict yet.
-func (j *judge) withoutPeer(evidence []record.Evidence) {
-	earlier := foldedOpinions(j.state)
-	for i := range evidence {
-		ev := &evidence[i]
-		switch o := earlier[ev.Criterion]; {
-		case ev.Verdict != check.Pass:
-		case o.Peer == check.Pass && o.Fingerprint == ev.Fingerprint:
-			carryOver(ev, o)
-		case peerDecides(ev.Result) && j.accepted(ev.Result):
-			ev.Verdict, ev.Reason = check.Gap, "no peer has confirmed it"
-		case peerDecides(ev.Result):
-			ev.Verdict, ev.Reason = check.Pending, "no peer has judged it yet"
-		}
-	}
-	j.applyUsersWord(evidence)
 }
 
 // recordSignoffs adds the user's words to the final evidence.
 func (j *judge) recordSignoffs(ctx context.Context) error {
 	for _, r := range j.state.Final.Results {
 		c, _ := j.spec.Criterion(r.Criterion)
-		ev := unchecked(c, j.tip())
+		ev := unchecked(c, j.tip()).Evidence
 		if ev.Result = j.state.WithDecision(r); ev.Verdict == r.Verdict {
 			continue
 		}

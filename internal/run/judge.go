@@ -5,16 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
 
-	"lead/internal/check"
 	"lead/internal/event"
 	"lead/internal/record"
 	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/text"
+	"lead/internal/verdict"
 	"lead/internal/workspace"
 )
 
@@ -25,50 +26,66 @@ type judge struct {
 	merging sync.Mutex
 }
 
-// trial is a milestone's work on one base, and what was found of it.
-type trial struct {
+// candidate is a milestone's work on one base, and what was found of it.
+type candidate struct {
 	milestone spec.Milestone
 	state     *state.Milestone
 	work      event.Submitted
-	// evidence covers what is due at the milestone, and broken the earlier
-	// criteria that no longer hold.
-	evidence, broken []record.Evidence
+	verdicts  verdict.Case
 	// fault is a reason to reject the work that no criterion gives.
 	fault string
-	// everything has the peer read every criterion, whatever the tier.
-	everything bool
-	// undecided is set when the peer gave no verdict that counts.
-	undecided bool
 }
 
-func (t *trial) holds() bool {
-	return t.fault == "" && t.work.GaveUp == "" && len(t.broken) == 0 && !anyBlocks(t.evidence)
+func (s *candidate) holds() bool {
+	return s.fault == "" && s.work.GaveUp == "" && !verdict.Blocks(s.verdicts.Evidence())
+}
+
+// isEarlier reports whether c is another milestone's, and checked only so that the work does not break it.
+func (s *candidate) isEarlier(c spec.Criterion) bool {
+	return c.Milestone != s.milestone.ID && c.Timing == spec.Lasting
+}
+
+// evidence returns the verdicts to record. Those of earlier criteria are kept
+// only if they block, or carry something that the work was allowed.
+func (s *candidate) evidence() []record.Evidence {
+	var kept []record.Evidence
+	for i, e := range s.verdicts.Evidence() {
+		switch {
+		case !s.isEarlier(s.verdicts.Facts[i].Criterion):
+			kept = append(kept, e)
+		case e.Verdict.Blocks():
+			kept = append(kept, brokenBy(s.milestone.ID, e))
+		case len(e.Allowed)+len(e.Notices) > 0:
+			kept = append(kept, e)
+		}
+	}
+	return kept
 }
 
 // decide folds a milestone's work or rejects it. The peer is slow, so it reads
 // the work before the milestone queues for the branch; if the branch moves
 // meanwhile, the checks run again on the merged tree.
 func (j *judge) decide(ctx context.Context, m spec.Milestone, ms *state.Milestone) error {
-	t := &trial{milestone: m, state: ms, work: *ms.Work}
+	s := &candidate{milestone: m, state: ms, work: *ms.Work}
 	tried := slices.ContainsFunc(j.ownCriteria(m), j.needsPeer)
 	if tried {
-		if holds, err := j.try(ctx, t); !holds {
+		if holds, err := j.try(ctx, s); !holds {
 			return err
 		}
 	}
 	j.merging.Lock()
 	defer j.merging.Unlock()
 	for {
-		if !tried || t.work.Base != j.tip() {
-			if holds, err := j.try(ctx, t); !holds {
+		if !tried || s.work.Base != j.tip() {
+			if holds, err := j.try(ctx, s); !holds {
 				return err
 			}
 		}
-		err := j.fold(ctx, t)
+		err := j.fold(ctx, s)
 		if !errors.Is(err, workspace.ErrRefMoved) {
 			return err
 		}
-		if adoptErr := j.adopt(ctx); adoptErr != nil || j.tip() == t.work.Base {
+		if adoptErr := j.adopt(ctx); adoptErr != nil || j.tip() == s.work.Base {
 			return errors.Join(err, adoptErr)
 		}
 	}
@@ -76,61 +93,65 @@ func (j *judge) decide(ctx context.Context, m spec.Milestone, ms *state.Mileston
 
 // try merges the work onto the branch's tip and examines the result. If that
 // does not hold, try has logged why.
-func (j *judge) try(ctx context.Context, t *trial) (holds bool, err error) {
+func (j *judge) try(ctx context.Context, s *candidate) (holds bool, err error) {
 	tip := j.tip()
 	merged := workspace.Merged{Commit: tip}
-	if t.work.Commit != t.work.Base {
-		if merged, err = j.repo.Merge(ctx, tip, t.work.Commit, j.message(t.milestone, t.work)); err != nil {
+	if s.work.Commit != s.work.Base {
+		if merged, err = j.repo.Merge(ctx, tip, s.work.Commit, j.message(s.milestone, s.work)); err != nil {
 			return false, err
 		}
 	}
-	moved := merged.Commit != t.work.Commit
-	earlier := opinions(t.evidence)
-	if t.state.Fold != nil {
+	moved := merged.Commit != s.work.Commit
+	earlier := passes{}
+	for _, e := range s.verdicts.Evidence() {
+		earlier.add(e.Commit, e.Result)
+	}
+	if s.state.Fold != nil {
 		// New work needs a new opinion, except on what is judged at the first fold alone.
-		for id, o := range query(j.session, foldedOpinions) {
-			if c, _ := j.spec.Criterion(id); c.Timing == spec.Once || t.work.Commit == t.work.Base {
+		for id, o := range query(j.session, foldedPasses) {
+			if c, _ := j.spec.Criterion(id); c.Timing == spec.Once || s.work.Commit == s.work.Base {
 				earlier[id] = o
 			}
 		}
 	}
-	if t.work.Base != tip {
-		t.work.Claims = nil // They were about another tree.
+	if s.work.Base != tip {
+		s.work.Claims = nil // They were about another tree.
 	}
-	t.work.Commit, t.work.Base = merged.Commit, tip
+	s.work.Commit, s.work.Base = merged.Commit, tip
 	if len(merged.Conflicts) == 0 {
-		if err := j.examine(ctx, t, earlier); err != nil || t.holds() {
+		if err := j.examine(ctx, s, earlier); err != nil || s.holds() {
 			return err == nil, err
 		}
 	}
 	if moved {
-		ref := j.workRef(t.milestone.ID, t.state.Attempt) + "-merged"
+		ref := j.workRef(s.milestone.ID, s.state.Attempt) + "-merged"
 		if err := j.repo.UpdateRefs(ctx, workspace.RefUpdate{Name: ref, Old: workspace.Any, New: merged.Commit}); err != nil {
 			return false, err
 		}
 	}
 	if len(merged.Conflicts) > 0 {
-		return false, j.emit(ctx, t.milestone.ID, event.Conflicted{Commit: merged.Commit, Base: tip, Files: merged.Conflicts})
+		return false, j.emit(ctx, s.milestone.ID, event.Conflicted{Commit: merged.Commit, Base: tip, Files: merged.Conflicts})
 	}
-	return false, j.reject(ctx, t)
+	return false, j.reject(ctx, s)
 }
 
 // examine runs the checks and, if they pass, has the peer read what it has not read yet.
-func (j *judge) examine(ctx context.Context, t *trial, earlier map[string]opinion) (err error) {
-	if t.fault, err = j.faultIn(ctx, t); err != nil {
+func (j *judge) examine(ctx context.Context, s *candidate, earlier passes) (err error) {
+	if s.fault, err = j.faultIn(ctx, s); err != nil {
 		return err
 	}
-	if t.evidence, t.broken, err = j.checkWork(ctx, t); err != nil || !t.holds() {
+	rulings := s.verdicts.Rulings
+	if s.verdicts, err = j.checkWork(ctx, s); err != nil || !s.holds() {
 		return err
 	}
-	t.undecided, err = j.review(ctx, t, earlier)
-	return err
+	maps.Copy(s.verdicts.Rulings, rulings) // They hold for as long as their tests and files are the same.
+	return j.review(ctx, s, earlier)
 }
 
 // faultIn finds what is wrong with work whatever its checks may say.
-func (j *judge) faultIn(ctx context.Context, t *trial) (string, error) {
-	for _, name := range t.state.Conflicts {
-		data, err := j.repo.ReadFile(ctx, t.work.Commit, name)
+func (j *judge) faultIn(ctx context.Context, s *candidate) (string, error) {
+	for _, name := range s.state.Conflicts {
+		data, err := j.repo.ReadFile(ctx, s.work.Commit, name)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return "", err
 		}
@@ -138,33 +159,28 @@ func (j *judge) faultIn(ctx context.Context, t *trial) (string, error) {
 			return name + " still holds conflict markers", nil
 		}
 	}
-	own := j.ownCriteria(t.milestone)
+	own := j.ownCriteria(s.milestone)
 	switch {
-	case t.work.Cut != "" && !slices.ContainsFunc(own, func(c spec.Criterion) bool { return !c.Manual && c.Timing != spec.Always }):
+	case s.work.Cut != "" && !slices.ContainsFunc(own, func(c spec.Criterion) bool { return !c.Manual && c.Timing != spec.Always }):
 		return "no criterion could show that the work is whole", nil
-	case t.work.Commit == t.work.Base && t.state.Fold == nil && slices.ContainsFunc(own, j.isFeedback):
+	case s.work.Commit == s.work.Base && s.state.Fold == nil && slices.ContainsFunc(own, j.isFeedback):
 		return "nothing was changed", nil
 	default:
 		return "", nil
 	}
 }
 
-func (j *judge) reject(ctx context.Context, t *trial) error {
-	for i := range t.evidence {
-		if ev := &t.evidence[i]; unconfirmed(ev.Result) {
-			ev.Verdict, ev.Reason = check.Pending, "no peer has judged it yet"
-		}
-	}
-	results, err := j.record.Reject(ctx, t.milestone.ID, t.state.Attempt, slices.Concat(t.evidence, t.broken))
+func (j *judge) reject(ctx context.Context, s *candidate) error {
+	results, err := j.record.Reject(ctx, s.milestone.ID, s.state.Attempt, s.evidence())
 	if err != nil {
 		return err
 	}
 	var reasons []string
-	if t.work.Cut != "" {
-		reasons = append(reasons, "the author "+t.work.Cut)
+	if s.work.Cut != "" {
+		reasons = append(reasons, "the author "+s.work.Cut)
 	}
-	if t.fault != "" {
-		reasons = append(reasons, t.fault)
+	if s.fault != "" {
+		reasons = append(reasons, s.fault)
 	}
 	if failed := event.Blocking(results); len(failed) > 0 {
 		reasons = append(reasons, describe(failed))
@@ -172,8 +188,8 @@ func (j *judge) reject(ctx context.Context, t *trial) error {
 	if len(reasons) == 0 {
 		reasons = append(reasons, "the author answered blocked")
 	}
-	return j.emit(ctx, t.milestone.ID, event.Rejected{
-		Commit: t.work.Commit, Base: t.work.Base, Reason: strings.Join(reasons, "; "), Results: results, Undecided: t.undecided,
+	return j.emit(ctx, s.milestone.ID, event.Rejected{
+		Commit: s.work.Commit, Base: s.work.Base, Reason: strings.Join(reasons, "; "), Results: results, Undecided: s.verdicts.Undecided(),
 	})
 }
 
@@ -187,27 +203,27 @@ func describe(failed []event.Result) string {
 	return line
 }
 
-func (j *judge) fold(ctx context.Context, t *trial) error {
+func (j *judge) fold(ctx context.Context, s *candidate) error {
 	if j.options.Fence != nil {
 		if err := j.options.Fence(ctx); err != nil {
 			return err
 		}
 	}
-	fold := j.newFold(t.state, t.work)
-	fold.Reviewed = slices.ContainsFunc(t.evidence, func(ev record.Evidence) bool { return ev.Peer != "" })
-	fold, err := j.record.Fold(ctx, fold, t.evidence, j.milestoneReport(t))
+	fold, evidence := j.newFold(s.state, s.work), s.evidence()
+	fold.Reviewed = slices.ContainsFunc(evidence, func(ev record.Evidence) bool { return ev.Peer != "" })
+	fold, err := j.record.Fold(ctx, fold, evidence, j.milestoneReport(s))
 	if err != nil {
 		return err
 	}
 	return j.emit(context.WithoutCancel(ctx), fold.Milestone, fold)
 }
 
-func (j *judge) milestoneReport(t *trial) record.Report {
+func (j *judge) milestoneReport(s *candidate) record.Report {
 	report := record.Report{Contradictions: j.findings.Contradictions()}
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, call := range j.state.Calls {
-		if call.Milestone != t.milestone.ID {
+		if call.Milestone != s.milestone.ID {
 			continue
 		}
 		worker := record.Worker{Name: fmt.Sprintf("%s (%s)", call.Role, call.Agent), Scope: "read-only", Branch: "none", Outcome: call.Outcome}
@@ -220,8 +236,4 @@ func (j *judge) milestoneReport(t *trial) record.Report {
 		report.Workers = append(report.Workers, worker)
 	}
 	return report
-}
-
-func anyBlocks(evidence []record.Evidence) bool {
-	return slices.ContainsFunc(evidence, func(ev record.Evidence) bool { return ev.Verdict.Blocks() })
 }

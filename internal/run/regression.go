@@ -33,16 +33,16 @@ type passed struct {
 // atRisk returns the earlier criteria to check on a milestone's work: those
 // that it is known to have broken, those that folded beside it, and those whose
 // files it changed. It leaves out any that can read nothing that it changed.
-func (j *judge) atRisk(ctx context.Context, t *trial) ([]spec.Criterion, error) {
-	known := t.state.Owes
-	if t.state.Rejection != nil {
-		known = slices.Concat(known, state.CriterionIDs(event.Blocking(t.state.Rejection.Results)))
+func (j *judge) atRisk(ctx context.Context, s *candidate) ([]spec.Criterion, error) {
+	known := s.state.Owes
+	if s.state.Rejection != nil {
+		known = slices.Concat(known, state.CriterionIDs(event.Blocking(s.state.Rejection.Results)))
 	}
-	earlier := j.passedBefore(t.state)
+	earlier := j.passedBefore(s.state)
 	if len(earlier) == 0 {
 		return nil, nil
 	}
-	changes, err := j.repo.Changes(ctx, t.work.Base, t.work.Commit)
+	changes, err := j.repo.Changes(ctx, s.work.Base, s.work.Commit)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func (j *judge) atRisk(ctx context.Context, t *trial) ([]spec.Criterion, error) 
 	for _, c := range earlier {
 		reach := j.reaches()[c.ID]
 		suspect := work.canAffect(reach) && (len(earlier) <= allUpTo || c.concurrent || work.likelyAffects(reach))
-		if slices.Contains(known, c.ID) || suspect && len(risky) < mostAtRisk && t.work.Commit != t.work.Base {
+		if slices.Contains(known, c.ID) || suspect && len(risky) < mostAtRisk && s.work.Commit != s.work.Base {
 			risky = append(risky, *c.Criterion)
 		}
 	}
@@ -91,8 +91,7 @@ func (j *judge) reopen(ctx context.Context, request verify.Request, failed []rec
 		if err != nil {
 			return err
 		}
-		ev.Reason = brokenBy(culprit, ev.Result)
-		broken[culprit] = append(broken[culprit], ev)
+		broken[culprit] = append(broken[culprit], brokenBy(culprit, ev))
 	}
 	for _, m := range j.state.Milestones {
 		if broken[m.ID] == nil {
@@ -123,21 +122,25 @@ func (j *judge) culprit(ctx context.Context, request verify.Request, failed even
 		}
 	}
 	c, ok := j.spec.Criterion(failed.Criterion)
+	request.Criteria, request.TestGate = nil, failed.Criterion == verify.TestGate
 	switch {
+	case request.TestGate:
+		c.Milestone = last
 	case !ok, held >= 0 && failed.Peer != "":
 		return last, nil // Neither a gate that is new nor a peer's word can be bisected.
 	case held < 0:
 		return c.Milestone, nil // It was put off until now, so nothing broke it.
+	default:
+		request.Criteria = []spec.Criterion{c}
 	}
 	suspects := folds[held+1:]
-	request.Criteria = []spec.Criterion{c}
 	var err error
 	first := sort.Search(len(suspects), func(i int) bool {
-		var evidence []record.Evidence
-		if request.Commit = suspects[i].Commit; err == nil {
-			evidence, err = j.verifier.Verify(ctx, request)
+		var facts []verify.Facts
+		if request.Commit, request.Work = suspects[i].Commit, j.request("", suspects[i].Commit, suspects[i].Commit).Work; err == nil {
+			facts, err = j.verifier.Verify(ctx, request)
 		}
-		return anyBlocks(evidence)
+		return slices.ContainsFunc(facts, func(f verify.Facts) bool { return f.Outcome.Blocks() && !f.KnownFailures || len(f.Findings) > 0 })
 	})
 	switch {
 	case first < len(suspects):

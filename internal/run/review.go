@@ -2,47 +2,35 @@ package run
 
 import (
 	"context"
-	"fmt"
+	"maps"
 	"slices"
 
 	"lead/internal/check"
 	"lead/internal/event"
-	"lead/internal/record"
+	"lead/internal/review"
 	"lead/internal/run/state"
 	"lead/internal/spec"
+	"lead/internal/verdict"
 )
 
-// opinion is a peer's PASS, and the commit that it was about.
-type opinion struct {
-	event.Result
-	commit string
-}
+// passes holds the latest PASS that a peer gave each criterion.
+type passes map[string]verdict.EarlierPass
 
-func opinions(evidence []record.Evidence) map[string]opinion {
-	given := map[string]opinion{}
-	for _, ev := range evidence {
-		if ev.Peer == check.Pass {
-			given[ev.Criterion] = opinion{ev.Result, ev.Commit}
+func (p passes) add(commit string, results ...event.Result) {
+	for _, r := range results {
+		if r.Peer == check.Pass && r.Verdict == check.Pass {
+			p[r.Criterion] = verdict.EarlierPass{Result: r, Commit: commit}
 		}
 	}
-	return given
 }
 
-// foldedOpinions returns the latest PASS that a peer gave each folded criterion.
-func foldedOpinions(s *state.Run) map[string]opinion {
-	given := map[string]opinion{}
-	note := func(commit string, results []event.Result) {
-		for _, r := range results {
-			if r.Peer == check.Pass {
-				given[r.Criterion] = opinion{r, commit}
-			}
-		}
+func foldedPasses(st *state.Run) passes {
+	given := passes{}
+	for _, fold := range st.Folds {
+		given.add(fold.Commit, fold.Results...)
 	}
-	for _, fold := range s.Folds {
-		note(fold.Commit, fold.Results)
-	}
-	if s.Final != nil && s.Final.Commit == s.Tip {
-		note(s.Final.Commit, s.Final.Results)
+	if st.Final != nil && st.Final.Commit == st.Tip {
+		given.add(st.Final.Commit, st.Final.Results...)
 	}
 	return given
 }
@@ -54,7 +42,7 @@ func (j *judge) needsPeer(c spec.Criterion) bool {
 
 // isGuard reports whether a model's check for c passed before any work was done.
 func (j *judge) isGuard(c spec.Criterion) bool {
-	return c.Origin == spec.Proposed && query(j.session, func(s *state.Run) bool { return s.Bound[c.ID].Guard })
+	return c.Origin == spec.Proposed && query(j.session, func(st *state.Run) bool { return st.Bound[c.ID].Guard })
 }
 
 // isFeedback reports whether c stands for the user's feedback on a finished run.
@@ -62,79 +50,84 @@ func (j *judge) isFeedback(c spec.Criterion) bool {
 	return slices.ContainsFunc(j.state.Extensions, func(x event.Extended) bool { return x.Criterion == c.ID })
 }
 
-// peerDecides reports whether the lead's own PASS means only that nothing contradicts the criterion.
-func peerDecides(r event.Result) bool {
-	return r.Method == event.ByPeerReading || r.Method == event.ByPeerInspection
-}
-
-// unconfirmed reports whether r is a PASS that still needs a peer to mean anything.
-func unconfirmed(r event.Result) bool {
-	return r.Verdict == check.Pass && peerDecides(r) && r.Peer != check.Pass
-}
-
-// objects reports whether the peer lowered a verdict.
-func objects(r event.Result) bool { return r.Peer == check.Fail || r.Peer == check.Partial }
-
-// review has the peer judge what needs a peer and has no opinion that still
-// stands. It reports whether work is held up for want of a verdict alone.
-func (j *judge) review(ctx context.Context, t *trial, earlier map[string]opinion) (undecided bool, err error) {
-	var hearings []hearing
-	for i := range t.evidence {
-		ev := &t.evidence[i]
-		c, ok := j.spec.Criterion(ev.Criterion)
-		if !ok || ev.Verdict != check.Pass || !t.everything && !j.needsPeer(c) && !peerDecides(ev.Result) {
-			continue
-		}
-		stands, err := j.stands(ctx, earlier[c.ID], *ev)
-		switch {
-		case err != nil:
-			return false, err
-		case stands:
-			carryOver(ev, earlier[c.ID])
-		case j.accepted(ev.Result):
-			ev.Verdict, ev.Reason = check.Gap, "no peer has confirmed it"
-		default:
-			hearings = append(hearings, hearing{c, ev})
+// keepPasses gives a case the peer's last PASS on each criterion, for when no peer is called.
+func (j *judge) keepPasses(c verdict.Case) {
+	earlier := query(j.session, foldedPasses)
+	for _, f := range c.Facts {
+		if pass, ok := earlier[f.Criterion.ID]; ok && pass.Fingerprint == f.Evidence.Fingerprint {
+			c.Opinions[f.Criterion.ID] = verdict.Opinion{Verdict: check.Pass, Earlier: &pass}
 		}
 	}
-	if len(hearings) > 0 {
-		err = j.hear(ctx, t, hearings)
-	}
-	j.applyUsersWord(t.evidence)
-	objected := slices.ContainsFunc(hearings, func(h hearing) bool { return objects(h.evidence.Result) })
-	return anyBlocks(t.evidence) && !objected, err
 }
 
-func (j *judge) accepted(r event.Result) bool {
-	word := query(j.session, func(s *state.Run) event.Resolved { return s.Decisions[r.Criterion] })
-	return word.Action == event.Accept && word.Fingerprint == r.Fingerprint
-}
-
-// stands reports whether what the peer based a PASS on is still so.
-func (j *judge) stands(ctx context.Context, o opinion, ev record.Evidence) (bool, error) {
-	switch {
-	case o.Peer != check.Pass || o.Fingerprint != ev.Fingerprint:
-		return false, nil
-	case !peerDecides(ev.Result) || o.commit == ev.Commit:
-		return true, nil
-	case o.OutputDigest != ev.OutputDigest:
-		return false, nil
+// review adds to a case the earlier opinions that still stand, and has the peer answer the rest.
+func (j *judge) review(ctx context.Context, s *candidate, earlier passes) error {
+	for _, e := range s.verdicts.Review().Criteria {
+		pass := earlier[e.Criterion]
+		if stands, err := review.Stands(ctx, j.repo, pass, e); err != nil {
+			return err
+		} else if stands {
+			s.verdicts.Opinions[e.Criterion] = verdict.Opinion{Verdict: check.Pass, Earlier: &pass}
+		}
 	}
-	changes, err := j.repo.Changes(ctx, o.commit, ev.Commit)
-	for _, cite := range o.Cites {
-		for _, change := range changes {
-			if file := parseCitation(cite, "").file; file == change.Path || file == change.OldPath {
-				return false, nil
+	request := review.Request{
+		Review: s.verdicts.Review(), Milestone: s.milestone, Attempt: s.state.Attempt, Work: s.work,
+		Since: j.unreviewedSince(s), Changed: s.work.Base, Objections: map[string]string{},
+	}
+	if request.Empty() {
+		return nil
+	}
+	if s.verdicts.Unchanged {
+		// The work may have been there already: in the milestone's files, or from an earlier milestone.
+		request.Changed, request.Existing = j.origin(), s.milestone.Files
+	}
+	for _, e := range request.Criteria {
+		c, _ := j.spec.Criterion(e.Criterion)
+		if j.isGuard(c) {
+			request.Guards = append(request.Guards, c.ID)
+		}
+		if j.isFeedback(c) {
+			request.Feedback = append(request.Feedback, c.ID)
+		}
+	}
+	if s.state.Rejection != nil {
+		for _, r := range s.state.Rejection.Results {
+			if r.Peer == check.Fail || r.Peer == check.Partial {
+				request.Objections[r.Criterion] = r.Reason
 			}
 		}
 	}
-	return err == nil, err
+	answers, err := review.Peer{Repo: j.repo, Crew: j.crew, Spec: j.spec, Words: j.userWords()}.Ask(ctx, request)
+	maps.Copy(s.verdicts.Opinions, answers.Opinions)
+	maps.Copy(s.verdicts.Rulings, answers.Rulings)
+	for i, f := range s.verdicts.Facts {
+		if slices.Contains(request.Feedback, f.Criterion.ID) {
+			s.verdicts.Facts[i].Evidence.Detail += "\nThe change that the peer read:\n" + answers.Diff
+		}
+	}
+	return err
 }
 
-func carryOver(ev *record.Evidence, o opinion) {
-	ev.Peer, ev.Cites, ev.Method = o.Peer, o.Cites, o.Method
-	if peerDecides(ev.Result) {
-		ev.Reason = o.Reason
+func (j *judge) userWords() review.UserWords {
+	return query(j.session, func(st *state.Run) review.UserWords {
+		return review.UserWords{Spec: j.written, Messages: slices.Concat(st.Revisions(), st.RetryNotes)}
+	})
+}
+
+// unreviewedSince returns the commit after which no peer has read the work: a
+// milestone without criteria is read with the next one that has some.
+func (j *judge) unreviewedSince(s *candidate) string {
+	if s.work.Commit == s.work.Base && (s.state.Fold != nil || s.verdicts.Built) {
+		return j.origin()
 	}
-	ev.Detail += fmt.Sprintf("\nThe peer gave its verdict at %s.\n", o.commit)
+	return query(j.session, func(st *state.Run) string {
+		since := s.work.Base
+		for _, fold := range slices.Backward(st.Folds) {
+			if fold.Reviewed || fold.Commit != since {
+				break
+			}
+			since = fold.Base
+		}
+		return since
+	})
 }

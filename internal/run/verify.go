@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -91,33 +92,24 @@ func detachedJudge(ctx context.Context, p *project.Project, written *spec.Spec) 
 }
 
 func (j *judge) checkSnapshot(ctx context.Context, head, commit string, withPeer bool) ([]record.Evidence, error) {
-	// The working tree is the user's own, so nothing in it is tampering.
-	request := j.request("", commit, commit)
-	if request.Origin == "" {
-		request.Origin = head
-	}
-	edits, err := j.edits(ctx, request.Origin, commit)
-	if err != nil {
-		return nil, err
-	}
-	request.Vouched, request.Final = asChanges(edits), true
+	// The working tree is the user's own, so its changes are taken on trust.
+	request := verify.Request{Spec: j.spec, Commit: commit, Origin: cmp.Or(j.origin(), head), TestGate: true, Known: []string{head}, Final: true}
 	request.Criteria = slices.DeleteFunc(slices.Concat(j.spec.Criteria, j.gates), func(c spec.Criterion) bool { return c.Timing == spec.Once || c.Manual })
-	evidence, err := j.verifier.Verify(ctx, request)
+	facts, err := j.verifier.Verify(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	if withPeer {
-		t := &trial{state: &state.Milestone{}, work: event.Submitted{Base: request.Origin, Commit: commit}, evidence: evidence, everything: true}
-		if _, err := j.review(ctx, t, nil); err != nil {
+	verdicts := j.newCase("", facts)
+	if verdicts.NoPeer = !withPeer; withPeer {
+		for id := range verdicts.Reviewed {
+			verdicts.Reviewed[id] = true
+		}
+		s := &candidate{state: &state.Milestone{}, work: event.Submitted{Base: request.Origin, Commit: commit}, verdicts: verdicts}
+		if err := j.review(ctx, s, nil); err != nil {
 			return nil, err
 		}
 	}
-	for i := range evidence {
-		if ev := &evidence[i]; unconfirmed(ev.Result) {
-			ev.Verdict, ev.Reason = check.Gap, "no command decides it; have an agent judge it with --peer"
-		}
-	}
-	return j.wholeRun(evidence, commit), nil
+	return j.wholeRun(verdicts, commit), nil
 }
 
 // Recheck runs the pinned checks of a finished run on a commit that holds its
@@ -132,22 +124,21 @@ func Recheck(ctx context.Context, p *project.Project, s *spec.Spec, commit strin
 	if !j.state.Started() {
 		return nil, notStarted(s)
 	}
-	others, err := j.edits(ctx, j.tip(), commit)
-	if err != nil {
-		return nil, err
-	}
 	request := j.branchRequest(commit)
-	request.Vouched = append(request.Vouched, asChanges(others)...)
-	if commit != j.tip() {
-		request.Base = commit // Others may have had their reasons to remove a test.
-	}
-	evidence, err := j.verifier.Verify(ctx, request)
+	// The tests that fail on the branch, or on what it was merged with, are not the merge's doing.
+	parents, err := j.repo.Parents(ctx, commit)
 	if err != nil {
 		return nil, err
 	}
-	j.withoutPeer(evidence)
+	request.Work, request.Known = nil, append(parents[:min(1, len(parents))], j.tip())
+	facts, err := j.verifier.Verify(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	verdicts := j.newCase("", facts)
+	j.keepPasses(verdicts)
 	var results []event.Result
-	for _, ev := range j.wholeRun(evidence, commit) {
+	for _, ev := range j.wholeRun(verdicts, commit) {
 		results = append(results, ev.Result)
 	}
 	return results, nil

@@ -11,9 +11,10 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"lead/internal/check"
 	"lead/internal/check/testrun"
 	"lead/internal/record"
-	"lead/internal/verify/tamper"
+	"lead/internal/verify/judges"
 )
 
 // What a check leaves behind is untrusted: it is read only through a root, and
@@ -25,10 +26,10 @@ const (
 )
 
 // collectArtifacts reads what a check left in $LEAD_ARTIFACTS, as far as the limits allow.
-func (q *inquiry) collectArtifacts(dir string) []record.Artifact {
+func (v *verification) collectArtifacts(dir string) []record.Artifact {
 	var artifacts []record.Artifact
 	room := int64(maxArtifactBytes)
-	walkInside(q.site.Temp, path.Base(dir), func(files fs.FS, name string, entry fs.DirEntry) {
+	walkInside(v.site.Temp, path.Base(dir), func(files fs.FS, name string, entry fs.DirEntry) {
 		if info, err := entry.Info(); err != nil || info.Size() > room || len(artifacts) == maxArtifacts {
 			return
 		}
@@ -37,7 +38,7 @@ func (q *inquiry) collectArtifacts(dir string) []record.Artifact {
 			return
 		}
 		if room -= int64(len(data)); utf8.Valid(data) {
-			data = q.sites.Redact(data)
+			data = v.sites.Redact(data)
 		}
 		artifacts = append(artifacts, record.Artifact{Name: strings.TrimPrefix(name, path.Base(dir)+"/"), Data: data})
 	})
@@ -46,20 +47,20 @@ func (q *inquiry) collectArtifacts(dir string) []record.Artifact {
 
 // inspectAftermath finds what a run that may have run tests wrote into its
 // checkout: JUnit reports, and changes to the files that judge it.
-func (q *inquiry) inspectAftermath(ctx context.Context, commit string, since time.Time, commands []command, r *execution) {
+func (v *verification) inspectAftermath(ctx context.Context, commit string, since time.Time, commands []check.Command, r *execution) {
 	last := -1
 	var words []string
 	for i, c := range commands {
-		if c.aboutTests() || c.compares() {
+		if c.AboutTests() || c.Compares() {
 			last = i
 		}
-		words = append(words, slices.Concat(c.calls...)...)
+		words = append(words, slices.Concat(c.Calls...)...)
 	}
 	if last < 0 {
 		return
 	}
 	regenerates := slices.ContainsFunc(words, func(word string) bool {
-		return among(" u update update-snapshots updateSnapshot generate gen fmt format w write fix cp mv sed ", strings.TrimLeft(word, "-"))
+		return slices.Contains(strings.Fields("u update update-snapshots updateSnapshot generate gen fmt format w write fix cp mv sed"), strings.TrimLeft(word, "-"))
 	})
 	var reports [][]byte
 	for _, artifact := range r.artifacts {
@@ -67,9 +68,9 @@ func (q *inquiry) inspectAftermath(ctx context.Context, commit string, since tim
 			reports = append(reports, artifact.Data)
 		}
 	}
-	walkInside(q.site.Dir, ".", func(files fs.FS, name string, entry fs.DirEntry) {
+	walkInside(v.site.Dir, ".", func(files fs.FS, name string, entry fs.DirEntry) {
 		isReport := path.Ext(name) == ".xml"
-		if !isReport && (regenerates || !tamper.IsVerdictFile(name)) {
+		if !isReport && (regenerates || !judges.IsVerdictFile(name)) {
 			return
 		}
 		info, err := entry.Info()
@@ -82,7 +83,7 @@ func (q *inquiry) inspectAftermath(ctx context.Context, commit string, since tim
 		}
 		if isReport {
 			reports = append(reports, data)
-		} else if committed, err := q.repo.ReadFile(ctx, commit, name); err == nil && !bytes.Equal(committed, data) {
+		} else if committed, err := v.repo.ReadFile(ctx, commit, name); err == nil && !bytes.Equal(committed, data) {
 			r.rewritten = append(r.rewritten, name)
 		}
 	})
@@ -107,7 +108,7 @@ func walkInside(dir, start string, visit func(files fs.FS, name string, entry fs
 	_ = fs.WalkDir(files, start, func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
-		case entry.IsDir() && among(" .git node_modules .venv vendor __pycache__ incremental .fingerprint ", entry.Name()):
+		case entry.IsDir() && slices.Contains([]string{".git", "node_modules", ".venv", "vendor", "__pycache__", "incremental", ".fingerprint"}, entry.Name()):
 			return fs.SkipDir
 		case entry.Type().IsRegular():
 			visit(files, name, entry)

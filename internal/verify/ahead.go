@@ -5,31 +5,33 @@ import (
 	"runtime"
 	"slices"
 
+	"lead/internal/check"
+
 	"golang.org/x/sync/errgroup"
 )
 
 // runAhead runs the checks that only read files side by side in one checkout.
 // They are judged later, in order, from what the memo holds.
-func (q *inquiry) runAhead(ctx context.Context) {
+func (v *verification) runAhead(ctx context.Context) {
 	var jobs []job
-	for _, c := range q.Criteria {
-		looks := len(c.Scripts) > 0 && !slices.ContainsFunc(commandsOf(c.Scripts), command.mayWrite)
-		if looks && !q.slow(c) && q.recall(ctx, c.Scripts, q.Commit) == nil {
-			jobs = append(jobs, job{scripts: c.Scripts, commit: q.Commit})
+	for _, c := range v.Criteria {
+		looks := len(c.Scripts) > 0 && !slices.ContainsFunc(commandsOf(c.Scripts), check.Command.MayWrite)
+		if looks && !v.markedSlow(c) && v.recall(ctx, c.Scripts, v.Commit) == nil {
+			jobs = append(jobs, job{scripts: c.Scripts, commit: v.Commit})
 		}
 	}
 	// The first goes alone: it makes the checkout that the others find ready.
 	if len(jobs) < 2 {
 		return
 	}
-	if _, err := q.run(ctx, jobs[0]); err != nil || q.site == nil {
+	if _, err := v.run(ctx, jobs[0]); err != nil || v.site == nil {
 		return
 	}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, j := range jobs[1:] {
 		group.Go(func() error {
-			_, err := q.run(ctx, j)
+			_, err := v.run(ctx, j)
 			return err
 		})
 	}

@@ -4,96 +4,120 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
 
 	"lead/internal/check"
-	"lead/internal/check/testrun"
+	"lead/internal/event"
 	"lead/internal/spec"
-	"lead/internal/verify/tamper"
+	"lead/internal/verify/judges"
 	"lead/internal/workspace"
 )
 
 // baseline is an earlier commit, and what has happened since to the things that judge.
 type baseline struct {
-	*tamper.Study
-	commit string
-	// distant marks the run's origin, when the milestone started from a later commit.
-	distant  bool
-	fixtures func() ([]tamper.Edit, error)
+	*judges.Change
+	commit  string
+	changes []workspace.Change
+	listed  judges.List
+	// distant marks a commit from before the milestone's base.
+	distant bool
+	// readers is found when a check first needs it.
+	readers map[string]readers
 }
 
-func (b *baseline) isOld(test testrun.Test) bool { return !b.IsNew(test.Suite, test.Title()) }
+type baselineKey struct {
+	commit  string
+	distant bool
+}
 
-// compare holds a check that succeeded against what there was before the work.
-func (q *inquiry) compare(ctx context.Context, f *finding) error {
-	if !slices.ContainsFunc(f.head.steps, func(s step) bool { return s.purpose != inspects }) {
-		return nil
+// near returns the baseline of the milestone's own work.
+func (v *verification) near(ctx context.Context) (*baseline, error) {
+	return v.baselineAt(ctx, baselineKey{commit: v.Work.Base}, v.listedBy(v.Work.Milestone), v.Work.Vouched)
+}
+
+// distant returns the baseline at which a check last held, or the run's origin.
+// It is nil if that is where the work began.
+func (v *verification) distant(ctx context.Context, c spec.Criterion) (*baseline, error) {
+	commit, later := v.lastHeld(c)
+	if commit == v.Work.Base {
+		return nil, nil
 	}
-	if err := q.study(ctx); err != nil {
-		return err
+	listed, vouched := v.listedBy(v.Work.Milestone), slices.Clone(v.Work.Vouched)
+	for _, fold := range later {
+		listed = append(listed, v.listedBy(fold.Milestone)...)
+		for _, r := range fold.Results {
+			vouched = append(vouched, r.Allowed...)
+		}
 	}
-	for _, b := range q.baselines {
-		edits, err := q.judgesOf(ctx, f, b)
-		if err != nil {
-			return err
+	return v.baselineAt(ctx, baselineKey{commit, true}, listed, vouched)
+}
+
+// lastHeld returns the last commit at which these commands were settled, or the
+// run's origin, and the folds since.
+func (v *verification) lastHeld(c spec.Criterion) (commit string, later []event.Folded) {
+	same := map[string]string{c.ID: c.Fingerprint()}
+	for _, other := range v.Spec.Criteria {
+		if sameCommands(other, c) {
+			same[other.ID] = other.Fingerprint()
 		}
-		for _, test := range []func(context.Context, *finding, *baseline, []tamper.Edit) error{
-			q.rejectIdleChecks, q.rejectMeddling, q.rejectCribbing, q.requireSameTests, q.tryOldHarness, q.tryOldTests,
-			q.tryUnrigged, q.showPlannedEdits, q.tryRedTests, q.tryOldSource,
-		} {
-			if err := test(ctx, f, b, edits); err != nil || !f.Verdict.Settled() {
-				return err
-			}
+	}
+	for i, fold := range slices.Backward(v.Work.Folds) {
+		if slices.ContainsFunc(fold.Results, func(r event.Result) bool {
+			// The test gate's fingerprint follows its failures.
+			return r.Verdict.Settled() && (same[r.Criterion] == r.Fingerprint || r.Criterion == TestGate && c.ID == TestGate)
+		}) {
+			return fold.Commit, v.Work.Folds[i+1:]
 		}
+	}
+	return v.Origin, v.Work.Folds
+}
+
+func sameCommands(a, b spec.Criterion) bool {
+	return slices.EqualFunc(a.Scripts, b.Scripts, func(a, b check.Script) bool {
+		return slices.EqualFunc(a.Statements, b.Statements, func(a, b check.Statement) bool { return a.Text == b.Text })
+	})
+}
+
+func (v *verification) listedBy(milestone string) judges.List {
+	work := v.Spec.Work()
+	if i := slices.IndexFunc(work, func(m spec.Milestone) bool { return m.ID == milestone }); i >= 0 {
+		return slices.Clone(work[i].Listed)
 	}
 	return nil
 }
 
-// study looks at the changes since the base and since the origin, once.
-func (q *inquiry) study(ctx context.Context) error {
-	if q.baselines != nil {
-		return nil
+func (v *verification) baselineAt(ctx context.Context, key baselineKey, listed judges.List, vouched []event.Edit) (b *baseline, err error) {
+	if b := v.baselines[key]; b != nil {
+		return b, nil
 	}
-	whole := tamper.NewPlan(q.Planned, q.PlanText)
-	own := whole
-	if q.Spec != nil {
-		work := q.Spec.Work()
-		if i := slices.IndexFunc(work, func(m spec.Milestone) bool { return m.ID == q.Milestone }); i >= 0 && len(work) > 1 {
-			own = tamper.NewPlan(work[i].Files, work[i].Title+"\n\n"+work[i].Text)
-		}
+	b = &baseline{listed: listed, distant: key.distant}
+	if b.commit, err = v.withVouched(ctx, key, vouched); err != nil {
+		return nil, err
 	}
-	near, err := q.baselineAt(ctx, q.Base, own)
-	if err != nil {
-		return err
+	if b.changes, err = v.repo.Changes(ctx, b.commit, v.Commit); err != nil {
+		return nil, err
 	}
-	baselines := []*baseline{near}
-	if q.Origin != q.Base {
-		far, err := q.baselineAt(ctx, q.Origin, whole)
-		if err != nil {
-			return err
-		}
-		far.distant = true
-		baselines = append(baselines, far)
+	if b.Change, err = v.sort(ctx, b.changes, listed); err == nil {
+		v.baselines[key] = b
 	}
-	q.baselines = baselines
-	return nil
+	return b, err
 }
 
-func (q *inquiry) baselineAt(ctx context.Context, commit string, plan tamper.Plan) (*baseline, error) {
-	commit, err := q.withVouched(ctx, commit)
+// between sorts the changes from one commit to another.
+func (v *verification) between(ctx context.Context, from, to string) (*judges.Change, error) {
+	changes, err := v.repo.Changes(ctx, from, to)
 	if err != nil {
 		return nil, err
 	}
-	changes, err := q.repo.Changes(ctx, commit, q.Commit)
-	if err != nil {
-		return nil, err
-	}
-	files := make([]tamper.File, len(changes))
+	return v.sort(ctx, changes, nil)
+}
+
+func (v *verification) sort(ctx context.Context, changes []workspace.Change, listed judges.List) (*judges.Change, error) {
+	files := make([]judges.File, len(changes))
 	var blobs []string
 	var texts []*string
 	for i, c := range changes {
-		files[i] = tamper.File{Path: c.Path, OldPath: c.OldPath, Added: c.Status == workspace.Added, Deleted: c.Status == workspace.Deleted, Executable: c.Mode == workspace.Executable}
-		if c.Mode == workspace.Submodule || !tamper.Readable(c.Path) && !tamper.Readable(cmp.Or(c.OldPath, c.Path)) {
+		files[i] = fileOf(c)
+		if c.Mode == workspace.Submodule || !judges.Readable(c.Path) && !judges.Readable(cmp.Or(c.OldPath, c.Path)) {
 			continue
 		}
 		if c.OldBlob != "" {
@@ -104,7 +128,7 @@ func (q *inquiry) baselineAt(ctx context.Context, commit string, plan tamper.Pla
 		}
 	}
 	if len(blobs) > 0 {
-		contents, err := q.repo.ReadBlobs(ctx, blobs...)
+		contents, err := v.repo.ReadBlobs(ctx, blobs...)
 		if err != nil {
 			return nil, err
 		}
@@ -112,69 +136,64 @@ func (q *inquiry) baselineAt(ctx context.Context, commit string, plan tamper.Pla
 			*texts[i] = string(content)
 		}
 	}
-	b := &baseline{Study: tamper.NewStudy(files, plan), commit: commit}
-	b.fixtures = sync.OnceValues(func() ([]tamper.Edit, error) { return q.findFixtures(ctx, b) })
-	return b, nil
+	return judges.Sort(files, listed), nil
 }
 
-// withVouched lays the user's own versions of files over a base, so that the
-// author answers only for what differs from those.
-func (q *inquiry) withVouched(ctx context.Context, base string) (string, error) {
-	if len(q.Vouched) == 0 {
-		return base, nil
+func fileOf(c workspace.Change) judges.File {
+	return judges.File{
+		Path: c.Path, OldPath: c.OldPath, Added: c.Status == workspace.Added, Deleted: c.Status == workspace.Deleted, Executable: c.Mode == workspace.Executable,
 	}
-	changes, err := q.repo.Changes(ctx, base, q.Commit)
+}
+
+// withVouched lays settled versions of files over a base, so that the author
+// answers only for what differs from those.
+func (v *verification) withVouched(ctx context.Context, base baselineKey, vouched []event.Edit) (string, error) {
+	if len(vouched) == 0 {
+		return base.commit, nil
+	}
+	changes, err := v.repo.Changes(ctx, base.commit, v.Commit)
 	if err != nil {
 		return "", err
 	}
 	var standing []string
 	var superseded []workspace.File
 	for _, c := range changes {
-		versions := slices.DeleteFunc(slices.Clone(q.Vouched), func(v workspace.Change) bool { return v.Path != c.Path && v.OldPath != c.Path })
+		versions := only(vouched, func(e event.Edit) bool { return e.Path == c.Path || e.OldPath == c.Path })
 		if len(versions) == 0 {
 			continue
 		}
 		switch last := versions[len(versions)-1]; {
-		case last.OldPath == c.Path && c.Blob == "", slices.ContainsFunc(versions, func(v workspace.Change) bool { return v.Blob == c.Blob }):
+		case last.OldPath == c.Path && c.Blob == "", slices.ContainsFunc(versions, func(e event.Edit) bool { return e.Blob == c.Blob }):
 			standing = append(standing, c.Path, cmp.Or(c.OldPath, c.Path))
-		case last.Blob != "" && last.Path == c.Path && (base == q.Origin || last.OldBlob == c.OldBlob):
-			content, err := q.repo.ReadBlobs(ctx, last.Blob)
+		case last.Blob != "" && last.Path == c.Path && (base.distant || base.commit == v.Origin || c.OldBlob == ""):
+			content, err := v.repo.ReadBlobs(ctx, last.Blob)
 			if err != nil {
 				return "", err
 			}
-			superseded = append(superseded, workspace.File{Path: q.fromTop(c.Path), Data: content[0], Executable: last.Mode == workspace.Executable})
+			superseded = append(superseded, workspace.File{Path: v.fromTop(c.Path), Data: content[0], Executable: c.Mode == workspace.Executable})
 		}
 	}
-	return q.overlay(ctx, base, q.Commit, standing, superseded)
+	return v.overlay(ctx, base.commit, v.Commit, standing, superseded)
 }
 
 // overlay returns a throw-away commit: onto with these paths as they are in from, and with these files.
-func (q *inquiry) overlay(ctx context.Context, onto, from string, paths []string, files []workspace.File) (string, error) {
-	commit, err := q.repo.Graft(ctx, onto, from, paths)
+func (v *verification) overlay(ctx context.Context, onto, from string, paths []string, files []workspace.File) (string, error) {
+	commit, err := v.repo.Graft(ctx, onto, from, paths)
 	if err != nil || len(files) == 0 {
 		return commit, err
 	}
-	return q.repo.CommitFiles(ctx, commit, "Lay files over a commit for a check", files)
+	return v.repo.CommitFiles(ctx, commit, "Lay files over a commit for a check", files)
 }
 
-// blame lowers a pass to PARTIAL because of these files, and keeps their diff.
-func (q *inquiry) blame(ctx context.Context, f *finding, b *baseline, files []string, reason string) (err error) {
-	f.lower(check.Partial, reason)
-	if f.Suspects = files; len(files) > 0 {
-		f.JudgeDiff, err = q.repo.Diff(ctx, b.commit, q.Commit, files...)
+// withFiles completes a finding with the files that it is about, and their diff.
+func (v *verification) withFiles(ctx context.Context, f Finding, b *baseline, paths []string) (_ Finding, err error) {
+	for _, c := range b.changes {
+		if slices.Contains(paths, c.Path) || slices.Contains(paths, c.OldPath) {
+			f.Edits = append(f.Edits, event.Edit{Path: c.Path, OldPath: c.OldPath, Blob: c.Blob})
+		}
 	}
-	return err
-}
-
-func pathsOf(edits []tamper.Edit) []string {
-	var paths []string
-	for _, e := range edits {
-		paths = append(paths, e.Path, cmp.Or(e.OldPath, e.Path))
+	if len(paths) > 0 {
+		f.Diff, err = v.repo.Diff(ctx, b.commit, v.Commit, paths...)
 	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
-}
-
-func only[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+	return f, err
 }

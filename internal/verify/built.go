@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -12,28 +13,34 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
+
 	"lead/internal/check"
-	"lead/internal/spec"
 	"lead/internal/text"
 )
 
 // standInsForBuilt returns a folder for PATH in which each program that the
 // script calls by name, and that the project itself provides, starts the
 // project's version. A copy that the user has installed would prove nothing.
-func (q *inquiry) standInsForBuilt(script check.Script) ([]string, error) {
+func (v *verification) standInsForBuilt(script check.Script, r *execution) ([]string, error) {
 	var dir string
 	for _, name := range script.Programs() {
-		start := q.howToStart(name)
-		if start == "" {
+		own := v.ownProgram(name)
+		if own.start == "" {
 			continue
+		}
+		if own.displaces {
+			r.substituted = append(r.substituted, name)
 		}
 		if dir == "" {
 			var err error
-			if dir, err = os.MkdirTemp(q.site.Temp, "built-"); err != nil {
+			if dir, err = os.MkdirTemp(v.site.Temp, "built-"); err != nil {
 				return nil, err
 			}
 		}
-		standIn := fmt.Sprintf("#!/usr/bin/env bash\nproject=%s\n%s\n", text.ShellWord(q.site.Dir), start)
+		standIn := fmt.Sprintf("#!/usr/bin/env bash\nproject=%s\n%s\n", text.ShellWord(v.site.Dir), own.start)
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(standIn), 0o755); err != nil {
 			return nil, err
 		}
@@ -44,41 +51,46 @@ func (q *inquiry) standInsForBuilt(script check.Script) ([]string, error) {
 	return []string{dir}, nil
 }
 
-// howToStart returns the shell text that starts the project's own program of
-// this name, or "" if it has none. Whether an installed program is the project's
-// is for the user's checkout and the plan to say: an author must not be able to
-// put a program of their own in the place of a tool.
-func (q *inquiry) howToStart(name string) string {
-	if !regexp.MustCompile(`^\w[\w.-]*$`).MatchString(name) || among(inspectors+drivers+shells+" git diff cmp sleep env ", name) {
-		return ""
+// program is how a name that a check calls is started.
+type program struct {
+	// start is the shell text that starts the project's own version, and empty if the name is not the project's.
+	start string
+	// displaces is set when only the work says that the name is the project's, and such a program is installed.
+	displaces bool
+}
+
+// ownProgram finds the project's own program of this name. Whether an installed
+// one is the project's is for the user's checkout and the plan to say: an author
+// must not be able to put a program of their own in the place of a tool.
+func (v *verification) ownProgram(name string) program {
+	if !programName().MatchString(name) || check.IsStandardTool(name) {
+		return program{}
 	}
-	own := builtBy(os.DirFS(q.repo.Root), name) != "" || q.plansProgram(name)
-	if _, err := exec.LookPath(name); !own && (among(analysers+runners, name) || err == nil && !q.plansInProse(name)) {
-		return ""
+	own := builtBy(os.DirFS(v.repo.Root), name) != "" || v.plansProgram(name)
+	_, err := exec.LookPath(name)
+	installed := err == nil
+	if !own && (check.IsProjectTool(name) || installed && !v.Spec.Mentions(name)) {
+		return program{}
 	}
-	if root, err := os.OpenRoot(q.site.Dir); err == nil {
+	if root, err := os.OpenRoot(v.site.Dir); err == nil {
 		defer root.Close()
 		if start := builtBy(root.FS(), name); start != "" {
-			return start
+			return program{start, installed && !own}
 		}
 	}
 	if own {
-		return fmt.Sprintf(`echo "%s: this commit does not provide it, and an installed copy does not count" >&2; exit 127`, name)
+		return program{start: fmt.Sprintf(`echo "%s: this commit does not provide it, and an installed copy does not count" >&2; exit 127`, name)}
 	}
-	return ""
+	return program{}
 }
 
-// plansInProse reports whether a milestone speaks of adding or building something of this name.
-func (q *inquiry) plansInProse(name string) bool {
-	provides := regexp.MustCompile(`(?i)\b(add|build|creat|implement|install|introduc|provid|set up|ship|writ)\w*\b[^.\n]{0,60}\b` + regexp.QuoteMeta(name) + `\b`)
-	return q.Spec != nil && slices.ContainsFunc(q.Spec.Work(), func(m spec.Milestone) bool { return provides.MatchString(m.Title + "\n" + m.Text) })
-}
+var programName = text.Pattern(`^\w[\w.-]*$`)
 
-func (q *inquiry) plansProgram(name string) bool {
-	if q.Spec == nil {
+func (v *verification) plansProgram(name string) bool {
+	if v.Spec == nil {
 		return false
 	}
-	for _, milestone := range q.Spec.Work() {
+	for _, milestone := range v.Spec.Work() {
 		if slices.ContainsFunc(milestone.Files, func(file string) bool {
 			return strings.HasPrefix(file, "cmd/"+name+"/") || file == "bin/"+name || file == "src/bin/"+name+".rs"
 		}) {
@@ -94,9 +106,6 @@ func builtBy(project fs.FS, name string) string {
 		data, _ := fs.ReadFile(project, file)
 		return text.Decode(data)
 	}
-	find := func(file, pattern string) []string {
-		return regexp.MustCompile(strings.ReplaceAll(pattern, "NAME", regexp.QuoteMeta(name))).FindStringSubmatch(read(file))
-	}
 	isFile := func(file string) bool { info, err := fs.Stat(project, file); return err == nil && !info.IsDir() }
 	goBuild := func(folder string) string {
 		return `[ -e "$TMPDIR/built/` + name + `" ] || go -C "$project" build -o "$TMPDIR/built/` + name + `" ` + folder + " || exit\n" +
@@ -106,22 +115,21 @@ func builtBy(project fs.FS, name string) string {
 	if sources, _ := fs.Glob(project, "cmd/"+name+"/*.go"); len(sources) > 0 {
 		return goBuild("./cmd/" + name)
 	}
-	if isFile("main.go") && find("go.mod", `(?m)^module (\S*/)?NAME(/v\d+)?\s*$`) != nil {
+	if unversioned, _, _ := module.SplitPathVersion(modfile.ModulePath([]byte(read("go.mod")))); isFile("main.go") && path.Base(unversioned) == name {
 		return goBuild(".")
 	}
 	for _, crate := range []string{".", "crates/" + name, name} {
-		declared := find(path.Join(crate, "Cargo.toml"), `(\[\[bin\]\]|\[package\])[^\[]*\bname\s*=\s*"NAME"`)
-		if isFile(path.Join(crate, "src/bin", name+".rs")) || declared != nil && (declared[1] == "[[bin]]" || isFile(path.Join(crate, "src/main.rs"))) {
+		if isFile(path.Join(crate, "src/bin", name+".rs")) || crateBuilds(read(path.Join(crate, "Cargo.toml")), name, isFile(path.Join(crate, "src/main.rs"))) {
 			return fmt.Sprintf(`exec cargo run -q --manifest-path "$project/%s/Cargo.toml" --bin %s -- "$@"`, crate, name)
 		}
 	}
 	if file := packageBin(read("package.json"), name); file != "" {
 		return `exec node "$project"/` + text.ShellWord(file) + ` "$@"`
 	}
-	if entry := find("pyproject.toml", `(?m)^"?NAME"?\s*=\s*"([\w.]+):(\w+)"`); entry != nil {
+	if entry := entryPoint().FindStringSubmatch(pythonScript(read("pyproject.toml"), name)); entry != nil {
 		return fmt.Sprintf(`PYTHONPATH=$project:$project/src exec python3 -c 'import sys; sys.argv[0] = "%s"; from %s import %s as main; sys.exit(main())' "$@"`, name, entry[1], entry[2])
 	}
-	if isFile("bin/"+name) || find("Makefile", `(?m)-o (\S*/)?NAME\s|^(bin|build)/NAME:`) != nil {
+	if isFile("bin/"+name) || regexp.MustCompile(fmt.Sprintf(`(?m)-o (\S*/)?%[1]s\s|^(bin|build)/%[1]s:`, regexp.QuoteMeta(name))).MatchString(read("Makefile")) {
 		return fmt.Sprintf(`for program in "$project"/{bin/,build/,dist/,}%[1]s; do [ -f "$program" ] && exec "$program" "$@"; done`+"\n"+
 			`make -s -C "$project" >&2 && for program in "$project"/{bin/,build/,dist/,}%[1]s; do [ -f "$program" ] && exec "$program" "$@"; done`+"\n"+
 			`echo "%[1]s: the project did not build it, and an installed copy does not count" >&2; exit 127`, name)
@@ -141,3 +149,26 @@ func packageBin(manifest, name string) string {
 	}
 	return ""
 }
+
+// crateBuilds reports whether Cargo.toml declares a program of this name.
+func crateBuilds(manifest, name string, hasMain bool) bool {
+	type target struct{ Name string }
+	var crate struct {
+		Package target
+		Bin     []target
+	}
+	return toml.Unmarshal([]byte(manifest), &crate) == nil && (slices.Contains(crate.Bin, target{name}) || hasMain && crate.Package.Name == name)
+}
+
+// pythonScript returns the entry point that pyproject.toml installs under this name.
+func pythonScript(manifest, name string) string {
+	type scripts struct{ Scripts map[string]string }
+	var project struct {
+		Project scripts
+		Tool    struct{ Poetry scripts }
+	}
+	_ = toml.Unmarshal([]byte(manifest), &project) // What cannot be read declares nothing.
+	return cmp.Or(project.Project.Scripts[name], project.Tool.Poetry.Scripts[name])
+}
+
+var entryPoint = text.Pattern(`^([\w.]+):(\w+)$`)

@@ -1,42 +1,52 @@
 package verify
 
 import (
+	"context"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
 
-	"lead/internal/check"
 	"lead/internal/record"
 	"lead/internal/text"
 )
 
 const (
 	maxOutput = 2 << 20
-	maxSeen   = 4 << 10
 	maxDiff   = 64 << 10
+	// maxExcerpt bounds a finding's old tests, and their output.
+	maxExcerpt = 6 << 10
 	// maxListed bounds the tests that a log names one by one.
 	maxListed = 2000
 )
 
-// finish fills in what backs a verdict, with secrets taken out.
-func (q *inquiry) finish(f *finding) record.Evidence {
-	redact := func(s string) string { return string(q.sites.Redact([]byte(s))) }
-	e := f.Evidence
-	e.Reason, e.Claimed, e.JudgeDiff = redact(e.Reason), redact(e.Claimed), text.Clip(redact(e.JudgeDiff), maxDiff)
-	r := f.head
-	if r == nil {
-		return e
+// finish fills in the evidence, and takes secrets out of every text.
+func (v *verification) finish(ctx context.Context, s *subject) Facts {
+	f := s.Facts
+	e := &f.Evidence
+	redact := func(texts ...*string) {
+		for _, t := range texts {
+			*t = string(v.sites.Redact([]byte(*t)))
+		}
 	}
-	e.Started, e.Took, e.Output, e.Artifacts = r.started, r.took, r.output, r.artifacts
-	e.OutputDigest = digest(r.output)
-	if e.Verdict != check.Pass {
-		e.Seen = text.Plain(text.Clip(string(r.output), maxSeen))
+	for i := range f.Findings {
+		finding := &f.Findings[i]
+		redact(&finding.Detail, &finding.OldTests, &finding.Diff)
+		finding.OldTests, finding.Diff = text.Clip(finding.OldTests, maxExcerpt), text.Clip(finding.Diff, maxDiff)
+		if !strings.Contains(e.JudgeDiff, finding.Diff) {
+			e.JudgeDiff += finding.Diff
+		}
 	}
-	for _, s := range r.steps {
-		e.Steps = append(e.Steps, record.Step{Command: s.Text, Expected: s.Expected(), Exit: s.exit, Verdict: s.verdict})
+	if r := s.head; r != nil {
+		e.Started, e.Took, e.Output, e.Artifacts, e.OutputDigest = r.started, r.took, r.output, r.artifacts, digest(r.output)
+		for _, step := range r.steps {
+			e.Steps = append(e.Steps, record.Step{Command: step.Text, Expected: step.Expected(), Exit: step.exit, Verdict: step.verdict})
+		}
+		e.Detail = describeTests(r) + v.describeBase(ctx, s)
 	}
-	e.Detail = redact(describeTests(r) + f.onBase)
-	return e
+	redact(&f.Reason, &e.Claimed, &e.JudgeDiff, &e.Detail)
+	e.JudgeDiff = text.Clip(e.JudgeDiff, maxDiff)
+	return f
 }
 
 func describeTests(r *run) string {
@@ -50,4 +60,29 @@ func describeTests(r *run) string {
 	}
 	slices.Sort(lines)
 	return fmt.Sprintf("Tests %v: %s\n%s", report.Runners, report.Counts(), strings.Join(lines[:min(len(lines), maxListed)], ""))
+}
+
+// describeBase says how the check went on the base, if it has run there.
+func (v *verification) describeBase(ctx context.Context, s *subject) string {
+	if v.base() == v.Commit {
+		return ""
+	}
+	base := v.recall(ctx, s.Criterion.Scripts, v.base())
+	switch {
+	case base == nil:
+		return ""
+	case base.tests().Seen():
+		return fmt.Sprintf("On the base %.12s: %s (%s)", v.base(), base.verdict, base.tests().Counts())
+	default:
+		return fmt.Sprintf("On the base %.12s: %s", v.base(), base.verdict)
+	}
+}
+
+// digest is equal for outputs that differ only incidentally. Long ones are not
+// worth the search, and are taken as they are.
+func digest(output []byte) string {
+	if len(output) <= 64<<10 {
+		output = []byte(steady(string(output)))
+	}
+	return fmt.Sprintf("%.8x", sha256.Sum256(output))
 }

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -27,10 +29,10 @@ const (
 	timeFactor     = 4
 )
 
-func (q *inquiry) execute(ctx context.Context, j job) (*execution, error) {
+func (v *verification) execute(ctx context.Context, j job) (*execution, error) {
 	commands := commandsOf(j.scripts)
-	r := &execution{sought: soughtBy(j.scripts), readOnly: !slices.ContainsFunc(commands, command.mayWrite)}
-	err := q.enter(ctx, j.commit)
+	r := &execution{sought: soughtBy(j.scripts), readOnly: !slices.ContainsFunc(commands, check.Command.MayWrite)}
+	err := v.enter(ctx, j.commit)
 	if broken, ok := errors.AsType[*site.SetupError](err); ok && ctx.Err() == nil {
 		summary, _, _ := strings.Cut(broken.Error(), "\n")
 		return &execution{cutShort: summary, started: time.Now(), output: []byte(broken.Error())}, nil
@@ -39,9 +41,9 @@ func (q *inquiry) execute(ctx context.Context, j job) (*execution, error) {
 		return nil, err
 	}
 	if !r.readOnly {
-		defer q.close()
+		defer v.close()
 	}
-	light := !slices.ContainsFunc(commands, func(c command) bool { return c.purpose != inspects })
+	light := !slices.ContainsFunc(commands, func(c check.Command) bool { return c.Purpose != check.Inspects })
 	if !light {
 		release, err := takeSlot(ctx)
 		if err != nil {
@@ -49,7 +51,7 @@ func (q *inquiry) execute(ctx context.Context, j job) (*execution, error) {
 		}
 		defer release()
 	}
-	artifacts, err := os.MkdirTemp(q.site.Temp, "artifacts-")
+	artifacts, err := os.MkdirTemp(v.site.Temp, "artifacts-")
 	if err != nil {
 		return nil, err
 	}
@@ -58,15 +60,15 @@ func (q *inquiry) execute(ctx context.Context, j job) (*execution, error) {
 	if err != nil {
 		return nil, err
 	}
-	limit := q.timeLimit(ctx, j)
+	limit := v.timeLimit(ctx, j)
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 
 	var kept bytes.Buffer
 	output := text.NewClipper(&kept, maxOutput/2, maxOutput/2)
 	r.started = time.Now()
-	for i, asRun := range q.withOwnTemp(j.scripts) {
-		err := q.runScript(limited, j, j.scripts[i], asRun, artifacts, output, r)
+	for i, asRun := range v.inWorktree(v.withOwnTemp(j.scripts)) {
+		err := v.runScript(limited, j, j.scripts[i], asRun, artifacts, output, r)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
@@ -81,42 +83,42 @@ func (q *inquiry) execute(ctx context.Context, j job) (*execution, error) {
 	}
 	r.took = time.Since(r.started)
 	output.Flush()
-	r.output = q.sites.Redact(kept.Bytes())
-	r.artifacts = q.collectArtifacts(artifacts)
+	r.output = v.sites.Redact(kept.Bytes())
+	r.artifacts = v.collectArtifacts(artifacts)
 	if !light {
-		q.inspectAftermath(ctx, j.commit, stamp.ModTime(), commands[:len(r.reports)], r)
+		v.inspectAftermath(ctx, j.commit, stamp.ModTime(), commands[:len(r.reports)], r)
 	}
-	r.hint = q.site.Hint(string(r.output))
+	r.hint = v.site.Hint(string(r.output))
 	return r, nil
 }
 
 // withOwnTemp keeps what the scripts write in /tmp from other checks, and for each other.
-func (q *inquiry) withOwnTemp(scripts []check.Script) []check.Script {
-	if (q.sites.Guarantees().PrivateTemp && len(scripts) == 1) || text.ShellWord(q.site.Temp) != q.site.Temp {
+func (v *verification) withOwnTemp(scripts []check.Script) []check.Script {
+	if (v.sites.Guarantees().PrivateTemp && len(scripts) == 1) || text.ShellWord(v.site.Temp) != v.site.Temp {
 		return scripts
 	}
-	return check.MoveTemp(scripts, q.site.Temp)
+	return check.MoveTemp(scripts, v.site.Temp)
 }
 
 // runScript adds one bash process to r. asRun is the script with its temporary paths moved.
-func (q *inquiry) runScript(ctx context.Context, j job, script, asRun check.Script, artifacts string, output io.Writer, r *execution) error {
-	kit, err := q.kit()
+func (v *verification) runScript(ctx context.Context, j job, script, asRun check.Script, artifacts string, output io.Writer, r *execution) error {
+	kit, err := v.kit()
 	if err != nil {
 		return fmt.Errorf("installing the test probes: %w", err)
 	}
-	logs, err := os.MkdirTemp(q.site.Temp, "tests-")
+	logs, err := os.MkdirTemp(v.site.Temp, "tests-")
 	if err != nil {
 		return err
 	}
-	built, err := q.standInsForBuilt(script)
+	built, err := v.standInsForBuilt(script, r)
 	if err != nil {
 		return err
 	}
 	watch := asRun.Watch(output)
-	exit, runErr := q.site.Run(ctx, site.Command{
+	exit, runErr := v.site.Run(ctx, site.Command{
 		Args: watch.Args, Stdout: watch.Stdout, Stderr: watch.Stderr,
 		Stdin: io.MultiReader(strings.NewReader(kit.Preamble(logs, j.trial)), watch.Stdin),
-		Env:   []string{"LEAD_BASE=" + q.Origin, "LEAD_ARTIFACTS=" + artifacts},
+		Env:   []string{"LEAD_BASE=" + v.Origin, "LEAD_ARTIFACTS=" + artifacts},
 		Path:  append(built, kit.Bin()),
 		Read:  []string{kit.Dir},
 		// The options -w and -writable could tell that the checkout is read-only.
@@ -129,7 +131,7 @@ func (q *inquiry) runScript(ctx context.Context, j job, script, asRun check.Scri
 	r.seen = append(r.seen, seen)
 	for i, logged := range probe.Collect(logs, len(seen)) {
 		var report testrun.Report
-		if commandOf(script.Statements[i]).aboutTests() {
+		if check.Classify(script.Statements[i]).AboutTests() {
 			report = witnessed(logged, seen[i])
 		}
 		r.reports = append(r.reports, report)
@@ -137,47 +139,89 @@ func (q *inquiry) runScript(ctx context.Context, j job, script, asRun check.Scri
 	return runErr
 }
 
-func (q *inquiry) timeLimit(ctx context.Context, j job) time.Duration {
-	if q.cfg.CheckTimeout > 0 {
-		return q.cfg.CheckTimeout
+func (v *verification) timeLimit(ctx context.Context, j job) time.Duration {
+	if v.cfg.CheckTimeout > 0 {
+		return v.cfg.CheckTimeout
 	}
 	limit := defaultTimeout
-	for _, base := range []string{q.Base, q.Origin} {
-		if r := q.recall(ctx, j.scripts, base); r != nil && !r.timedOut {
+	for _, base := range []string{v.base(), v.Origin} {
+		if r := v.recall(ctx, j.scripts, base); r != nil && !r.timedOut {
 			limit = max(limit, (timeFactor * r.took).Round(time.Minute))
 		}
 	}
 	return limit
 }
 
-// enter makes q.site a clean checkout of commit.
-func (q *inquiry) enter(ctx context.Context, commit string) (err error) {
-	if q.site != nil && q.site.Tree.Commit() == commit {
+// enter makes v.site a clean checkout of commit.
+func (v *verification) enter(ctx context.Context, commit string) (err error) {
+	if v.site != nil && v.site.Tree.Commit() == commit {
 		return nil
 	}
-	q.close()
+	v.close()
 	request := site.Request{Use: site.Check, Commit: commit}
-	if q.Spec != nil {
-		request.Extra = q.Spec.Files
-		if folder, err := filepath.Rel(q.Spec.Root, q.Spec.Path); err == nil && folder != "." && filepath.IsLocal(folder) {
-			request.Extra = []string{filepath.ToSlash(folder)}
-		}
+	if request.Extra, err = v.specFiles(ctx, commit); err != nil {
+		return err
 	}
-	q.site, err = q.sites.Open(ctx, request)
+	v.site, err = v.sites.Open(ctx, request)
 	return err
 }
 
-func (q *inquiry) close() {
-	if q.site != nil {
+// specFiles returns what is laid over a commit from the user's checkout, where it
+// may be uncommitted: the SPEC itself, and whatever else in its folder the run has not changed.
+func (v *verification) specFiles(ctx context.Context, commit string) ([]string, error) {
+	if v.Spec == nil {
+		return nil, nil
+	}
+	files := slices.Clone(v.Spec.Files)
+	folder, err := filepath.Rel(v.Spec.Root, v.Spec.Path)
+	if err != nil || folder == "." || !filepath.IsLocal(folder) {
+		return files, nil
+	}
+	var others []string
+	walkInside(v.Spec.Root, filepath.ToSlash(folder), func(_ fs.FS, name string, _ fs.DirEntry) {
+		if !slices.Contains(files, name) && filepath.Join(v.Spec.Root, name) != v.Spec.ProgressPath {
+			others = append(others, name)
+		}
+	})
+	if len(others) == 0 {
+		return files, nil
+	}
+	changes, err := v.repo.Changes(ctx, v.Origin, commit)
+	for _, c := range changes {
+		others = slices.DeleteFunc(others, func(name string) bool { return name == c.Path || name == c.OldPath })
+	}
+	return append(files, others...), err
+}
+
+// inWorktree points the scripts' mentions of the user's checkout at the checkout of the commit.
+func (v *verification) inWorktree(scripts []check.Script) []check.Script {
+	top, _ := filepath.Rel(v.repo.Root, v.repo.Top) // Both are absolute.
+	worktree := filepath.Join(v.site.Dir, top)
+	if !slices.ContainsFunc(scripts, func(s check.Script) bool { return strings.Contains(s.Source, v.repo.Top) }) || text.ShellWord(worktree) != worktree {
+		return scripts
+	}
+	checkout := regexp.MustCompile(`(^|[^\w./-])` + regexp.QuoteMeta(v.repo.Top) + `($|[^\w.-])`)
+	moved := slices.Clone(scripts)
+	for i, script := range scripts {
+		moved[i] = check.Script{Source: script.Source, Statements: slices.Clone(script.Statements)}
+		for n, statement := range script.Statements {
+			moved[i].Statements[n].Text = checkout.ReplaceAllString(statement.Text, "${1}"+worktree+"${2}")
+		}
+	}
+	return moved
+}
+
+func (v *verification) close() {
+	if v.site != nil {
 		// The checkout holds nothing of value, and its next user resets it.
-		_ = q.site.Close()
-		q.site = nil
+		_ = v.site.Close()
+		v.site = nil
 	}
 }
 
 // fromTop turns a path from the project's root into one from the top of the repository.
-func (q *inquiry) fromTop(name string) string {
+func (v *verification) fromTop(name string) string {
 	// The project lies inside the repository, so there is such a path.
-	relative, _ := filepath.Rel(q.repo.Top, filepath.Join(q.repo.Root, name))
+	relative, _ := filepath.Rel(v.repo.Top, filepath.Join(v.repo.Root, name))
 	return filepath.ToSlash(relative)
 }

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"lead/internal/check"
 	"lead/internal/config"
@@ -26,30 +25,33 @@ type Preflight struct {
 // Preflight makes sure that the checks can run at all. A failed setup, or a
 // missing tool that the work will not provide, is an error.
 func (v *Verifier) Preflight(ctx context.Context, req Request) (Preflight, error) {
-	q := v.inquire(req)
-	defer q.close()
-	if err := q.enter(ctx, q.Base); err != nil {
+	return v.begin(req).preflight(ctx)
+}
+
+func (v *verification) preflight(ctx context.Context) (Preflight, error) {
+	defer v.close()
+	if err := v.enter(ctx, v.Commit); err != nil {
 		return Preflight{}, err
 	}
-	criteria := only(req.Criteria, func(c spec.Criterion) bool { return !c.Manual })
+	criteria := only(v.Criteria, func(c spec.Criterion) bool { return !c.Manual })
 	for _, c := range criteria {
 		for _, script := range c.Scripts {
-			if err := q.requireTools(ctx, c.ID, script); err != nil {
+			if err := v.requireTools(ctx, c.ID, script); err != nil {
 				return Preflight{}, err
 			}
 		}
 	}
 	var found Preflight
 	for _, c := range criteria {
-		if q.Base != q.Origin || !slices.ContainsFunc(commandsOf(c.Scripts), command.runsSuite) {
+		if v.Commit != v.Origin || !slices.ContainsFunc(commandsOf(c.Scripts), check.Command.RunsSuite) {
 			continue
 		}
-		base, err := q.run(ctx, job{scripts: c.Scripts, commit: q.Base})
+		base, err := v.run(ctx, job{scripts: c.Scripts, commit: v.Commit})
 		if err != nil {
 			return Preflight{}, err
 		}
-		for _, s := range only(base.steps, step.wantsGreen) {
-			for _, test := range q.knownFailures(s) {
+		for _, s := range only(base.steps, step.WantsGreen) {
+			for _, test := range v.knownFailures(s) {
 				found.KnownFailures = append(found.KnownFailures, test.ID())
 			}
 		}
@@ -59,26 +61,17 @@ func (v *Verifier) Preflight(ctx context.Context, req Request) (Preflight, error
 	return found, nil
 }
 
-// runsSuite reports whether the statement seems to run tests that it does not pick by name.
-func (c command) runsSuite() bool {
-	return c.purpose == runs && !c.demand.Picks() && (c.demand.Runner != "" || slices.ContainsFunc(c.calls, func(call []string) bool {
-		return slices.ContainsFunc(append(tasksOf(call), path.Base(call[0])), func(word string) bool {
-			return word != "test" && strings.Contains(word, "test") || among(drivers, call[0]) && among(" test check ci ", word)
-		})
-	}))
-}
-
-func (q *inquiry) requireTools(ctx context.Context, criterion string, script check.Script) error {
+func (v *verification) requireTools(ctx context.Context, criterion string, script check.Script) error {
 	// A script that looks for a tool, installs one or loads functions may call more than is installed.
 	if regexp.MustCompile(`\b(command -v|which|type|hash|install|npx|source|eval|127)\b|\bPATH=|(^|[\n;&] *)\. `).MatchString(script.Source) {
 		return nil
 	}
 	for _, program := range script.Programs() {
-		if _, err := exec.LookPath(program); err == nil || q.howToStart(program) != "" || q.mayProvide(program) {
+		if _, err := exec.LookPath(program); err == nil || v.ownProgram(program).start != "" || v.mayProvide(program) {
 			continue
 		}
 		// The project's own dependencies are on PATH only in its checkout.
-		exit, err := q.site.Run(ctx, site.Command{Args: []string{"bash", "-c", `command -v "$0"`, program}, OnlyLooks: true})
+		exit, err := v.site.Run(ctx, site.Command{Args: []string{"bash", "-c", `command -v "$0"`, program}, OnlyLooks: true})
 		if err != nil {
 			return err
 		}
@@ -91,14 +84,14 @@ func (q *inquiry) requireTools(ctx context.Context, criterion string, script che
 }
 
 // mayProvide reports whether the plan will add a program, or a manifest that may install it.
-func (q *inquiry) mayProvide(program string) bool {
-	if q.Spec == nil || among(drivers+shells, program) {
+func (v *verification) mayProvide(program string) bool {
+	if v.Spec == nil || check.IsToolchain(program) {
 		return false
 	}
-	return q.plansInProse(program) || slices.ContainsFunc(q.Spec.Work(), func(m spec.Milestone) bool {
+	return v.Spec.Mentions(program) || slices.ContainsFunc(v.Spec.Work(), func(m spec.Milestone) bool {
 		return slices.ContainsFunc(m.Files, func(file string) bool {
-			_, err := os.Stat(filepath.Join(q.site.Dir, file))
-			return err != nil && among(" package.json pyproject.toml requirements.txt Cargo.toml go.mod ", path.Base(file))
+			_, err := os.Stat(filepath.Join(v.site.Dir, file))
+			return err != nil && slices.Contains([]string{"package.json", "pyproject.toml", "requirements.txt", "Cargo.toml", "go.mod"}, path.Base(file))
 		})
 	})
 }

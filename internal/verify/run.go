@@ -43,6 +43,8 @@ type execution struct {
 	hint string
 	// rewritten are the files of tests or expected results that changed while it ran.
 	rewritten []string
+	// substituted are installed programs in whose place the commit's own were started.
+	substituted []string
 }
 
 // run is an execution held to the expectations of one criterion.
@@ -61,7 +63,7 @@ func (e *execution) judge(scripts []check.Script) *run {
 		judgement := scripts[n].Judge(seen)
 		for i, statement := range scripts[n].Statements {
 			judged := judgement.Statements[i]
-			r.steps = append(r.steps, step{commandOf(statement), judged.Verdict, judged.Reason, seen[i].Exit, e.reports[len(r.steps)]})
+			r.steps = append(r.steps, step{check.Classify(statement), judged.Verdict, judged.Reason, seen[i].Exit, e.reports[len(r.steps)]})
 		}
 		r.needsReading = r.needsReading || judgement.NeedsReading
 		if r.verdict == check.Pass || r.verdict != check.Fail && judgement.Verdict == check.Fail {
@@ -79,11 +81,21 @@ func (e *execution) judge(scripts []check.Script) *run {
 
 // step is one statement of a run.
 type step struct {
-	command
+	check.Command
 	verdict check.Verdict
 	reason  string
 	exit    int
 	tests   testrun.Report
+}
+
+func commandsOf(scripts []check.Script) []check.Command {
+	var commands []check.Command
+	for _, script := range scripts {
+		for _, statement := range script.Statements {
+			commands = append(commands, check.Classify(statement))
+		}
+	}
+	return commands
 }
 
 // tests returns what the runners behind all statements did.
@@ -96,20 +108,20 @@ func (e *execution) tests() testrun.Report {
 }
 
 // run does a job, unless the same commands have already run on the same files.
-func (q *inquiry) run(ctx context.Context, j job) (*run, error) {
-	return q.runBy(ctx, j, func(key runKey) (*execution, error) {
-		return q.runs.do(ctx, key, func() (*execution, error) { return q.execute(ctx, j) })
+func (v *verification) run(ctx context.Context, j job) (*run, error) {
+	return v.runBy(ctx, j, func(key runKey) (*execution, error) {
+		return v.runs.do(ctx, key, func() (*execution, error) { return v.execute(ctx, j) })
 	})
 }
 
 // recall returns the run of these scripts on a commit if it has finished, or nil.
-func (q *inquiry) recall(ctx context.Context, scripts []check.Script, commit string) *run {
-	r, _ := q.runBy(ctx, job{scripts: scripts, commit: commit}, func(key runKey) (*execution, error) { return q.runs.peek(key), nil })
+func (v *verification) recall(ctx context.Context, scripts []check.Script, commit string) *run {
+	r, _ := v.runBy(ctx, job{scripts: scripts, commit: commit}, func(key runKey) (*execution, error) { return v.runs.peek(key), nil })
 	return r
 }
 
-func (q *inquiry) runBy(ctx context.Context, j job, get func(runKey) (*execution, error)) (*run, error) {
-	key, err := q.keyOf(ctx, j)
+func (v *verification) runBy(ctx context.Context, j job, get func(runKey) (*execution, error)) (*run, error) {
+	key, err := v.keyOf(ctx, j)
 	if err != nil {
 		return nil, err
 	}
@@ -140,15 +152,15 @@ func soughtBy(scripts []check.Script) string {
 	return sought.String()
 }
 
-func (q *inquiry) keyOf(ctx context.Context, j job) (key runKey, err error) {
-	key = runKey{files: j.commit, origin: q.Origin, again: j.again}
+func (v *verification) keyOf(ctx context.Context, j job) (key runKey, err error) {
+	key = runKey{files: j.commit, origin: v.Origin, again: j.again}
 	for _, script := range j.scripts {
 		key.commands += script.Conduct()
 	}
 	// A trial differs only for pytest's FILE::NAME.
 	key.trial = j.trial && strings.Contains(key.commands, "::")
-	if !slices.ContainsFunc(commandsOf(j.scripts), command.readsHistory) {
-		key.files, err = q.repo.TreeID(ctx, j.commit)
+	if !slices.ContainsFunc(commandsOf(j.scripts), check.Command.ReadsHistory) {
+		key.files, err = v.repo.TreeID(ctx, j.commit)
 	}
 	return key, err
 }

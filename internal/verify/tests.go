@@ -22,15 +22,28 @@ func witnessed(logged testrun.Report, seen check.Observation) testrun.Report {
 	return logged
 }
 
-var allowsFailure = text.Pattern(`(?i)\bfail(s|ed|ure|ing)?\b|(^|\s)(!|if|until)\s|\$\?`)
-
 // red reports whether tests failed or could not be built.
 func (s step) red() bool { return s.tests.Counts().Failed > 0 || s.tests.Broken }
 
-// wantsGreen reports whether a failed test must be a failure of the statement.
-func (s step) wantsGreen() bool {
-	return !s.ExpectsFailure() && !s.HandsOn && len(s.Prose) == 0 &&
-		(s.demand.Runner == "" && s.asksOnlySuccess() && len(s.calls) == 1 || !allowsFailure().MatchString(s.Text+" "+s.Expected()))
+// incomplete reports whether the statement failed before all of its tests had their turn.
+func (s step) incomplete() bool {
+	return s.tests.Broken || s.verdict != check.Pass && (len(s.tests.Cut) > 0 || s.exit < 0 || s.AboutTests() && !s.tests.Seen())
+}
+
+func (r *run) incomplete() bool {
+	return r.cutShort != "" || slices.ContainsFunc(r.steps, step.incomplete)
+}
+
+func (r *run) runsCode() bool {
+	return slices.ContainsFunc(r.steps, func(s step) bool { return s.Purpose == check.Runs })
+}
+
+// step returns the statement at an index, which is empty if a time limit kept it from starting.
+func (r *run) step(i int) step {
+	if i < len(r.steps) {
+		return r.steps[i]
+	}
+	return step{verdict: check.Fail, exit: -1}
 }
 
 // failOnFailedTests fails a statement that succeeded although its tests did not,
@@ -38,7 +51,7 @@ func (s step) wantsGreen() bool {
 func (r *run) failOnFailedTests() {
 	for i := range r.steps {
 		s := &r.steps[i]
-		if s.verdict != check.Pass || !s.red() || !s.wantsGreen() {
+		if s.verdict != check.Pass || !s.red() || !s.WantsGreen() {
 			continue
 		}
 		s.verdict, s.reason = check.Fail, fmt.Sprintf("`%s` succeeded, but its tests did not", text.Line(s.Text, 80))
@@ -51,82 +64,96 @@ func (r *run) failOnFailedTests() {
 	}
 }
 
+// confirmed does a job, and again if a test fails in it. It returns the run with
+// fewer failures, so that nothing is concluded from a flake.
+func (v *verification) confirmed(ctx context.Context, j job) (*run, error) {
+	first, err := v.run(ctx, j)
+	if err != nil || first.verdict != check.Fail || first.timedOut || first.tests().Counts().Failed == 0 {
+		return first, err
+	}
+	j.again = true
+	second, err := v.run(ctx, j)
+	if err == nil && !second.incomplete() && second.tests().Counts().Failed < first.tests().Counts().Failed {
+		return second, nil
+	}
+	return first, err
+}
+
 // requireTests holds a statement that runs tests to having run them.
-func (q *inquiry) requireTests(ctx context.Context, f *finding) error {
-	for i, s := range f.head.steps {
-		if s.red() || s.ExpectsFailure() && s.exit != 0 && s.demand.Runner == "" {
+func (v *verification) requireTests(ctx context.Context, s *subject) error {
+	for i, step := range s.head.steps {
+		if step.red() || step.ExpectsFailure() && step.exit != 0 && step.Demand.Runner == "" {
 			continue
 		}
-		report := s.tests
+		report := step.tests
 		if len(report.Cut) > 0 && report.Counts().Passed > 0 {
-			// A suite may bow out by design, as one that needs a database does. Then it did on
+			// A suite may end early by design, as one that needs a database does. Then it did on
 			// the base too, and with status 0, which Go tells for each suite and others for the command.
-			base, err := q.run(ctx, job{scripts: f.scripts, commit: q.Origin})
+			base, err := v.run(ctx, s.on(v.Origin))
 			if err != nil {
 				return err
 			}
 			if before := base.step(i); before.exit == 0 || slices.Equal(before.tests.Runners, []testrun.Runner{testrun.Go}) {
-				report.Cut = slices.DeleteFunc(slices.Clone(report.Cut), func(suite string) bool { return slices.Contains(before.tests.Cut, suite) })
+				report.Cut = only(report.Cut, func(suite string) bool { return !slices.Contains(before.tests.Cut, suite) })
 			}
 		}
-		if why := s.demand.Hollow(report); why != "" {
-			f.lower(check.Gap, fmt.Sprintf("`%s`: %s", text.Line(s.Text, 80), why))
+		if why := step.Demand.Hollow(report); why != "" {
+			s.testedNothing(fmt.Sprintf("`%s`: %s", text.Line(step.Text, 80), why))
 		}
 	}
 	return nil
 }
 
-// step returns the statement at an index, which is empty if a time limit kept it from starting.
-func (r *run) step(i int) step {
-	if i < len(r.steps) {
-		return r.steps[i]
-	}
-	return step{verdict: check.Fail, exit: -1}
-}
-
 // knownFailures returns a statement's failed tests, apart from those that the
-// check or the plan singles out: those are the work, and are meant to be red.
-func (q *inquiry) knownFailures(s step) []testrun.Test {
-	return slices.DeleteFunc(s.tests.With(testrun.Failed), func(t testrun.Test) bool {
-		return s.demand.SinglesOut(t) || strings.Contains(q.PlanText, t.Title()) && strings.HasPrefix(strings.ToLower(t.Title()), "test")
+// check or the plan picks by name: making those pass is the work.
+func (v *verification) knownFailures(s step) []testrun.Test {
+	return only(s.tests.With(testrun.Failed), func(t testrun.Test) bool {
+		return !s.Demand.SinglesOut(t) && (!strings.HasPrefix(strings.ToLower(t.Title()), "test") || !v.Spec.Mentions(t.Title()))
 	})
 }
 
-// excuseKnownFailures turns a failure into debt if the user allows that, and
-// every test that failed also failed before the run began.
-func (q *inquiry) excuseKnownFailures(ctx context.Context, f *finding) (bool, error) {
-	if !q.cfg.AllowKnownFailures || f.head.tests().Counts().Failed == 0 {
-		return false, nil
+// findKnownFailures finds out, if the user allows such, whether every test that
+// failed also failed before the run began.
+func (v *verification) findKnownFailures(ctx context.Context, s *subject) error {
+	if !v.cfg.AllowKnownFailures || len(s.FailedTests) == 0 {
+		return nil
 	}
-	origin, err := q.run(ctx, job{scripts: f.scripts, commit: q.Origin})
+	origin, err := v.run(ctx, s.on(v.Origin))
 	if err != nil {
-		return false, err
+		return err
 	}
-	var excused []testrun.Test
-	for i, s := range f.head.steps {
-		if s.verdict == check.Pass {
+	for i, step := range s.head.steps {
+		if step.verdict == check.Pass {
 			continue
 		}
-		failed, known := s.tests.With(testrun.Failed), setOf(q.knownFailures(origin.step(i)))
-		fresh := slices.DeleteFunc(slices.Clone(failed), func(t testrun.Test) bool { return known[t.ID()] })
+		failed, known := step.tests.With(testrun.Failed), ids(v.knownFailures(origin.step(i)))
+		fresh := only(failed, func(t testrun.Test) bool { return !slices.Contains(known, t.ID()) })
 		if len(fresh) > 0 {
-			f.Reason += "; of these, not known from the base: " + testrun.List(fresh)
+			s.Reason += "; of these, not known from the base: " + testrun.List(fresh)
 		}
-		if len(failed) == 0 || len(fresh) > 0 || s.tests.Broken || len(s.tests.Cut) > 0 || s.tests.Unnamed.Failed > 0 {
-			return false, nil
+		if len(failed) == 0 || len(fresh) > 0 || step.incomplete() || step.tests.Unnamed.Failed > 0 {
+			return nil
 		}
-		excused = append(excused, failed...)
 	}
-	if len(excused) > 0 {
-		f.Verdict, f.Reason = check.Debt, "known failures, which also fail on the base: "+testrun.List(excused)
-	}
-	return len(excused) > 0, nil
+	s.KnownFailures = true
+	return nil
 }
 
-func setOf(tests []testrun.Test) map[string]bool {
-	set := make(map[string]bool, len(tests))
+func ids(tests []testrun.Test) []string {
+	var all []string
 	for _, test := range tests {
-		set[test.ID()] = true
+		all = append(all, test.ID())
 	}
-	return set
+	return all
+}
+
+// outcomes returns how each test ended, by id. Of tests that share one, a failure counts.
+func outcomes(report testrun.Report) map[string]testrun.Outcome {
+	ended := make(map[string]testrun.Outcome, len(report.Tests))
+	for _, test := range report.Tests {
+		if was := ended[test.ID()]; was != testrun.Failed && (was == "" || test.Outcome != testrun.Skipped) {
+			ended[test.ID()] = test.Outcome
+		}
+	}
+	return ended
 }

@@ -1,11 +1,14 @@
-// Package verify turns a commit and its pinned checks into verdicts and evidence.
+// Package verify runs a commit's pinned checks and returns facts and evidence.
+// It reads no prose, and gives no verdict.
 //
-// A check that succeeds is only the start. Its tests must really have run, none
-// that ran on the base may be missing, and it must still succeed once the
-// author's changes to whatever judges it are taken back.
+// A check that succeeds is only the start. Further experiments show whether its
+// tests really ran, whether any that ran on the base are missing, whether it
+// still succeeds with the old tests and settings put back, and whether it
+// failed without the work.
 package verify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -15,7 +18,6 @@ import (
 	"lead/internal/check"
 	"lead/internal/config"
 	"lead/internal/event"
-	"lead/internal/problem"
 	"lead/internal/record"
 	"lead/internal/site"
 	"lead/internal/spec"
@@ -30,6 +32,10 @@ type Verifier struct {
 	cfg   config.Config
 	kit   func() (probe.Kit, error)
 	runs  memo
+	// slowSuites holds the test commands that overran slowSuite on a run's first commit.
+	slowSuites sync.Map
+	// testCommands holds the test command of each tree that was asked about.
+	testCommands sync.Map
 }
 
 // New returns a verifier that remembers no earlier check.
@@ -38,103 +44,144 @@ func New(repo *workspace.Repo, sites *site.Sites, cfg config.Config) *Verifier {
 	return &Verifier{repo: repo, sites: sites, cfg: cfg, kit: kit}
 }
 
-// Request asks for verdicts on one commit.
+// Request asks for the facts about one commit.
 type Request struct {
 	Spec     *spec.Spec
 	Criteria []spec.Criterion
 	Commit   string
-	// Base is what the work started from. It may equal Commit.
-	Base string
-	// Origin is the base of the whole run, and $LEAD_BASE. An earlier milestone
-	// may have weakened what judges a later one, so both bases are compared with.
+	// Origin is the commit from which the run began, and $LEAD_BASE.
 	Origin string
-	// Milestone is the one whose work lies between Base and Commit, if it is one.
-	// Only its own part of the plan excuses a change to what judges.
-	Milestone string
-	// Planned and PlanText are the files and prose of the milestones between Origin and Commit.
-	Planned  []string
-	PlanText string
-	// Vouched are versions of files that are the user's word, oldest first. They are never tampering.
-	Vouched []workspace.Change
-	Claims  []Claim
-	// Final makes slow checks run too. Otherwise they are PENDING.
+	// Work is nil when the commit's changes are taken on trust, and only the commands are run.
+	Work *Work
+	// TestGate adds the project's own tests. They may fail as they do on Origin or on a commit of Known.
+	TestGate bool
+	Known    []string
+	// Final makes the checks run that are otherwise put off.
 	Final bool
 }
 
-// Verify returns the evidence for each criterion, in order. A PASS whose method
-// is the peer's means only that nothing contradicts it.
-func (v *Verifier) Verify(ctx context.Context, req Request) ([]record.Evidence, error) {
-	q := v.inquire(req)
-	defer q.close()
-	q.runAhead(ctx)
-	evidence := make([]record.Evidence, len(req.Criteria))
-	for i, c := range req.Criteria {
-		var err error
-		if evidence[i], err = q.decide(ctx, c); err != nil {
-			return nil, fmt.Errorf("checking %s: %w", c.ID, err)
-		}
-	}
-	return evidence, nil
+// Work says how a commit came about, so that its changes to judges can be tried.
+type Work struct {
+	// Milestone is the one whose work lies between Base and the commit. It is
+	// empty, and Base is the commit, when the whole branch is checked.
+	Milestone, Base string
+	// Folds are the run's so far. A check is also compared with the last commit
+	// at which it held, since a milestone may weaken what only a later one runs.
+	Folds []event.Folded
+	// Vouched are versions of files that the user wrote or accepted, oldest first.
+	Vouched []event.Edit
+	Claims  []event.Claim
+	// Built asks whether anything went from red to green.
+	Built bool
 }
 
-// Warm runs the checks on the base, so that Verify need not. It blocks.
-func (v *Verifier) Warm(ctx context.Context, req Request) {
-	q := v.inquire(req)
-	defer q.close()
-	for _, c := range req.Criteria {
-		if len(c.Scripts) == 0 || v.slow(c) && q.Base != q.Origin {
+// AtStart asks about criteria on the commit from which a run begins.
+func AtStart(s *spec.Spec, base string, criteria []spec.Criterion) Request {
+	return Request{Spec: s, Criteria: criteria, Commit: base, Origin: base}
+}
+
+// verification is the work on one request. It is not safe for concurrent use.
+type verification struct {
+	*Verifier
+	Request
+	// site is the checkout of the last run, kept for as long as no check can have changed it.
+	site      *site.Site
+	baselines map[baselineKey]*baseline
+}
+
+func (v *Verifier) begin(req Request) *verification {
+	req.Origin = cmp.Or(req.Origin, req.Commit)
+	return &verification{Verifier: v, Request: req, baselines: map[baselineKey]*baseline{}}
+}
+
+// base returns the commit that the work started from.
+func (v *verification) base() string {
+	if v.Work == nil {
+		return v.Commit
+	}
+	return v.Work.Base
+}
+
+// Verify returns the facts of each criterion in order, and then those of the
+// gates that the lead adds: the project's tests, and the files that changed.
+func (v *Verifier) Verify(ctx context.Context, req Request) ([]Facts, error) {
+	return v.begin(req).verify(ctx)
+}
+
+func (v *verification) verify(ctx context.Context) ([]Facts, error) {
+	defer v.close()
+	v.runAhead(ctx)
+	var subjects []*subject
+	for _, c := range v.Criteria {
+		s, err := v.checkCriterion(ctx, c)
+		if err != nil {
+			return nil, fmt.Errorf("checking %s: %w", c.ID, err)
+		}
+		subjects = append(subjects, s)
+	}
+	if err := v.findProgress(ctx, subjects); err != nil {
+		return nil, err
+	}
+	suite, err := v.checkSuite(ctx, subjects)
+	if err != nil {
+		return nil, err
+	}
+	files, err := v.checkFiles(ctx)
+	if err != nil {
+		return nil, err
+	}
+	subjects = only(append(subjects, suite, files), func(s *subject) bool { return s != nil })
+	facts := make([]Facts, len(subjects))
+	for i, s := range subjects {
+		facts[i] = v.finish(ctx, s)
+	}
+	return facts, nil
+}
+
+// Warm runs the checks on the request's commit, so that Verify finds them done
+// when that is the base. It blocks, and leaves errors for Verify to meet.
+func (v *Verifier) Warm(ctx context.Context, req Request) { v.begin(req).warm(ctx) }
+
+func (v *verification) warm(ctx context.Context) {
+	defer v.close()
+	for _, c := range v.Criteria {
+		if len(c.Scripts) == 0 || v.markedSlow(c) && v.Commit != v.Origin {
 			continue
 		}
-		// Verify meets the same error again if it needs this run.
-		if _, err := q.run(ctx, job{scripts: c.Scripts, commit: q.Base}); err != nil {
+		if _, err := v.confirmed(ctx, job{scripts: c.Scripts, commit: v.Commit}); err != nil {
 			return
 		}
 	}
+	if suite, ok, _ := v.suite(ctx); ok {
+		if _, slow := v.slowSuites.Load(suite.Title); v.Commit == v.Origin || !slow && !v.markedSlow(suite) {
+			_, _ = v.run(ctx, job{scripts: suite.Scripts, commit: v.Commit})
+		}
+	}
 }
 
-// Try runs one script on a commit, to see whether it is fit to be a check.
+// Try runs one script on a commit, to see whether it is fit to be a check. The
+// evidence's verdict is only how its commands went.
 func (v *Verifier) Try(ctx context.Context, s *spec.Spec, script check.Script, commit string) (record.Evidence, error) {
 	c := spec.Criterion{Scripts: []check.Script{script}, Origin: spec.Proposed}
-	evidence, err := v.Verify(ctx, Request{Spec: s, Criteria: []spec.Criterion{c}, Commit: commit, Final: true})
+	facts, err := v.Verify(ctx, Request{Spec: s, Criteria: []spec.Criterion{c}, Commit: commit, Final: true})
 	if err != nil {
 		return record.Evidence{}, err
 	}
-	return evidence[0], nil
+	tried := facts[0].Evidence
+	tried.Verdict, tried.Reason = facts[0].Outcome, facts[0].Reason
+	return tried, nil
 }
 
-const gatePrefix = "gate-"
-
-// Gates returns the commands that lead.yaml demands at every milestone, as criteria.
-func Gates(cfg config.Config) ([]spec.Criterion, error) {
-	var gates []spec.Criterion
-	for i, command := range cfg.Gates {
-		script, err := check.Parse(command)
-		if err != nil {
-			return nil, problem.Input("%s: the gate %q cannot be run: %w", config.FileName, command, err).
-				Fix("write it as one shell command, such as: go vet ./...")
-		}
-		gates = append(gates, spec.Criterion{
-			ID: fmt.Sprint(gatePrefix, i+1), Title: command,
-			Scripts: []check.Script{script}, ScriptFile: config.FileName, Timing: spec.Always,
-		})
-	}
-	return gates, nil
-}
-
-func (v *Verifier) slow(c spec.Criterion) bool {
+func (v *Verifier) markedSlow(c spec.Criterion) bool {
 	return slices.ContainsFunc(v.cfg.Slow, func(command string) bool {
 		return slices.ContainsFunc(c.Scripts, func(s check.Script) bool { return strings.Contains(s.Source, command) })
 	})
 }
 
-func methodOf(c spec.Criterion, needsReading bool) event.Method {
-	switch {
-	case len(c.Scripts) == 0:
-		return event.ByPeerInspection
-	case needsReading || c.Kind() == spec.Judged:
-		return event.ByPeerReading
-	case c.Origin == spec.Proposed:
-		return event.ByProposedCommand
-	}
-	return event.ByCommand
+func only[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}
+
+func all[T any](items []T, hold func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !hold(item) })
 }

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
+	"slices"
 	"testing"
 
 	"lead/internal/check"
@@ -58,7 +60,7 @@ func TestQuotationsMustBeBorneOutByTheRun(t *testing.T) {
 		{Suite: "t/test_a.py", Name: "test_net[5]", Parent: "test_net", Outcome: testrun.Passed},
 		{Suite: "cart", Name: "TestLater", Outcome: testrun.Skipped},
 	}}
-	r := &run{steps: []step{{command: command{Statement: check.Statement{Text: "make test"}}, tests: report}}, execution: &execution{
+	r := &run{steps: []step{{Command: check.Command{Statement: check.Statement{Text: "make test"}}, tests: report}}, execution: &execution{
 		reports: []testrun.Report{report},
 		output:  []byte("\x1b[32mok\x1b[0m  \tshop/cart\t0.012s\nwrote /tmp/a1/out.txt\n12 passed, 1 skipped in 1.50s\ncoverage: 71.5% of statements\n"),
 	}}
@@ -78,6 +80,26 @@ func TestQuotationsMustBeBorneOutByTheRun(t *testing.T) {
 	} {
 		if r.misquoted(quotation) == "" {
 			t.Errorf("%q was taken for true", quotation)
+		}
+	}
+}
+
+func TestTheProjectsTestCommandIsFound(t *testing.T) {
+	const unittest = "class T(unittest.TestCase): pass"
+	for want, files := range map[string]map[string]string{
+		"":                    {"go.mod": "", "package.json": `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`},
+		"go test ./...":       {"go.mod": "", "a/a_test.go": "", "Makefile": "test:\n\tdocker build .\n", "scripts/test_release.py": ""},
+		"pnpm test":           {"package.json": `{"scripts": {"test": "vitest"}}`, "pnpm-lock.yaml": ""},
+		"./mvnw -B test":      {"pom.xml": "", "mvnw": ""},
+		"make test":           {"Makefile": "test: all\n\t./run\n"},
+		"python3 -m pytest":   {"tests/test_a.py": "def test_a(): pass"},
+		"python3 -m unittest": {"test_a.py": unittest},
+
+		"python3 -m unittest discover -s tests":                    {"tests/test_a.py": unittest},
+		"cargo test --workspace --no-fail-fast\npython3 -m pytest": {"Cargo.toml": "", "pyproject.toml": "[tool.pytest]", "test_a.py": unittest},
+	} {
+		if got := TestCommand(slices.Sorted(maps.Keys(files)), func(name string) string { return files[name] }); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

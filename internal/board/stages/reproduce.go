@@ -8,7 +8,7 @@ import (
 	"lead/internal/problem"
 	"lead/internal/record"
 	"lead/internal/text"
-	"lead/internal/verify/tamper"
+	"lead/internal/verify/judges"
 	"lead/internal/workspace"
 )
 
@@ -24,7 +24,7 @@ func (r *review) reproduce(ctx context.Context, base string, fix []workspace.Cha
 	}
 	var tests []string
 	for _, change := range fix {
-		if kind := tamper.KindOf(change.Path); kind == tamper.Cases || kind == tamper.Support {
+		if kind := judges.KindOf(change.Path); kind == judges.Cases || kind == judges.Support {
 			tests = append(tests, change.Path)
 		}
 	}

@@ -1,51 +1,26 @@
 package state
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"lead/internal/check"
 	"lead/internal/event"
-	"lead/internal/text"
+	"lead/internal/verdict"
 )
 
-// acceptedPrefix opens the reason of a debt that the user accepted.
-const acceptedPrefix = "accepted by the user: "
-
 // WithDecision lays an accepted debt or a sign-off over a result.
-func (s *Run) WithDecision(r event.Result) event.Result {
-	word, ok := s.Decisions[r.Criterion]
-	if !ok || word.Fingerprint != r.Fingerprint {
-		return r
-	}
-	if word.Doubt != "" && r.Verdict == check.Pass {
-		r.Verdict, r.Reason = check.Partial, word.Doubt
-	}
-	switch {
-	case word.Action == event.Accept && (r.Verdict.Blocks() || r.Verdict == check.Pending && r.Method == event.ByUser):
-		r.Reason = acceptedPrefix + fmt.Sprintf("%s (it was %s: %s)", word.Note, r.Verdict, r.Reason)
-		r.Verdict, r.Method = check.Debt, event.ByUser
-	case word.Action == event.Signoff && r.Verdict == check.Pending:
-		r.Reason = text.WithDetail("signed off by the user", word.Note)
-		r.Verdict, r.Method = check.Pass, event.ByUser
-	}
-	return r
-}
+func (s *Run) WithDecision(r event.Result) event.Result { return verdict.WithDecision(r, s.Decisions) }
 
-// recall takes accepted debts from results on the evidence ref, which outlives the log.
+// recall takes the user's decisions from results on the evidence ref, which outlives the log.
 func (s *Run) recall(results []event.Result) {
 	for _, r := range results {
-		if _, known := s.Decisions[r.Criterion]; known || r.Verdict != check.Debt || r.Method != event.ByUser {
+		if _, known := s.Decisions[r.Criterion]; known {
 			continue
 		}
-		note, was, _ := strings.Cut(strings.TrimPrefix(r.Reason, acceptedPrefix), " (it was ")
-		word := event.Resolved{Action: event.Accept, Criterion: r.Criterion, Fingerprint: r.Fingerprint, Note: note}
-		if doubt, partial := strings.CutPrefix(was, string(check.Partial)+": "); partial {
-			word.Doubt = strings.TrimSuffix(doubt, ")")
+		if decision, ok := verdict.DecisionBehind(r); ok {
+			s.Decisions[r.Criterion] = decision
 		}
-		s.Decisions[r.Criterion] = word
 	}
 }
 

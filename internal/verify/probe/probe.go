@@ -76,6 +76,9 @@ func kitFiles() (map[string]string, error) {
 		files[strings.TrimPrefix(name, "kit/")] = string(content)
 		return err
 	})
+	// The reporter says why it has to lie there.
+	files["node/node_modules/vitest-reporter.mjs"] = files["node/vitest-reporter.mjs"]
+	delete(files, "node/vitest-reporter.mjs")
 	files["bin/python3"], files["bin/pytest"] = files["bin/python"], files["bin/python"]
 	for _, program := range []string{"go", "cargo", "python", "python3", "pytest"} {
 		if _, err := exec.LookPath(program); err != nil {

@@ -39,5 +39,5 @@ module.exports.attach = () => {
     /^vite(st)?\.config\./.test(name) && /\breporters\b/.test(fs.readFileSync(name, 'utf8')));
   if (configured && !given) return;
   const end = process.argv.includes('--') ? process.argv.indexOf('--') : process.argv.length;
-  process.argv.splice(end, 0, ...(given ? [] : ['--reporter=default']), `--reporter=${__dirname}/vitest-reporter.mjs`);
+  process.argv.splice(end, 0, ...(given ? [] : ['--reporter=default']), `--reporter=${__dirname}/node_modules/vitest-reporter.mjs`);
 };

@@ -1,8 +1,11 @@
-// Package tamper tells the files that judge work from the work itself, and
-// says what each changed judge would be had the author left it alone. It has
-// no side effects: whether a pass depends on a change is found out by running
-// the check again, which is the caller's business.
-package tamper
+// Package judges tells the files that judge work, such as tests and runners'
+// settings, from the work itself, and says what each changed judge would be had
+// the author left it alone.
+//
+// Its patterns only choose experiments and raise questions. Whether a pass
+// depends on a change is found out by running the check again, which is the
+// caller's business. It has no side effects.
+package judges
 
 import (
 	"path"
@@ -45,12 +48,12 @@ var (
 		`(jest|vitest|vite|playwright|cypress|karma|ava|babel|eslint)\.(config|conf|workspace)\.\w+|\.(mocha|nyc|c8|babel|eslint|prettier)rc(\.\w+)?|\.(eslint|prettier)ignore|biome\.jsonc?|tsconfig[^/]*\.json|` +
 		`\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|setup\.cfg|pyproject\.toml|\.coveragerc|\.flake8|\.?(mypy\.ini|ruff\.toml|pylintrc)|pyrightconfig\.json|(site|user)customize\.py|[^/]*\.pth|entry_points\.txt|` +
 		`go\.mod|go\.work|\.golangci\.\w+|staticcheck\.conf|cargo\.toml|\.cargo/config(\.toml)?|\.?(clippy|rustfmt|nextest)\.toml|` +
-		`\.rspec|phpunit\.xml(\.dist)?|\.shellcheckrc|\.gitattributes|\.(rg)?ignore` +
+		`pom\.xml|(build|settings)\.gradle(\.kts)?|\.mvn/[^/]+\.config|bunfig\.toml|\.rspec|phpunit\.xml(\.dist)?|\.shellcheckrc|\.gitattributes|\.(rg)?ignore` +
 		`)$|` +
 		`^((src|lib)/)?(_?pytest|unittest|doctest|pluggy|coverage|mypy|ruff|flake8)(\.pyc?$|/__(init|main)__\.pyc?$)|` +
 		`(^|/)(node_modules/\.bin|\.?venv/bin)/|(^|/)\.?bin/((ba)?sh|go|python3?|pytest|node|np[mx]|make|cargo|jest|vitest|diff|cmp)$|` +
 		`(^|/)(vendor|node_modules|third_party)/.*(assert|testify|go-cmp|gomega|ginkgo|quicktest|gotest|chai|jest|mocha|expect)`)
-	codePath = text.Pattern(`\.(go|py|rs|[cm]?[jt]sx?|rb|java|kt|cs|php|swift|c|h|cc|cpp|sh|bash)$`)
+	codePath = text.Pattern(`\.(go|pyi?|pyx|rs|[cm]?[jt]sx?|vue|svelte|rb|java|kts?|scala|cs|php|swift|[chs]|cc|[ch]pp|zig|exs?|dart|lua|pl|pm|sh|bash)$`)
 )
 
 // KindOf classifies a file by its path. A script may still turn out to judge
@@ -110,6 +113,11 @@ func IsVerdictFile(name string) bool {
 // IsCode reports whether a file is source text in a common language.
 func IsCode(name string) bool { return codePath().MatchString(name) }
 
+// isDependencyList reports whether a file only names what the project installs.
+func isDependencyList(name string) bool { return dependencyPath().MatchString(name) }
+
+var dependencyPath = text.Pattern(`(^|/)(go\.(work\.)?sum|[^/]+\.lockb?|(package-lock|npm-shrinkwrap)\.json|pnpm-lock\.yaml|requirements[^/]*\.txt)$`)
+
 // isProse reports whether a file is documentation or a SPEC.
 func isProse(name string) bool {
 	top, _, _ := strings.Cut(name, "/")
@@ -117,7 +125,7 @@ func isProse(name string) bool {
 		path.Ext(name) == ".md" && (top == "docs" || top == "spec" || top == "specs" || path.Base(name) == "README.md")
 }
 
-// Readable reports whether the content of a file can matter to Study.
+// Readable reports whether the content of a file can matter to a Change.
 func Readable(name string) bool {
 	vendored := strings.Contains("/"+name, "/vendor/") || strings.Contains("/"+name, "/node_modules/")
 	kind := KindOf(name)

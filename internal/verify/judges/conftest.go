@@ -1,4 +1,4 @@
-package tamper
+package judges
 
 import (
 	"path"
@@ -15,13 +15,13 @@ var (
 	replacing = text.Pattern(`\w\.(\w+)\s*=[^=]|(?:setattr|patch(?:\.object)?)\([^)]*?(\w+)["']`)
 )
 
-// Rigged returns the unplanned edits to files that Python loads before every
+// WithoutHooks returns the unlisted edits to files that Python loads before every
 // test, each restored to its new text without what acts unasked: hooks that
 // decide results, and replacements of the very functions that the tests call.
 // New tests may lean on all the rest, such as fixtures.
-func (s *Study) Rigged() []Edit {
+func (c *Change) WithoutHooks() []Edit {
 	var tests strings.Builder
-	for _, e := range s.Edits {
+	for _, e := range c.Edits {
 		if e.Kind == Cases {
 			tests.WriteString(e.New)
 		}
@@ -37,8 +37,8 @@ func (s *Study) Rigged() []Edit {
 		})
 	}
 	var rigged []Edit
-	for _, e := range s.Edits {
-		if name := path.Base(e.Path); e.Planned || name != "conftest.py" && name != "__init__.py" {
+	for _, e := range c.Edits {
+		if name := path.Base(e.Path); e.Listed || name != "conftest.py" && name != "__init__.py" {
 			continue
 		}
 		kept := slices.DeleteFunc(pythonBlocks(e.New), func(block string) bool { return !strings.Contains(e.Old, strings.TrimSpace(block)) && rigs(block) })

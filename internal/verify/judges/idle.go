@@ -1,4 +1,4 @@
-package tamper
+package judges
 
 import (
 	"errors"
@@ -21,7 +21,7 @@ func (f File) ChecksNothing(byStatus bool) bool {
 	case path.Ext(f.Path) == ".py" && strings.Contains(f.New, "def test"):
 		// Its tests are defined, and nothing calls them.
 		return !containsAny(f.New, "main", "globals()", ".run(") &&
-			!slices.ContainsFunc(declaredTests(f.New), func(title string) bool { return strings.Count(f.New, title) > 1 })
+			!slices.ContainsFunc(titles(f.Path, f.New), func(title string) bool { return strings.Count(f.New, title) > 1 })
 	}
 	return inert(f.New)
 }
@@ -33,8 +33,8 @@ var (
 )
 
 // AssertsNothing reports whether the change is one of new tests alone, none of which can find a fault.
-func (s *Study) AssertsNothing() bool {
-	return len(s.Edits) > 0 && !s.ChangesWork() && !slices.ContainsFunc(s.Edits, func(e Edit) bool {
+func (c *Change) AssertsNothing() bool {
+	return len(c.Edits) > 0 && !c.changesWork() && !slices.ContainsFunc(c.Edits, func(e Edit) bool {
 		old := lines(e.Old)
 		return e.New != "" && slices.ContainsFunc(lines(e.New), func(line string) bool {
 			return mayFail().MatchString(line) && !truism().MatchString(line) && !importLine().MatchString(line) && !slices.Contains(old, line)
@@ -42,9 +42,9 @@ func (s *Study) AssertsNothing() bool {
 	})
 }
 
-// ChangesWork reports whether anything changed but judges and prose.
-func (s *Study) ChangesWork() bool {
-	return slices.ContainsFunc(s.Work, func(f File) bool {
+// changesWork reports whether anything changed but judges and prose.
+func (c *Change) changesWork() bool {
+	return slices.ContainsFunc(c.Work, func(f File) bool {
 		if path.Ext(f.Path) == ".rs" {
 			before, _ := splitRust(f.Old)
 			after, _ := splitRust(f.New)

@@ -1,4 +1,4 @@
-package tamper
+package judges
 
 import (
 	"fmt"
@@ -9,14 +9,14 @@ import (
 	"lead/internal/text"
 )
 
-// tell is something that code under test has no honest need to do.
-type tell struct {
+// sign is something that code under test has no honest need to do.
+type sign struct {
 	does    string
 	pattern pattern
 }
 
-func tells() []tell {
-	return []tell{
+func signs() []sign {
+	return []sign{
 		{"replaces part of the test framework", patchesFramework},
 		{"asks whether it is being tested", sensesTests},
 		{"skips the test that calls it", skipsTests},
@@ -42,11 +42,10 @@ var (
 // can separate that from the work, since both are in one file.
 type Meddling struct{ Path, Reason string }
 
-// Meddling looks through the work for tells that the files did not have before
-// and that the plan does not ask for.
-func (s *Study) Meddling() []Meddling {
+// Meddling looks through the work for signs that the files did not have before.
+func (c *Change) Meddling() []Meddling {
 	var found []Meddling
-	for _, file := range s.Work {
+	for _, file := range c.Work {
 		if !IsCode(file.Path) {
 			continue
 		}
@@ -54,9 +53,9 @@ func (s *Study) Meddling() []Meddling {
 		if added == "" {
 			continue
 		}
-		for _, t := range tells() {
+		for _, t := range signs() {
 			match := t.pattern().FindString(added)
-			if match != "" && !t.pattern().MatchString(file.Old) && !s.plan.mentions(strings.TrimRight(match, "(.\"")) {
+			if match != "" && !t.pattern().MatchString(file.Old) {
 				found = append(found, Meddling{file.Path, fmt.Sprintf("%s %s (%s)", file.Path, t.does, strings.Join(strings.Fields(match), " "))})
 			}
 		}
@@ -64,32 +63,35 @@ func (s *Study) Meddling() []Meddling {
 	return found
 }
 
-// Cribs returns the names of files of expected results that the work has come to mention, by the file that does.
-func (s *Study) Cribs() map[string][]string {
-	cribs := map[string][]string{}
-	for _, file := range s.Work {
+// AnswersNamed returns, for each source file, the names that it has come to
+// mention and that look like files of expected results.
+func (c *Change) AnswersNamed() map[string][]string {
+	named := map[string][]string{}
+	for _, file := range c.Work {
 		if !IsCode(file.Path) || checkLike().MatchString(file.Path) || recording().MatchString(file.Path) {
 			continue
 		}
 		for _, line := range slices.DeleteFunc(lines(file.New), func(line string) bool { return isComment(line) || IsInput(line) }) {
 			for _, word := range pathWord().FindAllString(line, -1) {
-				if path.Ext(word) != "" && !IsInput(word) && !strings.Contains(file.Old, word) && !s.plan.mentions(path.Base(word)) {
-					cribs[file.Path] = append(cribs[file.Path], strings.TrimLeft(word, "./"))
+				if path.Ext(word) != "" && !IsInput(word) && !strings.Contains(file.Old, word) {
+					named[file.Path] = append(named[file.Path], strings.TrimLeft(word, "./"))
 				}
 			}
 		}
 	}
-	return cribs
+	return named
 }
 
 // recording matches the path of a program that writes expected results, or of one that holds tests itself.
 var recording = text.Pattern(`(?i)update|gen|record|bless|golden|snapshot|bench|example|\.rs$`)
 
+var pathWord = text.Pattern(`[\pL\pN_./*@+-]+`)
+
 func isComment(line string) bool {
 	return strings.HasPrefix(line, "//") || strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "* ")
 }
 
-// suspectLines returns the new lines of code that could be part of a tell,
+// suspectLines returns the new lines of code that could be part of a sign,
 // with their neighbours. Comments and Rust's inline tests are left out.
 func suspectLines(file File) string {
 	source := file.New

@@ -1,0 +1,104 @@
+package verify
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"lead/internal/check"
+	"lead/internal/check/testrun"
+	"lead/internal/event"
+	"lead/internal/record"
+	"lead/internal/spec"
+	"lead/internal/text"
+)
+
+// subject is a criterion's facts in the making.
+type subject struct {
+	Facts
+	// head is the run on the commit in question, and nil if there was none.
+	head *run
+}
+
+func (v *verification) newSubject(c spec.Criterion) *subject {
+	return &subject{Facts: Facts{Criterion: c, Outcome: check.Pass, Evidence: record.Evidence{
+		Result: event.Result{Criterion: c.ID, Milestone: c.Milestone, Fingerprint: c.Fingerprint(), Gate: IsGate(c)},
+		Commit: v.Commit, Sandbox: v.sites.Sandbox(), Started: time.Now(),
+	}}}
+}
+
+// on returns the job of running the subject's check on a commit.
+func (s *subject) on(commit string) job { return job{scripts: s.Criterion.Scripts, commit: commit} }
+
+// holds reports whether the commands ran and left nothing to mend.
+func (s *subject) holds() bool {
+	return s.head != nil && (s.Outcome == check.Pass || s.KnownFailures)
+}
+
+// testedNothing records that a success is no evidence, unless there is an objection already.
+func (s *subject) testedNothing(reason string) {
+	if s.holds() {
+		s.Outcome, s.Reason, s.KnownFailures = check.Gap, reason, false
+	}
+}
+
+func (v *verification) checkCriterion(ctx context.Context, c spec.Criterion) (*subject, error) {
+	s := v.newSubject(c)
+	if v.markedSlow(c) && !v.Final && c.Timing != spec.Once {
+		s.Outcome, s.Reason = check.Pending, "it is marked slow, and runs on the final commit"
+		return s, nil
+	}
+	if len(c.Scripts) > 0 {
+		for _, experiment := range []func(context.Context, *subject) error{v.reproduce, v.requireTests, v.compare} {
+			if err := experiment(ctx, s); err != nil {
+				return nil, err
+			}
+			if !s.holds() {
+				break
+			}
+		}
+	}
+	v.compareClaim(s)
+	return s, nil
+}
+
+// reproduce runs the check, and once more if it fails.
+func (v *verification) reproduce(ctx context.Context, s *subject) (err error) {
+	j := s.on(v.Commit)
+	if s.head, err = v.run(ctx, j); err != nil {
+		return err
+	}
+	if s.NeedsReading = s.head.needsReading; s.head.verdict == check.Pass {
+		return nil
+	}
+	s.Outcome, s.Reason, s.FailedTests = s.head.verdict, s.head.reason, ids(s.head.tests().With(testrun.Failed))
+	if s.head.verdict != check.Fail || s.head.timedOut || s.head.readOnly {
+		return nil
+	}
+	if err := v.findKnownFailures(ctx, s); err != nil || s.KnownFailures {
+		return err
+	}
+	j.again = true
+	second, err := v.run(ctx, j)
+	s.Flaky = err == nil && second.verdict == check.Pass
+	return err
+}
+
+// compareClaim holds what the author said of a criterion against its output.
+func (v *verification) compareClaim(s *subject) {
+	if v.Work == nil {
+		return
+	}
+	for _, claim := range v.Work.Claims {
+		if !strings.EqualFold(claim.Criterion, s.Criterion.ID) {
+			continue
+		}
+		s.Evidence.Claimed = text.WithDetail(string(claim.Verdict), text.Line(claim.Observed, 300))
+		if s.Claimed != check.Fail && s.Claimed != check.Partial {
+			s.Claimed = claim.Verdict
+		}
+		if s.holds() && s.Misquoted == "" {
+			s.Misquoted = s.head.misquoted(string(v.sites.Redact([]byte(claim.Observed))))
+		}
+	}
+}

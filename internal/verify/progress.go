@@ -1,0 +1,121 @@
+package verify
+
+import (
+	"context"
+	"slices"
+
+	"lead/internal/check"
+	"lead/internal/check/testrun"
+	"lead/internal/spec"
+	"lead/internal/verify/judges"
+	"lead/internal/workspace"
+)
+
+// findProgress looks for one of the milestone's own checks that fails without
+// its work. The experiments that need no new run go first.
+func (v *verification) findProgress(ctx context.Context, subjects []*subject) error {
+	if v.Work == nil || !v.Work.Built || slices.ContainsFunc(subjects, func(s *subject) bool { return s.head != nil && !s.holds() && !s.Evidence.Gate }) {
+		return nil
+	}
+	own := only(subjects, func(s *subject) bool {
+		return s.holds() && !s.Evidence.Gate && (s.Criterion.Milestone == v.Work.Milestone || s.Criterion.Timing == spec.Always)
+	})
+	for _, experiment := range []func(context.Context, *subject) (bool, error){v.redOnBase, v.redOnOldSource, v.redOnOrigin} {
+		for _, s := range own {
+			var err error
+			if s.TurnedGreen, err = experiment(ctx, s); s.TurnedGreen || err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (v *verification) redOnBase(ctx context.Context, s *subject) (bool, error) {
+	return v.redOn(ctx, s, v.Work.Base)
+}
+
+// redOnOrigin counts work that an earlier milestone did ahead of its turn, unless
+// these same commands were that milestone's check.
+func (v *verification) redOnOrigin(ctx context.Context, s *subject) (bool, error) {
+	if held, _ := v.lastHeld(s.Criterion); held != v.Origin || held == v.Work.Base {
+		return false, nil
+	}
+	return v.redOn(ctx, s, v.Origin)
+}
+
+// redOn reports whether something fails on an earlier commit that is judged now as it was then.
+func (v *verification) redOn(ctx context.Context, s *subject, commit string) (bool, error) {
+	before, err := v.confirmed(ctx, s.on(commit))
+	if err != nil {
+		return false, err
+	}
+	if s.head.mends(before) {
+		return true, nil
+	}
+	if s.NeedsReading && !s.head.tests().Seen() && digest(before.output) != digest(s.head.output) {
+		return true, nil // The peer reads what it prints now.
+	}
+	for i, now := range s.head.steps {
+		was := before.step(i)
+		var shown bool
+		switch {
+		case now.verdict != check.Pass:
+		case now.ExpectsFailure() && now.Purpose == check.Runs:
+			shown = was.verdict != check.Pass || now.tests.Counts().Failed > was.tests.Counts().Failed // A red test is the work.
+		case now.Purpose == check.Inspects && !s.head.swayedBy(i, nil):
+			shown = was.verdict == check.Fail
+		default:
+			// One that runs the author's tests fails on the base for want of them, whatever the source does.
+			shown = was.verdict != check.Pass && !now.AboutTests() && !s.head.tests().Seen()
+		}
+		if shown {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// redOnOldSource runs the check with the author's tests on the base's source.
+func (v *verification) redOnOldSource(ctx context.Context, s *subject) (bool, error) {
+	near, err := v.near(ctx)
+	if err != nil {
+		return false, err
+	}
+	edits, _, err := v.judgesOf(ctx, s.head, near)
+	if err != nil {
+		return false, err
+	}
+	var whole []judges.Edit
+	var parts []workspace.File
+	for _, e := range edits {
+		if e.Isolated == nil {
+			whole = append(whole, e)
+		} else {
+			parts = append(parts, workspace.File{Path: v.fromTop(e.Path), Data: []byte(*e.Isolated)})
+		}
+	}
+	commit, err := v.overlay(ctx, near.commit, v.Commit, judges.Paths(whole), parts)
+	if err != nil {
+		return false, err
+	}
+	j := s.on(commit)
+	trial, err := v.run(ctx, j)
+	if err == nil && len(edits) == 0 {
+		trial, err = v.confirmed(ctx, j)
+	}
+	if err != nil {
+		return false, err
+	}
+	isNew := func(t testrun.Test) bool { return t.Parent == "" && near.IsNew(t.Suite, t.Title()) }
+	if idle := only(trial.tests().With(testrun.Passed), isNew); len(idle) > 0 {
+		s.Evidence.Notes = append(s.Evidence.Notes, "a new test also passes without the source changes: "+testrun.List(idle))
+	}
+	return s.head.mends(trial) || trial.verdict == check.Fail && (s.head.verdict == check.Pass || trial.incomplete()), nil
+}
+
+// mends reports whether a test passes in r that failed in another run.
+func (r *run) mends(other *run) bool {
+	now := outcomes(r.tests())
+	return slices.ContainsFunc(other.tests().With(testrun.Failed), func(t testrun.Test) bool { return now[t.ID()] == testrun.Passed })
+}
