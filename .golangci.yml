@@ -113,7 +113,8 @@ linters:
             - {pkg: lead/internal/crew, desc: *why}
             - {pkg: lead/internal/project, desc: *why}
             - {pkg: lead/internal/store, desc: *why}
-            - {pkg: lead/internal/workspace, desc: *why}
+            - {pkg: lead/internal/worktree, desc: *why}
+            - {pkg: lead/internal/git, desc: *why}
             - {pkg: os, desc: *why}
         review:
           files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, *run, &review "!**/internal/review/**"]
@@ -140,10 +141,11 @@ linters:
             - {pkg: lead/internal/record, desc: *why}
             - {pkg: lead/internal/store, desc: *why}
         machine:
-          files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, *run, *review, *crew, *agents, *verdict, *evidence, &machine "!**/internal/{site,workspace,sandbox}/**"]
+          files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, *run, *review, *crew, *agents, *verdict, *evidence, &machine "!**/internal/{site,worktree,git,sandbox}/**"]
           deny:
             - {pkg: lead/internal/site, desc: &why "reading settings, SPECs and checks starts no process"}
-            - {pkg: lead/internal/workspace, desc: *why}
+            - {pkg: lead/internal/worktree, desc: *why}
+            - {pkg: lead/internal/git, desc: *why}
             - {pkg: lead/internal/sandbox, desc: *why}
         model:
           files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, *run, *review, *crew, *agents, *verdict, *evidence, *machine, &model "!**/internal/{config,event,spec,check}/**"]

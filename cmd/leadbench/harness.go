@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"lead/internal/disk"
 	"lead/internal/sandbox"
-	"lead/internal/workspace"
 )
 
 // harness is the program under test and a folder for all that the benchmarks make.
@@ -32,7 +32,7 @@ func (h *harness) close() error {
 		h.note("The repositories are in %s.", h.dir)
 		return nil
 	}
-	return workspace.RemoveAll(h.dir)
+	return disk.RemoveAll(h.dir)
 }
 
 // build compiles the lead as it is released, unless a program was named.

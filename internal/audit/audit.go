@@ -13,6 +13,7 @@ import (
 	"lead/internal/check"
 	"lead/internal/config"
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/project"
 	"lead/internal/record"
 	"lead/internal/run"
@@ -20,7 +21,6 @@ import (
 	"lead/internal/spec"
 	"lead/internal/spec/load"
 	"lead/internal/text"
-	"lead/internal/workspace"
 )
 
 // Options say what to audit, and how closely.
@@ -114,7 +114,7 @@ func Run(ctx context.Context, o Options) (Report, error) {
 
 // recordedRun returns the run as the evidence ref has it, at the last checked
 // commit and with what the audit found.
-func recordedRun(ctx context.Context, repo *workspace.Repo, found record.Audit, cfg config.Config) (*state.Run, error) {
+func recordedRun(ctx context.Context, repo *git.Repo, found record.Audit, cfg config.Config) (*state.Run, error) {
 	st, err := run.LoadFrom(ctx, &project.Project{Root: repo.Root, Config: cfg, Repo: repo}, found.Spec, nil)
 	if err != nil {
 		return nil, err
@@ -135,13 +135,13 @@ func recordedRun(ctx context.Context, repo *workspace.Repo, found record.Audit, 
 }
 
 // find falls back on the pinned SPEC, since a clone lacks one that was never committed.
-func find(ctx context.Context, cwd, arg string) (*workspace.Repo, *spec.Spec, error) {
+func find(ctx context.Context, cwd, arg string) (*git.Repo, *spec.Spec, error) {
 	s, loadErr := run.Find(ctx, cwd, arg)
 	if loadErr == nil {
-		repo, err := workspace.Open(ctx, s.Root)
+		repo, err := git.Open(ctx, s.Root)
 		return repo, s, err
 	}
-	repo, err := workspace.Open(ctx, load.Root(cwd))
+	repo, err := git.Open(ctx, load.Root(cwd))
 	if err != nil {
 		return nil, nil, loadErr
 	}
@@ -156,12 +156,12 @@ func find(ctx context.Context, cwd, arg string) (*workspace.Repo, *spec.Spec, er
 }
 
 // uncheckedWork points out a branch whose files are no longer those that the evidence is about.
-func uncheckedWork(ctx context.Context, repo *workspace.Repo, branch, checked string) ([]string, error) {
-	tip, ok, err := repo.Resolve(ctx, workspace.BranchPrefix+branch)
+func uncheckedWork(ctx context.Context, repo *git.Repo, branch, checked string) ([]string, error) {
+	tip, ok, err := repo.Refs.Resolve(ctx, git.BranchPrefix+branch)
 	if err != nil || !ok || tip == checked {
 		return nil, err
 	}
-	changes, err := repo.Changes(ctx, checked, tip)
+	changes, err := repo.Diffs.Changes(ctx, checked, tip)
 	if err != nil || len(changes) == 0 {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"lead/internal/check"
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/problem"
 	"lead/internal/record"
 	"lead/internal/sandbox"
@@ -16,19 +17,19 @@ import (
 	"lead/internal/spec"
 	"lead/internal/verdict"
 	"lead/internal/verify"
-	"lead/internal/workspace"
+	"lead/internal/worktree"
 )
 
 // rerun repeats the pinned checks behind each PASS, lowers the verdicts that
 // they no longer bear out, and returns how many criteria it checked.
-func rerun(ctx context.Context, repo *workspace.Repo, local *spec.Spec, found *record.Audit, o Options) (n int, err error) {
+func rerun(ctx context.Context, repo *git.Repo, local *spec.Spec, found *record.Audit, o Options) (n int, err error) {
 	pinned, err := record.Pinned(ctx, repo, local.ID)
 	if err != nil {
 		return 0, err
 	}
 	pinned.Files = local.Files
 	revision := cmp.Or(o.At, found.Commit)
-	target, ok, err := repo.Resolve(ctx, revision)
+	target, ok, err := repo.Refs.Resolve(ctx, revision)
 	if err != nil {
 		return 0, err
 	} else if !ok {
@@ -38,7 +39,7 @@ func rerun(ctx context.Context, repo *workspace.Repo, local *spec.Spec, found *r
 	if err != nil {
 		return 0, err
 	}
-	sites := site.New(repo, o.Config, box)
+	sites := site.New(worktree.NewPool(repo), o.Config, box)
 	defer func() { err = errors.Join(err, sites.Close()) }()
 	verifier := verify.New(repo, sites, o.Config)
 

@@ -14,13 +14,13 @@ import (
 	"lead/internal/config"
 	"lead/internal/crew"
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/role"
 	"lead/internal/spec"
 	"lead/internal/spec/load"
 	"lead/internal/spec/prose"
 	"lead/internal/text"
 	"lead/internal/verify"
-	"lead/internal/workspace"
 )
 
 // batchSize is how many criteria one agent is asked about.
@@ -30,7 +30,7 @@ const batchSize = 25
 type Binder struct {
 	Spec     *spec.Spec
 	Base     string
-	Repo     *workspace.Repo
+	Repo     *git.Repo
 	Crew     *crew.Crew
 	Verifier *verify.Verifier
 }
@@ -134,7 +134,7 @@ func (b Binder) Try(ctx context.Context, c spec.Criterion, source string) (guard
 		return false, err
 	}
 	// It guards what is there already, or else it passes whatever is there.
-	nothing, err := b.Repo.CommitFiles(ctx, "", "An empty project", nil)
+	nothing, err := b.Repo.Commits.CommitFiles(ctx, "", "An empty project", nil)
 	if err != nil {
 		return false, err
 	}

@@ -6,8 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"lead/internal/git"
 	"lead/internal/text"
-	"lead/internal/workspace"
+	"lead/internal/worktree"
 )
 
 func (a *app) cleanCommand() *cobra.Command {
@@ -23,21 +24,22 @@ your checkout are left alone.`,
 		Args: usage(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			// A full disk must not stop this, so the store is not opened.
-			repo, err := workspace.Open(cmd.Context(), ".")
+			repo, err := git.Open(cmd.Context(), ".")
 			if err != nil {
 				return err
 			}
-			orphans, err := repo.CleanOrphans(cmd.Context())
+			pool := worktree.NewPool(repo)
+			orphans, err := pool.CleanOrphans(cmd.Context())
 			if err != nil {
 				return err
 			}
-			own, err := repo.Clean(cmd.Context(), all)
+			own, err := pool.Clean(cmd.Context(), all)
 			if err != nil {
 				return err
 			}
-			worktrees := append(append([]workspace.Cleaned{}, own...), orphans...)
+			worktrees := append(append([]worktree.Cleaned{}, own...), orphans...)
 			return a.report(struct {
-				Worktrees []workspace.Cleaned `json:"worktrees"`
+				Worktrees []worktree.Cleaned `json:"worktrees"`
 			}{worktrees}, func(w io.Writer) { printCleaned(w, worktrees) })
 		},
 	}
@@ -46,7 +48,7 @@ your checkout are left alone.`,
 	return cmd
 }
 
-func printCleaned(w io.Writer, worktrees []workspace.Cleaned) {
+func printCleaned(w io.Writer, worktrees []worktree.Cleaned) {
 	removed := 0
 	for _, tree := range worktrees {
 		if tree.SavedTo != "" {

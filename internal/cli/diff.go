@@ -11,12 +11,12 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"lead/internal/git"
 	"lead/internal/land"
 	"lead/internal/project"
 	"lead/internal/run"
 	"lead/internal/spec"
 	"lead/internal/text"
-	"lead/internal/workspace"
 )
 
 func (a *app) diffCommand() *cobra.Command {
@@ -38,7 +38,7 @@ its latest attempt, if it has not folded.`,
 			return err
 		}
 		if a.json {
-			patch, err := p.Repo.Diff(ctx, work.Base, work.Commit)
+			patch, err := p.Repo.Diffs.Diff(ctx, work.Base, work.Commit)
 			if err != nil {
 				return err
 			}
@@ -52,13 +52,13 @@ its latest attempt, if it has not folded.`,
 			a.warn("no file has changed; lead status %s says where the run stands", run.Arg(s))
 			return nil
 		}
-		format := workspace.Patch
+		format := git.Patch
 		if stat {
-			format = workspace.Stat
+			format = git.Stat
 		}
 		diff, sink := io.Pipe()
 		defer diff.Close()
-		go func() { sink.CloseWithError(p.Repo.WriteDiff(ctx, sink, format, work.Base, work.Commit)) }()
+		go func() { sink.CloseWithError(p.Repo.Diffs.WriteDiff(ctx, sink, format, work.Base, work.Commit)) }()
 		return printDiff(a.stdout, diff)
 	})
 }

@@ -9,7 +9,7 @@ import (
 	"lead/internal/run"
 	"lead/internal/spec"
 	"lead/internal/spec/load"
-	"lead/internal/workspace"
+	"lead/internal/worktree"
 )
 
 // workingDir returns the folder in which a command looks for its project. In
@@ -20,7 +20,7 @@ func workingDir(cmd *cobra.Command) (string, error) {
 	if err != nil || cmd.Name() == "verify" {
 		return cwd, err
 	}
-	return workspace.Home(cwd), nil
+	return worktree.UserDir(cwd), nil
 }
 
 // openProject opens the project that the working directory is in.

@@ -56,7 +56,7 @@ func Run(ctx context.Context, watch func(event.Event)) (root string, state *stat
 	}
 	state, err = run.Run(ctx, p, s, run.Options{Watch: watch, Flags: "--agent-command " + text.ShellWord(cfg.Agent.Command)})
 	closeErr := p.Close()
-	_, cleanErr := p.Repo.Clean(context.WithoutCancel(ctx), false)
+	_, cleanErr := p.Pool.Clean(context.WithoutCancel(ctx), false)
 	return s.Root, state, errors.Join(err, closeErr, cleanErr)
 }
 

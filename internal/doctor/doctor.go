@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"lead/internal/config"
+	"lead/internal/git"
 	"lead/internal/problem"
 	"lead/internal/sandbox"
-	"lead/internal/workspace"
 )
 
 // Status is how one thing stands.
@@ -94,11 +94,11 @@ func examineGit(ctx context.Context) Finding {
 }
 
 func examineRepository(ctx context.Context, root string) Finding {
-	repo, err := workspace.Open(ctx, root)
+	repo, err := git.Open(ctx, root)
 	if err != nil {
 		return finding("repository", "", err)
 	}
-	head, err := repo.Head(ctx)
+	head, err := repo.Refs.Head(ctx)
 	return finding("repository", fmt.Sprintf("%s, at %.7s", repo.Root, head), err)
 }
 

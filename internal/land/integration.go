@@ -8,6 +8,7 @@ import (
 
 	"lead/internal/check"
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/problem"
 	"lead/internal/project"
 	"lead/internal/record"
@@ -17,14 +18,13 @@ import (
 	"lead/internal/text"
 	"lead/internal/verdict"
 	"lead/internal/verify"
-	"lead/internal/workspace"
 )
 
 // Integration merges the board's finished cards into the branch that the user
 // has checked out. If that branch has moved, the merge must not break a check
 // of any card that it brings.
 func Integration(ctx context.Context, p *project.Project, o Options) (Result, error) {
-	tip, ok, err := p.Repo.Resolve(ctx, workspace.BranchPrefix+record.IntegrationBranch)
+	tip, ok, err := p.Repo.Refs.Resolve(ctx, git.BranchPrefix+record.IntegrationBranch)
 	if err != nil {
 		return Result{}, err
 	}
@@ -100,11 +100,11 @@ func (c card) readiness(ctx context.Context, p *project.Project) (state.Readines
 
 // cardsOn returns the SPECs whose work tip holds and the user's branch does not.
 func cardsOn(ctx context.Context, p *project.Project, tip string) ([]card, error) {
-	refs, err := p.Repo.Refs(ctx, record.AllRefs)
+	refs, err := p.Repo.Refs.List(ctx, record.AllRefs)
 	if err != nil {
 		return nil, err
 	}
-	arriving, err := p.Repo.Between(ctx, "HEAD", tip)
+	arriving, err := p.Repo.History.Between(ctx, "HEAD", tip)
 	if err != nil {
 		return nil, err
 	}

@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/problem"
 	"lead/internal/text"
-	"lead/internal/workspace"
 )
 
 // Options say how work lands.
@@ -91,7 +91,7 @@ type source struct {
 type landing struct {
 	source
 	Options
-	repo *workspace.Repo
+	repo *git.Repo
 	// onto is the user's branch, and head its tip.
 	onto, head string
 	// leftBehind counts the upstream commits that onto lacks, and must not get.
@@ -100,9 +100,9 @@ type landing struct {
 	copied bool
 }
 
-func newLanding(ctx context.Context, repo *workspace.Repo, branch string, o Options) (l *landing, err error) {
+func newLanding(ctx context.Context, repo *git.Repo, branch string, o Options) (l *landing, err error) {
 	l = &landing{Options: o, repo: repo}
-	if l.onto, l.head, err = repo.LandingBranch(ctx); err != nil {
+	if l.onto, l.head, err = repo.Checkout.LandingBranch(ctx); err != nil {
 		return nil, err
 	}
 	if l.onto == branch {
@@ -123,10 +123,10 @@ func (l *landing) land(ctx context.Context, from source) (Result, error) {
 		return result, nil
 	case merged.Commit == l.head:
 		result.Outcome = AlreadyLanded
-		return result, l.repo.TidyLanding(ctx)
+		return result, l.repo.Checkout.TidyLanding(ctx)
 	}
 
-	advance := workspace.Advance{Branch: l.onto, From: l.head, To: merged.Commit, Reason: "lead land: " + l.branch, Spare: l.spare}
+	advance := git.Advance{Branch: l.onto, From: l.head, To: merged.Commit, Reason: "lead land: " + l.branch, Spare: l.spare}
 	if result.Rechecked, result.Failures, err = l.check(ctx, advance); err != nil {
 		return Result{}, err
 	}
@@ -137,47 +137,47 @@ func (l *landing) land(ctx context.Context, from source) (Result, error) {
 	}
 	if l.copied {
 		// The ref counts only once the user's branch holds its commit, so a crash between the two does no harm.
-		if err := l.repo.UpdateRefs(ctx, workspace.RefUpdate{Name: l.squashes + l.tip, Old: workspace.Any, New: merged.Commit}); err != nil {
+		if err := l.repo.Refs.Update(ctx, git.RefUpdate{Name: l.squashes + l.tip, Old: git.Any, New: merged.Commit}); err != nil {
 			return Result{}, err
 		}
 	}
 	result.Outcome, result.Commit = Landed, merged.Commit
-	return result, l.repo.Advance(ctx, advance)
+	return result, l.repo.Checkout.Advance(ctx, advance)
 }
 
 // merge returns the user's branch with the work on it, which is the branch as
 // it stands if it has the work already.
-func (l *landing) merge(ctx context.Context) (workspace.Merged, error) {
-	if landed, err := l.repo.IsAncestor(ctx, l.tip, l.head); landed || err != nil {
-		return workspace.Merged{Commit: l.head}, err
+func (l *landing) merge(ctx context.Context) (git.Merged, error) {
+	if landed, err := l.repo.History.IsAncestor(ctx, l.tip, l.head); landed || err != nil {
+		return git.Merged{Commit: l.head}, err
 	}
 	squashed, err := l.lastSquashed(ctx)
 	if err != nil || squashed == l.tip {
-		return workspace.Merged{Commit: l.head}, err
+		return git.Merged{Commit: l.head}, err
 	}
 	known, without := []string{l.head}, l.upstream
 	if squashed != "" {
 		known, without = append(known, squashed), append(slices.Clone(without), squashed)
 	}
 	if l.leftBehind, err = lacking(ctx, l.repo, l.upstream, known...); err != nil {
-		return workspace.Merged{}, err
+		return git.Merged{}, err
 	}
 	message := cmp.Or(l.Message, l.summary)
 	l.copied = l.Squash || squashed != "" || l.leftBehind > 0
 	switch {
 	case !l.copied:
-		return l.repo.Join(ctx, l.head, l.tip, cmp.Or(l.Message, fmt.Sprintf("Merge branch '%s'", l.branch)))
+		return l.repo.Merges.Join(ctx, l.head, l.tip, cmp.Or(l.Message, fmt.Sprintf("Merge branch '%s'", l.branch)))
 	case l.Squash || squashed != "": // After a squash, a merge would bring back the commits that it replaced.
-		return l.repo.Apply(ctx, l.head, l.tip, without, message)
+		return l.repo.Merges.Apply(ctx, l.head, l.tip, without, message)
 	default:
-		return l.repo.Replay(ctx, l.head, l.tip, without, message)
+		return l.repo.Merges.Replay(ctx, l.head, l.tip, without, message)
 	}
 }
 
 // lastSquashed returns the newest commit of the work that reached the user's
 // branch in a squash, or "".
 func (l *landing) lastSquashed(ctx context.Context) (string, error) {
-	refs, err := l.repo.Refs(ctx, l.squashes)
+	refs, err := l.repo.Refs.List(ctx, l.squashes)
 	if err != nil {
 		return "", err
 	}
@@ -198,7 +198,7 @@ func (l *landing) lastSquashed(ctx context.Context) (string, error) {
 // allAncestors reports whether in each pair the second descends from the first.
 func (l *landing) allAncestors(ctx context.Context, pairs ...[2]string) (bool, error) {
 	for _, pair := range pairs {
-		if is, err := l.repo.IsAncestor(ctx, pair[0], pair[1]); !is {
+		if is, err := l.repo.History.IsAncestor(ctx, pair[0], pair[1]); !is {
 			return false, err
 		}
 	}
@@ -206,13 +206,13 @@ func (l *landing) allAncestors(ctx context.Context, pairs ...[2]string) (bool, e
 }
 
 // check runs the checks again unless the merged tree is the one that they passed on.
-func (l *landing) check(ctx context.Context, a workspace.Advance) (ran bool, failures []Failure, err error) {
-	changes, err := l.repo.Changes(ctx, l.tip, a.To)
+func (l *landing) check(ctx context.Context, a git.Advance) (ran bool, failures []Failure, err error) {
+	changes, err := l.repo.Diffs.Changes(ctx, l.tip, a.To)
 	if err != nil || len(changes) == 0 {
 		return false, nil, err
 	}
 	// The checks may be slow, so the user hears first of a file that is in the way.
-	if err := l.repo.CanAdvance(ctx, a); err != nil {
+	if err := l.repo.Checkout.CanAdvance(ctx, a); err != nil {
 		return false, nil, err
 	}
 	if l.Progress != nil {
@@ -238,7 +238,7 @@ func (l *landing) mendOnBranch(ctx context.Context, failed string) ([]string, er
 		return l.mendByHand(), nil
 	}
 	if l.leftBehind == 0 {
-		merged, err := l.repo.Join(ctx, l.tip, l.head, fmt.Sprintf("Merge branch '%s' into %s", l.onto, l.branch))
+		merged, err := l.repo.Merges.Join(ctx, l.tip, l.head, fmt.Sprintf("Merge branch '%s' into %s", l.onto, l.branch))
 		if err != nil || len(merged.Conflicts) > 0 {
 			return l.mendByHand(), err
 		}

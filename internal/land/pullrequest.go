@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/problem"
 	"lead/internal/project"
 	"lead/internal/record"
@@ -18,7 +19,6 @@ import (
 	"lead/internal/sandbox"
 	"lead/internal/spec"
 	"lead/internal/text"
-	"lead/internal/workspace"
 )
 
 const ghTimeout = 2 * time.Minute
@@ -54,31 +54,31 @@ func PullRequest(ctx context.Context, p *project.Project, s *spec.Spec) (Result,
 // has one of that name, for the pull request to aim at.
 func publish(ctx context.Context, p *project.Project, st *state.Run) (base string, err error) {
 	repo, remote := p.Repo, p.Config.Remote
-	if url, err := repo.RemoteURL(ctx, remote); err != nil {
+	if url, err := repo.Remotes.URL(ctx, remote); err != nil {
 		return "", err
 	} else if url == "" {
 		return "", problem.Input("the repository has no remote %s", remote).
 			Fix("git remote add %s URL, or set remote in lead.yaml", text.ShellWord(remote))
 	}
-	evidence, _, err := repo.Resolve(ctx, record.EvidenceRef(st.Spec))
+	evidence, _, err := repo.Refs.Resolve(ctx, record.EvidenceRef(st.Spec))
 	if err != nil {
 		return "", err
 	}
-	if base, err = repo.Branch(ctx); err != nil {
+	if base, err = repo.Refs.Branch(ctx); err != nil {
 		return "", err
 	}
 	branch := record.Branch(st.Spec)
-	updates := []workspace.RefUpdate{{Name: record.BranchRef(st.Spec), New: st.Tip}, {Name: record.EvidenceRef(st.Spec), New: evidence}}
-	theirs, err := repo.Fetch(ctx, remote, updates[0].Name, updates[1].Name, workspace.BranchPrefix+base)
+	updates := []git.RefUpdate{{Name: record.BranchRef(st.Spec), New: st.Tip}, {Name: record.EvidenceRef(st.Spec), New: evidence}}
+	theirs, err := repo.Remotes.Fetch(ctx, remote, updates[0].Name, updates[1].Name, git.BranchPrefix+base)
 	if err != nil {
 		return "", err
 	}
 	for i, u := range updates {
-		held := workspace.CommitOf(theirs, u.Name)
+		held := git.CommitOf(theirs, u.Name)
 		if held == "" {
 			continue
 		}
-		if behind, err := repo.IsAncestor(ctx, held, u.New); err != nil {
+		if behind, err := repo.History.IsAncestor(ctx, held, u.New); err != nil {
 			return "", err
 		} else if !behind {
 			return "", problem.Blocked("%s on %s has commits that are not here, so nothing was pushed", u.Name, remote).
@@ -87,7 +87,7 @@ func publish(ctx context.Context, p *project.Project, st *state.Run) (base strin
 		}
 		updates[i].Old = held
 	}
-	target := pullRequestTarget{remote, base, workspace.CommitOf(theirs, workspace.BranchPrefix+base)}
+	target := pullRequestTarget{remote, base, git.CommitOf(theirs, git.BranchPrefix+base)}
 	if base == branch || target.commit == "" {
 		if target, err = defaultTarget(ctx, repo, remote); err != nil {
 			return "", err
@@ -97,7 +97,7 @@ func publish(ctx context.Context, p *project.Project, st *state.Run) (base strin
 	if err := requireOnlyWork(ctx, repo, st, target); err != nil {
 		return "", err
 	}
-	return base, repo.Publish(ctx, remote, updates...)
+	return base, repo.Remotes.Publish(ctx, remote, updates...)
 }
 
 // pullRequestTarget is the branch of the remote at which a pull request aims.
@@ -105,16 +105,16 @@ type pullRequestTarget struct{ remote, branch, commit string }
 
 func (t pullRequestTarget) String() string { return t.branch + " on " + t.remote }
 
-func defaultTarget(ctx context.Context, repo *workspace.Repo, remote string) (pullRequestTarget, error) {
-	branch, err := repo.DefaultBranch(ctx, remote)
+func defaultTarget(ctx context.Context, repo *git.Repo, remote string) (pullRequestTarget, error) {
+	branch, err := repo.Remotes.DefaultBranch(ctx, remote)
 	if err != nil {
 		return pullRequestTarget{}, err
 	}
-	refs, err := repo.Fetch(ctx, remote, workspace.BranchPrefix+branch)
+	refs, err := repo.Remotes.Fetch(ctx, remote, git.BranchPrefix+branch)
 	if err != nil {
 		return pullRequestTarget{}, err
 	}
-	commit := workspace.CommitOf(refs, workspace.BranchPrefix+branch)
+	commit := git.CommitOf(refs, git.BranchPrefix+branch)
 	if commit == "" {
 		return pullRequestTarget{}, problem.Blocked("%s has neither your branch nor a default one for a pull request to aim at, so nothing was pushed", remote).
 			Fix("git push %s HEAD", text.ShellWord(remote))
@@ -124,8 +124,8 @@ func defaultTarget(ctx context.Context, repo *workspace.Repo, remote string) (pu
 
 // requireOnlyWork refuses a pull request that would bring more than the run's
 // work. It does not replay the work, since the evidence is about these commits.
-func requireOnlyWork(ctx context.Context, repo *workspace.Repo, st *state.Run, target pullRequestTarget) error {
-	current, err := repo.Branch(ctx)
+func requireOnlyWork(ctx context.Context, repo *git.Repo, st *state.Run, target pullRequestTarget) error {
+	current, err := repo.Refs.Branch(ctx)
 	if err != nil {
 		return err
 	}
@@ -143,7 +143,7 @@ func requireOnlyWork(ctx context.Context, repo *workspace.Repo, st *state.Run, t
 	} else if absent == 0 && current != "" && !record.IsLeadBranch(current) {
 		ways = append(ways, fmt.Sprintf("to publish them first: git push %s %s", text.ShellWord(target.remote), text.ShellWord(current)))
 	}
-	replayed, err := repo.Replay(ctx, target.commit, st.Tip, up.tips, summary(st))
+	replayed, err := repo.Merges.Replay(ctx, target.commit, st.Tip, up.tips, summary(st))
 	if err != nil {
 		return err
 	}

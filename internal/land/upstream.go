@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/record"
 	"lead/internal/run/state"
-	"lead/internal/workspace"
 )
 
 // A branch of the lead holds two kinds of commit: its own work, and the upstream
@@ -27,8 +27,8 @@ type upstream struct {
 
 // upstreamOfRun finds the commit from which a run began, and what the user has
 // since brought in from the branch onto, by merging or rebasing.
-func upstreamOfRun(ctx context.Context, repo *workspace.Repo, st *state.Run, onto string) (upstream, error) {
-	start, err := repo.MergeBase(ctx, st.Start.Base, st.Tip)
+func upstreamOfRun(ctx context.Context, repo *git.Repo, st *state.Run, onto string) (upstream, error) {
+	start, err := repo.History.MergeBase(ctx, st.Start.Base, st.Tip)
 	if err != nil {
 		return upstream{}, err
 	}
@@ -36,11 +36,11 @@ func upstreamOfRun(ctx context.Context, repo *workspace.Repo, st *state.Run, ont
 	if onto == "" || record.IsLeadBranch(onto) {
 		return up, nil
 	}
-	commits, err := repo.Commits(ctx, []string{st.Tip}, start)
+	commits, err := repo.History.Commits(ctx, []string{st.Tip}, start)
 	if err != nil {
 		return up, err
 	}
-	moves, err := repo.Reflog(ctx, onto)
+	moves, err := repo.Refs.Reflog(ctx, onto)
 	if err != nil {
 		return up, err
 	}
@@ -61,7 +61,7 @@ func upstreamOfRun(ctx context.Context, repo *workspace.Repo, st *state.Run, ont
 		}
 	}
 	for _, tip := range tips {
-		newer, err := repo.IsAncestor(ctx, up.base, tip)
+		newer, err := repo.History.IsAncestor(ctx, up.base, tip)
 		if err != nil {
 			return up, err
 		}
@@ -73,31 +73,31 @@ func upstreamOfRun(ctx context.Context, repo *workspace.Repo, st *state.Run, ont
 }
 
 // workHasLanded reports whether the branch onto has all the work that lies between start and commit.
-func workHasLanded(ctx context.Context, repo *workspace.Repo, work map[string]bool, start, commit, onto string) (bool, error) {
-	head, _, err := repo.Resolve(ctx, workspace.BranchPrefix+onto)
+func workHasLanded(ctx context.Context, repo *git.Repo, work map[string]bool, start, commit, onto string) (bool, error) {
+	head, _, err := repo.Refs.Resolve(ctx, git.BranchPrefix+onto)
 	if err != nil {
 		return false, err
 	}
-	absent, err := repo.Commits(ctx, []string{commit}, head)
+	absent, err := repo.History.Commits(ctx, []string{commit}, head)
 	for _, c := range slices.Backward(absent) {
 		if work[c.ID] {
-			return repo.Reached(ctx, start, c.ID, head)
+			return repo.History.Reached(ctx, start, c.ID, head)
 		}
 	}
 	return err == nil, err
 }
 
 // workOfRun returns commits that are known to hold work of the run.
-func workOfRun(ctx context.Context, repo *workspace.Repo, st *state.Run, commits []workspace.Commit, moves []workspace.Move) (map[string]bool, error) {
+func workOfRun(ctx context.Context, repo *git.Repo, st *state.Run, commits []git.Commit, moves []git.Move) (map[string]bool, error) {
 	work := foldCommits(st.Folds)
-	if rewritten := !slices.ContainsFunc(commits, func(c workspace.Commit) bool { return work[c.ID] }); rewritten {
+	if rewritten := !slices.ContainsFunc(commits, func(c git.Commit) bool { return work[c.ID] }); rewritten {
 		// The folds have new ids, so only the reflog's notes tell a landing from the user's own commits.
 		for _, move := range moves {
 			work[move.Commit] = work[move.Commit] || strings.Contains(move.Reason, st.Start.Branch)
 		}
 	}
 	work[st.Tip] = true
-	squashes, err := repo.Refs(ctx, record.Squashes(st.Spec))
+	squashes, err := repo.Refs.List(ctx, record.Squashes(st.Spec))
 	for _, ref := range squashes {
 		work[ref.Commit] = true
 	}
@@ -105,25 +105,25 @@ func workOfRun(ctx context.Context, repo *workspace.Repo, st *state.Run, commits
 }
 
 // upstreamOfCards finds the commits of the user's branches that the integration branch holds and HEAD does not.
-func upstreamOfCards(ctx context.Context, repo *workspace.Repo, cards []card, tip string) ([]string, error) {
-	commits, err := repo.Commits(ctx, []string{tip}, "HEAD")
+func upstreamOfCards(ctx context.Context, repo *git.Repo, cards []card, tip string) ([]string, error) {
+	commits, err := repo.History.Commits(ctx, []string{tip}, "HEAD")
 	if err != nil {
 		return nil, err
 	}
-	refs, err := repo.Refs(ctx, workspace.BranchPrefix)
+	refs, err := repo.Refs.List(ctx, git.BranchPrefix)
 	if err != nil {
 		return nil, err
 	}
 	var branches []string
 	for _, ref := range refs {
-		if name := strings.TrimPrefix(ref.Name, workspace.BranchPrefix); !record.IsLeadBranch(name) {
+		if name := strings.TrimPrefix(ref.Name, git.BranchPrefix); !record.IsLeadBranch(name) {
 			branches = append(branches, name)
 		}
 	}
 	if len(branches) == 0 {
 		return nil, nil
 	}
-	moves, err := repo.Reflog(ctx, branches...)
+	moves, err := repo.Refs.Reflog(ctx, branches...)
 	var folds []event.Folded
 	for _, c := range cards {
 		folds = append(folds, c.ledger.Folds...)
@@ -143,7 +143,7 @@ func foldCommits(folds []event.Folded) map[string]bool {
 
 // newestUpstream returns those of commits, which are in order from the oldest, at which
 // a branch of the user's has been and which hold no work. It leaves out their ancestors.
-func newestUpstream(commits []workspace.Commit, moves []workspace.Move, work map[string]bool) []string {
+func newestUpstream(commits []git.Commit, moves []git.Move, work map[string]bool) []string {
 	visited := map[string]bool{}
 	for _, move := range moves {
 		visited[move.Commit] = true
@@ -170,10 +170,10 @@ func newestUpstream(commits []workspace.Commit, moves []workspace.Move, work map
 
 // lacking counts the commits of upstream that are in none of the others' history.
 // A merge is not counted, since it brings only what its parents do.
-func lacking(ctx context.Context, repo *workspace.Repo, upstream []string, others ...string) (int, error) {
+func lacking(ctx context.Context, repo *git.Repo, upstream []string, others ...string) (int, error) {
 	if len(upstream) == 0 {
 		return 0, nil
 	}
-	commits, err := repo.Commits(ctx, upstream, others...)
-	return len(slices.DeleteFunc(commits, workspace.Commit.IsMerge)), err
+	commits, err := repo.History.Commits(ctx, upstream, others...)
+	return len(slices.DeleteFunc(commits, git.Commit.IsMerge)), err
 }

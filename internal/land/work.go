@@ -6,19 +6,19 @@ import (
 	"strings"
 
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/problem"
 	"lead/internal/project"
 	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/store"
-	"lead/internal/workspace"
 )
 
 // Range is the work between two commits.
 type Range struct {
-	Base    string             `json:"base"`
-	Commit  string             `json:"commit"`
-	Changes []workspace.Change `json:"changes"`
+	Base    string       `json:"base"`
+	Commit  string       `json:"commit"`
+	Changes []git.Change `json:"changes"`
 }
 
 // Work returns what a run has put on its branch. Given a milestone, it returns
@@ -37,14 +37,14 @@ func Work(ctx context.Context, p *project.Project, s *spec.Spec, milestone strin
 	if err != nil {
 		return Range{}, err
 	}
-	changes, err := p.Repo.Changes(ctx, work.Base, work.Commit)
-	work.Changes = append([]workspace.Change{}, changes...)
+	changes, err := p.Repo.Diffs.Changes(ctx, work.Base, work.Commit)
+	work.Changes = append([]git.Change{}, changes...)
 	return work, err
 }
 
 // baseOfWork returns the commit from which the run's own work starts, as landing sees it.
-func baseOfWork(ctx context.Context, repo *workspace.Repo, st *state.Run) (string, error) {
-	onto, err := repo.Branch(ctx)
+func baseOfWork(ctx context.Context, repo *git.Repo, st *state.Run) (string, error) {
+	onto, err := repo.Refs.Branch(ctx)
 	if err != nil {
 		return "", err
 	}

@@ -9,13 +9,14 @@ import (
 
 	"lead/internal/agent"
 	"lead/internal/config"
+	"lead/internal/git"
 	"lead/internal/record"
-	"lead/internal/record/v1"
+	v1 "lead/internal/record/v1"
 	"lead/internal/sandbox"
 	"lead/internal/site"
 	"lead/internal/store"
 	"lead/internal/verify"
-	"lead/internal/workspace"
+	"lead/internal/worktree"
 )
 
 // Project is safe for concurrent use.
@@ -23,7 +24,8 @@ type Project struct {
 	// Root is the project's folder in the user's checkout.
 	Root   string
 	Config config.Config
-	Repo   *workspace.Repo
+	Repo   *git.Repo
+	Pool   *worktree.Pool
 	Store  *store.Store
 	// Supervisor is shared by all of the process's work, and so are its limits.
 	Supervisor *agent.Supervisor
@@ -34,7 +36,7 @@ type Project struct {
 
 // Open opens the project at root. The caller closes it.
 func Open(ctx context.Context, root string, cfg config.Config) (*Project, error) {
-	repo, err := workspace.Open(ctx, root)
+	repo, err := git.Open(ctx, root)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +45,7 @@ func Open(ctx context.Context, root string, cfg config.Config) (*Project, error)
 		return nil, err
 	}
 	limits := agent.Limits{Timeout: cfg.AgentTimeout, Stall: cfg.StallTimeout, MaxWait: cfg.MaxWait}
-	return &Project{Root: root, Config: cfg, Repo: repo, Store: db, Supervisor: agent.NewSupervisor(limits)}, nil
+	return &Project{Root: root, Config: cfg, Repo: repo, Pool: worktree.NewPool(repo), Store: db, Supervisor: agent.NewSupervisor(limits)}, nil
 }
 
 // Sites returns the project's sandboxed worktrees. The first call chooses the sandbox.
@@ -55,7 +57,7 @@ func (p *Project) Sites(ctx context.Context) (*site.Sites, error) {
 		if err != nil {
 			return nil, err
 		}
-		p.sites = site.New(p.Repo, p.Config, box)
+		p.sites = site.New(p.Pool, p.Config, box)
 	}
 	return p.sites, nil
 }

@@ -24,7 +24,7 @@ func Ask(ctx context.Context, p *project.Project, question string, areas []strin
 	for _, area := range areas {
 		lenses = append(lenses, Lens{Name: area, Focus: "Look at the question from this side alone."})
 	}
-	commit, err := p.Repo.SnapshotCheckout(ctx)
+	commit, err := p.Repo.Checkout.Snapshot(ctx)
 	if err != nil {
 		return Report{}, "", err
 	}

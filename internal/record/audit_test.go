@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"lead/internal/check"
+	"lead/internal/git"
 	"lead/internal/spec"
-	"lead/internal/workspace"
 )
 
 func (f *fixture) wantAudit(verdicts string, damaged int) {
@@ -106,12 +106,12 @@ func TestRefFromElsewhereIsNotTrusted(t *testing.T) {
 	t.Parallel()
 	f := finished(t)
 	tip := f.git("rev-parse", EvidenceRef(f.spec.ID))
-	alter := func(file workspace.File) {
-		commit, err := f.repo.CommitFiles(t.Context(), tip, "alter", []workspace.File{file})
+	alter := func(file git.File) {
+		commit, err := f.repo.Commits.CommitFiles(t.Context(), tip, "alter", []git.File{file})
 		f.must(err)
 		f.git("update-ref", EvidenceRef(f.spec.ID), commit)
 	}
-	for want, file := range map[string]workspace.File{
+	for want, file := range map[string]git.File{
 		"outside the evidence folder": {Path: ledgerPath(4), Data: []byte(`{"version": 1, "seq": 4, "final": {}, "files": [{"name": "../../../../Makefile"}]}`)},
 		"is in format 3":              {Path: ledgerPath(4), Data: []byte(`{"version": 3, "fold": 7}`)},
 		"entry 1 of its ledger":       {Path: ledgerPath(1), Remove: true},
@@ -121,7 +121,7 @@ func TestRefFromElsewhereIsNotTrusted(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	alter(workspace.File{Path: filesDir(2) + "/M2.AC-3.out", Data: []byte("better")})
+	alter(git.File{Path: filesDir(2) + "/M2.AC-3.out", Data: []byte("better")})
 	f.must(os.RemoveAll(filepath.Join(f.root, stateDir)))
 	f.wantAudit("PASS DEBT GAP", 1)
 }

@@ -9,8 +9,8 @@ import (
 
 	"lead/internal/check"
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/text"
-	"lead/internal/workspace"
 )
 
 // Evidence is a result with everything that backs it. Its texts are already
@@ -156,7 +156,7 @@ func decidedBy(method event.Method) string {
 }
 
 // changesLog is the evidence of a milestone without criteria.
-func changesLog(f event.Folded, changes []workspace.Change) file {
+func changesLog(f event.Folded, changes []git.Change) file {
 	var l fieldWriter
 	l.field("milestone", f.Milestone)
 	l.field("criteria", "none, so this records what changed and proves nothing")

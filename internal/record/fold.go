@@ -11,9 +11,9 @@ import (
 
 	"lead/internal/check"
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/problem"
 	"lead/internal/text"
-	"lead/internal/workspace"
 )
 
 // Start opens a run: it creates the branch, or keeps it if it is at the base,
@@ -21,8 +21,8 @@ import (
 // on the ref.
 func (r *Record) Start(ctx context.Context, start event.RunStarted) error {
 	start.At = orNow(start.At)
-	branch := workspace.RefUpdate{Name: workspace.BranchPrefix + start.Branch, New: start.Base}
-	at, exists, err := r.repo.Resolve(ctx, branch.Name)
+	branch := git.RefUpdate{Name: git.BranchPrefix + start.Branch, New: start.Base}
+	at, exists, err := r.repo.Refs.Resolve(ctx, branch.Name)
 	if err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func (r *Record) Start(ctx context.Context, start event.RunStarted) error {
 		}
 		return r.append(ctx, func(*history) (draft, error) {
 			return draft{
-				addition: addition{"start " + start.Session, []workspace.File{pin}, start.Base, []workspace.RefUpdate{branch}},
+				addition: addition{"start " + start.Session, []git.File{pin}, start.Base, []git.RefUpdate{branch}},
 				entry:    entry{Start: &start},
 			}, nil
 		})
@@ -99,7 +99,7 @@ func (r *Record) Fold(ctx context.Context, f event.Folded, evidence []Evidence, 
 	}
 	var changes []file
 	if !slices.ContainsFunc(evidence, func(e Evidence) bool { return !e.Gate }) {
-		changed, err := r.repo.Changes(ctx, f.Base, f.Commit)
+		changed, err := r.repo.Diffs.Changes(ctx, f.Base, f.Commit)
 		if err != nil {
 			return f, err
 		}
@@ -112,15 +112,15 @@ func (r *Record) Fold(ctx context.Context, f event.Folded, evidence []Evidence, 
 			}
 			var files []file
 			f.Results, files = render(SessionDir(h.run.start.Session), f.Milestone, evidence)
-			branch := workspace.RefUpdate{Name: workspace.BranchPrefix + h.run.start.Branch, Old: f.Base, New: f.Commit}
+			branch := git.RefUpdate{Name: git.BranchPrefix + h.run.start.Branch, Old: f.Base, New: f.Commit}
 			return draft{
-				addition: addition{message: "fold " + f.Milestone, checked: f.Commit, branch: []workspace.RefUpdate{branch}},
+				addition: addition{message: "fold " + f.Milestone, checked: f.Commit, branch: []git.RefUpdate{branch}},
 				entry:    entry{Fold: new(cloneFold(f))},
 				contents: slices.Concat(files, changes, []file{{name: reportName, data: report.render(r.spec.ID, f)}}),
 			}, nil
 		})
 	})
-	if errors.Is(err, workspace.ErrRefMoved) {
+	if errors.Is(err, git.ErrRefMoved) {
 		err = problem.Blocked("%s was not folded, because its branch moved while it was being checked: %w", f.Milestone, err).
 			Fix("lead run %s", text.ShellWord(r.spec.ID))
 	}

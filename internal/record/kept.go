@@ -4,14 +4,14 @@ import (
 	"context"
 	"path"
 
-	"lead/internal/workspace"
+	"lead/internal/git"
 )
 
 // Keep stores other data of a run on the evidence ref.
 func (r *Record) Keep(ctx context.Context, name string, data []byte) error {
 	return r.locked(func() error {
 		return r.commit(ctx, func(h *history) (addition, error) {
-			return addition{message: "keep " + name, files: []workspace.File{{Path: h.keptPath(name), Data: data}}}, h.requireRun()
+			return addition{message: "keep " + name, files: []git.File{{Path: h.keptPath(name), Data: data}}}, h.requireRun()
 		})
 	})
 }
@@ -23,7 +23,7 @@ func (r *Record) Kept(ctx context.Context, name string) ([]byte, bool, error) {
 	if err := r.refresh(ctx); err != nil || r.known.tip == "" {
 		return nil, false, err
 	}
-	files, err := r.repo.ReadFiles(ctx, r.known.tip, r.known.keptPath(name))
+	files, err := r.repo.Files.ReadFiles(ctx, r.known.tip, r.known.keptPath(name))
 	if err != nil || len(files) == 0 {
 		return nil, false, err
 	}

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"path/filepath"
 
-	"lead/internal/workspace"
+	"lead/internal/git"
 )
 
 // Owner is the SPEC that an evidence ref belongs to, as it was last pinned.
@@ -20,12 +20,12 @@ type Owner struct {
 }
 
 // ReadOwner returns the owner of the evidence ref of an id, or nil if there is no such ref.
-func ReadOwner(ctx context.Context, repo *workspace.Repo, id string) (*Owner, error) {
-	tip, ok, err := repo.Resolve(ctx, EvidenceRef(id))
+func ReadOwner(ctx context.Context, repo *git.Repo, id string) (*Owner, error) {
+	tip, ok, err := repo.Refs.Resolve(ctx, EvidenceRef(id))
 	if err != nil || !ok {
 		return nil, err
 	}
-	files, err := repo.ReadFiles(ctx, tip, pinPath)
+	files, err := repo.Files.ReadFiles(ctx, tip, pinPath)
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +41,7 @@ func ReadOwner(ctx context.Context, repo *workspace.Repo, id string) (*Owner, er
 }
 
 // ProjectOf returns the project's folder from the top of the repository, which is "." for the top itself.
-func ProjectOf(repo *workspace.Repo) string {
+func ProjectOf(repo *git.Repo) string {
 	folder, _ := filepath.Rel(repo.Top, repo.Root) // Both are absolute.
 	return filepath.ToSlash(folder)
 }

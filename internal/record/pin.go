@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 
 	"lead/internal/check"
+	"lead/internal/git"
 	"lead/internal/spec"
-	"lead/internal/workspace"
 )
 
 const pinPath = "checks.json"
@@ -62,17 +62,17 @@ func (r *Record) Pin(ctx context.Context) error {
 		if err := r.known.requireRun(); err != nil {
 			return err
 		}
-		stored, err := r.repo.ReadFiles(ctx, r.known.tip, pinPath)
+		stored, err := r.repo.Files.ReadFiles(ctx, r.known.tip, pinPath)
 		if err != nil || len(stored) == 1 && bytes.Equal(stored[0].Data, file.Data) {
 			return err
 		}
 		return r.commit(ctx, func(*history) (addition, error) {
-			return addition{message: "pin the checks", files: []workspace.File{file}}, nil
+			return addition{message: "pin the checks", files: []git.File{file}}, nil
 		})
 	})
 }
 
-func (r *Record) pinFile() (workspace.File, error) {
+func (r *Record) pinFile() (git.File, error) {
 	s := r.spec
 	p := pin{ID: s.ID, Title: s.Title, Format: s.Format, Tier: s.Tier, Project: ProjectOf(r.repo)}
 	if home, name := r.userFile(s.ProgressPath); home == r.checkout() {
@@ -85,17 +85,17 @@ func (r *Record) pinFile() (workspace.File, error) {
 		p.Criteria = append(p.Criteria, pinnedCriterion{c.ID, c.Title, c.Text, c.Milestone, c.Scripts, c.CheckText, c.Unread, c.Origin.String(), c.Timing.String(), c.Manual})
 	}
 	data, err := json.MarshalIndent(p, "", " ")
-	return workspace.File{Path: pinPath, Data: append(data, '\n')}, err
+	return git.File{Path: pinPath, Data: append(data, '\n')}, err
 }
 
 // Pinned returns the SPEC with this id as its evidence ref holds it, or nil if
 // there is no such ref. It has no files of its own.
-func Pinned(ctx context.Context, repo *workspace.Repo, id string) (*spec.Spec, error) {
-	tip, ok, err := repo.Resolve(ctx, EvidenceRef(id))
+func Pinned(ctx context.Context, repo *git.Repo, id string) (*spec.Spec, error) {
+	tip, ok, err := repo.Refs.Resolve(ctx, EvidenceRef(id))
 	if err != nil || !ok {
 		return nil, err
 	}
-	files, err := repo.ReadFiles(ctx, tip, pinPath)
+	files, err := repo.Files.ReadFiles(ctx, tip, pinPath)
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", EvidenceRef(id), err)
 	}

@@ -13,15 +13,15 @@ import (
 	"time"
 
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/spec"
 	"lead/internal/wait"
-	"lead/internal/workspace"
 )
 
 // Record is the account of one SPEC. It is safe for concurrent use, also
 // between processes.
 type Record struct {
-	repo *workspace.Repo
+	repo *git.Repo
 	spec *spec.Spec
 
 	mu sync.Mutex
@@ -31,7 +31,7 @@ type Record struct {
 }
 
 // New returns the record of s. It reads and writes nothing yet.
-func New(repo *workspace.Repo, s *spec.Spec) *Record {
+func New(repo *git.Repo, s *spec.Spec) *Record {
 	return &Record{repo: repo, spec: s}
 }
 

@@ -16,10 +16,10 @@ import (
 
 	"lead/internal/check"
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/problem"
 	"lead/internal/spec"
 	"lead/internal/testkit"
-	"lead/internal/workspace"
 )
 
 const (
@@ -42,7 +42,7 @@ func TestMain(m *testing.M) {
 type fixture struct {
 	testing.TB
 	root string
-	repo *workspace.Repo
+	repo *git.Repo
 	spec *spec.Spec
 	rec  *Record
 	tip  string
@@ -70,7 +70,7 @@ func (f *fixture) start(session string) error {
 // reopen forgets all that is not on disk, as a new process would.
 func (f *fixture) reopen() {
 	var err error
-	f.repo, err = workspace.Open(f.Context(), f.root)
+	f.repo, err = git.Open(f.Context(), f.root)
 	f.must(err)
 	progress := filepath.Join(f.repo.Root, progressMD)
 	f.spec = &spec.Spec{
@@ -125,7 +125,7 @@ func (f *fixture) wantIn(name string, parts ...string) {
 }
 
 func (f *fixture) work(milestone string) event.Folded {
-	commit, err := f.repo.CommitFiles(f.Context(), f.tip, "work", []workspace.File{{Path: "work.txt", Data: []byte(f.tip)}})
+	commit, err := f.repo.Commits.CommitFiles(f.Context(), f.tip, "work", []git.File{{Path: "work.txt", Data: []byte(f.tip)}})
 	f.must(err)
 	return event.Folded{Milestone: milestone, Base: f.tip, Commit: commit, At: time.Date(2027, 1, 2, 19, 14, 0, 0, time.FixedZone("KST", 9*3600))}
 }
@@ -201,7 +201,7 @@ func TestRefusedFoldChangesNothing(t *testing.T) {
 		}
 	}
 	f.tip = f.work("M1").Commit
-	if _, err := f.rec.Fold(t.Context(), f.work("M2"), []Evidence{pass("AC-3")}, Report{}); !errors.Is(err, workspace.ErrRefMoved) {
+	if _, err := f.rec.Fold(t.Context(), f.work("M2"), []Evidence{pass("AC-3")}, Report{}); !errors.Is(err, git.ErrRefMoved) {
 		t.Errorf("a fold onto a commit that the branch is not at: %v", err)
 	}
 	if f.git("for-each-ref") != refs || f.exists(evidenceDir) || f.exists(progressMD) {

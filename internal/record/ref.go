@@ -9,21 +9,21 @@ import (
 	"path/filepath"
 	"slices"
 
+	"lead/internal/git"
 	"lead/internal/problem"
-	"lead/internal/record/v1"
+	v1 "lead/internal/record/v1"
 	"lead/internal/text"
-	"lead/internal/workspace"
 )
 
 // refresh brings r.known up to date. It costs one git call unless the ref moved.
 func (r *Record) refresh(ctx context.Context) error {
-	tip, _, err := r.repo.Resolve(ctx, EvidenceRef(r.spec.ID))
+	tip, _, err := r.repo.Refs.Resolve(ctx, EvidenceRef(r.spec.ID))
 	if err != nil || r.known != nil && r.known.tip == tip {
 		return err
 	}
 	h := newHistory(r.spec.ID)
 	if h.tip = tip; tip != "" {
-		files, err := r.repo.ReadFiles(ctx, tip, "ledger")
+		files, err := r.repo.Files.ReadFiles(ctx, tip, "ledger")
 		if err != nil {
 			return fmt.Errorf("read %s: %w", EvidenceRef(r.spec.ID), err)
 		}
@@ -39,7 +39,7 @@ func (r *Record) refresh(ctx context.Context) error {
 }
 
 // load reads the ledger's files. The ref may have been fetched from anyone.
-func (h *history) load(files []workspace.File) error {
+func (h *history) load(files []git.File) error {
 	if len(files) == 0 {
 		return errAltered(h.specID, "it holds no ledger")
 	}
@@ -97,12 +97,12 @@ func errAltered(specID, format string, args ...any) error {
 // addition is one commit on the evidence ref.
 type addition struct {
 	message string
-	files   []workspace.File
+	files   []git.File
 	// checked becomes a second parent, so that it outlives a squash or a rebase
 	// of the branch and travels with the ref.
 	checked string
 	// branch moves in the same transaction.
-	branch []workspace.RefUpdate
+	branch []git.RefUpdate
 }
 
 // commit adds to the ref what build makes of the history. It uses the cached
@@ -124,16 +124,16 @@ func (r *Record) commit(ctx context.Context, build func(*history) (addition, err
 		if a.checked != "" {
 			parents = append(parents, a.checked)
 		}
-		tip, err := r.repo.CommitFiles(ctx, h.tip, r.spec.ID+": "+a.message, a.files, parents...)
+		tip, err := r.repo.Commits.CommitFiles(ctx, h.tip, r.spec.ID+": "+a.message, a.files, parents...)
 		if err != nil {
 			return fmt.Errorf("store the evidence: %w", err)
 		}
-		err = r.repo.UpdateRefs(ctx, append(a.branch, workspace.RefUpdate{Name: EvidenceRef(r.spec.ID), Old: h.tip, New: tip})...)
+		err = r.repo.Refs.Update(ctx, append(a.branch, git.RefUpdate{Name: EvidenceRef(r.spec.ID), Old: h.tip, New: tip})...)
 		if err == nil {
 			h.tip = tip
 			return nil
 		}
-		if !errors.Is(err, workspace.ErrRefMoved) || r.refresh(ctx) != nil || r.known == h {
+		if !errors.Is(err, git.ErrRefMoved) || r.refresh(ctx) != nil || r.known == h {
 			return err
 		}
 	}
@@ -188,10 +188,10 @@ func (d *draft) seal(seq int) (addition, error) {
 	d.entry.Version, d.entry.Seq = formatVersion, seq
 	for _, f := range d.contents {
 		d.entry.Files = append(d.entry.Files, fileInfo{f.name, f.criterion, digest(f.data)})
-		a.files = append(a.files, workspace.File{Path: path.Join(filesDir(seq), f.name), Data: f.data})
+		a.files = append(a.files, git.File{Path: path.Join(filesDir(seq), f.name), Data: f.data})
 	}
 	data, err := json.MarshalIndent(d.entry, "", " ")
-	a.files = append(a.files, workspace.File{Path: ledgerPath(seq), Data: append(data, '\n')})
+	a.files = append(a.files, git.File{Path: ledgerPath(seq), Data: append(data, '\n')})
 	return a, err
 }
 

@@ -3,7 +3,7 @@ package record
 import (
 	"strings"
 
-	"lead/internal/workspace"
+	"lead/internal/git"
 )
 
 // IntegrationBranch is where the board merges finished cards.
@@ -19,7 +19,7 @@ func Branch(id string) string { return "lead/" + id }
 func IsLeadBranch(name string) bool { return strings.HasPrefix(name, Branch("")) }
 
 // BranchRef returns the full name of the SPEC's branch.
-func BranchRef(id string) string { return workspace.BranchPrefix + Branch(id) }
+func BranchRef(id string) string { return git.BranchPrefix + Branch(id) }
 
 // Refs returns the folder of the SPEC's other refs, with its closing slash.
 func Refs(id string) string { return AllRefs + id + "/" }

@@ -139,7 +139,7 @@ func (r *Record) restore(ctx context.Context, absent []placement, state *reconci
 	var stored map[string][]byte
 	for i, p := range absent {
 		if i == 0 || p.seq != absent[i-1].seq {
-			files, err := r.repo.ReadFiles(ctx, r.known.tip, filesDir(p.seq))
+			files, err := r.repo.Files.ReadFiles(ctx, r.known.tip, filesDir(p.seq))
 			if err != nil {
 				return err
 			}

@@ -12,11 +12,11 @@ import (
 	"strconv"
 	"strings"
 
+	"lead/internal/git"
 	"lead/internal/spec"
 	"lead/internal/text"
 	"lead/internal/verdict"
 	"lead/internal/verify/judges"
-	"lead/internal/workspace"
 )
 
 // citation is a file and its lines, as a peer names them. A bare path has no lines.
@@ -42,7 +42,7 @@ func parseCitation(cite, worktree string) citation {
 
 // citations confirms what a peer cites against the commit that it read.
 type citations struct {
-	repo *workspace.Repo
+	repo *git.Repo
 	spec *spec.Spec
 	// base is the commit against which a line counts as changed.
 	base, commit, worktree string
@@ -87,16 +87,16 @@ func (c *citations) read(ctx context.Context, name string) citedFile {
 	if known || !filepath.IsLocal(name) {
 		return file
 	}
-	data, err := c.repo.ReadFile(ctx, c.commit, name)
+	data, err := c.repo.Files.ReadFile(ctx, c.commit, name)
 	if !errors.Is(err, fs.ErrNotExist) {
 		c.err = errors.Join(c.err, err)
 	}
 	file.lines = slices.Collect(strings.Lines(string(data)))
-	changes, err := c.repo.Changes(ctx, c.base, c.commit)
+	changes, err := c.repo.Diffs.Changes(ctx, c.base, c.commit)
 	c.err = errors.Join(c.err, err)
-	if i := slices.IndexFunc(changes, func(change workspace.Change) bool { return change.Path == name || change.OldPath == name }); i >= 0 {
-		if file.differs = true; changes[i].Status == workspace.Added || changes[i].Status == workspace.Modified || changes[i].Path == name && changes[i].Blob != changes[i].OldBlob {
-			patch, err := c.repo.Diff(ctx, c.base, c.commit, name, cmp.Or(changes[i].OldPath, name))
+	if i := slices.IndexFunc(changes, func(change git.Change) bool { return change.Path == name || change.OldPath == name }); i >= 0 {
+		if file.differs = true; changes[i].Status == git.Added || changes[i].Status == git.Modified || changes[i].Path == name && changes[i].Blob != changes[i].OldBlob {
+			patch, err := c.repo.Diffs.Diff(ctx, c.base, c.commit, name, cmp.Or(changes[i].OldPath, name))
 			file.changed, c.err = changedLines(patch, len(file.lines)), errors.Join(c.err, err)
 		}
 	}

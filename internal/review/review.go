@@ -11,18 +11,18 @@ import (
 	"lead/internal/check"
 	"lead/internal/crew"
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/record"
 	"lead/internal/role"
 	"lead/internal/site"
 	"lead/internal/spec"
 	"lead/internal/text"
 	"lead/internal/verdict"
-	"lead/internal/workspace"
 )
 
 // Peer is the reviewer of one SPEC's work.
 type Peer struct {
-	Repo  *workspace.Repo
+	Repo  *git.Repo
 	Crew  *crew.Crew
 	Spec  *spec.Spec
 	Words UserWords
@@ -161,7 +161,7 @@ func (r reading) opinion(ctx context.Context, e record.Evidence, reply role.Peer
 }
 
 // Stands reports whether what the peer based an earlier PASS on is still so in this evidence.
-func Stands(ctx context.Context, repo *workspace.Repo, earlier verdict.EarlierPass, now record.Evidence) (bool, error) {
+func Stands(ctx context.Context, repo *git.Repo, earlier verdict.EarlierPass, now record.Evidence) (bool, error) {
 	switch {
 	case earlier.Peer != check.Pass || earlier.Fingerprint != now.Fingerprint:
 		return false, nil
@@ -170,9 +170,9 @@ func Stands(ctx context.Context, repo *workspace.Repo, earlier verdict.EarlierPa
 	case earlier.OutputDigest != now.OutputDigest:
 		return false, nil
 	}
-	changes, err := repo.Changes(ctx, earlier.Commit, now.Commit)
+	changes, err := repo.Diffs.Changes(ctx, earlier.Commit, now.Commit)
 	return err == nil && !slices.ContainsFunc(earlier.Cites, func(cite string) bool {
 		file := parseCitation(cite, "").file
-		return slices.ContainsFunc(changes, func(c workspace.Change) bool { return file == c.Path || file == c.OldPath })
+		return slices.ContainsFunc(changes, func(c git.Change) bool { return file == c.Path || file == c.OldPath })
 	}), err
 }

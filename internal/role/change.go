@@ -3,8 +3,8 @@ package role
 import (
 	"context"
 
+	"lead/internal/git"
 	"lead/internal/text"
-	"lead/internal/workspace"
 )
 
 // How much of a change goes into a prompt. An agent can read the rest.
@@ -20,12 +20,12 @@ type Change struct {
 }
 
 // ReadChange returns what differs between two commits.
-func ReadChange(ctx context.Context, repo *workspace.Repo, from, to string) (Change, error) {
-	diff, err := repo.Diff(ctx, from, to)
+func ReadChange(ctx context.Context, repo *git.Repo, from, to string) (Change, error) {
+	diff, err := repo.Diffs.Diff(ctx, from, to)
 	if err != nil || len(diff) <= diffShown {
 		return Change{Diff: diff}, err
 	}
-	changes, err := repo.Changes(ctx, from, to)
+	changes, err := repo.Diffs.Changes(ctx, from, to)
 	change := Change{Diff: text.Clip(diff, diffShown)}
 	for _, c := range changes[:min(len(changes), filesShown)] {
 		change.Files = append(change.Files, c.Path+" ("+string(c.Status)+")")

@@ -17,7 +17,7 @@ import (
 	"lead/internal/site"
 	"lead/internal/spec"
 	"lead/internal/text"
-	"lead/internal/workspace"
+	"lead/internal/worktree"
 )
 
 // What an author may leave in the record, in bytes.
@@ -49,7 +49,7 @@ func (a *author) write(ctx context.Context, m spec.Milestone, ms *state.Mileston
 		return err
 	}
 	ref := a.workRef(m.ID, attempt.Attempt)
-	if err := place.Tree.Guard(ref, attempt.Base); err != nil {
+	if err := place.Tree.MarkUnsaved(ref, attempt.Base); err != nil {
 		return err
 	}
 	baseline := a.judge.request(m.ID, attempt.Base, attempt.Base)
@@ -66,12 +66,12 @@ func (a *author) write(ctx context.Context, m spec.Milestone, ms *state.Mileston
 	work := submission(answer, ms.Work)
 	work.Base = attempt.Base
 	// The work is saved however the author ended.
-	work.Commit, err = place.Tree.Snapshot(context.WithoutCancel(ctx), workspace.Snapshot{Parent: attempt.Base, Message: a.message(m, work), Ref: ref})
+	work.Commit, err = place.Tree.Snapshot(context.WithoutCancel(ctx), worktree.Snapshot{Parent: attempt.Base, Message: a.message(m, work), Ref: ref})
 	if err = errors.Join(askErr, err); err != nil {
 		return err
 	}
 	if ms.Work != nil {
-		changes, err := a.repo.Changes(ctx, ms.Work.Commit, work.Commit)
+		changes, err := a.repo.Diffs.Changes(ctx, ms.Work.Commit, work.Commit)
 		if err != nil {
 			return err
 		}
@@ -85,7 +85,7 @@ func (a *author) write(ctx context.Context, m spec.Milestone, ms *state.Mileston
 }
 
 // leftOut names what the tree's last snapshot did not take, and why.
-func leftOut(tree *workspace.Tree) []string {
+func leftOut(tree *worktree.Tree) []string {
 	var names []string
 	for _, left := range tree.LeftOut() {
 		names = append(names, fmt.Sprintf("%s (%s)", left.Path, left.Reason))

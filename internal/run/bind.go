@@ -27,7 +27,7 @@ func Bind(ctx context.Context, p *project.Project, s *spec.Spec, o Options) (*sp
 		b := binder{ses}
 		base := b.origin()
 		if base == "" {
-			if base, err = b.repo.Head(ctx); err != nil {
+			if base, err = b.repo.Refs.Head(ctx); err != nil {
 				return err
 			}
 		}

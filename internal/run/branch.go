@@ -4,22 +4,22 @@ import (
 	"context"
 
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/run/state"
 	"lead/internal/spec"
-	"lead/internal/workspace"
 )
 
 // adopt takes the branch as it is, with whatever the user committed to it.
 func (s *session) adopt(ctx context.Context) error {
 	known := s.tip()
-	tip, ok, err := s.repo.Resolve(ctx, s.branchRef())
+	tip, ok, err := s.repo.Refs.Resolve(ctx, s.branchRef())
 	switch {
 	case err != nil || tip == known:
 		return err
 	case !ok && query(s, (*state.Run).Complete):
 		return nil // Landed and tidied away.
 	case !ok:
-		return s.repo.UpdateRefs(ctx, workspace.RefUpdate{Name: s.branchRef(), New: known})
+		return s.repo.Refs.Update(ctx, git.RefUpdate{Name: s.branchRef(), New: known})
 	}
 	edits, err := s.edits(ctx, known, tip)
 	if err != nil {
@@ -30,7 +30,7 @@ func (s *session) adopt(ctx context.Context) error {
 
 // edits returns the changes between two commits as the user's word.
 func (s *session) edits(ctx context.Context, from, to string) ([]event.Edit, error) {
-	changes, err := s.repo.Changes(ctx, from, to)
+	changes, err := s.repo.Diffs.Changes(ctx, from, to)
 	edits := make([]event.Edit, len(changes))
 	for i, c := range changes {
 		edits[i] = event.Edit{Path: c.Path, OldPath: c.OldPath, Blob: c.Blob}
@@ -50,7 +50,7 @@ func (s *session) startingPoint(ctx context.Context, m spec.Milestone, ms *state
 		return attempt, from, false, nil
 	}
 	attempt.Attempt = ms.Unfinished.Attempt
-	saved, ok, err := s.repo.Resolve(ctx, s.workRef(m.ID, attempt.Attempt))
+	saved, ok, err := s.repo.Refs.Resolve(ctx, s.workRef(m.ID, attempt.Attempt))
 	if !ok || saved == ms.Unfinished.Base {
 		return attempt, from, false, err
 	}

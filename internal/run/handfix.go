@@ -11,7 +11,7 @@ import (
 	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/text"
-	"lead/internal/workspace"
+	"lead/internal/worktree"
 )
 
 // handFixes lends the user a worktree, and judges what they change by hand.
@@ -41,7 +41,7 @@ func (h handFixes) recheck(ctx context.Context) error {
 }
 
 func (h handFixes) recheckAll(ctx context.Context) error {
-	if err := h.repo.PinRefs(ctx, h.state.Start.Session); err != nil {
+	if err := h.project.Pool.PinRefs(ctx, h.state.Start.Session); err != nil {
 		return err
 	}
 	if err := h.record.Pin(ctx); err != nil {
@@ -76,16 +76,16 @@ func (h handFixes) recheckAll(ctx context.Context) error {
 
 func (h handFixes) recheckMilestone(ctx context.Context, m spec.Milestone, ms *state.Milestone) (err error) {
 	loan := h.loan(ms)
-	lent, err := h.repo.Lent(loan)
+	lent, err := h.project.Pool.Reserved(loan)
 	if err != nil {
 		return err
 	}
 	if lent != nil {
 		defer func() {
 			if ms.Settled() {
-				err = errors.Join(err, lent.EndLoan(), lent.Release())
+				err = errors.Join(err, lent.EndReservation(), lent.Release())
 			} else {
-				err = errors.Join(err, lent.Lend(loan))
+				err = errors.Join(err, lent.Reserve(loan))
 			}
 		}()
 	}
@@ -106,7 +106,7 @@ func (h handFixes) recheckMilestone(ctx context.Context, m spec.Milestone, ms *s
 }
 
 // handFix returns the work as the user left it.
-func (h handFixes) handFix(ctx context.Context, m spec.Milestone, ms *state.Milestone, lent *workspace.Tree) (work event.Submitted, err error) {
+func (h handFixes) handFix(ctx context.Context, m spec.Milestone, ms *state.Milestone, lent *worktree.Tree) (work event.Submitted, err error) {
 	work = event.Submitted{ByUser: true}
 	if ms.Work != nil {
 		work.Summary, work.Handoff, work.LeftOut = ms.Work.Summary, ms.Work.Handoff, ms.Work.LeftOut
@@ -116,22 +116,22 @@ func (h handFixes) handFix(ctx context.Context, m spec.Milestone, ms *state.Mile
 	}
 	if lent == nil {
 		// Where the user's commits on the branch clash with the attempt, they replace it.
-		merged, err := h.repo.Merge(ctx, h.tip(), work.Commit, h.message(m, work))
+		merged, err := h.repo.Merges.Merge(ctx, h.tip(), work.Commit, h.message(m, work))
 		if len(merged.Conflicts) > 0 && h.state.AdoptedLast() {
 			work.Commit, work.Base = h.tip(), h.tip()
 		}
 		return work, err
 	}
-	if work.Base, err = h.repo.MergeBase(ctx, lent.Commit(), h.tip()); err != nil {
+	if work.Base, err = h.repo.History.MergeBase(ctx, lent.Commit(), h.tip()); err != nil {
 		return work, err
 	}
 	ref := h.workRef(m.ID, ms.Attempt) + "-by-hand"
-	if work.Commit, err = lent.Snapshot(ctx, workspace.Snapshot{Parent: work.Base, Message: h.message(m, work), Ref: ref}); err != nil {
+	if work.Commit, err = lent.Snapshot(ctx, worktree.Snapshot{Parent: work.Base, Message: h.message(m, work), Ref: ref}); err != nil {
 		return work, err
 	}
 	work.LeftOut = leftOut(lent)
 	if work.Edits, err = h.edits(ctx, lent.Commit(), work.Commit); err != nil {
 		return work, err
 	}
-	return work, lent.Guard(ref, work.Base)
+	return work, lent.MarkUnsaved(ref, work.Base)
 }

@@ -8,11 +8,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"lead/internal/git"
 	"lead/internal/problem"
 	"lead/internal/record"
 	"lead/internal/spec"
 	"lead/internal/spec/load"
-	"lead/internal/workspace"
 )
 
 // suffixLength is how much of the digest of its place a SPEC's longer id ends in.
@@ -21,9 +21,9 @@ const suffixLength = 6
 // Identify gives a SPEC that was just read the id of its own run. That is the id
 // it came with, unless another SPEC of the repository was run under it first.
 // The answer follows from the evidence refs alone, so every clone agrees on it.
-func Identify(ctx context.Context, repo *workspace.Repo, s *spec.Spec) error {
+func Identify(ctx context.Context, repo *git.Repo, s *spec.Spec) error {
 	longer := spec.SafeID(s.ID + "-" + spec.Digest(record.ProjectOf(repo), progressFile(s))[:suffixLength])
-	_, ran, err := repo.Resolve(ctx, record.EvidenceRef(longer))
+	_, ran, err := repo.Refs.Resolve(ctx, record.EvidenceRef(longer))
 	if err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func Identify(ctx context.Context, repo *workspace.Repo, s *spec.Spec) error {
 }
 
 // requireOwnID refuses a SPEC whose id another took after it was identified.
-func requireOwnID(ctx context.Context, repo *workspace.Repo, s *spec.Spec) error {
+func requireOwnID(ctx context.Context, repo *git.Repo, s *spec.Spec) error {
 	if own, err := ownsID(ctx, repo, s); own || err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func requireOwnID(ctx context.Context, repo *workspace.Repo, s *spec.Spec) error
 }
 
 // ownsID reports whether the run under s.ID is that of s, or there is none.
-func ownsID(ctx context.Context, repo *workspace.Repo, s *spec.Spec) (bool, error) {
+func ownsID(ctx context.Context, repo *git.Repo, s *spec.Spec) (bool, error) {
 	owner, err := record.ReadOwner(ctx, repo, s.ID)
 	if err != nil || owner == nil || owner.Progress == "" {
 		return err == nil, err
@@ -74,7 +74,7 @@ func ownsID(ctx context.Context, repo *workspace.Repo, s *spec.Spec) (bool, erro
 
 // unstoredProject works out the project of a run in format 1: this one if it
 // has the run's evidence files, or else the nearest above the run's work that has the SPEC.
-func unstoredProject(ctx context.Context, repo *workspace.Repo, s *spec.Spec, owner *record.Owner) (string, error) {
+func unstoredProject(ctx context.Context, repo *git.Repo, s *spec.Spec, owner *record.Owner) (string, error) {
 	here := record.ProjectOf(repo)
 	ledger, err := record.New(repo, s).Read(ctx)
 	if err != nil || ledger.Start == nil {
@@ -83,7 +83,7 @@ func unstoredProject(ctx context.Context, repo *workspace.Repo, s *spec.Spec, ow
 	if _, err := os.Stat(filepath.Join(repo.Root, record.SessionDir(ledger.Start.Session))); err == nil || len(ledger.Folds) == 0 {
 		return here, nil
 	}
-	changes, err := repo.Changes(ctx, ledger.Start.Base, ledger.Folds[len(ledger.Folds)-1].Commit)
+	changes, err := repo.Diffs.Changes(ctx, ledger.Start.Base, ledger.Folds[len(ledger.Folds)-1].Commit)
 	found := ""
 	for _, c := range changes {
 		for folder := path.Join(here, c.Path); folder != "."; {
@@ -117,7 +117,7 @@ func sameFile(a, b string) bool {
 func Find(ctx context.Context, cwd, arg string) (*spec.Spec, error) {
 	s, loadErr := load.Spec(cwd, arg)
 	if loadErr != nil {
-		repo, err := workspace.Open(ctx, load.Root(cwd))
+		repo, err := git.Open(ctx, load.Root(cwd))
 		if err != nil || spec.SafeID(arg) != arg {
 			return nil, loadErr
 		}
@@ -133,7 +133,7 @@ func Find(ctx context.Context, cwd, arg string) (*spec.Spec, error) {
 			return nil, err
 		}
 	}
-	repo, err := workspace.Open(ctx, s.Root)
+	repo, err := git.Open(ctx, s.Root)
 	if err != nil {
 		return nil, err
 	}
@@ -142,8 +142,8 @@ func Find(ctx context.Context, cwd, arg string) (*spec.Spec, error) {
 
 // RecordedID returns the id under which this project ran the SPEC that is
 // called id, for a checkout that lacks the SPEC. It is "" if only others did.
-func RecordedID(ctx context.Context, repo *workspace.Repo, id string) (string, error) {
-	refs, err := repo.Refs(ctx, record.AllRefs)
+func RecordedID(ctx context.Context, repo *git.Repo, id string) (string, error) {
+	refs, err := repo.Refs.List(ctx, record.AllRefs)
 	if err != nil {
 		return "", err
 	}

@@ -11,12 +11,12 @@ import (
 	"sync"
 
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/record"
 	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/text"
 	"lead/internal/verdict"
-	"lead/internal/workspace"
 )
 
 // judge decides whether work holds, and folds it if so.
@@ -82,7 +82,7 @@ func (j *judge) decide(ctx context.Context, m spec.Milestone, ms *state.Mileston
 			}
 		}
 		err := j.fold(ctx, s)
-		if !errors.Is(err, workspace.ErrRefMoved) {
+		if !errors.Is(err, git.ErrRefMoved) {
 			return err
 		}
 		if adoptErr := j.adopt(ctx); adoptErr != nil || j.tip() == s.work.Base {
@@ -95,9 +95,9 @@ func (j *judge) decide(ctx context.Context, m spec.Milestone, ms *state.Mileston
 // does not hold, try has logged why.
 func (j *judge) try(ctx context.Context, s *candidate) (holds bool, err error) {
 	tip := j.tip()
-	merged := workspace.Merged{Commit: tip}
+	merged := git.Merged{Commit: tip}
 	if s.work.Commit != s.work.Base {
-		if merged, err = j.repo.Merge(ctx, tip, s.work.Commit, j.message(s.milestone, s.work)); err != nil {
+		if merged, err = j.repo.Merges.Merge(ctx, tip, s.work.Commit, j.message(s.milestone, s.work)); err != nil {
 			return false, err
 		}
 	}
@@ -125,7 +125,7 @@ func (j *judge) try(ctx context.Context, s *candidate) (holds bool, err error) {
 	}
 	if moved {
 		ref := j.workRef(s.milestone.ID, s.state.Attempt) + "-merged"
-		if err := j.repo.UpdateRefs(ctx, workspace.RefUpdate{Name: ref, Old: workspace.Any, New: merged.Commit}); err != nil {
+		if err := j.repo.Refs.Update(ctx, git.RefUpdate{Name: ref, Old: git.Any, New: merged.Commit}); err != nil {
 			return false, err
 		}
 	}
@@ -151,7 +151,7 @@ func (j *judge) examine(ctx context.Context, s *candidate, earlier passes) (err 
 // faultIn finds what is wrong with work whatever its checks may say.
 func (j *judge) faultIn(ctx context.Context, s *candidate) (string, error) {
 	for _, name := range s.state.Conflicts {
-		data, err := j.repo.ReadFile(ctx, s.work.Commit, name)
+		data, err := j.repo.Files.ReadFile(ctx, s.work.Commit, name)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return "", err
 		}

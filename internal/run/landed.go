@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/record"
 	"lead/internal/run/state"
 	"lead/internal/spec"
-	"lead/internal/workspace"
 )
 
 // A SPEC may be edited after its run has landed. If most of it stands, it was
@@ -16,7 +16,7 @@ import (
 // rewritten for other work, which gets a new run.
 
 // rewritten reports whether the run in the ledger has landed, and s now asks for other work.
-func rewritten(ctx context.Context, repo *workspace.Repo, s *spec.Spec, ledger record.Ledger, firstRead map[string]*event.MilestoneText) (bool, error) {
+func rewritten(ctx context.Context, repo *git.Repo, s *spec.Spec, ledger record.Ledger, firstRead map[string]*event.MilestoneText) (bool, error) {
 	if len(ledger.Folds) == 0 || len(s.Files) == 0 {
 		return false, nil
 	}
@@ -68,30 +68,30 @@ func rewritten(ctx context.Context, repo *workspace.Repo, s *spec.Spec, ledger r
 
 // landedAt returns the user's commit and whether it holds the work. The commit
 // is empty while they are on the run's own branch, where the work has not landed.
-func landedAt(ctx context.Context, repo *workspace.Repo, s *spec.Spec, base, tip string) (head string, landed bool, err error) {
-	if branch, err := repo.Branch(ctx); err != nil || branch == record.Branch(s.ID) {
+func landedAt(ctx context.Context, repo *git.Repo, s *spec.Spec, base, tip string) (head string, landed bool, err error) {
+	if branch, err := repo.Refs.Branch(ctx); err != nil || branch == record.Branch(s.ID) {
 		return "", false, err
 	}
-	head, ok, err := repo.Resolve(ctx, "HEAD")
+	head, ok, err := repo.Refs.Resolve(ctx, "HEAD")
 	if !ok {
 		return "", false, err
 	}
-	landed, err = repo.Reached(ctx, base, tip, head)
+	landed, err = repo.History.Reached(ctx, base, tip, head)
 	return head, landed, err
 }
 
 // touchedAll reports whether head has changed every file that the work changed.
-func touchedAll(ctx context.Context, repo *workspace.Repo, base, tip, head string) (bool, error) {
-	work, err := repo.Changes(ctx, base, tip)
+func touchedAll(ctx context.Context, repo *git.Repo, base, tip, head string) (bool, error) {
+	work, err := repo.Diffs.Changes(ctx, base, tip)
 	if err != nil || len(work) == 0 {
 		return false, err
 	}
-	since, err := repo.Changes(ctx, base, head)
+	since, err := repo.Diffs.Changes(ctx, base, head)
 	touched := map[string]bool{}
 	for _, c := range since {
 		touched[c.Path] = true
 	}
-	return !slices.ContainsFunc(work, func(c workspace.Change) bool { return !touched[c.Path] }), err
+	return !slices.ContainsFunc(work, func(c git.Change) bool { return !touched[c.Path] }), err
 }
 
 // followLanding moves the branch of a landed run to the user's commit if the
@@ -107,7 +107,7 @@ func (s *setup) followLanding(ctx context.Context) error {
 	if !landed || head == st.Tip {
 		return err
 	}
-	if err := s.repo.UpdateRefs(ctx, workspace.RefUpdate{Name: s.branchRef(), Old: st.Tip, New: head}); err != nil {
+	if err := s.repo.Refs.Update(ctx, git.RefUpdate{Name: s.branchRef(), Old: st.Tip, New: head}); err != nil {
 		return err
 	}
 	if err := s.notice(ctx, "", "the earlier work has landed, so the run goes on from %.7s", head); err != nil {

@@ -47,7 +47,7 @@ func LoadFrom(ctx context.Context, p *project.Project, s *spec.Spec, events []ev
 	if !st.Started() {
 		return st, nil
 	}
-	tip, ok, err := p.Repo.Resolve(ctx, record.BranchRef(s.ID))
+	tip, ok, err := p.Repo.Refs.Resolve(ctx, record.BranchRef(s.ID))
 	if err != nil {
 		return nil, err
 	}

@@ -5,14 +5,14 @@ import (
 	"strings"
 
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/record"
 	"lead/internal/run/state"
-	"lead/internal/workspace"
 )
 
 // readMergeFacts completes a stopped run's state with what its readiness needs
 // from git and the checkout, which outlive the log and can change behind it.
-func readMergeFacts(ctx context.Context, repo *workspace.Repo, rec *record.Record, st *state.Run) (err error) {
+func readMergeFacts(ctx context.Context, repo *git.Repo, rec *record.Record, st *state.Run) (err error) {
 	if !st.Started() {
 		return nil
 	}
@@ -28,12 +28,12 @@ func readMergeFacts(ctx context.Context, repo *workspace.Repo, rec *record.Recor
 
 // findLanding returns where the run's tip has landed, or nil. The user may have
 // merged or squashed it by hand, or undone a landing that the log remembers.
-func findLanding(ctx context.Context, repo *workspace.Repo, st *state.Run) (*event.Landed, error) {
-	current, err := repo.Branch(ctx)
+func findLanding(ctx context.Context, repo *git.Repo, st *state.Run) (*event.Landed, error) {
+	current, err := repo.Refs.Branch(ctx)
 	if err != nil {
 		return nil, err
 	}
-	squash, _, err := repo.Resolve(ctx, record.Squashes(st.Spec)+st.Tip)
+	squash, _, err := repo.Refs.Resolve(ctx, record.Squashes(st.Spec)+st.Tip)
 	if err != nil {
 		return nil, err
 	}
@@ -50,17 +50,17 @@ func findLanding(ctx context.Context, repo *workspace.Repo, st *state.Run) (*eve
 		if c.Onto == "" || c.Commit == "" || record.IsLeadBranch(c.Onto) {
 			continue
 		}
-		if holds, err := repo.BranchHolds(ctx, c.Onto, c.Commit); holds || err != nil {
+		if holds, err := repo.History.BranchHolds(ctx, c.Onto, c.Commit); holds || err != nil {
 			c.Tip = st.Tip
 			return &c, err
 		}
 	}
-	head, born, err := repo.Resolve(ctx, "HEAD")
+	head, born, err := repo.Refs.Resolve(ctx, "HEAD")
 	if err != nil {
 		return nil, err
 	}
 	if born && current != "" && !record.IsLeadBranch(current) {
-		if reached, err := repo.Reached(ctx, st.Start.Base, st.Tip, head); reached || err != nil {
+		if reached, err := repo.History.Reached(ctx, st.Start.Base, st.Tip, head); reached || err != nil {
 			return &event.Landed{Tip: st.Tip, Onto: current, Commit: head}, err
 		}
 	}

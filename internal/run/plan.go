@@ -10,11 +10,11 @@ import (
 	"lead/internal/check"
 	"lead/internal/config"
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/record"
 	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/text"
-	"lead/internal/workspace"
 )
 
 // plan is a SPEC with the settings and extensions of its run. It never changes:
@@ -98,7 +98,7 @@ func extend(s *spec.Spec, extensions []event.Extended) *spec.Spec {
 }
 
 // outline returns what the log keeps of the plan.
-func (p plan) outline(repo *workspace.Repo, st *state.Run) event.Pinned {
+func (p plan) outline(repo *git.Repo, st *state.Run) event.Pinned {
 	s := p.spec
 	outline := event.Pinned{
 		ID: s.ID, Project: record.ProjectOf(repo), Title: s.Title, Arg: Arg(s), Tier: string(s.Tier), Mode: string(p.written.Mode()),

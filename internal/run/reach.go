@@ -4,8 +4,8 @@ import (
 	"path"
 	"slices"
 
+	"lead/internal/git"
 	"lead/internal/spec"
-	"lead/internal/workspace"
 )
 
 // reach is the files on which a criterion's result may depend. It only picks
@@ -46,13 +46,13 @@ type footprint struct {
 	relinked bool
 }
 
-func footprintOf(changes []workspace.Change) footprint {
+func footprintOf(changes []git.Change) footprint {
 	f := footprint{edited: map[string]bool{}, touched: map[string]bool{}}
 	for _, c := range changes {
-		if c.Status != workspace.Added {
+		if c.Status != git.Added {
 			f.edited[c.Path], f.edited[c.OldPath], f.edited[path.Dir(c.Path)] = true, true, true
 		}
-		f.relinked = f.relinked || c.Mode == workspace.Submodule || c.Mode == workspace.Symlink
+		f.relinked = f.relinked || c.Mode == git.Submodule || c.Mode == git.Symlink
 		for _, name := range []string{c.Path, c.OldPath} {
 			for ; !f.touched[name]; name = path.Dir(name) {
 				f.touched[name] = true

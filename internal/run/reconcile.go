@@ -6,18 +6,18 @@ import (
 	"strings"
 
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/project"
 	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/text"
-	"lead/internal/workspace"
 )
 
 // Reconcile puts a merge that has conflicts on the branch of a finished run,
 // and has an author mend it as one more milestone. The merge's first parent is
 // the branch's tip, and its second the other work.
-func Reconcile(ctx context.Context, p *project.Project, s *spec.Spec, merged workspace.Merged, o Options) (*state.Run, error) {
-	parents, err := p.Repo.Parents(ctx, merged.Commit)
+func Reconcile(ctx context.Context, p *project.Project, s *spec.Spec, merged git.Merged, o Options) (*state.Run, error) {
+	parents, err := p.Repo.Commits.Parents(ctx, merged.Commit)
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +34,7 @@ func Reconcile(ctx context.Context, p *project.Project, s *spec.Spec, merged wor
 				return err
 			}
 		}
-		if err := r.repo.UpdateRefs(ctx, workspace.RefUpdate{Name: r.branchRef(), Old: parents[0], New: merged.Commit}); err != nil {
+		if err := r.repo.Refs.Update(ctx, git.RefUpdate{Name: r.branchRef(), Old: parents[0], New: merged.Commit}); err != nil {
 			return err
 		}
 		if err := r.adopt(ctx); err != nil {

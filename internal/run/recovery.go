@@ -134,7 +134,7 @@ func (r recovery) dropAbsentWork(ctx context.Context) error {
 		default:
 			continue
 		}
-		if _, ok, err := r.repo.Resolve(ctx, commit); err != nil {
+		if _, ok, err := r.repo.Refs.Resolve(ctx, commit); err != nil {
 			return err
 		} else if !ok {
 			m.DropWork()
@@ -146,10 +146,10 @@ func (r recovery) dropAbsentWork(ctx context.Context) error {
 // findUnloggedWork takes up each milestone's last attempt in a run whose log is
 // lost or elsewhere, so that the next author builds on it and overwrites none.
 func (r recovery) findUnloggedWork(ctx context.Context) error {
-	if err := r.repo.Rescue(ctx); err != nil {
+	if err := r.project.Pool.SaveAbandoned(ctx); err != nil {
 		return err
 	}
-	refs, err := r.repo.Refs(ctx, r.workRefs())
+	refs, err := r.repo.Refs.List(ctx, r.workRefs())
 	if err != nil {
 		return err
 	}
@@ -163,7 +163,7 @@ func (r recovery) findUnloggedWork(ctx context.Context) error {
 		if commit == "" {
 			continue
 		}
-		base, err := r.repo.MergeBase(ctx, commit, r.tip())
+		base, err := r.repo.History.MergeBase(ctx, commit, r.tip())
 		if err != nil {
 			return err
 		}

@@ -42,7 +42,7 @@ func (j *judge) atRisk(ctx context.Context, s *candidate) ([]spec.Criterion, err
 	if len(earlier) == 0 {
 		return nil, nil
 	}
-	changes, err := j.repo.Changes(ctx, s.work.Base, s.work.Commit)
+	changes, err := j.repo.Diffs.Changes(ctx, s.work.Base, s.work.Commit)
 	if err != nil {
 		return nil, err
 	}

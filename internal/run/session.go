@@ -17,6 +17,7 @@ import (
 
 	"lead/internal/crew"
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/project"
 	"lead/internal/recon"
 	"lead/internal/record"
@@ -24,7 +25,6 @@ import (
 	"lead/internal/spec"
 	"lead/internal/store"
 	"lead/internal/verify"
-	"lead/internal/workspace"
 )
 
 // Options are the choices of one call, which the run does not remember.
@@ -51,7 +51,7 @@ type Options struct {
 type session struct {
 	plan
 	project *project.Project
-	repo    *workspace.Repo
+	repo    *git.Repo
 	options Options
 	record  *record.Record
 	watcher watcher

@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/record"
 	"lead/internal/site"
 	"lead/internal/text"
 	"lead/internal/verify"
-	"lead/internal/workspace"
 )
 
 // setup does what comes before the first author of a process.
@@ -27,7 +27,7 @@ type setup struct {
 // launch makes sure of the sandbox and the agents, and logs that this process has the run.
 func (s *setup) launch(ctx context.Context) error {
 	if !s.state.Started() && s.options.Base == "" {
-		head, err := s.repo.Head(ctx)
+		head, err := s.repo.Refs.Head(ctx)
 		if err != nil {
 			return err
 		}
@@ -40,7 +40,7 @@ func (s *setup) launch(ctx context.Context) error {
 }
 
 func (s *setup) launchWith(ctx context.Context, roles ...event.Role) error {
-	if err := s.repo.Movable(ctx, s.branchRef()); err != nil {
+	if err := s.repo.Refs.Movable(ctx, s.branchRef()); err != nil {
 		return err
 	}
 	if err := s.openTools(ctx); err != nil {
@@ -78,7 +78,7 @@ func (s *setup) rolesNeeded() []event.Role {
 }
 
 func (s *setup) mentionUncommitted(ctx context.Context) error {
-	files, err := s.repo.Uncommitted(ctx)
+	files, err := s.repo.Checkout.Uncommitted(ctx)
 	if err != nil {
 		return err
 	}
@@ -100,8 +100,8 @@ func (s *setup) prepare(ctx context.Context) error {
 		start = event.RunStarted{Session: record.NewSession(), Branch: record.Branch(s.spec.ID), Base: s.options.Base, At: time.Now().UTC()}
 	}
 	for _, step := range []func(context.Context) error{
-		s.repo.Rescue,
-		func(ctx context.Context) error { return s.repo.PinRefs(ctx, start.Session) },
+		s.project.Pool.SaveAbandoned,
+		func(ctx context.Context) error { return s.project.Pool.PinRefs(ctx, start.Session) },
 		func(ctx context.Context) error { return s.preflight(ctx, start) },
 		s.putAside,
 		func(ctx context.Context) error { return s.begin(ctx, start) },
@@ -191,22 +191,22 @@ func (s *setup) putAside(ctx context.Context) error {
 		return nil
 	}
 	past := record.Refs(s.spec.ID) + "past/" + s.replaced + "/"
-	refs, err := s.repo.Refs(ctx, s.workRefs())
+	refs, err := s.repo.Refs.List(ctx, s.workRefs())
 	if err != nil {
 		return err
 	}
-	if tip, ok, err := s.repo.Resolve(ctx, s.branchRef()); err != nil {
+	if tip, ok, err := s.repo.Refs.Resolve(ctx, s.branchRef()); err != nil {
 		return err
 	} else if ok {
-		refs = append(refs, workspace.Ref{Name: s.branchRef(), Commit: tip})
+		refs = append(refs, git.Ref{Name: s.branchRef(), Commit: tip})
 	}
-	var updates []workspace.RefUpdate
+	var updates []git.RefUpdate
 	for _, ref := range refs {
 		updates = append(updates,
-			workspace.RefUpdate{Name: ref.Name, Old: ref.Commit},
-			workspace.RefUpdate{Name: past + path.Base(ref.Name), Old: workspace.Any, New: ref.Commit})
+			git.RefUpdate{Name: ref.Name, Old: ref.Commit},
+			git.RefUpdate{Name: past + path.Base(ref.Name), Old: git.Any, New: ref.Commit})
 	}
-	if err := s.repo.UpdateRefs(ctx, updates...); err != nil {
+	if err := s.repo.Refs.Update(ctx, updates...); err != nil {
 		return err
 	}
 	return s.notice(ctx, "", "the earlier run's work is kept below %s", past)

@@ -51,7 +51,7 @@ func (h handFixes) loan(m *state.Milestone) string {
 
 // lastWork returns the latest commit of a milestone's work, and its base.
 func (h handFixes) lastWork(ctx context.Context, m *state.Milestone) (commit, base string, err error) {
-	if err := h.repo.Rescue(ctx); err != nil {
+	if err := h.project.Pool.SaveAbandoned(ctx); err != nil {
 		return "", "", err
 	}
 	attempt, from, _, err := h.startingPoint(ctx, spec.Milestone{ID: m.ID}, m)
@@ -59,10 +59,10 @@ func (h handFixes) lastWork(ctx context.Context, m *state.Milestone) (commit, ba
 }
 
 func (h handFixes) lend(ctx context.Context, m *state.Milestone) (string, error) {
-	if tree, err := h.repo.Lent(h.loan(m)); err != nil {
+	if tree, err := h.project.Pool.Reserved(h.loan(m)); err != nil {
 		return "", err
 	} else if tree != nil {
-		return tree.Dir, tree.Lend(h.loan(m))
+		return tree.Dir, tree.Reserve(h.loan(m))
 	}
 	commit, base, err := h.lastWork(ctx, m)
 	if err != nil {
@@ -75,8 +75,8 @@ func (h handFixes) lend(ctx context.Context, m *state.Milestone) (string, error)
 	if err != nil {
 		return "", err
 	}
-	if err = place.Tree.Guard(h.workRef(m.ID, m.Attempt)+"-by-hand", base); err == nil {
-		err = place.Tree.Lend(h.loan(m))
+	if err = place.Tree.MarkUnsaved(h.workRef(m.ID, m.Attempt)+"-by-hand", base); err == nil {
+		err = place.Tree.Reserve(h.loan(m))
 	}
 	return place.Dir, errors.Join(err, place.Close())
 }

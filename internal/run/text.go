@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/record"
 	"lead/internal/run/state"
 	"lead/internal/spec"
-	"lead/internal/workspace"
 )
 
 // textsOf returns what a run pins of each milestone's text, by id.
@@ -53,17 +53,17 @@ const textsFile = "texts.json"
 // firstReadTexts returns the texts for folds that were stored without one: those
 // that the milestones had when the run was first opened by a lead that pins them.
 // They have a ref of their own, so that a view never moves the evidence ref.
-func firstReadTexts(ctx context.Context, repo *workspace.Repo, s *spec.Spec, ledger record.Ledger) (texts map[string]*event.MilestoneText, err error) {
+func firstReadTexts(ctx context.Context, repo *git.Repo, s *spec.Spec, ledger record.Ledger) (texts map[string]*event.MilestoneText, err error) {
 	if !slices.ContainsFunc(ledger.Folds, func(f event.Folded) bool { return f.Text == nil }) {
 		return nil, nil
 	}
 	ref := record.TextsRef(s.ID, ledger.Start.Session)
-	commit, kept, err := repo.Resolve(ctx, ref)
+	commit, kept, err := repo.Refs.Resolve(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
 	if kept {
-		files, err := repo.ReadFiles(ctx, commit, textsFile)
+		files, err := repo.Files.ReadFiles(ctx, commit, textsFile)
 		if err != nil || len(files) != 1 || json.Unmarshal(files[0].Data, &texts) != nil {
 			return nil, fmt.Errorf("%s cannot be read; to pin the milestones as they now read: git update-ref -d %[1]s", ref)
 		}
@@ -85,8 +85,8 @@ func firstReadTexts(ctx context.Context, repo *workspace.Repo, s *spec.Spec, led
 		return nil, err
 	}
 	// If the repository is read-only, or another process was first, the next reading pins them.
-	if commit, err := repo.CommitFiles(ctx, "", s.ID+": pin the milestones", []workspace.File{{Path: textsFile, Data: data}}); err == nil {
-		_ = repo.UpdateRefs(ctx, workspace.RefUpdate{Name: ref, New: commit})
+	if commit, err := repo.Commits.CommitFiles(ctx, "", s.ID+": pin the milestones", []git.File{{Path: textsFile, Data: data}}); err == nil {
+		_ = repo.Refs.Update(ctx, git.RefUpdate{Name: ref, New: commit})
 	}
 	return texts, nil
 }

@@ -30,12 +30,12 @@ func Verify(ctx context.Context, p *project.Project, s *spec.Spec, withPeer bool
 	if j.verifier, err = p.Verifier(ctx); err != nil {
 		return state.Report{}, nil, err
 	}
-	head, err := p.Repo.Head(ctx)
+	head, err := p.Repo.Refs.Head(ctx)
 	if err != nil {
 		return state.Report{}, nil, err
 	}
 	progress, _ := filepath.Rel(s.Root, s.ProgressPath)
-	commit, err := p.Repo.SnapshotCheckout(ctx, filepath.ToSlash(progress))
+	commit, err := p.Repo.Checkout.Snapshot(ctx, filepath.ToSlash(progress))
 	if err != nil {
 		return state.Report{}, nil, err
 	}
@@ -49,7 +49,7 @@ func Verify(ctx context.Context, p *project.Project, s *spec.Spec, withPeer bool
 		return state.Report{}, nil, err
 	}
 	report := state.Report{Spec: s.ID, Title: s.Title, State: event.StatusDone, Session: session, Commit: commit, Usage: j.state.Usage()}
-	report.Branch, err = p.Repo.Branch(ctx)
+	report.Branch, err = p.Repo.Refs.Branch(ctx)
 	var failed []event.Result
 	for _, r := range results {
 		c, known := j.spec.Criterion(r.Criterion)
@@ -126,7 +126,7 @@ func Recheck(ctx context.Context, p *project.Project, s *spec.Spec, commit strin
 	}
 	request := j.branchRequest(commit)
 	// The tests that fail on the branch, or on what it was merged with, are not the merge's doing.
-	parents, err := j.repo.Parents(ctx, commit)
+	parents, err := j.repo.Commits.Parents(ctx, commit)
 	if err != nil {
 		return nil, err
 	}

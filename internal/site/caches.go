@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"lead/internal/disk"
 	"lead/internal/sandbox"
 	"lead/internal/sandbox/gocache"
 	"lead/internal/site/deps"
-	"lead/internal/workspace"
 )
 
 // The folders of the tool cache. What an agent can write, no check reads.
@@ -101,14 +101,14 @@ func (s *Site) privateDownloadsDir() string { return filepath.Join(s.Tree.Privat
 // copyDownloads replaces the worktree's private download cache by a copy of the shared one.
 func (s *Site) copyDownloads() error {
 	private := s.privateDownloadsDir()
-	if err := workspace.RemoveAll(private); err != nil {
+	if err := disk.RemoveAll(private); err != nil {
 		return err
 	}
 	if os.CopyFS(private, os.DirFS(s.sites.host().downloads)) == nil {
 		return nil
 	}
 	// Another install was changing the cache. Half a package is worse than none.
-	return errors.Join(workspace.RemoveAll(private), s.sites.host().makeCache(private))
+	return errors.Join(disk.RemoveAll(private), s.sites.host().makeCache(private))
 }
 
 func (s *Site) cachesIn(dir string) caches {

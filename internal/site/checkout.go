@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"lead/internal/disk"
 	"lead/internal/sandbox"
 	"lead/internal/site/deps"
 )
@@ -34,7 +35,7 @@ func (v checkoutView) hides(path string) bool {
 
 // locate returns the checkout of a hidden folder and the folder's name in it, or "" for any other folder.
 func (v checkoutView) locate(dir string) (top, name string) {
-	dir = realPath(dir)
+	dir = disk.RealPath(dir)
 	for _, checkout := range v.checkouts {
 		if sandbox.Within(dir, checkout) && v.hides(dir) && len(checkout) > len(top) {
 			top = checkout
@@ -50,10 +51,10 @@ func (s *Site) viewCheckout(ctx context.Context, project deps.Project) (checkout
 	if s.use != Check {
 		return checkoutView{path: host.path}, nil
 	}
-	v := checkoutView{checkouts: repo.Checkouts()}
+	v := checkoutView{checkouts: repo.Checkout.Worktrees()}
 	v.hidden = host.closedParts(v.checkouts, project)
 	for _, path := range slices.Concat([]string{host.home, repo.CommonDir, repo.CacheDir, host.tools}, host.read, host.write, host.linked()) {
-		if path = realPath(path); v.hides(path) && !slices.Contains(v.hidden, path) {
+		if path = disk.RealPath(path); v.hides(path) && !slices.Contains(v.hidden, path) {
 			v.open = append(v.open, path)
 		}
 	}
@@ -90,7 +91,7 @@ func (s *Site) searchPath(ctx context.Context, v checkoutView, project deps.Proj
 		case name != "." && !project.Tracks(name):
 			toolchains = append(toolchains, toolchainAround(top, name, project)...)
 		default:
-			tools, err := s.sites.repo.IgnoredIn(ctx, top, name)
+			tools, err := s.sites.repo.Checkout.IgnoredIn(ctx, top, name)
 			if err != nil {
 				return nil, nil, err
 			}
@@ -114,8 +115,8 @@ func (s *Site) searchPath(ctx context.Context, v checkoutView, project deps.Proj
 func (h *host) closedParts(checkouts []string, project deps.Project) (closed []string) {
 	for _, top := range checkouts {
 		switch {
-		case slices.ContainsFunc(slices.Concat(h.read, h.write), func(allowed string) bool { return realPath(allowed) == top }):
-		case top == realPath(h.home) || top == "/":
+		case slices.ContainsFunc(slices.Concat(h.read, h.write), func(allowed string) bool { return disk.RealPath(allowed) == top }):
+		case top == disk.RealPath(h.home) || top == "/":
 			entries, _ := os.ReadDir(top)
 			for _, entry := range entries {
 				if project.Tracks(entry.Name()) {
@@ -180,12 +181,4 @@ func findEditableInstalls(path []string, home string) (dirs []string, finders st
 		}
 	}
 	return dirs, finders
-}
-
-// realPath resolves the links in path, if it exists.
-func realPath(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
-	}
-	return filepath.Clean(path)
 }

@@ -8,11 +8,12 @@ import (
 	"strings"
 
 	"lead/internal/config"
+	"lead/internal/disk"
+	"lead/internal/git"
 	"lead/internal/problem"
 	"lead/internal/sandbox"
 	"lead/internal/site/deps"
 	"lead/internal/text"
-	"lead/internal/workspace"
 )
 
 // keptOutput is how much of the output of a step or a service is kept, should it fail.
@@ -106,7 +107,7 @@ func (s *Site) checkoutHint(output string) string {
 			continue
 		}
 		if path := s.hiddenPathIn(line); path != "" {
-			return fmt.Sprintf("%s, such as %s; name it from the project's root, and commit it or list it in %s", why, text.Line(path, 200), workspace.IncludeFile)
+			return fmt.Sprintf("%s, such as %s; name it from the project's root, and commit it or list it in %s", why, text.Line(path, 200), git.IncludeFile)
 		}
 	}
 	return ""
@@ -126,7 +127,7 @@ func (s *Site) hiddenPathIn(line string) string {
 		if !filepath.IsAbs(name) {
 			name = filepath.Join(s.Dir, name)
 		}
-		if path := realPath(name); s.checkout.hides(path) && exists(path) {
+		if path := disk.RealPath(name); s.checkout.hides(path) && exists(path) {
 			return path
 		}
 	}

@@ -8,10 +8,12 @@ import (
 	"testing"
 
 	"lead/internal/config"
+	"lead/internal/disk"
+	"lead/internal/git"
 	"lead/internal/sandbox"
 	"lead/internal/site"
 	"lead/internal/testkit"
-	"lead/internal/workspace"
+	"lead/internal/worktree"
 )
 
 func TestMain(m *testing.M) {
@@ -25,7 +27,8 @@ type fixture struct {
 	home, root string
 	cfg        config.Config
 	box        *sandbox.Sandbox
-	repo       *workspace.Repo
+	repo       *git.Repo
+	pool       *worktree.Pool
 	sites      *site.Sites
 	head       string
 }
@@ -39,7 +42,7 @@ func setup(t testing.TB, use string, committed files) *fixture {
 	}
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
-	t.Cleanup(func() { must(t, workspace.RemoveAll(dir)) })
+	t.Cleanup(func() { must(t, disk.RemoveAll(dir)) })
 	f := &fixture{TB: t, home: filepath.Join(dir, "home"), root: filepath.Join(dir, "my 저장소"), cfg: config.Default(), box: box}
 	t.Setenv(site.ToolCacheVariable, testkit.ToolCache())
 	t.Setenv("HOME", f.home)
@@ -96,9 +99,10 @@ func (f *fixture) commit(content files) {
 func (f *fixture) tryOpen(use site.Use, extra ...string) (*site.Site, error) {
 	if f.sites == nil {
 		var err error
-		f.repo, err = workspace.Open(f.Context(), f.root)
+		f.repo, err = git.Open(f.Context(), f.root)
 		must(f.TB, err)
-		f.sites = site.New(f.repo, f.cfg, f.box)
+		f.pool = worktree.NewPool(f.repo)
+		f.sites = site.New(f.pool, f.cfg, f.box)
 		f.Cleanup(func() { must(f.TB, f.sites.Close()) })
 	}
 	s, err := f.sites.Open(f.Context(), site.Request{Use: use, Commit: f.head, Extra: extra})

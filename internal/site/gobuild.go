@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"lead/internal/disk"
 	"lead/internal/sandbox"
 	"lead/internal/sandbox/gocache"
 	"lead/internal/text"
-	"lead/internal/workspace"
 )
 
 // A check's Go build cache has two layers. The private one goes with its site.
@@ -190,5 +190,5 @@ func (s *Site) rememberGoVariants() error {
 			lines = append(lines, line)
 		}
 	}
-	return workspace.ReplaceFile(s.sites.goVariantsFile(), []byte(strings.Join(lines, "")))
+	return disk.ReplaceFile(s.sites.goVariantsFile(), []byte(strings.Join(lines, "")))
 }

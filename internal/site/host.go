@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"lead/internal/config"
+	"lead/internal/git"
 	"lead/internal/sandbox"
 	"lead/internal/site/secret"
-	"lead/internal/workspace"
 )
 
 // ToolCacheVariable names the folder for build and download caches. By default
@@ -40,7 +40,7 @@ type host struct {
 	editableFinders string
 }
 
-func newHost(repo *workspace.Repo, cfg config.Config, redactor *secret.Redactor) *host {
+func newHost(repo *git.Repo, cfg config.Config, redactor *secret.Redactor) *host {
 	h := &host{home: filepath.Clean(cmp.Or(os.Getenv("HOME"), "/nonexistent")), scratch: scratchRoot()}
 	h.tools, _ = filepath.Abs(cmp.Or(os.Getenv(ToolCacheVariable), filepath.Join(filepath.Dir(repo.CacheDir), "tools")))
 	h.env, h.withheld = secret.Scrub(slices.DeleteFunc(os.Environ(), pointsAtUsersFolders), cfg.Sandbox.Env)

@@ -11,11 +11,11 @@ import (
 	"slices"
 	"strings"
 
+	"lead/internal/git"
 	"lead/internal/problem"
 	"lead/internal/site/deps"
 	"lead/internal/site/secret"
 	"lead/internal/text"
-	"lead/internal/workspace"
 )
 
 // Included files are copied for every agent and check, so they have to be few.
@@ -33,7 +33,7 @@ func (s *Sites) includedFiles(ctx context.Context) ([]string, error) {
 	if s.included != nil {
 		return s.included, nil
 	}
-	names, err := s.repo.Included(ctx)
+	names, err := s.repo.Checkout.Included(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +46,7 @@ func (s *Sites) includedFiles(ctx context.Context) ([]string, error) {
 		}
 		included = append(included, name)
 		if size += info.Size(); size > maxIncludedBytes || len(included) > maxIncludedFiles {
-			return nil, problem.Input("%s names more than %d files or %d MB, among them %s", workspace.IncludeFile, maxIncludedFiles, maxIncludedBytes>>20, name).
+			return nil, problem.Input("%s names more than %d files or %d MB, among them %s", git.IncludeFile, maxIncludedFiles, maxIncludedBytes>>20, name).
 				Fix("name fewer, and let setup in lead.yaml make the rest")
 		}
 		learnFiles(&s.redactor, path)

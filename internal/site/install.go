@@ -71,7 +71,7 @@ func (s *Site) install(ctx context.Context, project deps.Project, included []str
 	var ranOn string
 	if s.use == Check && slices.ContainsFunc(pending, deps.Step.RunsCode) {
 		// Without a common ancestor, no commit is the user's own.
-		if base, _ := s.sites.repo.MergeBase(ctx, "HEAD", s.Tree.Commit()); base != s.Tree.Commit() {
+		if base, _ := s.sites.repo.History.MergeBase(ctx, "HEAD", s.Tree.Commit()); base != s.Tree.Commit() {
 			if pending, err = in.installOnBase(ctx, base, pending); err != nil {
 				return err
 			}
@@ -132,7 +132,7 @@ func (in *installer) inherits(ctx context.Context, ranOn string) bool {
 	if ranOn == "" || ranOn == in.Tree.Commit() {
 		return true
 	}
-	held, err := in.sites.repo.HoldsFilesOf(ctx, in.Tree.Commit(), ranOn)
+	held, err := in.sites.repo.History.HoldsFilesOf(ctx, in.Tree.Commit(), ranOn)
 	return held && err == nil
 }
 
@@ -329,7 +329,7 @@ func (s *Sites) filesOf(ctx context.Context, commit string) ([]string, error) {
 	if last.commit == commit {
 		return last.files, nil
 	}
-	files, err := s.repo.ListFiles(ctx, commit)
+	files, err := s.repo.Files.ListFiles(ctx, commit)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 
 	"lead/internal/site"
 	"lead/internal/testkit"
-	"lead/internal/workspace"
+	"lead/internal/worktree"
 )
 
 // countingSetup installs a "dependency" from deps.lock, and marks each run with a new number.
@@ -71,7 +71,7 @@ func TestInstalledFilesReachNoSnapshotAndYieldToCommittedOnes(t *testing.T) {
 	f.cfg.Setup += "; echo changed >README"
 	author := f.open(site.Write)
 	f.equal(f.run(author, "printf v6 >lib/pkg/index; cat README"), "hello")
-	work, err := author.Tree.Snapshot(t.Context(), workspace.Snapshot{Parent: f.head, Message: "work"})
+	work, err := author.Tree.Snapshot(t.Context(), worktree.Snapshot{Parent: f.head, Message: "work"})
 	must(t, err)
 	f.equal(work, f.head)
 	f.equal(f.once(site.Check, "cat lib/pkg/index"), "v1")
@@ -116,7 +116,7 @@ func TestNodePackageManagers(t *testing.T) {
 			author := f.open(site.Write)
 			f.run(author, "cd web; "+add+" ms@2.1.3; echo 'module.exports = () => 6' >node_modules/ms/index.js")
 			var err error
-			f.head, err = author.Tree.Snapshot(t.Context(), workspace.Snapshot{Parent: f.head, Message: "Add ms"})
+			f.head, err = author.Tree.Snapshot(t.Context(), worktree.Snapshot{Parent: f.head, Message: "Add ms"})
 			must(t, err)
 			f.equal(f.once(site.Check, "cd web; "+tool+" --silent test"), "1000")
 		})
@@ -213,7 +213,7 @@ func TestGoModules(t *testing.T) {
 		author := f.open(site.Write)
 		f.run(author, "go get github.com/mitchellh/go-wordwrap@v1.0.1")
 		var err error
-		f.head, err = author.Tree.Snapshot(t.Context(), workspace.Snapshot{Parent: f.head, Message: "Wrap"})
+		f.head, err = author.Tree.Snapshot(t.Context(), worktree.Snapshot{Parent: f.head, Message: "Wrap"})
 		must(t, err)
 		must(t, author.Close())
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"lead/internal/disk"
 	"lead/internal/problem"
-	"lead/internal/workspace"
 )
 
 // The ports lie below those that kernels hand out to outgoing connections.
@@ -66,7 +66,7 @@ func takeLease(root string) (*lease, error) {
 			continue
 		}
 		// The folder is still there if its last holder was killed.
-		if !portFree(port) || workspace.RemoveAll(l.dir) != nil {
+		if !portFree(port) || disk.RemoveAll(l.dir) != nil {
 			_ = l.lock.Unlock()
 			continue
 		}
@@ -80,7 +80,7 @@ func takeLease(root string) (*lease, error) {
 
 func (l *lease) release() error {
 	// What cannot be removed now is tried again by the next holder.
-	_ = workspace.RemoveAll(l.dir)
+	_ = disk.RemoveAll(l.dir)
 	return l.lock.Unlock()
 }
 

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"lead/internal/disk"
 	"lead/internal/sandbox"
 )
 
@@ -25,7 +26,7 @@ func (s *Site) policy(c Command, caches caches) sandbox.Policy {
 	}
 	if s.use == Check {
 		// What an author left outside its commit is as uncommitted as the user's files.
-		p.Hide = slices.Concat(p.Hide, s.checkout.hidden, []string{s.sites.repo.PoolDir(), filepath.Join(host.tools, authorCache)})
+		p.Hide = slices.Concat(p.Hide, s.checkout.hidden, []string{s.sites.pool.Dir(), filepath.Join(host.tools, authorCache)})
 		p.Read = slices.Concat(p.Read, s.checkout.open, []string{s.Tree.Top, s.Tree.GitDir})
 	}
 	// Landlock cannot keep a folder writable around a read-only part.
@@ -44,12 +45,12 @@ func (s *Site) policy(c Command, caches caches) sandbox.Policy {
 // needsNoRule reports whether making a folder on PATH read-only would
 // open a part of the user's checkout, or close a part of the worktree.
 func (s *Site) needsNoRule(dir string) bool {
-	return s.owns(dir) || len(s.checkout.hidden) > 0 && s.checkout.hides(realPath(dir))
+	return s.owns(dir) || len(s.checkout.hidden) > 0 && s.checkout.hides(disk.RealPath(dir))
 }
 
 // mayWrite reports whether a command can change the tree.
 func (s *Site) mayWrite(c Command) bool {
-	return s.use != Read && (!c.OnlyLooks || !s.sites.blocksAllWrites())
+	return s.use != Read && (!c.ReadsOnly || !s.sites.blocksAllWrites())
 }
 
 // owns reports whether path lies in a folder that was made for this site.

@@ -4,13 +4,13 @@ import (
 	"testing"
 
 	"lead/internal/site"
-	"lead/internal/workspace"
+	"lead/internal/worktree"
 )
 
 func TestNothingOutlivesASiteHoweverLittleItsResetWalks(t *testing.T) {
 	const spoil = "echo spoilt >deep/down/file; echo stray >deep/down/stray"
 	snapshot := func(f *fixture, s *site.Site) {
-		_, err := s.Tree.Snapshot(f.Context(), workspace.Snapshot{Parent: f.head, Message: "work"})
+		_, err := s.Tree.Snapshot(f.Context(), worktree.Snapshot{Parent: f.head, Message: "work"})
 		must(f.TB, err)
 	}
 	eachSandbox(t, func(t *testing.T, use string) {
@@ -26,7 +26,7 @@ func TestNothingOutlivesASiteHoweverLittleItsResetWalks(t *testing.T) {
 		}{
 			{"a check writes", site.Check, nil, func(s *site.Site) { f.run(s, spoil) }},
 			{"a check that should only look writes", site.Check, nil, func(s *site.Site) {
-				_, err := s.Run(t.Context(), site.Command{Args: []string{"bash", "-c", spoil}, OnlyLooks: true})
+				_, err := s.Run(t.Context(), site.Command{Args: []string{"bash", "-c", spoil}, ReadsOnly: true})
 				must(t, err)
 			}},
 			{"a file is copied in", site.Check, []string{"deep/down/copied"}, func(*site.Site) {}},

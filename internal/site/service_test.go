@@ -10,7 +10,7 @@ import (
 	"lead/internal/config"
 	"lead/internal/site"
 	"lead/internal/testkit"
-	"lead/internal/workspace"
+	"lead/internal/worktree"
 )
 
 const (
@@ -53,7 +53,7 @@ func TestServiceFilesReachNoSnapshot(t *testing.T) {
 	f.cfg.Services = []config.Service{{Start: "mkdir data; touch data/1 server.log"}}
 	author := f.open(site.Write)
 	f.run(author, "touch data/2 work.c")
-	work, err := author.Tree.Snapshot(t.Context(), workspace.Snapshot{Parent: f.head, Message: "work"})
+	work, err := author.Tree.Snapshot(t.Context(), worktree.Snapshot{Parent: f.head, Message: "work"})
 	must(t, err)
 	f.equal(f.user("git diff --name-only HEAD "+work), "work.c")
 }

@@ -9,14 +9,15 @@ import (
 	"slices"
 	"sync"
 
+	"lead/internal/disk"
 	"lead/internal/sandbox"
 	"lead/internal/site/deps"
-	"lead/internal/workspace"
+	"lead/internal/worktree"
 )
 
 // Site is a worktree in use. Run may be called concurrently.
 type Site struct {
-	Tree *workspace.Tree
+	Tree *worktree.Tree
 	// Dir is the project's root in the worktree.
 	Dir string
 	// Temp is $TMPDIR and Home is $HOME. Both are made for this site alone.
@@ -48,8 +49,8 @@ type Command struct {
 	Path []string
 	// Online keeps the network when lead.yaml turns it off: an agent has to reach its model.
 	Online bool
-	// OnlyLooks may make the worktree read-only, which spares its next reset a walk.
-	OnlyLooks      bool
+	// ReadsOnly may make the worktree read-only, which spares its next reset a walk.
+	ReadsOnly      bool
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 }
@@ -58,7 +59,7 @@ type Command struct {
 // could not start or ctx ended; nothing that the command started outlives it.
 func (s *Site) Run(ctx context.Context, c Command) (exit int, err error) {
 	s.sites.redactor.LearnEnvironment(c.Env)
-	if !c.OnlyLooks {
+	if !c.ReadsOnly {
 		s.precompiled.Do(func() { s.precompile(ctx) })
 	}
 	return s.sites.box.Run(ctx, s.confined(c, s.workCaches()))
@@ -70,7 +71,7 @@ func (s *Site) Sandboxed() bool { return s.sites.box.Guarantees().Files }
 // confined puts the site's environment and policy around a command.
 func (s *Site) confined(c Command, caches caches) sandbox.Command {
 	if s.mayWrite(c) {
-		s.Tree.Expose()
+		s.Tree.MarkDirty()
 	}
 	return sandbox.Command{
 		Args: c.Args, Dir: s.Dir, Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr,
@@ -83,7 +84,7 @@ func (s *Site) confined(c Command, caches caches) sandbox.Command {
 func (s *Site) Close() error {
 	// A service goes on writing after a snapshot has looked.
 	if s.sites.blocksAllWrites() && len(s.sites.cfg.Services) == 0 {
-		s.Tree.Vouch()
+		s.Tree.ConfirmNoOtherWrites()
 	}
 	s.stopServices()
 	var err error
@@ -138,7 +139,7 @@ func (s *Site) withOwnFolders(dir string) (isolated *Site, remove func(), err er
 	isolated.Dir = dir
 	scratch := filepath.Join(s.lease.dir, "install")
 	// What is left goes with the lease.
-	return isolated, func() { _ = workspace.RemoveAll(scratch) }, isolated.makeFolders(scratch)
+	return isolated, func() { _ = disk.RemoveAll(scratch) }, isolated.makeFolders(scratch)
 }
 
 // madeBy returns the untracked files and folders that action adds to the tree.

@@ -9,7 +9,7 @@ import (
 	"lead/internal/site"
 	"lead/internal/testkit"
 	"lead/internal/text"
-	"lead/internal/workspace"
+	"lead/internal/worktree"
 )
 
 func TestAuthorWritesOnlyItsOwnPlaces(t *testing.T) {
@@ -142,7 +142,7 @@ func TestIncludedAndExtraFilesArriveAndAreNeverSaved(t *testing.T) {
 	f.equal(string(f.sites.Redact([]byte(f.run(author, "cat .env")))), "MODE=development\nSHOP=\"[redacted]\"")
 
 	f.run(author, "rm .gitignore; echo weaker >spec/acceptance.md; echo A=2 >api/.env")
-	work, err := author.Tree.Snapshot(t.Context(), workspace.Snapshot{Parent: f.head, Message: "work"})
+	work, err := author.Tree.Snapshot(t.Context(), worktree.Snapshot{Parent: f.head, Message: "work"})
 	must(t, err)
 	f.equal(f.user("git diff --name-only HEAD "+work), ".gitignore")
 	f.head = work
@@ -168,7 +168,7 @@ func BenchmarkOpenAndRun(b *testing.B) {
 		})
 		b.Run(use+"/worktree alone", func(b *testing.B) {
 			for b.Loop() {
-				tree, err := f.repo.Acquire(b.Context(), "check", f.head)
+				tree, err := f.pool.Acquire(b.Context(), "check", f.head)
 				must(b, err)
 				must(b, tree.Release())
 			}

@@ -10,10 +10,11 @@ import (
 	"sync"
 
 	"lead/internal/config"
+	"lead/internal/git"
 	"lead/internal/problem"
 	"lead/internal/sandbox"
 	"lead/internal/site/secret"
-	"lead/internal/workspace"
+	"lead/internal/worktree"
 )
 
 // Use is what a site is for. It decides what can be written there.
@@ -48,7 +49,8 @@ type Request struct {
 
 // Sites opens the sites of one repository. It is safe for concurrent use.
 type Sites struct {
-	repo     *workspace.Repo
+	repo     *git.Repo
+	pool     *worktree.Pool
 	cfg      config.Config
 	box      *sandbox.Sandbox
 	host     func() *host
@@ -70,10 +72,10 @@ type Sites struct {
 	listed    listing
 }
 
-// New returns the sites of repo. It touches nothing yet.
-func New(repo *workspace.Repo, cfg config.Config, box *sandbox.Sandbox) *Sites {
-	s := &Sites{repo: repo, cfg: cfg, box: box, preparing: map[string]chan struct{}{}}
-	s.host = sync.OnceValue(func() *host { return newHost(repo, cfg, &s.redactor) })
+// New returns the sites of a pool. It touches nothing yet.
+func New(pool *worktree.Pool, cfg config.Config, box *sandbox.Sandbox) *Sites {
+	s := &Sites{repo: pool.Repo(), pool: pool, cfg: cfg, box: box, preparing: map[string]chan struct{}{}}
+	s.host = sync.OnceValue(func() *host { return newHost(s.repo, cfg, &s.redactor) })
 	s.closing, s.startClose = context.WithCancel(context.Background())
 	s.redactor.LearnEnvironment(append(os.Environ(), "store="+cfg.Store))
 	return s
@@ -161,9 +163,9 @@ func (s *Sites) open(ctx context.Context, req Request) (*Site, error) {
 	if err := os.MkdirAll(s.repo.StateDir, 0o700); err != nil {
 		return nil, err
 	}
-	acquire := s.repo.Borrow
+	acquire := s.pool.AcquireOrWait
 	if req.Use == Write {
-		acquire = s.repo.Acquire
+		acquire = s.pool.Acquire
 	}
 	tree, err := acquire(ctx, req.Use.pool(), req.Commit)
 	if err != nil {

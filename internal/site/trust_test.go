@@ -6,7 +6,7 @@ import (
 
 	"lead/internal/site"
 	"lead/internal/testkit"
-	"lead/internal/workspace"
+	"lead/internal/worktree"
 )
 
 // attempt makes the next sites open on an author's commit: parent, with these files.
@@ -16,7 +16,7 @@ func (f *fixture) attempt(parent string, content files) string {
 	author := f.open(site.Write)
 	f.write(author.Dir, content)
 	var err error
-	f.head, err = author.Tree.Snapshot(f.Context(), workspace.Snapshot{Parent: parent, Message: "attempt"})
+	f.head, err = author.Tree.Snapshot(f.Context(), worktree.Snapshot{Parent: parent, Message: "attempt"})
 	must(f.TB, err)
 	must(f.TB, author.Close())
 	return f.head
@@ -63,7 +63,7 @@ func TestAnInstallOnARejectedAttemptServesNoOtherCommit(t *testing.T) {
 		retry := f.attempt(base, files{"deps.lock": "v2"})
 		f.equal(f.once(site.Check, "cat lib/seen"), "v1v2")
 		installed := f.once(site.Check, "cat lib/run")
-		folded, err := f.repo.Merge(t.Context(), base, retry, "another message")
+		folded, err := f.repo.Merges.Merge(t.Context(), base, retry, "another message")
 		must(t, err)
 		f.attempt(folded.Commit, files{"next": ""})
 		f.equal(f.once(site.Check, "cat lib/run"), installed)

@@ -85,7 +85,7 @@ func taken(ctx context.Context, p *project.Project, id string) (bool, error) {
 	if _, err := os.Lstat(filepath.Join(p.Root, spec.Home, id)); !errors.Is(err, fs.ErrNotExist) {
 		return err == nil, err
 	}
-	_, ran, err := p.Repo.Resolve(ctx, record.EvidenceRef(id))
+	_, ran, err := p.Repo.Refs.Resolve(ctx, record.EvidenceRef(id))
 	return ran, err
 }
 

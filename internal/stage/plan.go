@@ -67,7 +67,7 @@ func Plan(ctx context.Context, p *project.Project, o PlanOptions) (s *spec.Spec,
 		return nil, problem.Input("the goal is empty").Fix(`lead plan "Cap the cart at ten items"`)
 	}
 	if o.Base == "" {
-		if o.Base, err = p.Repo.Head(ctx); err != nil {
+		if o.Base, err = p.Repo.Refs.Head(ctx); err != nil {
 			return nil, err
 		}
 	}

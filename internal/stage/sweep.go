@@ -46,7 +46,7 @@ func Sweep(ctx context.Context, p *project.Project, r Rule) (*spec.Spec, error) 
 		return nil, problem.Input("a sweep needs a rule, --files and --check").
 			Fix(`lead sweep "Replace ioutil with io and os" --files '**/*.go' --check '! grep -rn ioutil --include=*.go .'`)
 	}
-	head, err := p.Repo.Head(ctx)
+	head, err := p.Repo.Refs.Head(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,7 @@ func (r Rule) write(ctx context.Context, p *project.Project, id, head string) (*
 	if flaws := script.Flaws(); len(flaws) > 0 {
 		return nil, problem.Input("--check is not fit: %s", flaws[0].Text).Fix("%s", flaws[0].Fix)
 	}
-	tracked, err := p.Repo.ListFiles(ctx, head)
+	tracked, err := p.Repo.Files.ListFiles(ctx, head)
 	if err != nil {
 		return nil, err
 	}

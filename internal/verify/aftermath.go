@@ -83,7 +83,7 @@ func (v *verification) inspectAftermath(ctx context.Context, commit string, sinc
 		}
 		if isReport {
 			reports = append(reports, data)
-		} else if committed, err := v.repo.ReadFile(ctx, commit, name); err == nil && !bytes.Equal(committed, data) {
+		} else if committed, err := v.repo.Files.ReadFile(ctx, commit, name); err == nil && !bytes.Equal(committed, data) {
 			r.rewritten = append(r.rewritten, name)
 		}
 	})

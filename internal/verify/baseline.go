@@ -7,16 +7,16 @@ import (
 
 	"lead/internal/check"
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/spec"
 	"lead/internal/verify/judges"
-	"lead/internal/workspace"
 )
 
 // baseline is an earlier commit, and what has happened since to the things that judge.
 type baseline struct {
 	*judges.Change
 	commit  string
-	changes []workspace.Change
+	changes []git.Change
 	listed  judges.List
 	// distant marks a commit from before the milestone's base.
 	distant bool
@@ -93,7 +93,7 @@ func (v *verification) baselineAt(ctx context.Context, key baselineKey, listed j
 	if b.commit, err = v.withVouched(ctx, key, vouched); err != nil {
 		return nil, err
 	}
-	if b.changes, err = v.repo.Changes(ctx, b.commit, v.Commit); err != nil {
+	if b.changes, err = v.repo.Diffs.Changes(ctx, b.commit, v.Commit); err != nil {
 		return nil, err
 	}
 	if b.Change, err = v.sort(ctx, b.changes, listed); err == nil {
@@ -104,20 +104,20 @@ func (v *verification) baselineAt(ctx context.Context, key baselineKey, listed j
 
 // between sorts the changes from one commit to another.
 func (v *verification) between(ctx context.Context, from, to string) (*judges.Change, error) {
-	changes, err := v.repo.Changes(ctx, from, to)
+	changes, err := v.repo.Diffs.Changes(ctx, from, to)
 	if err != nil {
 		return nil, err
 	}
 	return v.sort(ctx, changes, nil)
 }
 
-func (v *verification) sort(ctx context.Context, changes []workspace.Change, listed judges.List) (*judges.Change, error) {
+func (v *verification) sort(ctx context.Context, changes []git.Change, listed judges.List) (*judges.Change, error) {
 	files := make([]judges.File, len(changes))
 	var blobs []string
 	var texts []*string
 	for i, c := range changes {
 		files[i] = fileOf(c)
-		if c.Mode == workspace.Submodule || !judges.Readable(c.Path) && !judges.Readable(cmp.Or(c.OldPath, c.Path)) {
+		if c.Mode == git.Submodule || !judges.Readable(c.Path) && !judges.Readable(cmp.Or(c.OldPath, c.Path)) {
 			continue
 		}
 		if c.OldBlob != "" {
@@ -128,7 +128,7 @@ func (v *verification) sort(ctx context.Context, changes []workspace.Change, lis
 		}
 	}
 	if len(blobs) > 0 {
-		contents, err := v.repo.ReadBlobs(ctx, blobs...)
+		contents, err := v.repo.Files.ReadBlobs(ctx, blobs...)
 		if err != nil {
 			return nil, err
 		}
@@ -139,9 +139,9 @@ func (v *verification) sort(ctx context.Context, changes []workspace.Change, lis
 	return judges.Sort(files, listed), nil
 }
 
-func fileOf(c workspace.Change) judges.File {
+func fileOf(c git.Change) judges.File {
 	return judges.File{
-		Path: c.Path, OldPath: c.OldPath, Added: c.Status == workspace.Added, Deleted: c.Status == workspace.Deleted, Executable: c.Mode == workspace.Executable,
+		Path: c.Path, OldPath: c.OldPath, Added: c.Status == git.Added, Deleted: c.Status == git.Deleted, Executable: c.Mode == git.Executable,
 	}
 }
 
@@ -151,12 +151,12 @@ func (v *verification) withVouched(ctx context.Context, base baselineKey, vouche
 	if len(vouched) == 0 {
 		return base.commit, nil
 	}
-	changes, err := v.repo.Changes(ctx, base.commit, v.Commit)
+	changes, err := v.repo.Diffs.Changes(ctx, base.commit, v.Commit)
 	if err != nil {
 		return "", err
 	}
 	var standing []string
-	var superseded []workspace.File
+	var superseded []git.File
 	for _, c := range changes {
 		versions := only(vouched, func(e event.Edit) bool { return e.Path == c.Path || e.OldPath == c.Path })
 		if len(versions) == 0 {
@@ -166,23 +166,23 @@ func (v *verification) withVouched(ctx context.Context, base baselineKey, vouche
 		case last.OldPath == c.Path && c.Blob == "", slices.ContainsFunc(versions, func(e event.Edit) bool { return e.Blob == c.Blob }):
 			standing = append(standing, c.Path, cmp.Or(c.OldPath, c.Path))
 		case last.Blob != "" && last.Path == c.Path && (base.distant || base.commit == v.Origin || c.OldBlob == ""):
-			content, err := v.repo.ReadBlobs(ctx, last.Blob)
+			content, err := v.repo.Files.ReadBlobs(ctx, last.Blob)
 			if err != nil {
 				return "", err
 			}
-			superseded = append(superseded, workspace.File{Path: v.fromTop(c.Path), Data: content[0], Executable: c.Mode == workspace.Executable})
+			superseded = append(superseded, git.File{Path: v.fromTop(c.Path), Data: content[0], Executable: c.Mode == git.Executable})
 		}
 	}
 	return v.overlay(ctx, base.commit, v.Commit, standing, superseded)
 }
 
 // overlay returns a throw-away commit: onto with these paths as they are in from, and with these files.
-func (v *verification) overlay(ctx context.Context, onto, from string, paths []string, files []workspace.File) (string, error) {
-	commit, err := v.repo.Graft(ctx, onto, from, paths)
+func (v *verification) overlay(ctx context.Context, onto, from string, paths []string, files []git.File) (string, error) {
+	commit, err := v.repo.Commits.Graft(ctx, onto, from, paths)
 	if err != nil || len(files) == 0 {
 		return commit, err
 	}
-	return v.repo.CommitFiles(ctx, commit, "Lay files over a commit for a check", files)
+	return v.repo.Commits.CommitFiles(ctx, commit, "Lay files over a commit for a check", files)
 }
 
 // withFiles completes a finding with the files that it is about, and their diff.
@@ -193,7 +193,7 @@ func (v *verification) withFiles(ctx context.Context, f Finding, b *baseline, pa
 		}
 	}
 	if len(paths) > 0 {
-		f.Diff, err = v.repo.Diff(ctx, b.commit, v.Commit, paths...)
+		f.Diff, err = v.repo.Diffs.Diff(ctx, b.commit, v.Commit, paths...)
 	}
 	return f, err
 }

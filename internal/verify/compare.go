@@ -9,9 +9,9 @@ import (
 
 	"lead/internal/check"
 	"lead/internal/check/testrun"
+	"lead/internal/git"
 	"lead/internal/text"
 	"lead/internal/verify/judges"
-	"lead/internal/workspace"
 )
 
 // comparison holds a check that succeeded against one earlier commit. A trial
@@ -104,13 +104,13 @@ func (c *comparison) tryWithout(ctx context.Context, edits []judges.Edit) (*run,
 
 func (c *comparison) trial(ctx context.Context, edits []judges.Edit) (job, error) {
 	var whole []judges.Edit
-	var parts []workspace.File
+	var parts []git.File
 	for _, e := range edits {
 		switch {
 		case e.Restored != nil:
-			parts = append(parts, workspace.File{Path: c.fromTop(e.Path), Data: []byte(*e.Restored), Executable: e.Executable})
+			parts = append(parts, git.File{Path: c.fromTop(e.Path), Data: []byte(*e.Restored), Executable: e.Executable})
 		case e.Added && e.Kind == judges.Cases && c.mayName(e.Path):
-			parts = append(parts, workspace.File{Path: c.fromTop(e.Path)})
+			parts = append(parts, git.File{Path: c.fromTop(e.Path)})
 		default:
 			whole = append(whole, e)
 		}
@@ -158,7 +158,7 @@ func (c *comparison) noteChanges(ctx context.Context) (err error) {
 	}
 	if changed := judges.Paths(only(c.edits, func(e judges.Edit) bool { return !e.Additive })); len(changed) > 0 {
 		c.subject.ChangedJudges = changed
-		c.subject.Evidence.JudgeDiff, err = c.repo.Diff(ctx, c.b.commit, c.Commit, changed...)
+		c.subject.Evidence.JudgeDiff, err = c.repo.Diffs.Diff(ctx, c.b.commit, c.Commit, changed...)
 	}
 	return err
 }

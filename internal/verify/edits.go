@@ -78,7 +78,7 @@ func (v *verification) harnessOf(ctx context.Context, head *run, b *baseline, fo
 		if !fs.ValidPath(entries[i]) {
 			continue
 		}
-		content, err := v.repo.ReadFile(ctx, b.commit, entries[i])
+		content, err := v.repo.Files.ReadFile(ctx, b.commit, entries[i])
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return "", nil, err
 		}
@@ -111,7 +111,7 @@ func (v *verification) findReaders(ctx context.Context, b *baseline) error {
 	if b.readers != nil || len(data) == 0 {
 		return nil
 	}
-	files, err := v.repo.ListFiles(ctx, b.commit)
+	files, err := v.repo.Files.ListFiles(ctx, b.commit)
 	if err != nil {
 		return err
 	}
@@ -125,7 +125,7 @@ func (v *verification) findReaders(ctx context.Context, b *baseline) error {
 			for i, file := range batch {
 				objects[i] = b.commit + ":" + v.fromTop(file)
 			}
-			sources, err := v.repo.ReadBlobs(ctx, objects...)
+			sources, err := v.repo.Files.ReadBlobs(ctx, objects...)
 			if err != nil {
 				return err
 			}

@@ -122,7 +122,7 @@ func (v *verification) runScript(ctx context.Context, j job, script, asRun check
 		Path:  append(built, kit.Bin()),
 		Read:  []string{kit.Dir},
 		// The options -w and -writable could tell that the checkout is read-only.
-		OnlyLooks: r.readOnly && !strings.Contains(script.Source, "-w"),
+		ReadsOnly: r.readOnly && !strings.Contains(script.Source, "-w"),
 	})
 	if runErr != nil {
 		exit, runErr = -1, cmp.Or(ctx.Err(), runErr)
@@ -186,7 +186,7 @@ func (v *verification) specFiles(ctx context.Context, commit string) ([]string, 
 	if len(others) == 0 {
 		return files, nil
 	}
-	changes, err := v.repo.Changes(ctx, v.Origin, commit)
+	changes, err := v.repo.Diffs.Changes(ctx, v.Origin, commit)
 	for _, c := range changes {
 		others = slices.DeleteFunc(others, func(name string) bool { return name == c.Path || name == c.OldPath })
 	}

@@ -9,11 +9,11 @@ import (
 	"lead/internal/check"
 	"lead/internal/config"
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/problem"
 	"lead/internal/spec"
 	"lead/internal/text"
 	"lead/internal/verify/judges"
-	"lead/internal/workspace"
 )
 
 const gatePrefix = "gate-"
@@ -74,7 +74,7 @@ func (v *verification) checkFiles(ctx context.Context) (*subject, error) {
 		}
 		if why := judges.Protection(fileOf(c)); why != "" {
 			protected, reasons = append(protected, c.Path), append(reasons, c.Path+" ("+why+")")
-		} else if c.Status == workspace.Deleted && !b.listed.Has(c.Path) {
+		} else if c.Status == git.Deleted && !b.listed.Has(c.Path) {
 			deleted = append(deleted, c.Path)
 		} else {
 			continue
@@ -111,10 +111,10 @@ func (v *verification) onOrigin(ctx context.Context, files []string) ([]string, 
 	if len(files) == 0 {
 		return nil, nil
 	}
-	changes, err := v.repo.Changes(ctx, v.Origin, v.Work.Base)
+	changes, err := v.repo.Diffs.Changes(ctx, v.Origin, v.Work.Base)
 	added := map[string]bool{}
 	for _, c := range changes {
-		added[c.Path] = c.Status == workspace.Added
+		added[c.Path] = c.Status == git.Added
 	}
 	return only(files, func(file string) bool { return !added[file] }), err
 }

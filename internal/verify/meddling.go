@@ -67,13 +67,13 @@ func (c *comparison) mended(before *run) []testrun.Test {
 
 // listsTests reports whether the plan lists the file of each of these tests.
 func (c *comparison) listsTests(ctx context.Context, tests []testrun.Test) (bool, error) {
-	files, err := c.repo.ListFiles(ctx, c.b.commit)
+	files, err := c.repo.Files.ListFiles(ctx, c.b.commit)
 	if err != nil {
 		return false, err
 	}
 	var declared []string
 	for _, file := range only(files, func(file string) bool { return judges.KindOf(file) == judges.Cases && c.b.listed.Has(file) }) {
-		source, err := c.repo.ReadFile(ctx, c.b.commit, file)
+		source, err := c.repo.Files.ReadFile(ctx, c.b.commit, file)
 		if err != nil {
 			return false, err
 		}
@@ -94,7 +94,7 @@ func (c *comparison) answersRead(ctx context.Context) (found []judges.Meddling, 
 	if len(named) == 0 {
 		return nil, nil
 	}
-	files, err := c.repo.ListFiles(ctx, c.b.commit)
+	files, err := c.repo.Files.ListFiles(ctx, c.b.commit)
 	for _, reader := range slices.Sorted(maps.Keys(named)) {
 		i := slices.IndexFunc(files, func(file string) bool {
 			return slices.ContainsFunc(named[reader], func(name string) bool { return strings.HasSuffix("/"+file, "/"+name) }) && judges.IsAnswer(file)

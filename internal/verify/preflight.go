@@ -71,7 +71,7 @@ func (v *verification) requireTools(ctx context.Context, criterion string, scrip
 			continue
 		}
 		// The project's own dependencies are on PATH only in its checkout.
-		exit, err := v.site.Run(ctx, site.Command{Args: []string{"bash", "-c", `command -v "$0"`, program}, OnlyLooks: true})
+		exit, err := v.site.Run(ctx, site.Command{Args: []string{"bash", "-c", `command -v "$0"`, program}, ReadsOnly: true})
 		if err != nil {
 			return err
 		}

@@ -6,9 +6,9 @@ import (
 
 	"lead/internal/check"
 	"lead/internal/check/testrun"
+	"lead/internal/git"
 	"lead/internal/spec"
 	"lead/internal/verify/judges"
-	"lead/internal/workspace"
 )
 
 // findProgress looks for one of the milestone's own checks that fails without
@@ -87,12 +87,12 @@ func (v *verification) redOnOldSource(ctx context.Context, s *subject) (bool, er
 		return false, err
 	}
 	var whole []judges.Edit
-	var parts []workspace.File
+	var parts []git.File
 	for _, e := range edits {
 		if e.Isolated == nil {
 			whole = append(whole, e)
 		} else {
-			parts = append(parts, workspace.File{Path: v.fromTop(e.Path), Data: []byte(*e.Isolated)})
+			parts = append(parts, git.File{Path: v.fromTop(e.Path), Data: []byte(*e.Isolated)})
 		}
 	}
 	commit, err := v.overlay(ctx, near.commit, v.Commit, judges.Paths(whole), parts)

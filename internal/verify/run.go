@@ -160,7 +160,7 @@ func (v *verification) keyOf(ctx context.Context, j job) (key runKey, err error)
 	// A trial differs only for pytest's FILE::NAME.
 	key.trial = j.trial && strings.Contains(key.commands, "::")
 	if !slices.ContainsFunc(commandsOf(j.scripts), check.Command.ReadsHistory) {
-		key.files, err = v.repo.TreeID(ctx, j.commit)
+		key.files, err = v.repo.Commits.TreeID(ctx, j.commit)
 	}
 	return key, err
 }

@@ -15,19 +15,19 @@ import (
 // findTestCommand returns the command that runs a commit's tests, with a line
 // for each language, or "" if it has none.
 func (v *verification) findTestCommand(ctx context.Context, commit string) (string, error) {
-	tree, err := v.repo.TreeID(ctx, commit)
+	tree, err := v.repo.Commits.TreeID(ctx, commit)
 	if err != nil {
 		return "", err
 	}
 	if command, ok := v.testCommands.Load(tree); ok {
 		return command.(string), nil
 	}
-	files, err := v.repo.ListFiles(ctx, commit)
+	files, err := v.repo.Files.ListFiles(ctx, commit)
 	if err != nil {
 		return "", err
 	}
 	command := TestCommand(files, func(name string) string {
-		data, readErr := v.repo.ReadFile(ctx, commit, name)
+		data, readErr := v.repo.Files.ReadFile(ctx, commit, name)
 		if !errors.Is(readErr, fs.ErrNotExist) {
 			err = errors.Join(err, readErr)
 		}

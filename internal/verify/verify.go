@@ -18,16 +18,16 @@ import (
 	"lead/internal/check"
 	"lead/internal/config"
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/record"
 	"lead/internal/site"
 	"lead/internal/spec"
 	"lead/internal/verify/probe"
-	"lead/internal/workspace"
 )
 
 // Verifier runs checks, each at most once on one tree. It is safe for concurrent use.
 type Verifier struct {
-	repo  *workspace.Repo
+	repo  *git.Repo
 	sites *site.Sites
 	cfg   config.Config
 	kit   func() (probe.Kit, error)
@@ -39,7 +39,7 @@ type Verifier struct {
 }
 
 // New returns a verifier that remembers no earlier check.
-func New(repo *workspace.Repo, sites *site.Sites, cfg config.Config) *Verifier {
+func New(repo *git.Repo, sites *site.Sites, cfg config.Config) *Verifier {
 	kit := sync.OnceValues(func() (probe.Kit, error) { return probe.Install(repo.CacheDir) })
 	return &Verifier{repo: repo, sites: sites, cfg: cfg, kit: kit}
 }

@@ -13,10 +13,11 @@ import (
 	"lead/internal/agent/pick"
 	"lead/internal/config"
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/sandbox"
 	"lead/internal/site"
 	"lead/internal/testkit"
-	"lead/internal/workspace"
+	"lead/internal/worktree"
 )
 
 func TestMain(m *testing.M) {
@@ -31,7 +32,7 @@ func TestMain(m *testing.M) {
 // rig is a user with an empty home folder and a repository.
 type rig struct {
 	home, root string
-	repo       *workspace.Repo
+	repo       *git.Repo
 	head       string
 }
 
@@ -42,13 +43,13 @@ func setup(t *testing.T, files map[string]string) *rig {
 	for name, content := range files {
 		write(t, filepath.Join(r.root, name), content)
 	}
-	git := exec.Command("bash", "-c", "git init -q -b main && git add -A && git commit -q --allow-empty -m Start")
-	git.Dir = r.root
-	if out, err := git.CombinedOutput(); err != nil {
+	gitCommand := exec.Command("bash", "-c", "git init -q -b main && git add -A && git commit -q --allow-empty -m Start")
+	gitCommand.Dir = r.root
+	if out, err := gitCommand.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	r.repo = must(workspace.Open(t.Context(), r.root))(t)
-	r.head = must(r.repo.Head(t.Context()))(t)
+	r.repo = must(git.Open(t.Context(), r.root))(t)
+	r.head = must(r.repo.Refs.Head(t.Context()))(t)
 	return r
 }
 
@@ -76,7 +77,7 @@ func (r *rig) job(t *testing.T, role event.Role, box, prompt string) *job {
 	if err != nil {
 		testkit.Lack(t, err.Error())
 	}
-	sites := site.New(r.repo, config.Default(), chosen)
+	sites := site.New(worktree.NewPool(r.repo), config.Default(), chosen)
 	use := site.Read
 	if role.Writes() {
 		use = site.Write

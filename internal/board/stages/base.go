@@ -8,29 +8,29 @@ import (
 	"strings"
 
 	"lead/internal/board"
+	"lead/internal/git"
 	"lead/internal/problem"
 	"lead/internal/record"
 	"lead/internal/spec"
 	"lead/internal/text"
-	"lead/internal/workspace"
 )
 
 // upstreamOf returns what new cards follow: the ref of the operator's branch, or the
 // commit of a detached HEAD. It returns "" if the operator is looking at a card's
 // work, since following that would merge the card unchecked.
-func upstreamOf(ctx context.Context, repo *workspace.Repo) (string, error) {
-	head, err := repo.Head(ctx)
+func upstreamOf(ctx context.Context, repo *git.Repo) (string, error) {
+	head, err := repo.Refs.Head(ctx)
 	if err != nil {
 		return "", err
 	}
-	switch branch, err := repo.Branch(ctx); {
+	switch branch, err := repo.Refs.Branch(ctx); {
 	case err != nil || strings.HasPrefix(branch, record.Branch("")):
 		return "", err
 	case branch != "":
-		return workspace.BranchPrefix + branch, nil
+		return git.BranchPrefix + branch, nil
 	}
-	branches, err := repo.Refs(ctx, record.BranchRef(""))
-	if err != nil || slices.ContainsFunc(branches, func(ref workspace.Ref) bool { return ref.Commit == head && ref.Name != integrationRef }) {
+	branches, err := repo.Refs.List(ctx, record.BranchRef(""))
+	if err != nil || slices.ContainsFunc(branches, func(ref git.Ref) bool { return ref.Commit == head && ref.Name != integrationRef }) {
 		return "", err
 	}
 	return head, nil
@@ -38,7 +38,7 @@ func upstreamOf(ctx context.Context, repo *workspace.Repo) (string, error) {
 
 // upstreamName is the upstream as the operator would type it.
 func (rv *reviewer) upstreamName() string {
-	return strings.TrimPrefix(rv.upstream, workspace.BranchPrefix)
+	return strings.TrimPrefix(rv.upstream, git.BranchPrefix)
 }
 
 // startingPoint brings the operator's new commits into the integration branch, and returns
@@ -62,12 +62,12 @@ func (rv *reviewer) startingPoint(ctx context.Context, t board.Task) (string, er
 		if err != nil {
 			return "", err
 		}
-		if err := repo.UpdateRefs(ctx, workspace.RefUpdate{Name: integrationRef, Old: tip, New: merged}); err != nil {
+		if err := repo.Refs.Update(ctx, git.RefUpdate{Name: integrationRef, Old: tip, New: merged}); err != nil {
 			return "", err
 		}
 		tip = merged
 	}
-	current, err := repo.IsAncestor(ctx, "HEAD", tip)
+	current, err := repo.History.IsAncestor(ctx, "HEAD", tip)
 	if err == nil && !current {
 		rv.notify(t.ID, fmt.Sprintf("starts from %s, which lacks the commit that you have checked out; to follow your branch, start the lead on it", record.IntegrationBranch))
 	}
@@ -81,11 +81,11 @@ func (rv *reviewer) tips(ctx context.Context) (tip, head string, err error) {
 	if tip, err = integrationTip(ctx, repo); err != nil || rv.upstream == "" {
 		return tip, tip, err
 	}
-	head, ok, err := repo.Resolve(ctx, rv.upstream)
+	head, ok, err := repo.Refs.Resolve(ctx, rv.upstream)
 	if err != nil || !ok {
 		return tip, tip, err
 	}
-	if included, err := repo.IsAncestor(ctx, head, tip); included || err != nil {
+	if included, err := repo.History.IsAncestor(ctx, head, tip); included || err != nil {
 		return tip, tip, err
 	}
 	return tip, head, nil
@@ -134,20 +134,20 @@ func (rv *reviewer) mergeByHand(t board.Task, fault string) error {
 // withSquashedParents returns head, or a commit with the same files that also descends from
 // whatever part of tip's history was landed on head as a squash. Git sees no trace of a
 // squash, so without those parents any later edit of the landed lines would conflict.
-func withSquashedParents(ctx context.Context, repo *workspace.Repo, head, tip, message string) (string, error) {
+func withSquashedParents(ctx context.Context, repo *git.Repo, head, tip, message string) (string, error) {
 	// Landing names each of these refs after the commit that it squashed, and points it at the squash.
-	squashes, err := repo.Refs(ctx, record.Squashes("integration"))
+	squashes, err := repo.Refs.List(ctx, record.Squashes("integration"))
 	if err != nil || len(squashes) == 0 {
 		return head, err
 	}
-	missing, err := repo.Between(ctx, head, tip)
+	missing, err := repo.History.Between(ctx, head, tip)
 	if err != nil {
 		return "", err
 	}
 	var parents []string
 	for _, ref := range squashes {
 		if squashed := path.Base(ref.Name); missing[squashed] {
-			if landed, err := repo.IsAncestor(ctx, ref.Commit, head); err != nil {
+			if landed, err := repo.History.IsAncestor(ctx, ref.Commit, head); err != nil {
 				return "", err
 			} else if landed {
 				parents = append(parents, squashed)
@@ -157,27 +157,27 @@ func withSquashedParents(ctx context.Context, repo *workspace.Repo, head, tip, m
 	if len(parents) == 0 {
 		return head, nil
 	}
-	return repo.CommitFiles(ctx, head, message, nil, parents...)
+	return repo.Commits.CommitFiles(ctx, head, message, nil, parents...)
 }
 
 // unlanded returns the SPECs of the cards that tip holds and head lacks.
 func (rv *reviewer) unlanded(ctx context.Context, head, tip string) ([]*spec.Spec, error) {
-	missing, err := rv.project.Repo.Between(ctx, head, tip)
+	missing, err := rv.project.Repo.History.Between(ctx, head, tip)
 	if err != nil {
 		return nil, err
 	}
-	branches, err := rv.project.Repo.Refs(ctx, record.BranchRef(""))
+	branches, err := rv.project.Repo.Refs.List(ctx, record.BranchRef(""))
 	if err != nil {
 		return nil, err
 	}
-	branches = slices.DeleteFunc(branches, func(ref workspace.Ref) bool { return !missing[ref.Commit] })
+	branches = slices.DeleteFunc(branches, func(ref git.Ref) bool { return !missing[ref.Commit] })
 	tasks, err := rv.board.Integrated(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var specs []*spec.Spec
 	for _, t := range tasks {
-		if workspace.CommitOf(branches, record.BranchRef(t.Spec)) == "" {
+		if git.CommitOf(branches, record.BranchRef(t.Spec)) == "" {
 			continue
 		}
 		// The operator may have deleted the SPEC of a card that is done.

@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
+	"lead/internal/git"
 	"lead/internal/problem"
 	"lead/internal/record"
 	"lead/internal/spec"
-	"lead/internal/workspace"
 )
 
 // bundle is all that another clone needs to carry on with a card. It is sent
@@ -32,10 +32,10 @@ const (
 )
 
 // refsOf returns the branch of a SPEC, its evidence and its unfolded work.
-func refsOf(ctx context.Context, repo *workspace.Repo, id string) (map[string]string, error) {
+func refsOf(ctx context.Context, repo *git.Repo, id string) (map[string]string, error) {
 	refs := map[string]string{}
 	for _, prefix := range []string{record.BranchRef(id), record.Refs(id)} {
-		found, err := repo.Refs(ctx, prefix)
+		found, err := repo.Refs.List(ctx, prefix)
 		if err != nil {
 			return nil, err
 		}
@@ -65,23 +65,23 @@ func relative(s *spec.Spec, file string) string {
 }
 
 // commit writes the bundle as a commit, from which base is reachable too.
-func (p bundle) commit(ctx context.Context, repo *workspace.Repo, message, base string) (string, error) {
+func (p bundle) commit(ctx context.Context, repo *git.Repo, message, base string) (string, error) {
 	refs, err := json.Marshal(p.refs)
 	if err != nil {
 		return "", err
 	}
-	files := []workspace.File{{Path: bundleRefs, Data: refs}}
+	files := []git.File{{Path: bundleRefs, Data: refs}}
 	for name, data := range p.files {
-		files = append(files, workspace.File{Path: bundleFiles + name, Data: data})
+		files = append(files, git.File{Path: bundleFiles + name, Data: data})
 	}
 	parents := append(slices.Collect(maps.Values(p.refs)), base)
 	slices.Sort(parents)
-	return repo.CommitFiles(ctx, "", message, files, slices.Compact(parents)...)
+	return repo.Commits.CommitFiles(ctx, "", message, files, slices.Compact(parents)...)
 }
 
 // readBundle refuses a bundle whose paths lead out of the checkout.
-func readBundle(ctx context.Context, repo *workspace.Repo, commit string) (bundle, error) {
-	files, err := repo.ReadFiles(ctx, commit, "")
+func readBundle(ctx context.Context, repo *git.Repo, commit string) (bundle, error) {
+	files, err := repo.Files.ReadFiles(ctx, commit, "")
 	if err != nil {
 		return bundle{}, err
 	}

@@ -10,26 +10,26 @@ import (
 
 	"lead/internal/board"
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/problem"
 	"lead/internal/record"
 	"lead/internal/run"
 	"lead/internal/spec"
 	"lead/internal/text"
-	"lead/internal/workspace"
 )
 
-const integrationRef = workspace.BranchPrefix + record.IntegrationBranch
+const integrationRef = git.BranchPrefix + record.IntegrationBranch
 
 // integrationTip starts the branch at HEAD if it does not exist.
-func integrationTip(ctx context.Context, repo *workspace.Repo) (string, error) {
-	tip, ok, err := repo.Resolve(ctx, integrationRef)
+func integrationTip(ctx context.Context, repo *git.Repo) (string, error) {
+	tip, ok, err := repo.Refs.Resolve(ctx, integrationRef)
 	if ok || err != nil {
 		return tip, err
 	}
-	if tip, err = repo.Head(ctx); err != nil {
+	if tip, err = repo.Refs.Head(ctx); err != nil {
 		return "", err
 	}
-	if err = repo.UpdateRefs(ctx, workspace.RefUpdate{Name: integrationRef, New: tip}); errors.Is(err, workspace.ErrRefMoved) {
+	if err = repo.Refs.Update(ctx, git.RefUpdate{Name: integrationRef, New: tip}); errors.Is(err, git.ErrRefMoved) {
 		return integrationTip(ctx, repo)
 	}
 	return tip, err
@@ -64,7 +64,7 @@ func (r *review) integrate(ctx context.Context, fence board.Fence) error {
 	if err := fence(ctx); err != nil {
 		return err
 	}
-	return repo.UpdateRefs(ctx, workspace.RefUpdate{Name: integrationRef, Old: onto, New: merged.Commit})
+	return repo.Refs.Update(ctx, git.RefUpdate{Name: integrationRef, Old: onto, New: merged.Commit})
 }
 
 // keepsPassing refuses a merge that breaks a card which this one's authors never saw.
@@ -110,17 +110,17 @@ func (r *review) mergedSince(ctx context.Context, onto string) ([]*spec.Spec, er
 	}
 	var specs []*spec.Spec
 	for _, t := range tasks {
-		tip, ok, err := r.project.Repo.Resolve(ctx, record.BranchRef(t.Spec))
+		tip, ok, err := r.project.Repo.Refs.Resolve(ctx, record.BranchRef(t.Spec))
 		if err != nil {
 			return nil, err
 		} else if !ok {
 			continue
 		}
-		seen, err := r.project.Repo.IsAncestor(ctx, tip, r.base)
+		seen, err := r.project.Repo.History.IsAncestor(ctx, tip, r.base)
 		if err != nil {
 			return nil, err
 		}
-		merged, err := r.project.Repo.IsAncestor(ctx, tip, onto)
+		merged, err := r.project.Repo.History.IsAncestor(ctx, tip, onto)
 		if err != nil {
 			return nil, err
 		}
@@ -137,8 +137,8 @@ func (r *review) mergedSince(ctx context.Context, onto string) ([]*spec.Spec, er
 
 // join merges two lines of history. Nearly every sync adds to the top of the
 // changelog, so there both sides' lines are kept instead of conflicting.
-func join(ctx context.Context, repo *workspace.Repo, onto, other, message string) (workspace.Merged, error) {
-	return repo.JoinKeepingBoth(ctx, onto, other, message, isChangelog)
+func join(ctx context.Context, repo *git.Repo, onto, other, message string) (git.Merged, error) {
+	return repo.Merges.JoinKeepingBoth(ctx, onto, other, message, isChangelog)
 }
 
 func isChangelog(file string) bool {

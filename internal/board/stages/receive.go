@@ -15,12 +15,12 @@ import (
 
 	"lead/internal/bind"
 	"lead/internal/board"
+	"lead/internal/git"
 	"lead/internal/problem"
 	"lead/internal/project"
 	"lead/internal/record"
 	"lead/internal/spec"
 	"lead/internal/text"
-	"lead/internal/workspace"
 )
 
 // receiver applies an incoming bundle, given the last one that this clone sent for the card.
@@ -109,7 +109,7 @@ func (r receiver) applyInLead(ctx context.Context) error {
 
 func (r receiver) acceptRefs(ctx context.Context) error {
 	refs, branch := r.refsOfCard(), record.BranchRef(r.task.Spec)
-	ours, _, err := r.project.Repo.Resolve(ctx, branch)
+	ours, _, err := r.project.Repo.Refs.Resolve(ctx, branch)
 	if err != nil {
 		return err
 	}
@@ -194,11 +194,11 @@ func (r receiver) refsOfCard() map[string]string {
 }
 
 func (r receiver) move(ctx context.Context, refs map[string]string) error {
-	var updates []workspace.RefUpdate
+	var updates []git.RefUpdate
 	for name, commit := range refs {
-		updates = append(updates, workspace.RefUpdate{Name: name, Old: workspace.Any, New: commit})
+		updates = append(updates, git.RefUpdate{Name: name, Old: git.Any, New: commit})
 	}
-	return r.project.Repo.UpdateRefs(ctx, updates...)
+	return r.project.Repo.Refs.Update(ctx, updates...)
 }
 
 // write puts files into the checkout, and follows no link out of it. A SPEC

@@ -5,16 +5,16 @@ import (
 
 	"lead/internal/board"
 	"lead/internal/check"
+	"lead/internal/git"
 	"lead/internal/problem"
 	"lead/internal/record"
 	"lead/internal/text"
 	"lead/internal/verify/judges"
-	"lead/internal/workspace"
 )
 
 // reproduce requires that a defect shows on base. Where the reproduction is a
 // test that came with the fix, that test is tried on base without the fix.
-func (r *review) reproduce(ctx context.Context, base string, fix []workspace.Change) error {
+func (r *review) reproduce(ctx context.Context, base string, fix []git.Change) error {
 	if r.task.Class != board.Defect {
 		return nil
 	}
@@ -29,7 +29,7 @@ func (r *review) reproduce(ctx context.Context, base string, fix []workspace.Cha
 		}
 	}
 	if before.Verdict != check.Fail && len(tests) > 0 {
-		withTests, err := r.project.Repo.Graft(ctx, base, r.tip, tests)
+		withTests, err := r.project.Repo.Commits.Graft(ctx, base, r.tip, tests)
 		if err != nil {
 			return err
 		}

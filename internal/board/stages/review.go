@@ -76,7 +76,7 @@ func (r *review) run(ctx context.Context) error {
 	if err := r.record(ctx); err != nil {
 		return err
 	}
-	changes, err := r.project.Repo.Changes(ctx, r.base, r.tip)
+	changes, err := r.project.Repo.Diffs.Changes(ctx, r.base, r.tip)
 	if err != nil {
 		return err
 	}
@@ -97,7 +97,7 @@ func (r *review) record(ctx context.Context) error {
 	if err != nil {
 		return problem.Blocked("%w", err)
 	}
-	if r.tip, _, err = r.project.Repo.Resolve(ctx, record.BranchRef(r.spec.ID)); err != nil {
+	if r.tip, _, err = r.project.Repo.Refs.Resolve(ctx, record.BranchRef(r.spec.ID)); err != nil {
 		return err
 	}
 	r.note("%s (%s, %s)", record.EvidenceRef(r.spec.ID), text.Count(len(audit.Ledger.Folds), "fold"), text.Count(audit.Files, "file"))
@@ -123,7 +123,7 @@ func (r *review) record(ctx context.Context) error {
 // changes to the tests are only detected from the base on.
 func (r *review) checkBase(ctx context.Context) error {
 	for _, ref := range []string{r.task.Base, integrationRef, "HEAD"} {
-		if known, err := r.project.Repo.IsAncestor(ctx, r.base, ref); known || err != nil {
+		if known, err := r.project.Repo.History.IsAncestor(ctx, r.base, ref); known || err != nil {
 			return err
 		}
 	}

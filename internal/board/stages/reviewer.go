@@ -81,7 +81,7 @@ func (rv *reviewer) Stamp(ctx context.Context, t board.Task) (string, error) {
 	if byHand, err := runByHand(ctx, rv.project, t.Spec); err != nil || byHand {
 		return "", err
 	}
-	tip, _, err := rv.project.Repo.Resolve(ctx, record.BranchRef(spec.SafeID(t.Spec)))
+	tip, _, err := rv.project.Repo.Refs.Resolve(ctx, record.BranchRef(spec.SafeID(t.Spec)))
 	if err != nil {
 		return "", err
 	}

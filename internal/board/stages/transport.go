@@ -11,10 +11,10 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"lead/internal/board"
+	"lead/internal/git"
 	"lead/internal/problem"
 	"lead/internal/project"
 	"lead/internal/record"
-	"lead/internal/workspace"
 )
 
 // transferLimit ends a fetch or push over a link that has gone silent.
@@ -45,11 +45,11 @@ func (tr *transport) Send(ctx context.Context, t board.Task) error {
 	if err != nil {
 		return err
 	}
-	update := workspace.RefUpdate{Name: outboxRef(tr.clone, t.ID), Old: workspace.Any, New: commit}
-	if err := tr.project.Repo.Push(ctx, tr.project.Config.Remote, update); err != nil {
+	update := git.RefUpdate{Name: outboxRef(tr.clone, t.ID), Old: git.Any, New: commit}
+	if err := tr.project.Repo.Remotes.Push(ctx, tr.project.Config.Remote, update); err != nil {
 		return tr.explain(ctx, t, err)
 	}
-	return tr.project.Repo.UpdateRefs(ctx, update)
+	return tr.project.Repo.Refs.Update(ctx, update)
 }
 
 func (tr *transport) pack(ctx context.Context, t board.Task) (p bundle, err error) {
@@ -88,7 +88,7 @@ func (tr *transport) Fetch(ctx context.Context, t board.Task, clone string) erro
 	ctx, cancel := context.WithTimeout(ctx, transferLimit)
 	defer cancel()
 	remote := tr.project.Config.Remote
-	found, err := tr.project.Repo.Fetch(ctx, remote, outboxRef(clone, t.ID))
+	found, err := tr.project.Repo.Remotes.Fetch(ctx, remote, outboxRef(clone, t.ID))
 	if err != nil {
 		return tr.explain(ctx, t, err)
 	}
@@ -112,7 +112,7 @@ func (tr *transport) Fetch(ctx context.Context, t board.Task, clone string) erro
 }
 
 func (tr *transport) lastSent(ctx context.Context, t board.Task) (bundle, error) {
-	commit, ok, err := tr.project.Repo.Resolve(ctx, outboxRef(tr.clone, t.ID))
+	commit, ok, err := tr.project.Repo.Refs.Resolve(ctx, outboxRef(tr.clone, t.ID))
 	if err != nil || !ok {
 		return bundle{}, err
 	}
@@ -122,7 +122,7 @@ func (tr *transport) lastSent(ctx context.Context, t board.Task) (bundle, error)
 // explain tells a remote that is not there from one that cannot be reached.
 func (tr *transport) explain(ctx context.Context, t board.Task, err error) error {
 	remote := tr.project.Config.Remote
-	if url, urlErr := tr.project.Repo.RemoteURL(ctx, remote); urlErr == nil && url == "" {
+	if url, urlErr := tr.project.Repo.Remotes.URL(ctx, remote); urlErr == nil && url == "" {
 		return problem.Blocked("sessions in different clones share their work through the git remote %s, which %s lacks", remote, tr.project.Root).
 			Fix("git remote add %s URL (or set remote: in lead.yaml), then: lead card retry %s", remote, t.ID)
 	}
@@ -137,31 +137,31 @@ func (tr *transport) Publish(ctx context.Context, t board.Task) error {
 	defer cancel()
 	repo, remote := tr.project.Repo, tr.project.Config.Remote
 	names := []string{integrationRef, record.BranchRef(t.Spec), record.EvidenceRef(t.Spec)}
-	found, err := repo.Fetch(ctx, remote, names...)
+	found, err := repo.Remotes.Fetch(ctx, remote, names...)
 	if err != nil {
 		return err
 	}
-	var updates []workspace.RefUpdate
+	var updates []git.RefUpdate
 	for _, name := range names {
-		ours, _, err := repo.Resolve(ctx, name)
+		ours, _, err := repo.Refs.Resolve(ctx, name)
 		if err != nil {
 			return err
 		}
-		theirs := workspace.CommitOf(found, name)
+		theirs := git.CommitOf(found, name)
 		if forward, err := descends(ctx, repo, ours, theirs); err != nil {
 			return err
 		} else if !forward {
 			return fmt.Errorf("%s on %s has commits that this clone lacks", name, remote)
 		}
-		updates = append(updates, workspace.RefUpdate{Name: name, Old: theirs, New: ours})
+		updates = append(updates, git.RefUpdate{Name: name, Old: theirs, New: ours})
 	}
-	return repo.Push(ctx, remote, updates...)
+	return repo.Remotes.Push(ctx, remote, updates...)
 }
 
 // descends is IsAncestor for refs that may be absent. Every commit descends from an absent ref.
-func descends(ctx context.Context, repo *workspace.Repo, commit, from string) (bool, error) {
+func descends(ctx context.Context, repo *git.Repo, commit, from string) (bool, error) {
 	if from == "" || commit == "" || commit == from {
 		return from == "" || commit == from, nil
 	}
-	return repo.IsAncestor(ctx, from, commit)
+	return repo.History.IsAncestor(ctx, from, commit)
 }

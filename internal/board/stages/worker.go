@@ -91,7 +91,7 @@ func (w worker) resolveConflicts(ctx context.Context, t board.Task, s *spec.Spec
 	if err != nil {
 		return err
 	}
-	tip, _, err := repo.Resolve(ctx, record.BranchRef(s.ID))
+	tip, _, err := repo.Refs.Resolve(ctx, record.BranchRef(s.ID))
 	if err != nil {
 		return err
 	}

@@ -12,10 +12,10 @@ import (
 
 	"lead/internal/check"
 	"lead/internal/config"
+	"lead/internal/git"
 	"lead/internal/spec"
 	"lead/internal/spec/load"
 	"lead/internal/text"
-	"lead/internal/workspace"
 )
 
 // The paths on the evidence ref, and the parts of its files that the migration needs.
@@ -57,7 +57,7 @@ type (
 // Load works out the migration from an evidence ref, which may be absent. Each
 // entry was judged against the checks.json of its own commit, so that file holds
 // the source text behind the entry's fingerprints.
-func Load(ctx context.Context, repo *workspace.Repo, ref string) (Migration, error) {
+func Load(ctx context.Context, repo *git.Repo, ref string) (Migration, error) {
 	commits, files, err := history(ctx, repo, ref)
 	if err != nil {
 		return Migration{}, fmt.Errorf("migrate %s: %w", ref, err)
@@ -99,8 +99,8 @@ func Load(ctx context.Context, repo *workspace.Repo, ref string) (Migration, err
 }
 
 // history returns what each commit of the ref wrote to the ledger and to checks.json, and the content by blob.
-func history(ctx context.Context, repo *workspace.Repo, ref string) ([][]workspace.Version, map[string][]byte, error) {
-	first, err := repo.ReadBlobs(ctx, ref+":"+firstEntry)
+func history(ctx context.Context, repo *git.Repo, ref string) ([][]git.Version, map[string][]byte, error) {
+	first, err := repo.Files.ReadBlobs(ctx, ref+":"+firstEntry)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -108,7 +108,7 @@ func history(ctx context.Context, repo *workspace.Repo, ref string) ([][]workspa
 	if start.Version != Format {
 		return nil, nil, nil
 	}
-	commits, err := repo.Versions(ctx, start.Start.Base, ref, pinPath, ledgerDir)
+	commits, err := repo.History.Versions(ctx, start.Start.Base, ref, pinPath, ledgerDir)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -116,7 +116,7 @@ func history(ctx context.Context, repo *workspace.Repo, ref string) ([][]workspa
 	for _, version := range slices.Concat(commits...) {
 		blobs = append(blobs, version.Blob)
 	}
-	contents, err := repo.ReadBlobs(ctx, blobs...)
+	contents, err := repo.Files.ReadBlobs(ctx, blobs...)
 	files := map[string][]byte{}
 	for i, data := range contents {
 		files[blobs[i]] = data
@@ -178,11 +178,11 @@ func (s script) expectsInProse() bool {
 // addGates maps the fingerprints of gates, whose source checks.json does not
 // hold. A gate's evidence log lists all else that was hashed, so a command in
 // lead.yaml is that gate if the hash comes out the same.
-func (m Migration) addGates(ctx context.Context, repo *workspace.Repo, logs map[judged][]string) error {
+func (m Migration) addGates(ctx context.Context, repo *git.Repo, logs map[judged][]string) error {
 	// Settings that cannot be read are reported by whatever needs them.
 	cfg, _ := config.Load(repo.Root)
 	for key, names := range logs {
-		contents, err := repo.ReadBlobs(ctx, names...)
+		contents, err := repo.Files.ReadBlobs(ctx, names...)
 		if err != nil {
 			return err
 		}

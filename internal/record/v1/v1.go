@@ -15,9 +15,9 @@ import (
 
 	"lead/internal/check"
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/spec"
 	"lead/internal/text"
-	"lead/internal/workspace"
 )
 
 // Format is the version of the ledger entries that this package migrates.
@@ -66,7 +66,7 @@ func (m Migration) Results(results []event.Result) {
 
 // Log migrates events. It reads a SPEC's evidence ref only once it meets an event in format 1.
 type Log struct {
-	repo        *workspace.Repo
+	repo        *git.Repo
 	evidenceRef func(spec string) string
 
 	mu         sync.Mutex
@@ -74,7 +74,7 @@ type Log struct {
 }
 
 // NewLog returns a Log that finds each SPEC's evidence in repo, at the ref that evidenceRef names.
-func NewLog(repo *workspace.Repo, evidenceRef func(spec string) string) *Log {
+func NewLog(repo *git.Repo, evidenceRef func(spec string) string) *Log {
 	return &Log{repo: repo, evidenceRef: evidenceRef, migrations: map[string]Migration{}}
 }
 
