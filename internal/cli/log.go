@@ -12,6 +12,7 @@ import (
 	"lead/internal/problem"
 	"lead/internal/store"
 	"lead/internal/text"
+	"lead/internal/wait"
 )
 
 func (a *app) logCommand() *cobra.Command {
@@ -79,6 +80,11 @@ func (a *app) printEvent(e event.Event) {
 	if e.Body.Kind() != event.KindStopped {
 		printLine(a.progress(), e, time.TimeOnly)
 	}
+}
+
+// printWait tells of a wait that is not logged. Some commands keep stdout for their result.
+func (a *app) printWait(status wait.Status) {
+	printLine(plainWriter{a.stderr}, event.Event{Time: time.Now(), Body: event.Waited(status)}, time.TimeOnly)
 }
 
 func printLine(w io.Writer, e event.Event, timeLayout string) {

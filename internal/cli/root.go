@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"lead/internal/problem"
+	"lead/internal/wait"
 )
 
 // The groups in which the help lists commands.
@@ -61,6 +62,7 @@ Exit status:
 		// Cobra calls this once the command line has been accepted.
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			a.parsed = true
+			cmd.SetContext(wait.WithListener(cmd.Context(), a.printWait))
 			if err := refuseNested(cmd); err != nil {
 				return err
 			}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"lead/internal/event"
 	"lead/internal/record"
@@ -43,10 +44,13 @@ func printRun(w io.Writer, st *state.Run, r state.Report) {
 		fmt.Fprintf(w, "\nStart it with: lead run %s\n", st.Plan.Arg)
 		return
 	}
-	fmt.Fprintf(w, " on %s at %.7s\ntime %s, %s, %s\nevidence: %s/\n",
-		r.Branch, r.Commit, text.Duration(st.Worked()), text.Count(len(st.Calls), "agent"), cost(r.Usage), record.SessionDir(r.Session))
+	fmt.Fprintf(w, " on %s at %.7s\ntime %s, %s, %s\nof that: %s\nevidence: %s/\n",
+		r.Branch, r.Commit, text.Duration(st.Worked()), text.Count(len(st.Calls), "agent"), cost(r.Usage), r.Time, record.SessionDir(r.Session))
 	for _, call := range st.AtWork() {
 		fmt.Fprintf(w, "now: %s %s\n", strings.TrimSpace(call.Milestone+" "+string(call.Role)), doing(call))
+	}
+	for _, waiting := range r.Waits {
+		fmt.Fprintf(w, "now: %s\n", waiting.Line(time.Now()))
 	}
 	printNotices(w, r.Notices)
 	for _, b := range r.Blockers {

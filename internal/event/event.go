@@ -107,6 +107,8 @@ func Decode(kind Kind, data []byte) (Body, error) {
 		return decode[CardHeld](data)
 	case KindSessionChanged:
 		return decode[SessionChanged](data)
+	case KindWaited:
+		return decode[Waited](data)
 	case KindNotice:
 		return decode[Notice](data)
 	default:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"lead/internal/event"
 	"lead/internal/project"
@@ -91,8 +92,8 @@ func (r *reply) headline(st *state.Run) {
 func (r *reply) state(st *state.Run) {
 	report := st.Report()
 	r.headline(st)
-	r.say("Branch %s at %.7s; %s, %s; evidence in %s/",
-		report.Branch, report.Commit, text.Duration(st.Worked()), report.Usage, record.SessionDir(report.Session))
+	r.say("Branch %s at %.7s; %s (%s), %s; evidence in %s/",
+		report.Branch, report.Commit, text.Duration(st.Worked()), report.Time, report.Usage, record.SessionDir(report.Session))
 	if report.Reason != "" && len(report.Blockers) == 0 {
 		r.say("Why: %s", r.quote(report.Reason, 2*maxLineWidth))
 	}
@@ -113,6 +114,9 @@ func (r *reply) notices(notices []event.MergeNotice, others string) {
 }
 
 func (r *reply) calls(st *state.Run) {
+	for _, w := range st.Waits {
+		r.say("Now: %s", r.quote(w.Line(time.Now()), maxLineWidth))
+	}
 	for _, call := range st.AtWork() {
 		if who := strings.TrimSpace(call.Milestone + " " + string(call.Role)); !call.WaitUntil.IsZero() {
 			r.say("Now: %s %s", who, event.AgentWaiting{Until: call.WaitUntil}.Line())

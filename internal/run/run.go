@@ -16,7 +16,6 @@ import (
 	"lead/internal/project"
 	"lead/internal/record"
 	"lead/internal/run/state"
-	"lead/internal/site"
 	"lead/internal/spec"
 	"lead/internal/text"
 )
@@ -69,8 +68,9 @@ func (r *runner) run(ctx context.Context) error {
 	if err := r.setup.launch(ctx); err != nil {
 		return err
 	}
-	// An event that cannot be logged here is missed by no one, and the next one reports the fault.
-	stop, err := r.carry(site.WithProgress(ctx, func(line string) { _ = r.notice(ctx, "", "%s", line) }))
+	logged, stopLogging := r.emit.LogWaits(ctx)
+	stop, err := r.carry(logged)
+	stopLogging()
 	return r.leave(ctx, stop, err)
 }
 

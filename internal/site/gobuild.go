@@ -12,6 +12,7 @@ import (
 	"lead/internal/sandbox"
 	"lead/internal/sandbox/gocache"
 	"lead/internal/text"
+	"lead/internal/wait"
 )
 
 // A check's Go build cache has two layers. The private one goes with its site.
@@ -33,6 +34,7 @@ func (s *Site) precompile(ctx context.Context) {
 	if s.use != Check || len(s.goModules) == 0 {
 		return
 	}
+	defer wait.Announce(ctx, wait.Tests, "compiling the Go packages and their tests")()
 	variants := s.sites.goVariants()
 	if len(variants) == 0 {
 		variants = []gocache.Variant{""}

@@ -9,11 +9,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"lead/internal/sandbox"
 	"lead/internal/site/deps"
 	"lead/internal/text"
+	"lead/internal/wait"
 )
 
 const installTimeout = 30 * time.Minute
@@ -252,7 +254,7 @@ func (s *Site) runStep(ctx context.Context, step deps.Step) error {
 		}
 	}
 
-	defer s.announce(ctx, step)()
+	defer wait.Announce(ctx, wait.Install, "installing dependencies: "+s.describe(step))()
 	limited, cancel := context.WithTimeout(ctx, installTimeout)
 	defer cancel()
 	exit, err := s.sites.box.Run(limited, command)
@@ -343,4 +345,9 @@ func (s *Sites) filesOf(ctx context.Context, commit string) ([]string, error) {
 	defer s.mu.Unlock()
 	s.listed = listing{commit, files}
 	return files, nil
+}
+
+func (s *Site) describe(step deps.Step) string {
+	line, _, _ := strings.Cut(step.Line, " &&\n")
+	return fmt.Sprintf("`%s` in %s/", text.Line(string(s.sites.Redact([]byte(line))), 200), s.sites.fromRoot(step.Dir))
 }

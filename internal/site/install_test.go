@@ -12,6 +12,7 @@ import (
 
 	"lead/internal/site"
 	"lead/internal/testkit"
+	"lead/internal/wait"
 	"lead/internal/worktree"
 )
 
@@ -43,8 +44,12 @@ func TestLongInstallIsAnnounced(t *testing.T) {
 	_, err := f.tryOpen(site.Read)
 	must(t, err)
 	ctx, stop := context.WithCancelCause(t.Context())
-	_, _ = f.sites.Open(site.WithProgress(ctx, func(line string) { stop(errors.New(line)) }), site.Request{Use: site.Check, Commit: f.head})
-	f.contains(fmt.Sprint(context.Cause(ctx)), "installing dependencies in the check worktree: `sleep 600`")
+	_, _ = f.sites.Open(wait.WithListener(ctx, func(s wait.Status) {
+		if s.On == wait.Install {
+			stop(errors.New(s.What))
+		}
+	}), site.Request{Use: site.Check, Commit: f.head})
+	f.contains(fmt.Sprint(context.Cause(ctx)), "installing dependencies: `sleep 600`")
 }
 
 func TestAlteredDependenciesAreInstalledAgain(t *testing.T) {

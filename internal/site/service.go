@@ -18,6 +18,7 @@ import (
 	"lead/internal/problem"
 	"lead/internal/sandbox"
 	"lead/internal/text"
+	"lead/internal/wait"
 )
 
 const (
@@ -71,6 +72,7 @@ func (s *Site) startServices(ctx context.Context) error {
 }
 
 func (s *Site) startService(ctx context.Context, settings config.Service) error {
+	defer wait.Announce(ctx, wait.Other, "starting the service "+settings.Name)()
 	name := cmp.Or(settings.Name, text.Line(settings.Start, 40))
 	if !s.sites.cfg.Sandbox.Network && mentionsPort(settings.Start) && s.sites.box.Name() != sandbox.SandboxExec {
 		return problem.Input("the service %q listens on a port, which nothing can reach while sandbox.network is off", name).

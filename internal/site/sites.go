@@ -5,6 +5,7 @@ package site
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
@@ -14,6 +15,7 @@ import (
 	"lead/internal/problem"
 	"lead/internal/sandbox"
 	"lead/internal/site/secret"
+	"lead/internal/wait"
 	"lead/internal/worktree"
 )
 
@@ -167,7 +169,9 @@ func (s *Sites) open(ctx context.Context, req Request) (*Site, error) {
 	if req.Use == Write {
 		acquire = s.pool.Acquire
 	}
+	acquired := wait.Announce(ctx, wait.Other, fmt.Sprintf("checking out %.7s in a worktree", req.Commit))
 	tree, err := acquire(ctx, req.Use.pool(), req.Commit)
+	acquired()
 	if err != nil {
 		return nil, err
 	}

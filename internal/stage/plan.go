@@ -75,6 +75,8 @@ func Plan(ctx context.Context, p *project.Project, o PlanOptions) (s *spec.Spec,
 		return nil, err
 	}
 	pl := &planning{PlanOptions: o, project: p, emit: p.Logger(o.ID, o.Card, o.Watch)}
+	ctx, stopLogging := pl.emit.LogWaits(ctx)
+	defer stopLogging()
 	if pl.verifier, err = p.Verifier(ctx); err != nil {
 		return nil, err
 	}

@@ -87,6 +87,8 @@ func audit(ctx context.Context, p *project.Project, s *spec.Spec, state *state.R
 		return nil, err
 	}
 	emit := p.Logger(s.ID, o.Card, o.Watch)
+	ctx, stopLogging := emit.LogWaits(ctx)
+	defer stopLogging()
 	auditors := crew.New(p, crew.Options{SpecID: s.ID, Spec: s, Spent: run.Spent(state), Emit: emit})
 	call := crew.Call{Brief: brief, Milestone: "sync", Criteria: spec.IDs(s.Criteria)}
 	answer, err := crew.ReadOnly[role.AuditorReply](ctx, auditors, state.Tip, call, nil)

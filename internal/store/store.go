@@ -152,6 +152,7 @@ const (
 )
 
 func (s *Store) withRetries(ctx context.Context, try func() error) error {
+	defer wait.Announce(ctx, wait.Database, "waiting for the database "+s.engine.String()+", which is locked or away")()
 	giveUp := time.Now().Add(retryLimit)
 	for {
 		err := try()

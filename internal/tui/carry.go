@@ -11,6 +11,7 @@ import (
 	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/spec/load"
+	"lead/internal/wait"
 )
 
 // Step carries a run as far as it can go, as run.Run does.
@@ -32,6 +33,7 @@ func (t *Terminal) Carry(ctx context.Context, job Job) (*state.Run, error) {
 	held := &backlog{watch: job.Options.Watch}
 	view := t.newRunView(ctx, job.Project.Store, job.Spec.ID, held.release)
 	defer view.close()
+	ctx = wait.WithListener(ctx, view.showWait)
 	job.Options.Watch = func(e event.Event) {
 		held.add(e)
 		view.open()

@@ -30,9 +30,9 @@ func (d *dashboard) apply(e event.Event) {
 	}
 }
 
-// addEvent adds an event to the list of the latest. How the run stopped is left to the summary.
+// addEvent adds an event to the list of the latest. Waits and how the run stopped have places of their own.
 func (d *dashboard) addEvent(e event.Event) {
-	if e.Body.Line() != "" && e.Body.Kind() != event.KindStopped {
+	if e.Body.Line() != "" && e.Body.Kind() != event.KindStopped && e.Body.Kind() != event.KindWaited {
 		d.events = append(d.events[max(len(d.events)-eventsKept, 0):], e)
 	}
 }
@@ -42,7 +42,7 @@ func (d *dashboard) draw(width, height int, now time.Time, hints ...hint) []stri
 	return frame(height, append(summary(d.state, width, now), readinessLines(d.state)...), keys, func(room int) []string {
 		const leastRows, leastEvents = 4, 5
 		// The agents' room stays while none is at work, so that the rest does not jump.
-		agents := agentLines(d.state.AtWork(), width, now)
+		agents := workLines(d.state, width, now)
 		agentRoom := max(min(max(len(agents), 1)+2, room-leastRows-2), 0)
 		if agentRoom < 3 {
 			agentRoom = 0
@@ -66,9 +66,6 @@ func section(title string, width, room int, body func(rows int) []string) []stri
 }
 
 func agentLines(calls []*state.Call, width int, now time.Time) []string {
-	if len(calls) == 0 {
-		return []string{faint.paint("none at work")}
-	}
 	nameWidth := 0
 	for _, call := range calls {
 		nameWidth = max(nameWidth, ansi.StringWidth(callName(call)))

@@ -109,6 +109,9 @@ func (p *runPage) update(msg tea.Msg) tea.Cmd {
 			p.reply(reply{outdated: true})
 		}
 		return p.poll(pollInterval)
+	case event.Waited:
+		p.state.ApplyWait(msg, time.Now())
+		return nil
 	case *question:
 		p.question = msg
 		return tea.Raw("\a")

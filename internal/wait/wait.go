@@ -1,5 +1,5 @@
 // Package wait holds the two ways in which the lead waits: for a time, and for
-// another process. Both end early with their context.
+// another process. Both end early with their context. It also announces what takes long.
 package wait
 
 import (
@@ -27,6 +27,7 @@ func Lock(ctx context.Context, path string) (unlock func(), err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
+	defer Announce(ctx, Other, "waiting for another lead process to release "+path)()
 	file := flock.New(path)
 	if _, err := file.TryLockContext(ctx, 2*time.Millisecond); err != nil {
 		return nil, err

@@ -27,6 +27,7 @@ type runView struct {
 	CannotLand bool
 
 	Progress  progress
+	Now       time.Time
 	Elapsed   time.Duration
 	Diff      string
 	Blocked   []blockerView
@@ -103,7 +104,7 @@ func newRunView(st loadedRun, link linker) runView {
 		return link(diffDocument, milestone)
 	}
 	v := runView{
-		Run: st.Run, LoadErr: st.loadErr, Progress: progressOf(st.Run, criteria), Elapsed: st.WorkedAt(now), Diff: diff(""),
+		Run: st.Run, LoadErr: st.loadErr, Progress: progressOf(st.Run, criteria), Now: now, Elapsed: st.WorkedAt(now), Diff: diff(""),
 		Graph: newGraph(st.Milestones), Timeline: newTimeline(st, now, link, diff), Charts: newCharts(st), Recent: recent(st.events),
 	}
 	v.Readiness = st.Readiness()

@@ -30,6 +30,8 @@ type Report struct {
 	Blockers   []event.Blocked   `json:"blockers,omitempty"`
 	Milestones []MilestoneReport `json:"milestones,omitempty"`
 	Seconds    float64           `json:"seconds"`
+	Time       TimeSplit         `json:"time"`
+	Waits      []Wait            `json:"waits,omitempty"`
 	Usage      event.Usage       `json:"usage"`
 	// Resume is a message to paste, while the run is unfinished.
 	Resume string `json:"resume,omitempty"`
@@ -66,7 +68,7 @@ func (s *Run) Report() Report {
 		Milestones: s.milestoneReports(), Seconds: s.worked.Seconds(), Usage: s.Usage(), Resume: s.resumeMessage(),
 	}
 	r.Gates, r.Readiness = s.Gates(), s.Readiness()
-	r.Notices = r.Readiness.Notices
+	r.Notices, r.Time, r.Waits = r.Readiness.Notices, s.TimeSplit(), s.Waits
 	if len(r.Blockers) > 0 {
 		r.Blocker = &r.Blockers[0]
 	}

@@ -28,6 +28,8 @@ type Run struct {
 	Folds      []event.Folded
 	Final      *event.FinalChecked
 	Calls      []*Call
+	// Waits are what the lead is waiting for besides agents, the oldest first.
+	Waits []Wait
 	// Seq and Updated are those of the last event.
 	Seq     int64
 	Updated time.Time
@@ -60,6 +62,8 @@ type Run struct {
 	// foldedEdits counts the UserEdits that a fold has stored.
 	foldedEdits int
 	worked      time.Duration
+	// running is when a process had the run, and spans when tests and installs ran.
+	running, spans []span
 }
 
 // New returns the state of a SPEC that was never run.
@@ -86,7 +90,7 @@ func Replay(spec string, events []event.Event) *Run {
 // Apply moves the state on by one of its SPEC's events.
 func (s *Run) Apply(e event.Event) {
 	if _, launched := e.Body.(event.Launched); s.Status == event.StatusRunning && !launched && e.Time.After(s.Updated) {
-		s.worked += e.Time.Sub(s.Updated)
+		s.work(e.Time)
 	}
 	switch body := e.Body.(type) {
 	case event.Launched:
@@ -131,6 +135,8 @@ func (s *Run) Apply(e event.Event) {
 		}
 	case event.Resolved:
 		s.resolve(body)
+	case event.Waited:
+		s.ApplyWait(body, e.Time)
 	case event.Stopped:
 		s.stop(body, e.Time)
 	case event.Audited, event.Landed:
@@ -250,7 +256,7 @@ func (s *Run) Pause(reason string) {
 
 // stop ends whatever was under way.
 func (s *Run) stop(stop event.Stopped, at time.Time) {
-	s.Status, s.Reason = stop.Status, stop.Reason
+	s.Status, s.Reason, s.Waits = stop.Status, stop.Reason, nil
 	for _, call := range s.Calls {
 		if call.Ended.IsZero() {
 			call.Ended, call.Outcome = at, "was interrupted"
