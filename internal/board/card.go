@@ -70,6 +70,8 @@ const (
 	Dropped State = "dropped"
 	// Ready is picked, and waits for a session.
 	Ready State = "ready"
+	// Waiting is picked, and needs a card that is not done.
+	Waiting State = "waiting"
 	// Working is with a session.
 	Working State = "working"
 	// InReview waits for the lead to read its evidence.
@@ -78,7 +80,9 @@ const (
 	Unapproved State = "unapproved"
 	// Held waits for the operator to decide or fix something.
 	Held State = "held"
-	// Merged is on the integration branch.
+	// Published is in a pull request, and waits for its reviewers.
+	Published State = "published"
+	// Merged is on the integration branch, or its pull request was merged.
 	Merged State = "done"
 )
 
@@ -98,6 +102,15 @@ type Card struct {
 	// Check is the operator's script for a card of class A or B.
 	Check    string `json:"check,omitempty"`
 	Approved bool   `json:"approved"`
+	// Needs are the cards whose work this one starts from.
+	Needs IDs `json:"needs"`
+	// Issue is the URL of the issue that the card was imported from.
+	Issue string `json:"issue,omitempty"`
+	// Untrusted is set when the issue's author has no write access. Such a card
+	// cannot be approved before it has a plan.
+	Untrusted bool `json:"untrusted,omitempty"`
+	// PullRequest is the URL of the pull request that the board opened for it.
+	PullRequest string `json:"pull_request,omitempty"`
 	// Since is when the card came into its state.
 	Since time.Time `json:"since"`
 }

@@ -2,6 +2,7 @@ package board
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"lead/internal/event"
@@ -44,15 +45,29 @@ func updateIn(ctx context.Context, tx store.Tx, id string, edit func(*change) er
 	if err != nil {
 		return Card{}, err
 	}
-	before := e.State
+	before := e.Card
 	c := change{entry: &e, tx: tx, now: now}
 	if err := edit(&c); err != nil {
 		return Card{}, err
 	}
-	if e.State != before {
+	if e.State != before.State {
 		e.Since = now
 	}
-	return e.Card, save(ctx, tx, e, c.events...)
+	if err := save(ctx, tx, e, c.events...); err != nil {
+		return Card{}, err
+	}
+	if e.State == before.State && e.Held == before.Held && slices.Equal(e.Needs, before.Needs) {
+		return e.Card, nil
+	}
+	return settled(ctx, tx, e, now)
+}
+
+// settled returns a card that was just saved, once it and its dependants wait as they should.
+func settled(ctx context.Context, tx store.Tx, e entry, now time.Time) (_ Card, err error) {
+	if err = settleNeeds(ctx, tx, now); err == nil && len(e.Needs) > 0 {
+		e, err = load(ctx, tx, e.ID)
+	}
+	return e.Card, err
 }
 
 // storable shortens a stage's message, and removes what Postgres cannot store as text.

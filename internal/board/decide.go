@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"reflect"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -39,7 +40,7 @@ func (sc *scheduler) dispatch(ctx context.Context, e entry, to registration) err
 	}
 	return sc.updateIfUnchanged(ctx, e, func(c *change) error {
 		// The operator has edited or rerouted it meanwhile; the next pass sees how.
-		if c.Card != e.Card {
+		if !reflect.DeepEqual(c.Card, e.Card) {
 			return nil
 		}
 		c.dispatch(to.name, task, sc.Lease)

@@ -3,6 +3,7 @@ package board
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"lead/internal/check"
@@ -24,6 +25,13 @@ type Draft struct {
 	Spec SpecRef
 	// Check decides a card of class A or B. Without one, a binder proposes it.
 	Check string
+	// Needs replaces the cards that it waits for, unless it is nil.
+	Needs IDs
+}
+
+// Empty reports whether d sets nothing.
+func (d Draft) Empty() bool {
+	return d.Text == "" && d.Class == "" && d.Spec == SpecRef{} && d.Check == "" && d.Needs == nil
 }
 
 // SpecRef names a SPEC that exists.
@@ -37,6 +45,11 @@ type SpecRef struct {
 func (d Draft) applyTo(e *entry) (err error) {
 	if d.Spec.ID != "" {
 		e.Spec, e.source = d.Spec.ID, cmp.Or(d.Spec.Path, d.Spec.ID)
+	}
+	if d.Needs != nil {
+		if e.Needs, err = ParseIDs(d.Needs.String()); err != nil {
+			return err
+		}
 	}
 	e.Text = strings.TrimSpace(text.Plain(cmp.Or(d.Text, e.Text)))
 	e.Check = strings.TrimSpace(text.Decode([]byte(cmp.Or(d.Check, e.Check))))
@@ -83,7 +96,12 @@ func (b *Board) Add(ctx context.Context, d Draft) (Card, error) {
 	}
 	var card Card
 	err := b.store.Write(ctx, func(tx store.Tx) (err error) {
-		card, err = insert(ctx, tx, e, "added")
+		if err := checkNeeds(ctx, tx, &e); err != nil {
+			return err
+		}
+		if card, err = insert(ctx, tx, e, "added"); err == nil && len(card.Needs) > 0 {
+			card, err = settled(ctx, tx, entry{Card: card}, card.Since)
+		}
 		return err
 	})
 	return card, err
@@ -115,15 +133,15 @@ func (b *Board) Edit(ctx context.Context, id string, d Draft) (Card, error) {
 			return err
 		}
 		redefined := c.Class != before.Class || c.source != before.source || c.Check != before.Check
-		if !redefined && c.Text == before.Text {
-			return nil
+		if err := c.editNeeds(ctx, before.Needs); err != nil || !redefined && c.Text == before.Text {
+			return err
 		}
 		switch {
 		case c.State == Merged:
 			return c.refuse("it cannot be edited")
 		case redefined && (c.State == Working || c.State == InReview):
 			return c.refuse("only its text can be edited").Fix("lead card unpick %s", c.ID)
-		case redefined, !c.planned && (c.Waits() || !c.Picked()):
+		case redefined, !c.planned && (c.Waits() || c.State == Waiting || !c.Picked()):
 			c.startOver()
 		}
 		c.logAction("edited", text.Line(c.Text, 200))
@@ -132,4 +150,31 @@ func (b *Board) Edit(ctx context.Context, id string, d Draft) (Card, error) {
 		}
 		return c.claimSpec(ctx)
 	})
+}
+
+// editNeeds follows up a change of the card's needs. A card that gains one keeps
+// its work, and gets a new base when it next moves.
+func (c *change) editNeeds(ctx context.Context, before IDs) error {
+	if slices.Equal(c.Needs, before) {
+		return nil
+	}
+	gained := slices.ContainsFunc(c.Needs, func(id string) bool { return !slices.Contains(before, id) })
+	switch {
+	case c.State == Merged:
+		return c.refuse("it cannot be edited")
+	case gained && (c.State == Working || c.State == InReview || c.State == Published):
+		return c.refuse("it cannot wait for another card").Fix("lead card unpick %s", c.ID)
+	case c.State == Waiting:
+		c.State, c.Held = Ready, ""
+	case c.State == Queued:
+		c.Held = ""
+	}
+	if gained {
+		c.base = ""
+		if c.planned {
+			c.Column = Run
+		}
+	}
+	c.logAction("edited", "needs "+cmp.Or(c.Needs.String(), "no other card"))
+	return checkNeeds(ctx, c.tx, c.entry)
 }

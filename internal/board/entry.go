@@ -41,11 +41,18 @@ type entry struct {
 	outbox string
 	// stamp is the value of Reviewer.Stamp when the card was held.
 	stamp string
+
+	// revision is what the pull request's reviewers and checks ask for, until the run has it.
+	revision string
+	// revisions counts those that were made since the operator last had a say.
+	revisions int
+	// delivered is the commit that brought a finished card's work to the branch that cards start from.
+	delivered string
 }
 
 const (
-	cardColumns  = "number, since, text, class, col, state, spec, lane, held, script, approved"
-	entryColumns = cardColumns + ", rank, origin, source, base, planned, routed, epoch, lease, outcome, note, stumbles, outbox, stamp"
+	cardColumns  = "number, since, text, class, col, state, spec, lane, held, script, approved, needs, issue, untrusted, pull_request"
+	entryColumns = cardColumns + ", rank, origin, source, base, planned, routed, epoch, lease, outcome, note, stumbles, outbox, stamp, revision, revisions, delivered"
 )
 
 // fields points at the values of entryColumns. Scanning into plain strings
@@ -53,7 +60,9 @@ const (
 func (e *entry) fields(since *int64) []any {
 	return []any{
 		&e.number, since, &e.Text, (*string)(&e.Class), (*string)(&e.Column), (*string)(&e.State), &e.Spec, &e.Lane, &e.Held, &e.Check, &e.Approved,
+		&e.Needs, &e.Issue, &e.Untrusted, &e.PullRequest,
 		&e.rank, &e.origin, &e.source, &e.base, &e.planned, &e.routed, &e.epoch, &e.lease, (*string)(&e.outcome), &e.note, &e.failures, &e.outbox, &e.stamp,
+		&e.revision, &e.revisions, &e.delivered,
 	}
 }
 
@@ -75,7 +84,7 @@ func entries(ctx context.Context, q store.Querier, where string, args ...any) ([
 	return store.Rows(ctx, q, scanner(entryColumns), "SELECT "+entryColumns+" FROM cards WHERE "+where+" ORDER BY rank", args...)
 }
 
-const isPicked = "state IN ('ready', 'working', 'review', 'unapproved', 'held')"
+const isPicked = "state IN ('ready', 'waiting', 'working', 'review', 'unapproved', 'held', 'published')"
 
 func load(ctx context.Context, q store.Querier, id string) (entry, error) {
 	number, err := cardNumber(id)

@@ -174,6 +174,10 @@ func (e *entry) refuse(consequence string) *problem.Error {
 	switch e.State {
 	case Ready:
 		state = "waiting for a session"
+	case Waiting:
+		state = "waiting for " + e.Needs.String()
+	case Published:
+		state = "in the pull request " + e.PullRequest
 	case Working:
 		state = "with " + e.Lane
 	case InReview:

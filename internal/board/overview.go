@@ -85,7 +85,7 @@ func (b *Board) Overview(ctx context.Context) (Overview, error) {
 	case s.live[leadName]:
 		o.Mode, o.Faults = layout.String(), s.faults(layout)
 		names = append([]string{leadName}, layout.Sessions()...)
-	case slices.ContainsFunc(s.picked, func(e entry) bool { return !e.Waits() }):
+	case slices.ContainsFunc(s.picked, func(e entry) bool { return !e.Waits() && e.State != Waiting }):
 		o.Faults = []Fault{{leadName, "cards are picked, but no lead is live", "lead " + layout.String()}}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.live)) {

@@ -3,6 +3,7 @@ package board
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"slices"
 	"time"
 
@@ -30,7 +31,7 @@ func (sc *scheduler) pass(ctx context.Context) error {
 		return err
 	}
 	// A hold may have ended since the snapshot.
-	if again, err := sc.board.entries(ctx, isPicked); err != nil || !slices.Equal(again, s.picked) {
+	if again, err := sc.board.entries(ctx, isPicked); err != nil || !reflect.DeepEqual(again, s.picked) {
 		return err
 	}
 	return errIdle

@@ -57,16 +57,20 @@ func (a *app) withBoard(run func(ctx context.Context, d projectBoard, args []str
 	}
 }
 
-type draftFlags struct{ class, spec, check string }
+type draftFlags struct {
+	class, spec, check string
+	needs              []string
+}
 
 func (f *draftFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.class, "class", "", "A (trivial change), B (defect) or C (design change, the default for a new card)")
 	cmd.Flags().StringVar(&f.spec, "spec", "", "the `SPEC` that the card comes with; it is validated, never rewritten")
 	cmd.Flags().StringVar(&f.check, "check", "", "the `command` that decides a card of class A or B; for B it must fail before the fix")
+	cmd.Flags().StringArrayVar(&f.needs, "needs", nil, "the `cards` whose work it starts from, such as t3,t5, or none")
 }
 
 func (f draftFlags) draft(ctx context.Context, root string, words []string) (board.Draft, error) {
-	d := board.Draft{Text: strings.Join(words, " "), Class: board.Class(f.class), Check: f.check}
+	d := board.Draft{Text: strings.Join(words, " "), Class: board.Class(f.class), Check: f.check, Needs: f.needs}
 	if f.spec == "" {
 		return d, nil
 	}
@@ -93,7 +97,8 @@ func (a *app) cardAddCommand() *cobra.Command {
 		Short: "Add a card to the backlog, and print its id",
 		Example: `  lead card add "Cap the cart at ten items"
   lead card add "Carry out the cart SPEC" --spec SPEC-CART-001
-  lead card add "The total ignores coupons" --class B --check "go test ./cart -run TestCoupon"`,
+  lead card add "The total ignores coupons" --class B --check "go test ./cart -run TestCoupon"
+  lead card add "Show the cap on the cart page" --needs t3`,
 		Args: usage(1, math.MaxInt),
 		RunE: a.withBoard(func(ctx context.Context, d projectBoard, args []string) error {
 			draft, err := flags.draft(ctx, d.project.Root, args)
@@ -115,19 +120,20 @@ func (a *app) cardEditCommand() *cobra.Command {
 	var flags draftFlags
 	cmd := &cobra.Command{
 		Use:   "edit ID [TEXT]",
-		Short: "Change a card's text, class, SPEC or check",
-		Long: `Change a card's text, class, SPEC or check. A new class, SPEC or check makes the card
-start over, and so does a new text before its plan has been accepted.`,
+		Short: "Change a card's text, class, SPEC, check or needs",
+		Long: `Change a card's text, class, SPEC, check or needs. A new class, SPEC or check makes the
+card start over, and so does a new text before its plan has been accepted.`,
 		Example: `  lead card edit t7 "Cap the cart at twelve items"
-  lead card edit t7 --class A`,
+  lead card edit t7 --class A
+  lead card edit t7 --needs none`,
 		Args: usage(1, math.MaxInt),
 		RunE: a.withBoard(func(ctx context.Context, d projectBoard, args []string) error {
 			draft, err := flags.draft(ctx, d.project.Root, args[1:])
 			if err != nil {
 				return err
 			}
-			if draft == (board.Draft{}) {
-				return problem.Input("nothing to change").Fix("give a text, --class, --spec or --check")
+			if draft.Empty() {
+				return problem.Input("nothing to change").Fix("give a text, --class, --spec, --check or --needs")
 			}
 			return a.reportCard(d.Edit(ctx, args[0], draft))
 		}),

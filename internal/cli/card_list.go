@@ -124,7 +124,7 @@ func printCardHistory(w io.Writer, s board.Story) {
 	}
 	for _, field := range [][2]string{
 		{"column", fmt.Sprintf("%s (%s)", s.Column, stateOf(s.Card))}, {"class", string(s.Class)}, {"spec", s.Spec},
-		{"check", s.Check}, {"lane", s.Lane}, {"approval", approval}, {"held", s.Held},
+		{"check", s.Check}, {"needs", s.Needs.String()}, {"issue", s.Issue}, {"pr", s.PullRequest}, {"lane", s.Lane}, {"approval", approval}, {"held", s.Held},
 	} {
 		if field[1] != "" {
 			fmt.Fprintf(w, "%-10s%s\n", field[0], text.Hang(field[1], 10))

@@ -115,7 +115,7 @@ func (a *app) reportIdle(ctx context.Context, d projectBoard, layout board.Layou
 		case len(left) > 0:
 			fmt.Fprintf(w, "\n%s cannot move:\n", text.Count(len(left), "card"))
 			printCards(w, left)
-			if slices.ContainsFunc(left, func(c board.Card) bool { return !c.Waits() }) {
+			if slices.ContainsFunc(left, func(c board.Card) bool { return c.State == board.Ready }) {
 				fmt.Fprintf(w, "A session is missing. Start it, or: lead %s --spawn\n", layout)
 			}
 		case slices.ContainsFunc(cards, func(c board.Card) bool { return c.Column == board.Done }):
