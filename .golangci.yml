@@ -120,10 +120,11 @@ linters:
           files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, *run, &review "!**/internal/review/**"]
           deny: [{pkg: lead/internal/review, desc: "only the run calls the peer"}]
         crew:
-          files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, *run, *review, &crew "!**/internal/{recon,bind,crew,project}/**"]
+          files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, *run, *review, &crew "!**/internal/{recon,bind,examine,crew,project}/**"]
           deny:
             - {pkg: lead/internal/recon, desc: &why "no part knows the whole, or spends the budget"}
             - {pkg: lead/internal/bind, desc: *why}
+            - {pkg: lead/internal/examine, desc: *why}
             - {pkg: lead/internal/crew, desc: *why}
             - {pkg: lead/internal/project, desc: *why}
         agents:

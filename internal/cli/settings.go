@@ -39,6 +39,7 @@ func crewFlags(cfg *config.Config) *pflag.FlagSet {
 	flags.Float64Var(&cfg.Budget, "budget", cfg.Budget, "spending limit of a run, in `USD` (default 50)")
 	flags.StringVar((*string)(&cfg.Mode), "mode", string(cfg.Mode), "autopilot, loop or team")
 	switchFlag(flags, "no-recon", "send no scouts before the first milestone", func() { cfg.Recon = false })
+	switchFlag(flags, "no-examine", "have no examiner write held-out tests", func() { cfg.Examine = false })
 	return flags
 }
 

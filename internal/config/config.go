@@ -26,6 +26,8 @@ type Config struct {
 	Parallel int `yaml:"parallel"`
 	// Recon allows scouts before the first milestone.
 	Recon bool `yaml:"recon"`
+	// Examine has an examiner write held-out tests at tiers M and L.
+	Examine bool `yaml:"examine"`
 
 	AgentTimeout time.Duration `yaml:"agent_timeout"`
 	// CheckTimeout limits one check. Zero derives it from what the base took.
@@ -125,6 +127,7 @@ func Default() Config {
 		Mode:         Autopilot,
 		Attempts:     3,
 		Recon:        true,
+		Examine:      true,
 		AgentTimeout: time.Hour,
 		StallTimeout: 15 * time.Minute,
 		MaxWait:      6 * time.Hour,

@@ -28,7 +28,7 @@ func sandboxNames() []string { return []string{"bubblewrap", "landlock", "sandbo
 func modeNames() []string { return []string{string(Autopilot), string(Loop), string(Team)} }
 
 func roleNames() []string {
-	return []string{string(event.Author), string(event.Peer), string(event.Scout), string(event.Binder), string(event.Planner), string(event.Auditor)}
+	return []string{string(event.Author), string(event.Peer), string(event.Scout), string(event.Binder), string(event.Examiner), string(event.Planner), string(event.Auditor)}
 }
 
 // Validate refuses values that no run could use. Load has done so for the

@@ -36,8 +36,12 @@ type Body interface {
 	Line() string
 }
 
-// MarshalJSON adds the body's kind and line.
+// MarshalJSON adds the body's kind and line. It is the form that surfaces print,
+// so it leaves out the text of held-out tests.
 func (e Event) MarshalJSON() ([]byte, error) {
+	if examined, ok := e.Body.(Examined); ok {
+		e.Body = examined.withoutText()
+	}
 	type fields Event
 	return json.Marshal(struct {
 		Kind Kind   `json:"kind"`
@@ -57,6 +61,8 @@ func Decode(kind Kind, data []byte) (Body, error) {
 		return decode[Pinned](data)
 	case KindBound:
 		return decode[Bound](data)
+	case KindExamined:
+		return decode[Examined](data)
 	case KindExtended:
 		return decode[Extended](data)
 	case KindAdopted:

@@ -13,6 +13,8 @@ const (
 	NoticeDeletion NoticeKind = "deletion"
 	// NoticeUnchanged is a milestone that passed although its author changed nothing.
 	NoticeUnchanged NoticeKind = "unchanged"
+	// NoticeReview is a defect that the peer found, and did not think grave.
+	NoticeReview NoticeKind = "review"
 	// NoticeGate is a gate that was accepted as debt, or that could not be applied in full.
 	NoticeGate NoticeKind = "gate"
 )

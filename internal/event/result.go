@@ -51,6 +51,8 @@ type Result struct {
 	Suspects []string `json:"suspects,omitempty"`
 	// Rulings are the peer's answers to the questions that the work raised.
 	Rulings []Ruling `json:"rulings,omitempty"`
+	// HeldOut says how each of the examiner's tests of the criterion went.
+	HeldOut []HeldOutResult `json:"held_out,omitempty"`
 	// Allowed are the changed judges that the plan's list or a ruling let stand.
 	Allowed []Edit `json:"allowed,omitempty"`
 	// Notices count against a merge although the verdict stands.

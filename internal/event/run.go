@@ -126,10 +126,19 @@ type Extended struct {
 	Criterion string `json:"criterion,omitempty"`
 	// Check is a script that decides the criterion instead.
 	Check string `json:"check,omitempty"`
+	// Mends is the commit whose failed audit the milestone answers. Its Text is then an auditor's, and not the user's.
+	Mends string `json:"mends,omitempty"`
+	// Withdrawn takes back the milestone of this ID, which did not fold.
+	Withdrawn bool `json:"withdrawn,omitempty"`
 }
 
-func (Extended) Kind() Kind     { return KindExtended }
-func (e Extended) Line() string { return fmt.Sprintf("added %s: %s", e.ID, e.Title) }
+func (Extended) Kind() Kind { return KindExtended }
+func (e Extended) Line() string {
+	if e.Withdrawn {
+		return fmt.Sprintf("withdrew %s, and left the branch as it was", e.ID)
+	}
+	return fmt.Sprintf("added %s: %s", e.ID, e.Title)
+}
 
 // Adopted says that the user's own commits moved the branch.
 type Adopted struct {

@@ -33,7 +33,9 @@ type Criterion struct {
 	Timing  Timing
 	// Manual means that it needs a person, CI or a merge.
 	Manual bool
-	At     Pos
+	// HeldOut marks a test of the examiner's. Nothing of it may be kept where an author could read it.
+	HeldOut bool
+	At      Pos
 }
 
 // Omission is a command that is written in a criterion but left out of its checks.

@@ -70,6 +70,7 @@ func (s *Run) notices() []event.MergeNotice {
 	}
 	n.addVerdicts(event.NoticeGate, s.Gates())
 	n.addVerdicts(NoticeDebt, s.Criteria())
+	n.addExams(s)
 	// A milestone that folded twice has the work of both folds on the branch.
 	for _, f := range s.Folds {
 		n.addAttached(f.Results)

@@ -48,6 +48,8 @@ type Criterion struct {
 	Method    event.Method  `json:"method,omitempty"`
 	Peer      check.Verdict `json:"peer,omitempty"`
 	Notes     []string      `json:"notes,omitempty"`
+	// HeldOut says how each of the examiner's tests of it went.
+	HeldOut []event.HeldOutResult `json:"held_out,omitempty"`
 }
 
 // MilestoneReport is one milestone with what it cost.
@@ -107,7 +109,7 @@ func (s *Run) Criteria() []Criterion {
 func Row(c event.PinnedCriterion, r event.Result) Criterion {
 	return Criterion{
 		ID: c.ID, Title: c.Title, Milestone: c.Milestone, Verdict: r.Verdict, Reason: r.Reason,
-		Evidence: r.Evidence, Method: r.Method, Peer: r.Peer, Notes: r.Notes,
+		Evidence: r.Evidence, Method: r.Method, Peer: r.Peer, Notes: r.Notes, HeldOut: r.HeldOut,
 	}
 }
 
@@ -137,7 +139,7 @@ func (s *Run) Results() map[string]event.Result {
 	if s.Final != nil && s.Final.Commit == s.Tip {
 		for _, r := range s.Final.Results {
 			// A final check that only confirms the fold leaves it as the evidence.
-			if current(r) && (r.Verdict != results[r.Criterion].Verdict || r.Verdict == check.Pending) {
+			if current(r) && (r.Verdict != results[r.Criterion].Verdict || r.Verdict == check.Pending || !slices.Equal(r.HeldOut, results[r.Criterion].HeldOut)) {
 				results[r.Criterion] = r
 			}
 		}

@@ -40,6 +40,8 @@ type Run struct {
 	Extensions []event.Extended
 	// Bound says what became of each criterion that the binder was asked about.
 	Bound map[string]event.Bound
+	// Exams holds the latest exam that covers each criterion.
+	Exams map[string]*event.Examined
 	// Decisions are the user's accepted debts and sign-offs, by criterion.
 	Decisions map[string]event.Resolved
 	// UserEdits are the versions of files that the user wrote or accepted.
@@ -74,6 +76,7 @@ func New(spec string) *Run {
 		milestones: map[string]*Milestone{},
 		calls:      map[string]*Call{},
 		Bound:      map[string]event.Bound{},
+		Exams:      map[string]*event.Examined{},
 		Decisions:  map[string]event.Resolved{},
 	}
 }
@@ -102,8 +105,12 @@ func (s *Run) Apply(e event.Event) {
 		s.pin(body)
 	case event.Bound:
 		s.Bound[body.Criterion] = body
+	case event.Examined:
+		for id := range body.Covers {
+			s.Exams[id] = &body
+		}
 	case event.Extended:
-		s.Extensions = append(s.Extensions, body)
+		s.Extensions = WithExtension(s.Extensions, body)
 		if s.Blocker != nil && s.Blocker.Cause == event.CauseSignoff {
 			s.Blocker = nil // It is asked for again at the new end.
 		}
