@@ -55,6 +55,8 @@ type Config struct {
 	// base and on the final commit.
 	Slow               []string `yaml:"slow"`
 	AllowKnownFailures bool     `yaml:"allow_known_failures"`
+	// AllowSecrets names the files, as paths or globs, that may hold what looks like a secret.
+	AllowSecrets []string `yaml:"allow_secrets"`
 
 	Sandbox Sandbox `yaml:"sandbox"`
 	// Notify runs when a run is done or blocked.

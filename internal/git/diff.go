@@ -112,7 +112,8 @@ const (
 )
 
 // WriteDiff writes a whole diff, with paths from the top of the repository as
-// git apply takes them. No attribute can hide a file from it.
+// git apply takes them. No attribute can hide a file from it, but one
+// above TextLimit is only named.
 func (ds *Diffs) WriteDiff(ctx context.Context, w io.Writer, format DiffFormat, from, to string, paths ...string) error {
 	from, to, err := ds.repo.Refs.commitIDs(ctx, from, to)
 	if err != nil {
@@ -126,5 +127,5 @@ func (ds *Diffs) WriteDiff(ctx context.Context, w io.Writer, format DiffFormat, 
 		return err
 	}
 	args := []string{"diff-tree", "-r", "--find-renames", string(format), from, to, "--"}
-	return g.LiteralPaths().Stream(ctx, w, append(args, ds.repo.AllFromRoot(paths)...)...)
+	return g.streamLargeFiles().LiteralPaths().Stream(ctx, w, append(args, ds.repo.AllFromRoot(paths)...)...)
 }

@@ -1,12 +1,10 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io/fs"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 )
@@ -140,35 +138,4 @@ func (fl *Files) ReadFiles(ctx context.Context, commit, dir string) ([]File, err
 		files[i].Data = blob
 	}
 	return files, nil
-}
-
-// ReadBlobs returns the content of each object in one batch, and nil for one
-// that is absent or no file.
-func (fl *Files) ReadBlobs(ctx context.Context, objects ...string) ([][]byte, error) {
-	if len(objects) == 0 {
-		return nil, nil
-	}
-	var out bytes.Buffer
-	if err := fl.repo.User().InputList(objects).Stream(ctx, &out, "cat-file", "-z", "--buffer", "--batch=%(objecttype) %(objectsize)"); err != nil {
-		return nil, err
-	}
-	rest := out.Bytes()
-	blobs := make([][]byte, len(objects))
-	for i, object := range objects {
-		if after, missing := bytes.CutPrefix(rest, []byte(object+" missing\n")); missing {
-			rest = after
-			continue
-		}
-		header, after, _ := bytes.Cut(rest, []byte("\n"))
-		kind, number, _ := strings.Cut(string(header), " ")
-		size, err := strconv.Atoi(number)
-		if err != nil || size >= len(after) {
-			return nil, fmt.Errorf("git cat-file answered %q for %s", header, object)
-		}
-		if kind == "blob" {
-			blobs[i] = after[:size:size]
-		}
-		rest = after[size+1:]
-	}
-	return blobs, nil
 }

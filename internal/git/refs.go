@@ -3,6 +3,9 @@ package git
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"lead/internal/disk"
@@ -90,6 +93,9 @@ func (rs *Refs) Movable(ctx context.Context, ref string) error {
 	if !strings.HasPrefix(ref, BranchPrefix) {
 		return nil
 	}
+	if err := rs.notInOperation(ref); err != nil {
+		return err
+	}
 	records, err := rs.repo.User().List(ctx, "worktree", "list", "--porcelain", "-z")
 	var worktree string
 	for _, record := range records {
@@ -102,6 +108,31 @@ func (rs *Refs) Movable(ctx context.Context, ref string) error {
 		}
 	}
 	return err
+}
+
+// notInOperation refuses a branch that a rebase or a bisection will come back to.
+// HEAD is detached meanwhile, so git lists the branch with no worktree.
+func (rs *Refs) notInOperation(ref string) error {
+	branch, gitDirs := strings.TrimPrefix(ref, BranchPrefix), []string{rs.repo.CommonDir}
+	linked, _ := os.ReadDir(filepath.Join(rs.repo.CommonDir, "worktrees"))
+	for _, entry := range linked {
+		gitDirs = append(gitDirs, filepath.Join(rs.repo.CommonDir, "worktrees", entry.Name()))
+	}
+	const rebase, endRebase = "rebased", "git rebase --continue (or --abort)"
+	for _, operation := range []struct{ file, line, name, end string }{
+		{"rebase-merge/head-name", ref, rebase, endRebase},
+		{"rebase-merge/update-refs", ref, rebase, endRebase},
+		{"rebase-apply/head-name", ref, rebase, endRebase},
+		{"BISECT_START", branch, "bisected", "git bisect reset"},
+	} {
+		for _, dir := range gitDirs {
+			if data, _ := os.ReadFile(filepath.Join(dir, operation.file)); slices.Contains(strings.Fields(string(data)), operation.line) {
+				return problem.Blocked("the branch %s is being %s, so the lead cannot move it", branch, operation.name).
+					Fix("in the worktree where you began that: %s, then git switch --detach", operation.end)
+			}
+		}
+	}
+	return nil
 }
 
 // CommitID returns a full hex id as it is, and resolves anything else.

@@ -14,6 +14,7 @@ import (
 	v1 "lead/internal/record/v1"
 	"lead/internal/sandbox"
 	"lead/internal/site"
+	"lead/internal/site/secret"
 	"lead/internal/store"
 	"lead/internal/verify"
 	"lead/internal/worktree"
@@ -32,6 +33,8 @@ type Project struct {
 
 	mu    sync.Mutex
 	sites *site.Sites
+	// userSecrets is nil until a commit is searched for them.
+	userSecrets *secret.Redactor
 }
 
 // Open opens the project at root. The caller closes it.

@@ -137,6 +137,10 @@ func (j *judge) try(ctx context.Context, s *candidate) (holds bool, err error) {
 
 // examine runs the checks and, if they pass, has the peer read what it has not read yet.
 func (j *judge) examine(ctx context.Context, s *candidate, earlier passes) (err error) {
+	if s.fault, err = j.secretsIn(ctx, s); s.fault != "" || err != nil {
+		s.verdicts = verdict.Case{}
+		return err
+	}
 	if s.fault, err = j.faultIn(ctx, s); err != nil {
 		return err
 	}

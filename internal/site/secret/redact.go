@@ -15,6 +15,7 @@ const Mark = "[redacted]"
 // shortest is the length below which a value is more likely to be an ordinary word.
 const shortest = 6
 
+// tokenShapes add to the rules of gitleaks, which want a token whole and of today's length.
 // Each shape starts with fixed text, which lets the regexp skip through large output.
 var tokenShapes = sync.OnceValue(func() []*regexp.Regexp {
 	var shapes []*regexp.Regexp
@@ -45,17 +46,24 @@ func holdsToken(value string) bool {
 // well-known shape. The zero value is ready, and safe for concurrent use.
 type Redactor struct {
 	mu     sync.RWMutex
-	values map[string]bool
+	values map[string]source
+}
+
+// source is the variable or setting that a value came from.
+type source struct {
+	name string
+	// secret is set when its name or place says so, and not only its looks.
+	secret bool
 }
 
 // LearnEnvironment notes the credentials in NAME=VALUE entries.
 func (r *Redactor) LearnEnvironment(environ []string) {
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
-		r.learnPasswords(value)
+		r.learnPasswords(name, value)
 		// A variable such as KEY_FILE names where the secret is, which is none.
 		if namesSecret(name) && !isPath(value) {
-			r.learn(value)
+			r.learn(value, source{name, true})
 		}
 	}
 }
@@ -65,9 +73,9 @@ func (r *Redactor) LearnEnvironment(environ []string) {
 func (r *Redactor) LearnFile(content string) {
 	for line := range strings.Lines(content) {
 		name, value := splitSetting(line)
-		r.learnPasswords(value)
+		r.learnPasswords(name, value)
 		if namesSecret(name) || (!strings.HasPrefix(value, "#") && looksRandom(value)) {
-			r.learn(value)
+			r.learn(value, source{strings.Trim(strings.TrimPrefix(name, "export "), `"'`), namesSecret(name)})
 		}
 	}
 }
@@ -87,24 +95,24 @@ func isPath(value string) bool {
 	return strings.HasPrefix(value, "./") || (strings.HasPrefix(value, "/") && strings.ContainsAny(value, ".-_"))
 }
 
-func (r *Redactor) learnPasswords(value string) {
+func (r *Redactor) learnPasswords(name, value string) {
 	for _, match := range urlPassword().FindAllStringSubmatch(value, -1) {
 		// postgres://postgres:postgres@… must not wipe that word from all output.
 		if strings.Count(value, match[1]) == 1 {
-			r.learn(match[1])
+			r.learn(match[1], source{strings.TrimPrefix(name, "export "), true})
 		}
 	}
 }
 
-func (r *Redactor) learn(value string) {
+func (r *Redactor) learn(value string, from source) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.values == nil {
-		r.values = map[string]bool{}
+		r.values = map[string]source{}
 	}
 	for line := range strings.Lines(value) {
-		if line = strings.TrimSpace(line); len(line) >= shortest {
-			r.values[line] = true
+		if line = strings.TrimSpace(line); len(line) >= shortest && !r.values[line].secret {
+			r.values[line] = from
 		}
 	}
 }
@@ -131,6 +139,9 @@ func (r *Redactor) Redact(text []byte) []byte {
 func (r *Redactor) find(text []byte) (spans [][]int) {
 	for _, shape := range tokenShapes() {
 		spans = append(spans, shape.FindAllIndex(text, -1)...)
+	}
+	for _, t := range findTokens(text) {
+		spans = append(spans, []int{t.start, t.end})
 	}
 	for _, match := range urlPassword().FindAllSubmatchIndex(text, -1) {
 		spans = append(spans, match[2:4])
