@@ -24,6 +24,7 @@ func benchmarks() []benchmark {
 	return []benchmark{
 		{"traffic", "bytes sent to the model by Claude Code, beside one plain session", traffic},
 		{"wall", "20 milestones in a large repository, beside ralphy", wall},
+		{"suite", "runs of a test suite and installs, and the wall time over the floor", suite},
 		{"milestones", "the lead's own cost for each milestone of a run", milestones},
 		{"everyday", "start-up, demo, and the commands that look and check", everyday},
 		{"cards", "the card commands on a full board", cards},

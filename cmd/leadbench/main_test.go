@@ -13,7 +13,7 @@ func TestEveryBenchmarkDoesItsWork(t *testing.T) {
 		t.Fatalf("%v\n%s", err, &out)
 	}
 	for _, section := range strings.Split(out.String(), "\n### ")[1:] {
-		if !strings.Contains(section, "| `lead ") && !strings.Contains(section, "Skipped claude") {
+		if !strings.Contains(section, "| `lead ") && !strings.Contains(section, "Skipped") {
 			t.Errorf("nothing was measured for %s", section)
 		}
 	}

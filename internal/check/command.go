@@ -156,6 +156,15 @@ func (c Command) Programs() []Program {
 
 // MayWrite reports whether the statement may leave the checkout changed.
 func (c Command) MayWrite() bool {
+	findWrites := func(word string) bool {
+		return word == "-delete" || strings.HasPrefix(word, "-exec") || strings.HasPrefix(word, "-fprint")
+	}
+	return c.Purpose != Inspects || c.redirectsToFile() || slices.ContainsFunc(c.Calls, func(words []string) bool {
+		return shell.HasTrait(words[0], shell.CanWrite) || words[0] == "find" && slices.ContainsFunc(words, findWrites)
+	})
+}
+
+func (c Command) redirectsToFile() bool {
 	for r := range shell.Nodes[*syntax.Redirect](shell.ParseStatement(c.Text)) {
 		target := shell.Unquote(r.Word.Parts)
 		reads := slices.Contains([]syntax.RedirOperator{syntax.RdrIn, syntax.DplIn, syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc}, r.Op)
@@ -163,12 +172,7 @@ func (c Command) MayWrite() bool {
 			return true
 		}
 	}
-	findWrites := func(word string) bool {
-		return word == "-delete" || strings.HasPrefix(word, "-exec") || strings.HasPrefix(word, "-fprint")
-	}
-	return c.Purpose != Inspects || slices.ContainsFunc(c.Calls, func(words []string) bool {
-		return shell.HasTrait(words[0], shell.CanWrite) || words[0] == "find" && slices.ContainsFunc(words, findWrites)
-	})
+	return false
 }
 
 var testingWord = text.Pattern(`(?i)test|spec|check|verify|cover|assert|\b(ci|e2e|tox|nox|make|just|task|mage|npm|pnpm|yarn|mvnw?|gradlew?|docker|bats)\b|\.(ba)?sh\b`)

@@ -65,14 +65,14 @@ func (p *Project) Sites(ctx context.Context) (*site.Sites, error) {
 	return p.sites, nil
 }
 
-// Verifier returns a verifier that remembers no earlier check, so that a long
-// session never answers from a result that the machine has outlived.
+// Verifier returns a new verifier, which takes its own look at the machine, so
+// that a long session never answers from a result that the machine has outlived.
 func (p *Project) Verifier(ctx context.Context) (*verify.Verifier, error) {
 	sites, err := p.Sites(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return verify.New(p.Repo, sites, p.Config), nil
+	return verify.New(p.Repo, sites, p.Config).KeepResults(), nil
 }
 
 // LenientVerifier is Verifier with known failures allowed, for work that was
@@ -84,7 +84,7 @@ func (p *Project) LenientVerifier(ctx context.Context) (*verify.Verifier, error)
 	}
 	cfg := p.Config
 	cfg.AllowKnownFailures = true
-	return verify.New(p.Repo, sites, cfg), nil
+	return verify.New(p.Repo, sites, cfg).KeepResults(), nil
 }
 
 // Close ends the services that were started and closes the store.

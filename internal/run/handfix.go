@@ -29,6 +29,7 @@ func (h handFixes) recheck(ctx context.Context) error {
 	if err := h.setup.launchWith(ctx); err != nil {
 		return err
 	}
+	h.verifier.Afresh()
 	var stop event.Stopped
 	err := h.recheckAll(ctx)
 	if err == nil {

@@ -30,6 +30,7 @@ func Verify(ctx context.Context, p *project.Project, s *spec.Spec, withPeer bool
 	if j.verifier, err = p.Verifier(ctx); err != nil {
 		return state.Report{}, nil, err
 	}
+	j.verifier.Afresh()
 	head, err := p.Repo.Refs.Head(ctx)
 	if err != nil {
 		return state.Report{}, nil, err

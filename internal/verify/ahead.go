@@ -16,7 +16,7 @@ func (v *verification) runAhead(ctx context.Context) {
 	var jobs []job
 	for _, c := range v.Criteria {
 		looks := len(c.Scripts) > 0 && !slices.ContainsFunc(commandsOf(c.Scripts), check.Command.MayWrite)
-		if looks && !v.markedSlow(c) && v.recall(ctx, c.Scripts, v.Commit) == nil {
+		if looks && !v.markedSlow(c) && v.recall(ctx, job{scripts: c.Scripts, commit: v.Commit}) == nil {
 			jobs = append(jobs, job{scripts: c.Scripts, commit: v.Commit})
 		}
 	}

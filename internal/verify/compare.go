@@ -116,7 +116,9 @@ func (c *comparison) trial(ctx context.Context, edits []judges.Edit) (job, error
 		}
 	}
 	commit, err := c.overlay(ctx, c.Commit, c.b.commit, judges.Paths(whole), parts)
-	return job{scripts: c.subject.Criterion.Scripts, commit: commit, trial: commit != c.Commit}, err
+	j := c.subject.on(commit)
+	j.trial = commit != c.Commit
+	return j, err
 }
 
 // mayName reports whether a new file of tests should be emptied and not removed,

@@ -18,6 +18,8 @@ type subject struct {
 	Facts
 	// head is the run on the commit in question, and nil if there was none.
 	head *run
+	// together is set once its statements have turned out to need each other.
+	together bool
 }
 
 func (v *verification) newSubject(c spec.Criterion) *subject {
@@ -28,7 +30,9 @@ func (v *verification) newSubject(c spec.Criterion) *subject {
 }
 
 // on returns the job of running the subject's check on a commit.
-func (s *subject) on(commit string) job { return job{scripts: s.Criterion.Scripts, commit: commit} }
+func (s *subject) on(commit string) job {
+	return job{scripts: s.Criterion.Scripts, commit: commit, together: s.together}
+}
 
 // holds reports whether the commands ran and left nothing to mend.
 func (s *subject) holds() bool {
@@ -65,9 +69,15 @@ func (v *verification) checkCriterion(ctx context.Context, c spec.Criterion) (*s
 // reproduce runs the check, and once more if it fails.
 func (v *verification) reproduce(ctx context.Context, s *subject) (err error) {
 	j := s.on(v.Commit)
-	if s.head, err = v.run(ctx, j); err != nil {
+	if v.onlyGuards(s.Criterion) {
+		s.head, err = v.runEarlier(ctx, s)
+	} else {
+		s.head, err = v.run(ctx, j)
+	}
+	if err != nil {
 		return err
 	}
+	v.notePassed(s.head)
 	if s.NeedsReading = s.head.needsReading; s.head.verdict == check.Pass {
 		return nil
 	}
@@ -80,8 +90,22 @@ func (v *verification) reproduce(ctx context.Context, s *subject) (err error) {
 	}
 	j.again = true
 	second, err := v.run(ctx, j)
-	s.Flaky = err == nil && second.verdict == check.Pass
+	if s.Flaky = err == nil && second.verdict == check.Pass; s.Flaky || err != nil || len(j.parts()) == 1 || second.step(0).verdict != check.Pass {
+		return err
+	}
+	// A later statement may need what an earlier one leaves behind.
+	j.again, j.together = false, true
+	together, err := v.run(ctx, j)
+	if err == nil && together.verdict == check.Pass {
+		s.head, s.together, s.Outcome, s.Reason, s.FailedTests = together, true, check.Pass, "", nil
+	}
 	return err
+}
+
+// onlyGuards reports whether a criterion is checked only so that a milestone does
+// not break it. The last one's checks are also the final check, which spares nothing.
+func (v *verification) onlyGuards(c spec.Criterion) bool {
+	return v.Work != nil && v.Work.Milestone != "" && c.Milestone != v.Work.Milestone && c.Timing == spec.Lasting && !v.isLastMilestone()
 }
 
 // compareClaim holds what the author said of a criterion against its output.

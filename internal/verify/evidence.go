@@ -42,7 +42,7 @@ func (v *verification) finish(ctx context.Context, s *subject) Facts {
 		for _, step := range r.steps {
 			e.Steps = append(e.Steps, record.Step{Command: step.Text, Expected: step.Expected(), Exit: step.exit, Verdict: step.verdict})
 		}
-		e.Detail = describeTests(r) + v.describeBase(ctx, s)
+		e.Detail = r.reused + describeTests(r) + v.describeBase(ctx, s)
 	}
 	redact(&f.Reason, &e.Claimed, &e.JudgeDiff, &e.Detail)
 	e.JudgeDiff = text.Clip(e.JudgeDiff, maxDiff)
@@ -67,7 +67,7 @@ func (v *verification) describeBase(ctx context.Context, s *subject) string {
 	if v.base() == v.Commit {
 		return ""
 	}
-	base := v.recall(ctx, s.Criterion.Scripts, v.base())
+	base := v.recall(ctx, s.on(v.base()))
 	switch {
 	case base == nil:
 		return ""

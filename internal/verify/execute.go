@@ -117,7 +117,7 @@ func (v *verification) runScript(ctx context.Context, j job, script, asRun check
 	watch := asRun.Watch(output)
 	exit, runErr := v.site.Run(ctx, site.Command{
 		Args: watch.Args, Stdout: watch.Stdout, Stderr: watch.Stderr,
-		Stdin: io.MultiReader(strings.NewReader(kit.Preamble(logs, j.trial)), watch.Stdin),
+		Stdin: io.MultiReader(strings.NewReader(kit.Preamble(logs, j.trial, j.only)), watch.Stdin),
 		Env:   []string{"LEAD_BASE=" + v.Origin, "LEAD_ARTIFACTS=" + artifacts},
 		Path:  append(built, kit.Bin()),
 		Read:  []string{kit.Dir},
@@ -145,7 +145,7 @@ func (v *verification) timeLimit(ctx context.Context, j job) time.Duration {
 	}
 	limit := defaultTimeout
 	for _, base := range []string{v.base(), v.Origin} {
-		if r := v.recall(ctx, j.scripts, base); r != nil && !r.timedOut {
+		if r := v.recall(ctx, job{scripts: j.scripts, commit: base, together: true}); r != nil && !r.timedOut {
 			limit = max(limit, (timeFactor * r.took).Round(time.Minute))
 		}
 	}

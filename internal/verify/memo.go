@@ -12,7 +12,9 @@ type runKey struct {
 	sought string
 	// files is a tree, or a commit for commands that look at history.
 	files, origin string
-	again, trial  bool
+	// only holds the titles of the selected tests.
+	only         string
+	again, trial bool
 }
 
 // memo remembers runs. Whoever asks for one that is under way waits for it.

@@ -100,6 +100,9 @@ func (v *verification) redOnOldSource(ctx context.Context, s *subject) (bool, er
 		return false, err
 	}
 	j := s.on(commit)
+	if j.untilRed = true; s.head.namesItsTests() {
+		j.only = testsTouched(edits, s.head.tests())
+	}
 	trial, err := v.run(ctx, j)
 	if err == nil && len(edits) == 0 {
 		trial, err = v.confirmed(ctx, j)
@@ -110,6 +113,9 @@ func (v *verification) redOnOldSource(ctx context.Context, s *subject) (bool, er
 	isNew := func(t testrun.Test) bool { return t.Parent == "" && near.IsNew(t.Suite, t.Title()) }
 	if idle := only(trial.tests().With(testrun.Passed), isNew); len(idle) > 0 {
 		s.Evidence.Notes = append(s.Evidence.Notes, "a new test also passes without the source changes: "+testrun.List(idle))
+	}
+	if j.only != nil {
+		return s.head.mends(trial) || trial.tests().Broken, nil // Its status may only say that nothing was selected.
 	}
 	return s.head.mends(trial) || trial.verdict == check.Fail && (s.head.verdict == check.Pass || trial.incomplete()), nil
 }

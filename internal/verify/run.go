@@ -20,6 +20,12 @@ type job struct {
 	again bool
 	// trial marks a commit from which the tests that a check names may be absent.
 	trial bool
+	// only holds the titles of the tests in question. A runner may run the others too.
+	only []string
+	// together keeps the statements in one process, and untilRed ends separate ones at the first whose tests fail.
+	together, untilRed bool
+	// heldOut marks tests whose result must be written nowhere.
+	heldOut bool
 }
 
 // execution is what a job did, whatever was expected of it. It is shared, and never changed once it is made.
@@ -45,6 +51,8 @@ type execution struct {
 	rewritten []string
 	// substituted are installed programs in whose place the commit's own were started.
 	substituted []string
+	// reused says, if it did not run here, where the result is from.
+	reused string
 }
 
 // run is an execution held to the expectations of one criterion.
@@ -109,15 +117,36 @@ func (e *execution) tests() testrun.Report {
 
 // run does a job, unless the same commands have already run on the same files.
 func (v *verification) run(ctx context.Context, j job) (*run, error) {
-	return v.runBy(ctx, j, func(key runKey) (*execution, error) {
-		return v.runs.do(ctx, key, func() (*execution, error) { return v.execute(ctx, j) })
+	return inParts(j, func(part job) (*run, error) {
+		return v.runBy(ctx, part, func(key runKey) (*execution, error) {
+			if e := v.known(ctx, part, key); e != nil {
+				return e, nil
+			}
+			return v.runs.do(ctx, key, func() (*execution, error) {
+				e, err := v.execute(ctx, part)
+				if err == nil {
+					v.keep(ctx, part, key, e)
+				}
+				return e, err
+			})
+		})
 	})
 }
 
-// recall returns the run of these scripts on a commit if it has finished, or nil.
-func (v *verification) recall(ctx context.Context, scripts []check.Script, commit string) *run {
-	r, _ := v.runBy(ctx, job{scripts: scripts, commit: commit}, func(key runKey) (*execution, error) { return v.runs.peek(key), nil })
+// recall returns the run of a job if it has finished, or nil.
+func (v *verification) recall(ctx context.Context, j job) *run {
+	r, _ := inParts(j, func(part job) (*run, error) {
+		return v.runBy(ctx, part, func(key runKey) (*execution, error) { return v.known(ctx, part, key), nil })
+	})
 	return r
+}
+
+// known returns what this process or an earlier one saw of a job, or nil.
+func (v *verification) known(ctx context.Context, j job, key runKey) *execution {
+	if e := v.runs.peek(key); e != nil {
+		return e
+	}
+	return v.load(ctx, j, key)
 }
 
 func (v *verification) runBy(ctx context.Context, j job, get func(runKey) (*execution, error)) (*run, error) {
@@ -153,7 +182,7 @@ func soughtBy(scripts []check.Script) string {
 }
 
 func (v *verification) keyOf(ctx context.Context, j job) (key runKey, err error) {
-	key = runKey{files: j.commit, origin: v.Origin, again: j.again}
+	key = runKey{files: j.commit, origin: v.Origin, again: j.again, only: strings.Join(j.only, "\n")}
 	for _, script := range j.scripts {
 		key.commands += script.Conduct()
 	}

@@ -103,6 +103,23 @@ func meantToFail(criteria []*subject) []string {
 	return tests
 }
 
+// runSuiteFirst runs the project's tests ahead of their turn, so that they can vouch for earlier criteria.
+func (v *verification) runSuiteFirst(ctx context.Context) error {
+	gate, ok, err := v.suite(ctx)
+	if !ok || !slices.ContainsFunc(v.Criteria, v.onlyGuards) {
+		return err
+	}
+	s := v.newSubject(gate)
+	if slow, err := v.putOff(ctx, s); slow || err != nil {
+		return err
+	}
+	r, err := v.run(ctx, s.on(v.Commit))
+	if err == nil {
+		v.notePassed(r)
+	}
+	return err
+}
+
 // putOff reports whether the tests wait for the final commit. It waits no longer than slowSuite to find out.
 func (v *verification) putOff(ctx context.Context, s *subject) (bool, error) {
 	if _, slow := v.slowSuites.Load(s.Criterion.Title); v.Final || slow || v.markedSlow(s.Criterion) {

@@ -30,7 +30,7 @@ func (c *comparison) tryOldJudges(ctx context.Context) error {
 	}
 	trial := c.head
 	if c.needsTrial(before, reverted) {
-		if trial, err = c.tryWithout(ctx, reverted); err != nil {
+		if trial, err = c.tryInQuestion(ctx, before, reverted); err != nil {
 			return err
 		}
 	}
@@ -50,6 +50,49 @@ func (c *comparison) tryOldJudges(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// tryInQuestion takes the edits back, and runs only the tests that they can affect or that the work has mended.
+func (c *comparison) tryInQuestion(ctx context.Context, before *run, reverted []judges.Edit) (*run, error) {
+	j, err := c.trial(ctx, reverted)
+	if err != nil {
+		return nil, err
+	}
+	if !before.incomplete() && c.head.namesItsTests() {
+		j.only = testsTouched(reverted, before.tests(), c.head.tests())
+	}
+	if j.only == nil {
+		return c.verification.run(ctx, j)
+	}
+	for _, t := range c.mended(before) {
+		j.only = append(j.only, t.Title())
+	}
+	trial, err := c.verification.run(ctx, j)
+	if err != nil {
+		return nil, err
+	}
+	return trial.completedBy(c.head, j.only), nil
+}
+
+// testsTouched returns the titles of the tests that some edits can affect. It is
+// nil if that may be any, or if a runner reports them under other titles.
+func testsTouched(edits []judges.Edit, reports ...testrun.Report) []string {
+	reported := map[string]bool{}
+	for _, report := range reports {
+		for _, t := range report.Tests {
+			reported[t.Title()] = true
+		}
+	}
+	var titles []string
+	for _, e := range edits {
+		touched, confined := e.TestsTouched()
+		// A title with a placeholder stands for several that only the runner knows.
+		if !confined || slices.ContainsFunc(touched, func(title string) bool { return !reported[title] && strings.ContainsAny(title, `%$\`) }) {
+			return nil
+		}
+		titles = append(titles, only(touched, func(title string) bool { return reported[title] })...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(titles)))
 }
 
 // needsTrial reports whether a trial could show what the runs on the base and on the work do not.

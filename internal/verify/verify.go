@@ -32,6 +32,8 @@ type Verifier struct {
 	cfg   config.Config
 	kit   func() (probe.Kit, error)
 	runs  memo
+	// results is nil unless they are kept for other processes.
+	results *results
 	// slowSuites holds the test commands that overran slowSuite on a run's first commit.
 	slowSuites sync.Map
 	// testCommands holds the test command of each tree that was asked about.
@@ -87,6 +89,10 @@ type verification struct {
 	// site is the checkout of the last run, kept for as long as no check can have changed it.
 	site      *site.Site
 	baselines map[baselineKey]*baseline
+	// passed are the runs of tests on the commit so far.
+	passed []step
+	// warming is set when the commit is about to be a base.
+	warming bool
 }
 
 func (v *Verifier) begin(req Request) *verification {
@@ -111,6 +117,9 @@ func (v *Verifier) Verify(ctx context.Context, req Request) ([]Facts, error) {
 func (v *verification) verify(ctx context.Context) ([]Facts, error) {
 	defer v.close()
 	v.runAhead(ctx)
+	if err := v.runSuiteFirst(ctx); err != nil {
+		return nil, err
+	}
 	var subjects []*subject
 	for _, c := range v.Criteria {
 		s, err := v.checkCriterion(ctx, c)
@@ -143,18 +152,19 @@ func (v *verification) verify(ctx context.Context) ([]Facts, error) {
 func (v *Verifier) Warm(ctx context.Context, req Request) { v.begin(req).warm(ctx) }
 
 func (v *verification) warm(ctx context.Context) {
+	v.warming = true
 	defer v.close()
 	for _, c := range v.Criteria {
 		if len(c.Scripts) == 0 || v.markedSlow(c) && v.Commit != v.Origin {
 			continue
 		}
-		if _, err := v.confirmed(ctx, job{scripts: c.Scripts, commit: v.Commit}); err != nil {
+		if _, err := v.confirmed(ctx, v.newSubject(c).on(v.Commit)); err != nil {
 			return
 		}
 	}
 	if suite, ok, _ := v.suite(ctx); ok {
 		if _, slow := v.slowSuites.Load(suite.Title); v.Commit == v.Origin || !slow && !v.markedSlow(suite) {
-			_, _ = v.run(ctx, job{scripts: suite.Scripts, commit: v.Commit})
+			_, _ = v.confirmed(ctx, job{scripts: suite.Scripts, commit: v.Commit})
 		}
 	}
 }

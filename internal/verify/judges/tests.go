@@ -163,3 +163,33 @@ func (e Edit) KeepingOnly(wanted []string) Edit {
 	e.Restored = &source
 	return e
 }
+
+// TestsTouched returns the titles of the tests that the edit adds, alters or
+// removes. It reports false if the edit could affect any other test.
+func (e Edit) TestsTouched() (touched []string, confined bool) {
+	if e.Kind != Cases || e.OldPath != "" || gains(hook, e.Old, e.New) || gains(mutation(e.Path), e.Old, e.New) {
+		return nil, false
+	}
+	before, after := declarations(e.Path, e.Old), declarations(e.Path, e.New)
+	for _, pair := range [][2][]declaration{{before, after}, {after, before}} {
+		for _, d := range pair[0] {
+			if !slices.ContainsFunc(pair[1], d.sameAs) {
+				touched = append(touched, d.title)
+			}
+		}
+	}
+	oldRest, newRest := without(e.Old, before), without(e.New, after)
+	sameRest := slices.Equal(slices.DeleteFunc(lines(oldRest), scaffolding().MatchString), slices.DeleteFunc(lines(newRest), scaffolding().MatchString))
+	// A changed import can give every test of the file other code to call.
+	keepsImports := isSubsequence(slices.DeleteFunc(lines(oldRest), isComment), lines(newRest))
+	return touched, len(before)+len(after) > 0 && (e.Added || sameRest && keepsImports)
+}
+
+func isSubsequence(part, whole []string) bool {
+	for _, item := range whole {
+		if len(part) > 0 && part[0] == item {
+			part = part[1:]
+		}
+	}
+	return len(part) == 0
+}

@@ -92,7 +92,7 @@ func runProbed(t *testing.T, dir, command string) (testrun.Report, string) {
 		t.Fatal(err)
 	}
 	logs := t.TempDir()
-	bash := exec.CommandContext(t.Context(), "bash", "-c", kit.Preamble(logs, false)+command)
+	bash := exec.CommandContext(t.Context(), "bash", "-c", kit.Preamble(logs, false, nil)+command)
 	bash.Dir, bash.Env = dir, append(os.Environ(), "PATH="+kit.Bin()+":"+os.Getenv("PATH"))
 	// Most of these commands are meant to fail.
 	output, _ := bash.CombinedOutput()

@@ -11,6 +11,7 @@ Module._load = function (request, ...rest) {
 
 const watched = (runCLI) => async (...args) => {
   probe.start('Jest');
+  if (process.env.LEAD_TESTS_ONLY) args[0].testNamePattern ??= `(${process.env.LEAD_TESTS_ONLY})$`;
   const run = await runCLI(...args);
   for (const file of run.results.testResults) {
     if (file.testExecError) probe.log('broken');

@@ -4,6 +4,7 @@ import sys
 
 LOG = "%s/%s.%d-%s.events" % (os.environ.get("LEAD_TESTS"), os.environ.get("LEAD_STATEMENT", "0"), os.getpid(), os.urandom(4).hex())
 PROJECT = os.environ.get("LEAD_PROJECT", ".")
+ONLY = os.environ.get("LEAD_TESTS_ONLY")  # the titles of the tests that a trial is about
 OWNER = os.getpid()
 real_open = open  # tests replace the built-in one
 unittest_methods = set()  # what TestCase had before the project was loaded
@@ -16,6 +17,12 @@ def log(event, **fields):
     if os.getpid() == OWNER:
         with real_open(LOG, "a") as file:
             file.write(json.JSONEncoder().encode(dict(fields, event=event)) + "\n")
+
+
+def is_selected(title):
+    import re
+
+    return not ONLY or re.fullmatch(ONLY, title) is not None
 
 
 def relative(path):
@@ -58,6 +65,8 @@ def watch_unittest(runner):
 
     def watched_run(self, suite):
         outermost = enter("unittest")
+        if outermost and ONLY:
+            keep_selected(suite)
         result = None
         started = []
         make_result = self._makeResult
@@ -78,6 +87,14 @@ def watch_unittest(runner):
             leave(result is not None)
 
     runner.TextTestRunner.run = watched_run
+
+
+def keep_selected(suite):
+    for test in getattr(suite, "_tests", ()):
+        keep_selected(test)
+    if hasattr(suite, "_tests"):
+        # What stands for a module that did not load has to stay.
+        suite._tests = [t for t in suite._tests if hasattr(t, "_tests") or type(t).__module__.startswith("unittest.") or is_selected(t.id().split(".")[-1])]
 
 
 def log_unittest(started, result):

@@ -39,6 +39,10 @@ class Recorder:
     def pytest_sessionstart(self, session):
         self.root = getattr(session.config, "rootpath", None) or session.config.rootdir
 
+    def pytest_collection_modifyitems(self, items):
+        if self.outermost:
+            items[:] = [item for item in items if probe.is_selected(item.nodeid.partition("[")[0].split("::")[-1])]
+
     def pytest_collection_finish(self, session):
         if not session.config.option.collectonly:
             self.waiting = {item.nodeid for item in session.items}
