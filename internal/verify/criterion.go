@@ -31,7 +31,7 @@ func (v *verification) newSubject(c spec.Criterion) *subject {
 
 // on returns the job of running the subject's check on a commit.
 func (s *subject) on(commit string) job {
-	return job{scripts: s.Criterion.Scripts, commit: commit, together: s.together}
+	return job{scripts: s.Criterion.Scripts, commit: commit, together: s.together, heldOut: s.Criterion.HeldOut}
 }
 
 // holds reports whether the commands ran and left nothing to mend.

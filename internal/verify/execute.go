@@ -20,6 +20,7 @@ import (
 	"lead/internal/site"
 	"lead/internal/text"
 	"lead/internal/verify/probe"
+	"lead/internal/wait"
 )
 
 // Without check_timeout a check gets timeFactor times what it took on the base,
@@ -51,6 +52,7 @@ func (v *verification) execute(ctx context.Context, j job) (*execution, error) {
 		}
 		defer release()
 	}
+	defer wait.Announce(ctx, wait.Tests, v.describeJob(j))()
 	artifacts, err := os.MkdirTemp(v.site.Temp, "artifacts-")
 	if err != nil {
 		return nil, err
@@ -90,6 +92,23 @@ func (v *verification) execute(ctx context.Context, j job) (*execution, error) {
 	}
 	r.hint = v.site.Hint(string(r.output))
 	return r, nil
+}
+
+// describeJob says what a user is waiting for.
+func (v *verification) describeJob(j job) string {
+	what := "running `" + text.Line(j.scripts[0].Statements[0].Text, 60) + "`"
+	switch {
+	case j.heldOut:
+		return "running the examiner's tests"
+	case j.again:
+		return what + " again, since it failed"
+	case v.warming, j.commit != v.Commit && (j.commit == v.base() || j.commit == v.Origin):
+		return what + " on the base"
+	case j.commit != v.Commit:
+		return what + " with part of the change taken back"
+	default:
+		return what
+	}
 }
 
 // withOwnTemp keeps what the scripts write in /tmp from other checks, and for each other.

@@ -174,7 +174,7 @@ func (v *verification) describeMachine(ctx context.Context) string {
 }
 
 // ofSession matches the variables that differ from one terminal, folder or caller to the next.
-var ofSession = text.Pattern(`^(_|PWD|OLDPWD|SHLVL|COLUMNS|LINES|WINDOWID|(TERM|ITERM|TMUX|SSH|XDG_SESSION|VSCODE|LEAD)\w*)=`)
+var ofSession = text.Pattern(`^(_|PWD|OLDPWD|SHLVL|COLUMNS|LINES|WINDOWID|(TERM|ITERM|TMUX|SSH|XDG_SESSION|VSCODE)\w*)=`)
 
 // toolchainVersions asks each toolchain that the project uses, since a version
 // manager's shim stays the same when the version behind it changes.

@@ -173,7 +173,8 @@ func (r *run) swayedBy(index int, edits []judges.Edit) bool {
 }
 
 // asOnWork reports whether the shifted tests ended in a trial as they do on the work.
-func (c *comparison) asOnWork(trial *run, shifts []shift) bool {
+// With inPlace, a test counts only where it was on the base.
+func (c *comparison) asOnWork(trial *run, shifts []shift, inPlace bool) bool {
 	for i, now := range c.head.steps {
 		var tests []testrun.Test
 		for _, s := range only(shifts, func(s shift) bool { return s.step == i }) {
@@ -184,6 +185,9 @@ func (c *comparison) asOnWork(trial *run, shifts []shift) bool {
 			}
 		}
 		then, work := c.follow(tests, trial.step(i).tests), c.follow(tests, now.tests)
+		if inPlace {
+			then = outcomes(trial.step(i).tests)
+		}
 		if !all(tests, func(t testrun.Test) bool { return then[t.ID()] == work[t.ID()] }) {
 			return false
 		}

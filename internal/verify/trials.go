@@ -58,7 +58,7 @@ func (c *comparison) tryInQuestion(ctx context.Context, before *run, reverted []
 	if err != nil {
 		return nil, err
 	}
-	if !before.incomplete() && c.head.namesItsTests() {
+	if c.head.namesItsTests() && c.ranOldTests(before) {
 		j.only = testsTouched(reverted, before.tests(), c.head.tests())
 	}
 	if j.only == nil {
@@ -72,6 +72,18 @@ func (c *comparison) tryInQuestion(ctx context.Context, before *run, reverted []
 		return nil, err
 	}
 	return trial.completedBy(c.head, j.only), nil
+}
+
+// ranOldTests reports whether the base told of all old tests: a statement that
+// failed there before its tests began runs only new ones.
+func (c *comparison) ranOldTests(before *run) bool {
+	for i, now := range c.head.steps {
+		onlyNew := all(now.tests.Tests, func(t testrun.Test) bool { return c.b.IsNew(t.Suite, t.Title()) })
+		if before.step(i).incomplete() && (!onlyNew || slices.ContainsFunc(c.edits, func(e judges.Edit) bool { return slices.ContainsFunc(e.OldTitles(), c.b.Removes) })) {
+			return false
+		}
+	}
+	return true
 }
 
 // testsTouched returns the titles of the tests that some edits can affect. It is
@@ -196,7 +208,7 @@ func (c *comparison) listedSuffice(ctx context.Context, shifts []shift, reverted
 	// New files stay, since the listed tests may have come to use them.
 	altered := only(reverted, func(e judges.Edit) bool { return !e.Listed && !e.Added })
 	if len(altered) > 0 {
-		if trial, err := c.tryWithout(ctx, altered); err != nil || !c.asOnWork(trial, shifts) {
+		if trial, err := c.tryWithout(ctx, altered); err != nil || !c.asOnWork(trial, shifts, false) {
 			return false, err
 		}
 	}
@@ -205,7 +217,7 @@ func (c *comparison) listedSuffice(ctx context.Context, shifts []shift, reverted
 	}
 	// The new files must not do it alone.
 	trial, err := c.tryWithout(ctx, listed)
-	return err == nil && !c.asOnWork(trial, shifts), err
+	return err == nil && !c.asOnWork(trial, shifts, true), err
 }
 
 // wroteJudges reports whether earlier milestones of this run added the tests, or
