@@ -90,6 +90,7 @@ func isManual(c spec.Criterion, all []clause) bool {
 		return false
 	}
 	return slices.ContainsFunc(c.Omitted, func(o spec.Omission) bool { return o.Publishes }) ||
+		labelledManual(c.Title+"\n"+c.Text) ||
 		md.Says(md.Prose(c.Title), "(manual)", "[manual]") || len(all) == 0 && asksForPerson(c.Title) ||
 		slices.ContainsFunc(all, func(part clause) bool {
 			if part.role == verify && isManualMethod(part.text) {
@@ -97,6 +98,18 @@ func isManual(c spec.Criterion, all []clause) bool {
 			}
 			return part.role != given && part.role != when && part.role != aside && asksForPerson(part.text)
 		})
+}
+
+// labelledManual reports whether a line begins "Manual:". What follows such a
+// label tells the person what to do, so no word of it can deny the label.
+func labelledManual(text string) bool {
+	for line := range strings.Lines(md.Prose(text)) {
+		line = strings.TrimPrefix(strings.TrimLeft(line, " \t#>+-"), "* ")
+		if label, _, ok := md.Label(strings.TrimPrefix(line, "[ ] ")); ok && (label == "manual" || label == "수동") {
+			return true
+		}
+	}
+	return false
 }
 
 // isManualMethod reads the value of "Verification: manual".

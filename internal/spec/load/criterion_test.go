@@ -172,18 +172,21 @@ func TestTiming(t *testing.T) {
 
 func TestManual(t *testing.T) {
 	for text, want := range map[string]bool{
-		"The page looks right on a phone.":                           true,
-		"**Verification**: manual":                                   true,
-		"CI is green on the pull request.":                           true,
-		"육안으로 확인한다.":                                                 true,
-		bash("git push\ngh pr create --fill"):                        true,
-		"When ´git push origin main´ runs, Then the hook refuses it": false,
-		"manual: open the page on a phone":                           true,
-		"It needs no manual verification.":                           false,
-		"The bot answers \"looks good\".":                            false,
-		"**Given** CI is green **Then** it merges":                   false,
-		"The user manual describes ´(manual)´.":                      false,
-		"It looks right.\n" + bash("go test ./ui"):                   false,
+		"The page looks right on a phone.":                               true,
+		"**Verification**: manual":                                       true,
+		"CI is green on the pull request.":                               true,
+		"육안으로 확인한다.":                                                     true,
+		bash("git push\ngh pr create --fill"):                            true,
+		"When ´git push origin main´ runs, Then the hook refuses it":     false,
+		"The page fits.\nManual: open /checkout in Safari and sign off":  true,
+		"- **Manual**: open /checkout, and sign off if it is not broken": true,
+		"The user manual: it has a page on carts":                        false,
+		"manual: open the page on a phone":                               true,
+		"It needs no manual verification.":                               false,
+		"The bot answers \"looks good\".":                                false,
+		"**Given** CI is green **Then** it merges":                       false,
+		"The user manual describes ´(manual)´.":                          false,
+		"It looks right.\n" + bash("go test ./ui"):                       false,
 	} {
 		if got := moai("", "### AC-1 a\n"+text).read(t, specID).Criteria[0].Manual; got != want {
 			t.Errorf("%q: manual is %v", text, got)
