@@ -48,6 +48,24 @@ func lock(ctx context.Context, p *project.Project, id string, patience time.Dura
 	}
 }
 
+// seizeLock takes the run from a process that holds it and is locked out. That
+// process keeps its lock, but on a file that no longer has the name.
+func seizeLock(ctx context.Context, p *project.Project, id string) (unlock func(), err error) {
+	pid := strconv.Itoa(os.Getpid())
+	fresh := runFile(p, id, lockExtension+"."+pid)
+	if unlock, err = lockFile(ctx, fresh, time.Second); err != nil {
+		return nil, fmt.Errorf("lock the run of %s: %w", id, err)
+	}
+	if err = os.WriteFile(fresh, []byte(pid), 0o600); err == nil {
+		err = os.Rename(fresh, runFile(p, id, lockExtension))
+	}
+	if err != nil {
+		unlock()
+		return nil, problem.ExplainFullDisk(err)
+	}
+	return unlock, nil
+}
+
 func lockFile(ctx context.Context, path string, patience time.Duration) (unlock func(), err error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()

@@ -82,14 +82,17 @@ func newSession(p *project.Project, o Options, pl plan, st *state.Run, open func
 // withSession takes the run's lock, brings the log up to date, and calls work.
 func withSession(ctx context.Context, p *project.Project, written *spec.Spec, o Options, work func(*session) error) (*state.Run, error) {
 	// The short wait outlasts the moment for which lead status tests the lock.
-	switch unlock, err := lock(ctx, p, written.ID, 200*time.Millisecond); {
-	case err == nil:
-		defer unlock()
-	case errors.Is(err, errRunning) && o.Fence != nil:
-		// The holder is a frozen lane, which the fence locks out.
-	default:
+	unlock, err := lock(ctx, p, written.ID, 200*time.Millisecond)
+	if errors.Is(err, errRunning) && o.Fence != nil {
+		// The holder is a frozen lane, unless the fence says that this one is.
+		if err = o.Fence(ctx); err == nil {
+			unlock, err = seizeLock(ctx, p, written.ID)
+		}
+	}
+	if err != nil {
 		return nil, err
 	}
+	defer unlock()
 	if err := requireOwnID(ctx, p.Repo, written); err != nil {
 		return nil, err
 	}
