@@ -111,6 +111,8 @@ type Card struct {
 	Untrusted bool `json:"untrusted,omitempty"`
 	// PullRequest is the URL of the pull request that the board opened for it.
 	PullRequest string `json:"pull_request,omitempty"`
+	// Stranded is set by Cards and Story when the session that has the card is not live. A lead takes such a card back.
+	Stranded bool `json:"stranded,omitempty"`
 	// Since is when the card came into its state.
 	Since time.Time `json:"since"`
 }

@@ -133,7 +133,10 @@ func (b *Board) Cards(ctx context.Context) (cards Cards, err error) {
 		cards, err = store.Rows(ctx, q, scan, "SELECT "+cardColumns+" FROM cards ORDER BY rank")
 		return err
 	})
-	return cards, err
+	if err != nil {
+		return nil, err
+	}
+	return cards, b.markStranded(ctx, cards)
 }
 
 // Card returns the card with this id, which may be written t7 or 7.

@@ -28,6 +28,10 @@ func (b *Board) Story(ctx context.Context, id string) (Story, error) {
 	if err != nil {
 		return Story{}, err
 	}
+	cards := Cards{card}
+	if err := b.markStranded(ctx, cards); err != nil {
+		return Story{}, err
+	}
 	history, err := b.store.Events(ctx, store.Filter{Card: card.ID, Kinds: event.BoardKinds()})
-	return Story{card, history}, err
+	return Story{cards[0], history}, err
 }

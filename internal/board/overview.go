@@ -17,6 +17,8 @@ type Overview struct {
 	// Sessions are the lead, the sessions that it needs, and any others that are live.
 	Sessions []Session `json:"sessions"`
 	Faults   []Fault   `json:"faults"`
+	// Layout is that of the lead that is live, or was last.
+	Layout Layout `json:"-"`
 }
 
 // Session is a name that the lead addresses, and the process behind it.
@@ -80,13 +82,14 @@ func (b *Board) Overview(ctx context.Context) (Overview, error) {
 	}
 	o := Overview{Sessions: []Session{}, Faults: []Fault{}}
 	layout := s.sessions[leadName].layout
+	o.Layout = layout
 	var names []string
 	switch {
 	case s.live[leadName]:
 		o.Mode, o.Faults = layout.String(), s.faults(layout)
 		names = append([]string{leadName}, layout.Sessions()...)
 	case slices.ContainsFunc(s.picked, func(e entry) bool { return !e.Waits() && e.State != Waiting }):
-		o.Faults = []Fault{{leadName, "cards are picked, but no lead is live", "lead " + layout.String()}}
+		o.Faults = []Fault{{leadName, "cards are picked, but no lead is live", layout.Command()}}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.live)) {
 		if !slices.Contains(names, name) {
@@ -105,7 +108,7 @@ func (s snapshot) session(name string) Session {
 		session.Host, session.PID = s.sessions[name].host, s.sessions[name].pid
 	}
 	for _, e := range s.picked {
-		if e.State == Working && e.Lane == name {
+		if session.Live && e.State == Working && e.Lane == name {
 			session.Cards = append(session.Cards, e.ID)
 		}
 	}

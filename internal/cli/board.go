@@ -17,7 +17,7 @@ func (a *app) boardCommand() *cobra.Command {
 		Use:   "board",
 		Short: "Watch the board, and add, pick, approve and resolve from the keyboard",
 		Long: `The board as it changes, with what needs you selected. It starts no session:
-"lead kanban" or "lead factory" moves the cards. In a pipe it prints the board once.`,
+"lead kanban --spawn" moves the cards. In a pipe it prints the board once.`,
 		Example: "  lead board\n  lead board --json",
 		Args:    usage(0, 0),
 		RunE: a.withBoard(func(ctx context.Context, d projectBoard, _ []string) error {

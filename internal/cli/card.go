@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"lead/internal/board"
+	"lead/internal/board/stages"
 	"lead/internal/problem"
 	"lead/internal/project"
 	"lead/internal/run"
@@ -31,7 +32,7 @@ from there "lead kanban" or "lead factory" moves it, on evidence alone.`,
 		a.cardPickCommand(), a.cardDropCommand(), a.cardImportCommand(),
 		a.eachCardCommand("unpick", "Put cards back in the backlog; their SPECs and branches stay", (*board.Board).Unpick),
 		a.eachCardCommand("approve", "Give the kickoff approval that a planned card waits for", (*board.Board).Approve),
-		a.eachCardCommand("retry", "Let held cards flow again", (*board.Board).Retry),
+		a.cardRetryCommand(),
 		a.eachCardCommand("undrop", "Put dropped cards back in the queue", (*board.Board).Undrop),
 	)
 	for _, sub := range cmd.Commands() {
@@ -197,16 +198,31 @@ func (a *app) eachCardCommand(verb, short string, do board.Action) *cobra.Comman
 		Example: fmt.Sprintf("  lead card %s t7 t8", verb),
 		Args:    usage(1, math.MaxInt),
 		RunE: a.withBoard(func(ctx context.Context, d projectBoard, ids []string) error {
-			cards, err := d.Each(ctx, ids, do)
-			if err != nil {
-				return err
-			}
-			if len(cards) == 1 {
-				return a.reportCard(cards[0], nil)
-			}
-			return a.report(cards, func(w io.Writer) { printCards(w, cards) })
+			return a.reportCards(d.Each(ctx, ids, do))
 		}),
 	}
+}
+
+func (a *app) cardRetryCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "retry ID...",
+		Short:   "Let held cards flow again; a blocked or halted run gets new attempts",
+		Example: "  lead card retry t7 t8",
+		Args:    usage(1, math.MaxInt),
+		RunE: a.withBoard(func(ctx context.Context, d projectBoard, ids []string) error {
+			return a.reportCards(stages.Retry(ctx, d.project, d.Board, ids...))
+		}),
+	}
+}
+
+func (a *app) reportCards(cards board.Cards, err error) error {
+	if err != nil {
+		return err
+	}
+	if len(cards) == 1 {
+		return a.reportCard(cards[0], nil)
+	}
+	return a.report(cards, func(w io.Writer) { printCards(w, cards) })
 }
 
 func (a *app) reportCard(card board.Card, err error) error {

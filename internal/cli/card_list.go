@@ -74,6 +74,8 @@ func printCards(w io.Writer, cards board.Cards) {
 
 func stateOf(c board.Card) string {
 	switch {
+	case c.Stranded:
+		return "left by " + c.Lane
 	case c.State == board.Working:
 		return "with " + c.Lane
 	case c.State == board.Merged:

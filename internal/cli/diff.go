@@ -24,8 +24,8 @@ func (a *app) diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff SPEC [MILESTONE]",
 		Short: "Show the work of a run, or of one milestone",
-		Long: `Show what a run has put on its branch. With a milestone, show what that one did:
-its latest attempt, if it has not folded.`,
+		Long: `Show what a run has put on its branch. With a milestone, show all that it did: each
+of its folds, and its latest attempt if that has not folded.`,
 		Example: `  lead diff SPEC-CART-001
   lead diff SPEC-CART-001 M2 --stat`,
 		Args: usage(1, 2),
@@ -38,15 +38,19 @@ its latest attempt, if it has not folded.`,
 			return err
 		}
 		if a.json {
-			patch, err := p.Repo.Diffs.Diff(ctx, work.Base, work.Commit)
+			files, err := work.Files(ctx, p.Repo, land.Limits{File: 1 << 20, Generated: 1 << 20, Total: 16 << 20})
 			if err != nil {
 				return err
+			}
+			var patch strings.Builder
+			for _, file := range files {
+				patch.WriteString(file.String())
 			}
 			return a.report(struct {
 				Spec string `json:"spec"`
 				land.Range
 				Patch string `json:"patch"`
-			}{s.ID, work, patch}, nil)
+			}{s.ID, work, patch.String()}, nil)
 		}
 		if len(work.Changes) == 0 {
 			a.warn("no file has changed; lead status %s says where the run stands", run.Arg(s))
@@ -58,7 +62,7 @@ its latest attempt, if it has not folded.`,
 		}
 		diff, sink := io.Pipe()
 		defer diff.Close()
-		go func() { sink.CloseWithError(p.Repo.Diffs.WriteDiff(ctx, sink, format, work.Base, work.Commit)) }()
+		go func() { sink.CloseWithError(work.Write(ctx, p.Repo, sink, format)) }()
 		return printDiff(a.stdout, diff)
 	})
 }

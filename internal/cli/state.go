@@ -53,6 +53,12 @@ func printRun(w io.Writer, st *state.Run, r state.Report) {
 		fmt.Fprintf(w, "now: %s\n", waiting.Line(time.Now()))
 	}
 	printNotices(w, r.Notices)
+	if st.AwaitsSignoff() {
+		for _, id := range st.Blocker.Criteria {
+			c := st.WordsOf(id)
+			fmt.Fprintf(w, "\nFor your sign-off: %s %s\n%s\n", id, text.Line(c.Title, 200), text.Indent(c.Text, 4))
+		}
+	}
 	for _, b := range r.Blockers {
 		printBlocker(w, b)
 	}

@@ -44,7 +44,7 @@ func (a *app) listRuns(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	states, err := run.All(cmd.Context(), p)
+	states, err := run.AllCurrent(cmd.Context(), p)
 	if err != nil {
 		return err
 	}

@@ -55,6 +55,10 @@ const (
 	Halt    Action = "halt"
 	Recheck Action = "recheck"
 	Signoff Action = "signoff"
+	// Reject says that a criterion which waits for a sign-off does not hold.
+	Reject Action = "reject"
+	// Revise asks for changes to finished work. It is an answer only in the log.
+	Revise Action = "revise"
 )
 
 // Resolved is the user's word.
@@ -71,10 +75,15 @@ type Resolved struct {
 	Edits []Edit `json:"edits,omitempty"`
 	// Milestones are those that a retry was for.
 	Milestones []string `json:"milestones,omitempty"`
+	// Only marks a retry that named its milestone, and so answers no other blocker.
+	Only bool `json:"only,omitempty"`
 }
 
 func (Resolved) Kind() Kind { return KindResolved }
 func (r Resolved) Line() string {
 	line := strings.TrimSpace("you chose " + string(r.Action) + " " + r.Criterion)
+	if r.Only {
+		line += " for " + strings.Join(r.Milestones, ", ")
+	}
 	return text.WithDetail(line, r.Note)
 }

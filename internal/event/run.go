@@ -80,6 +80,8 @@ type PinnedCriterion struct {
 	Milestone   string `json:"milestone"`
 	Fingerprint string `json:"fingerprint"`
 	Manual      bool   `json:"manual,omitempty"`
+	// Text is the words of a manual criterion, which the user is asked to vouch for.
+	Text string `json:"text,omitempty"`
 }
 
 func (Pinned) Kind() Kind { return KindPinned }

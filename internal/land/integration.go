@@ -51,10 +51,12 @@ func Integration(ctx context.Context, p *project.Project, o Options) (Result, er
 	for _, c := range cards {
 		from.summary += fmt.Sprintf("\n%s: %s", c.spec.ID, text.Line(c.spec.Title, 120))
 		from.spare = append(from.spare, ownFiles(c.spec)...)
-		readiness, err := c.readiness(ctx, p)
+		st, err := c.state(ctx, p)
 		if err != nil {
 			return Result{}, err
-		} else if readiness.Merge == state.NotReady {
+		}
+		readiness := st.Readiness()
+		if readiness.Merge == state.NotReady {
 			return Result{}, notReady(c.spec.ID, readiness)
 		}
 		for _, n := range readiness.Notices {
@@ -85,17 +87,17 @@ type card struct {
 	ledger record.Ledger
 }
 
-// readiness is that of the card as the board merged it, whatever has become of its SPEC since.
-func (c card) readiness(ctx context.Context, p *project.Project) (state.Readiness, error) {
+// state is that of the card's run as the board merged it, whatever has become of its SPEC since.
+func (c card) state(ctx context.Context, p *project.Project) (*state.Run, error) {
 	// Without its files the SPEC counts as pinned, and its milestones, which have no text, as unchanged.
 	pinned := *c.spec
 	pinned.Files = nil
 	st, err := run.LoadFrom(ctx, p, &pinned, nil)
 	if err != nil {
-		return state.Readiness{}, err
+		return nil, err
 	}
 	st.Status, st.Plan.Arg = event.StatusDone, text.ShellWord(c.spec.ID)
-	return st.Readiness(), nil
+	return st, nil
 }
 
 // cardsOn returns the SPECs whose work tip holds and the user's branch does not.

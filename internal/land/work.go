@@ -1,17 +1,17 @@
 package land
 
 import (
+	"cmp"
 	"context"
+	"io"
 	"slices"
 	"strings"
 
-	"lead/internal/event"
 	"lead/internal/git"
 	"lead/internal/problem"
 	"lead/internal/project"
 	"lead/internal/run/state"
 	"lead/internal/spec"
-	"lead/internal/store"
 )
 
 // Range is the work between two commits.
@@ -19,27 +19,130 @@ type Range struct {
 	Base    string       `json:"base"`
 	Commit  string       `json:"commit"`
 	Changes []git.Change `json:"changes"`
+	// Parts is set when other work lies between the two commits as well. The
+	// work is then the listed changes of each part, in order.
+	Parts []Range `json:"parts,omitempty"`
 }
 
 // Work returns what a run has put on its branch. Given a milestone, it returns
-// what that one did: its latest attempt if that has not folded.
+// all that this one did: its folds, and its latest attempt if that has not folded.
 func Work(ctx context.Context, p *project.Project, s *spec.Spec, milestone string) (Range, error) {
 	st, err := startedRun(ctx, p, s)
 	if err != nil {
 		return Range{}, err
 	}
-	work := Range{Commit: st.Tip}
-	if milestone != "" {
-		work.Base, work.Commit, err = milestoneRange(ctx, p, st, milestone)
-	} else {
-		work.Base, err = baseOfWork(ctx, p.Repo, st)
+	return WorkOf(ctx, p.Repo, st, milestone)
+}
+
+// WorkOf is Work for a caller that has the run's state.
+func WorkOf(ctx context.Context, repo *git.Repo, st *state.Run, milestone string) (Range, error) {
+	if milestone == "" {
+		base, err := baseOfWork(ctx, repo, st)
+		if err != nil {
+			return Range{}, err
+		}
+		return between(ctx, repo, base, st.Tip)
 	}
+	i := slices.IndexFunc(st.Milestones, func(m *state.Milestone) bool { return strings.EqualFold(m.ID, milestone) })
+	if i < 0 {
+		return Range{}, problem.Input("%s has no milestone %s", st.Spec, milestone).Fix("lead show %s", st.Plan.Arg)
+	}
+	m := st.Milestones[i]
+	switch spans := m.Spans(); {
+	case len(spans) > 1:
+		return scattered(ctx, repo, spans)
+	case len(spans) == 1:
+		return between(ctx, repo, spans[0].Base, spans[0].Commit)
+	case m.Fold != nil || m.Work != nil:
+		return between(ctx, repo, st.Tip, st.Tip)
+	default:
+		return Range{}, problem.Input("%s has no work yet", m.ID).Fix("lead status %s", st.Plan.Arg)
+	}
+}
+
+func between(ctx context.Context, repo *git.Repo, base, commit string) (Range, error) {
+	changes, err := repo.Diffs.Changes(ctx, base, commit)
+	return Range{Base: base, Commit: commit, Changes: append([]git.Change{}, changes...)}, err
+}
+
+// scattered returns the work of spans that have other work between them. A file
+// that nobody else touched gets one diff, and any other one for each span.
+func scattered(ctx context.Context, repo *git.Repo, spans []state.Span) (Range, error) {
+	whole, err := between(ctx, repo, spans[0].Base, spans[len(spans)-1].Commit)
 	if err != nil {
 		return Range{}, err
 	}
-	changes, err := p.Repo.Diffs.Changes(ctx, work.Base, work.Commit)
-	work.Changes = append([]git.Change{}, changes...)
-	return work, err
+	parts, shared := []Range{whole}, map[string]bool{}
+	share := func(c git.Change) { shared[c.Path], shared[cmp.Or(c.OldPath, c.Path)] = true, true }
+	isShared := func(c git.Change) bool { return shared[c.Path] || shared[c.OldPath] }
+	for i, span := range spans {
+		if i > 0 {
+			others, err := repo.Diffs.Changes(ctx, spans[i-1].Commit, span.Base)
+			if err != nil {
+				return Range{}, err
+			}
+			for _, c := range others {
+				share(c)
+			}
+		}
+		part, err := between(ctx, repo, span.Base, span.Commit)
+		if err != nil {
+			return Range{}, err
+		}
+		parts = append(parts, part)
+	}
+	// A rename shares a file under its other name too.
+	for known := 0; known < len(shared); {
+		known = len(shared)
+		for _, part := range parts {
+			for _, c := range part.Changes {
+				if isShared(c) {
+					share(c)
+				}
+			}
+		}
+	}
+	whole.Changes = []git.Change{}
+	for i, part := range parts {
+		part.Changes = slices.DeleteFunc(part.Changes, func(c git.Change) bool { return isShared(c) == (i == 0) })
+		if len(part.Changes) > 0 {
+			whole.Parts, whole.Changes = append(whole.Parts, part), append(whole.Changes, part.Changes...)
+		}
+	}
+	return whole, nil
+}
+
+// Only returns the work on one file.
+func (r Range) Only(path string) Range {
+	only := Range{Base: r.Base, Commit: r.Commit}
+	parts := r.Parts
+	if parts == nil {
+		parts = []Range{r}
+	}
+	for _, part := range parts {
+		if i := slices.IndexFunc(part.Changes, func(c git.Change) bool { return c.Path == path }); i >= 0 {
+			part.Changes = part.Changes[i : i+1]
+			only.Parts, only.Changes = append(only.Parts, part), append(only.Changes, part.Changes...)
+		}
+	}
+	return only
+}
+
+// Write writes the whole diff.
+func (r Range) Write(ctx context.Context, repo *git.Repo, w io.Writer, format git.DiffFormat) error {
+	if r.Parts == nil && len(r.Changes) > 0 {
+		return repo.Diffs.WriteDiff(ctx, w, format, r.Base, r.Commit)
+	}
+	for _, part := range r.Parts {
+		var paths []string
+		for _, c := range part.Changes {
+			paths = append(paths, c.Path, cmp.Or(c.OldPath, c.Path))
+		}
+		if err := repo.Diffs.WriteDiff(ctx, w, format, part.Base, part.Commit, slices.Compact(paths)...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // baseOfWork returns the commit from which the run's own work starts, as landing sees it.
@@ -50,29 +153,4 @@ func baseOfWork(ctx context.Context, repo *git.Repo, st *state.Run) (string, err
 	}
 	up, err := upstreamOfRun(ctx, repo, st, onto)
 	return up.base, err
-}
-
-func milestoneRange(ctx context.Context, p *project.Project, st *state.Run, id string) (base, commit string, err error) {
-	i := slices.IndexFunc(st.Milestones, func(m *state.Milestone) bool { return strings.EqualFold(m.ID, id) })
-	if i < 0 {
-		return "", "", problem.Input("%s has no milestone %s", st.Spec, id).Fix("lead show %s", st.Plan.Arg)
-	}
-	m := st.Milestones[i]
-	if m.Fold != nil && m.Blocker == nil {
-		return m.Fold.Base, m.Fold.Commit, nil
-	}
-	events, err := p.Store.Events(ctx, store.Filter{Spec: st.Spec, Kinds: []event.Kind{event.KindRunStarted, event.KindSubmitted}})
-	if err != nil {
-		return "", "", err
-	}
-	for _, e := range slices.Backward(events) {
-		work, submitted := e.Body.(event.Submitted)
-		if !submitted {
-			break // What comes before belongs to an earlier run.
-		}
-		if e.Milestone == m.ID {
-			return work.Base, work.Commit, nil
-		}
-	}
-	return "", "", problem.Input("%s has no work yet", m.ID).Fix("lead status %s", st.Plan.Arg)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"lead/internal/board"
+	"lead/internal/board/stages"
 	"lead/internal/problem"
 	"lead/internal/project"
 )
@@ -147,7 +148,12 @@ func (*Server) updateCards(ctx context.Context, p *project.Project, in updateCar
 		return err
 	}
 	b := boardOf(p)
-	cards, err := b.Each(ctx, in.IDs, do)
+	var cards board.Cards
+	if strings.EqualFold(in.Action, "retry") {
+		cards, err = stages.Retry(ctx, p, b, in.IDs...)
+	} else {
+		cards, err = b.Each(ctx, in.IDs, do)
+	}
 	if err != nil {
 		return err
 	}

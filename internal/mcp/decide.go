@@ -57,13 +57,14 @@ func (r *reply) result(result event.Result) {
 
 type resolveInput struct {
 	aboutSpec
-	Action    string `json:"action" jsonschema:"retry; accept (a criterion as debt); halt; recheck (the user's own fix); signoff (a criterion that needs a person)"`
-	Criterion string `json:"criterion,omitempty" jsonschema:"the criterion's id, for accept and signoff; audit for a failed audit"`
-	Note      string `json:"note,omitempty" jsonschema:"the user's reason, which accept needs, or their hint for a retry"`
+	Action    string `json:"action" jsonschema:"retry; accept (a criterion as debt); halt; recheck (the user's own fix); signoff (a criterion that needs a person); reject (such a criterion, as not holding)"`
+	Criterion string `json:"criterion,omitempty" jsonschema:"the criterion's id, for accept, signoff and reject; audit for a failed audit"`
+	Milestone string `json:"milestone,omitempty" jsonschema:"the one milestone to retry (default: all that are blocked)"`
+	Note      string `json:"note,omitempty" jsonschema:"the user's reason, which accept and reject need, or their hint for a retry"`
 }
 
 func (s *Server) resolve(ctx context.Context, p *project.Project, found *spec.Spec, in resolveInput, r *reply) error {
-	answer := run.Answer{Action: event.Action(strings.ToLower(in.Action)), Criterion: in.Criterion, Note: in.Note}
+	answer := run.Answer{Action: event.Action(strings.ToLower(in.Action)), Criterion: in.Criterion, Milestone: in.Milestone, Note: in.Note}
 	state, err := run.Resolve(ctx, p, found, answer, run.Options{Flags: s.ShownFlags})
 	if err != nil {
 		return err

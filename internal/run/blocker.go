@@ -53,10 +53,15 @@ func (s *session) ways(b event.Blocked) []event.Way {
 		for _, id := range b.Criteria {
 			ways = append(ways, event.Way{What: "Say that " + id + " holds", Command: resolve + " signoff --criterion " + id})
 		}
-		return append(ways, event.Way{What: "Ask for changes", Command: "lead revise " + Arg(s.spec) + ` "what to change"`}, halt)
+		reject := event.Way{What: "Say that it does not hold", Command: resolve + " reject --criterion " + b.Criteria[0] + ` --note "what is wrong"` + goOn}
+		return append(ways, reject, event.Way{What: "Ask for changes", Command: "lead revise " + Arg(s.spec) + ` "what to change"`}, halt)
 	case event.CauseVerdict, event.CauseAuthor, event.CauseEvidence:
 	}
-	ways = []event.Way{{What: "Try again, with a hint if you have one", Command: resolve + ` retry --note "a hint"` + goOn}}
+	retry := resolve + ` retry --note "a hint"`
+	if b.Milestone != "" && len(s.spec.Work()) > 1 {
+		retry += " --milestone " + b.Milestone
+	}
+	ways = []event.Way{{What: "Try again, with a hint if you have one", Command: retry + goOn}}
 	var accepts []string
 	for _, r := range event.Blocking(b.Results) {
 		accepts = append(accepts, resolve+" accept --criterion "+r.Criterion+` --note "why"`)

@@ -23,17 +23,20 @@ func Revise(ctx context.Context, p *project.Project, s *spec.Spec, feedback stri
 	if feedback = strings.TrimSpace(feedback); feedback == "" {
 		return nil, problem.Input("the feedback is empty").Fix(`lead revise %s "what to change"`, Arg(s))
 	}
-	return Extend(ctx, p, s, o, func(st *state.Run) event.Extended {
-		taken := func(id string) bool {
-			m := st.Milestone(id) // One that has left the plan still has its record.
-			return m.Fold != nil || m.Attempt > 0 || slices.Contains(st.Milestones, m)
-		}
-		n := len(s.Work()) + 1
-		for taken(fmt.Sprintf("M%d", n)) {
-			n++
-		}
-		return event.Extended{ID: fmt.Sprintf("M%d", n), Title: "Revise: " + text.Line(feedback, 60), Text: feedback, Criterion: fmt.Sprintf("REV-M%d", n)}
-	})
+	return Extend(ctx, p, s, o, func(st *state.Run) event.Extended { return revision(s, st, feedback) })
+}
+
+// revision returns the milestone that carries out the user's feedback, under the next free id.
+func revision(s *spec.Spec, st *state.Run, feedback string) event.Extended {
+	taken := func(id string) bool {
+		m := st.Milestone(id) // One that has left the plan still has its record.
+		return m.Fold != nil || m.Attempt > 0 || slices.Contains(st.Milestones, m)
+	}
+	n := len(s.Work()) + 1
+	for taken(fmt.Sprintf("M%d", n)) {
+		n++
+	}
+	return event.Extended{ID: fmt.Sprintf("M%d", n), Title: "Revise: " + text.Line(feedback, 60), Text: feedback, Criterion: fmt.Sprintf("REV-M%d", n)}
 }
 
 // Extend adds a milestone to a run in which all others have folded, and

@@ -120,7 +120,11 @@ func (p plan) outline(repo *git.Repo, st *state.Run) event.Pinned {
 }
 
 func pinned(c spec.Criterion) event.PinnedCriterion {
-	return event.PinnedCriterion{ID: c.ID, Title: c.Title, Milestone: c.Milestone, Fingerprint: c.Fingerprint(), Manual: c.Manual}
+	pin := event.PinnedCriterion{ID: c.ID, Title: c.Title, Milestone: c.Milestone, Fingerprint: c.Fingerprint(), Manual: c.Manual}
+	if c.Manual {
+		pin.Text = text.Plain(text.Clip(c.Text, 8<<10))
+	}
+	return pin
 }
 
 // digest changes when the user edits the SPEC or the gates, but not when the

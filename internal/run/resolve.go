@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -19,6 +20,8 @@ import (
 type Answer struct {
 	Action    event.Action
 	Criterion string
+	// Milestone keeps a retry to one milestone. Without it all that are blocked get the note.
+	Milestone string
 	Note      string
 }
 
@@ -44,6 +47,8 @@ func Resolve(ctx context.Context, p *project.Project, s *spec.Spec, a Answer, o 
 			return resolver{r}.retry(ctx, a)
 		case event.Accept, event.Signoff:
 			return resolver{r}.decide(ctx, a)
+		case event.Reject:
+			return resolver{r}.reject(ctx, a)
 		case event.Recheck:
 			return handFixes{r}.recheck(ctx)
 		default:
@@ -59,12 +64,16 @@ func notStarted(s *spec.Spec) error {
 func (a Answer) validate(s *spec.Spec) error {
 	command := "lead resolve " + Arg(s)
 	switch {
-	case !slices.Contains([]event.Action{event.Retry, event.Accept, event.Halt, event.Recheck, event.Signoff}, a.Action):
-		return problem.Input("%q is no answer to a blocker", a.Action).Fix("%s retry|accept|halt|recheck|signoff", command)
+	case !slices.Contains([]event.Action{event.Retry, event.Accept, event.Halt, event.Recheck, event.Signoff, event.Reject}, a.Action):
+		return problem.Input("%q is no answer to a blocker", a.Action).Fix("%s retry|accept|halt|recheck|signoff|reject", command)
 	case a.Action == event.Accept && (a.Criterion == "" || a.Note == ""):
 		return problem.Input("accepting debt needs the criterion and your reason").Fix(`%s accept --criterion ID --note "why"`, command)
 	case a.Action == event.Signoff && a.Criterion == "":
 		return problem.Input("a sign-off needs the criterion").Fix("%s signoff --criterion ID", command)
+	case a.Action == event.Reject && (a.Criterion == "" || a.Note == ""):
+		return problem.Input("a rejection needs the criterion and what is wrong with it").Fix(`%s reject --criterion ID --note "what is wrong"`, command)
+	case a.Action != event.Retry && a.Milestone != "":
+		return problem.Input("only a retry names a milestone").Fix("leave out --milestone")
 	default:
 		return nil
 	}
@@ -84,7 +93,55 @@ func (rs resolver) retry(ctx context.Context, a Answer) error {
 			retry.Milestones = append(retry.Milestones, m.ID)
 		}
 	}
+	if a.Milestone == "" {
+		return rs.log(ctx, retry)
+	}
+	i := slices.IndexFunc(retry.Milestones, func(id string) bool { return strings.EqualFold(id, a.Milestone) })
+	switch {
+	case len(retry.Milestones) == 0:
+		return problem.Input("no milestone of %s is blocked", s.Spec).Fix("leave out --milestone")
+	case i < 0:
+		return problem.Input("%s has no blocked milestone %s", s.Spec, a.Milestone).Fix("name one of: %s", text.Abridge(retry.Milestones))
+	}
+	retry.Milestones, retry.Only = retry.Milestones[i:i+1], true
 	return rs.log(ctx, retry)
+}
+
+// reject turns a criterion that the user will not sign off into a revision.
+// The sign-off is asked for again once that has folded.
+func (rs resolver) reject(ctx context.Context, a Answer) error {
+	r, err := rs.answerable(Answer{Action: event.Signoff, Criterion: a.Criterion})
+	if err != nil {
+		return err
+	}
+	c, _ := rs.spec.Criterion(r.Criterion)
+	feedback := fmt.Sprintf("%s does not hold yet: %s\n\nThe criterion reads:\n\n%s\n\n%s", c.ID, a.Note, c.Title, c.Text)
+	return rs.addRevision(ctx, feedback, event.Resolved{Action: event.Reject, Criterion: c.ID, Note: a.Note})
+}
+
+// RequestChanges is Revise that only records the feedback, so that none is lost
+// if no agent can start. Run carries it out.
+func RequestChanges(ctx context.Context, p *project.Project, s *spec.Spec, feedback string, o Options) (*state.Run, error) {
+	if feedback = strings.TrimSpace(feedback); feedback == "" {
+		return nil, problem.Input("there is no feedback to act on").Fix(`lead revise %s "what to change"`, Arg(s))
+	}
+	return withRunner(ctx, p, s, o, func(r *runner) error {
+		if !r.state.Started() {
+			return notStarted(s)
+		}
+		if !r.state.Revisable() {
+			return problem.Blocked("the run of %s is not finished", s.ID).Fix("%s", r.state.Command())
+		}
+		return resolver{r}.addRevision(ctx, feedback, event.Resolved{Action: event.Revise})
+	})
+}
+
+// addRevision also logs the answer, by which the board knows that a held card can go on.
+func (rs resolver) addRevision(ctx context.Context, feedback string, answer event.Resolved) error {
+	if err := rs.addMilestone(ctx, revision(rs.written, rs.state, strings.TrimSpace(feedback))); err != nil {
+		return err
+	}
+	return rs.log(ctx, answer)
 }
 
 // answersFile is where the user's answers are kept on the evidence ref.

@@ -180,7 +180,7 @@ func (m *Milestone) moveWork(commit, base string) {
 
 func (m *Milestone) resolve(word event.Resolved) {
 	switch {
-	case word.Action == event.Retry && m.Retriable():
+	case word.Action == event.Retry && m.Retriable() && (!word.Only || slices.Contains(word.Milestones, m.ID)):
 		m.Note = word.Note
 		m.grant()
 		if m.Rejection != nil && m.Rejection.Undecided {

@@ -130,7 +130,7 @@ func (s *Run) Gates() []Criterion {
 		if r.Fingerprint != gate.Fingerprint {
 			r = event.Result{Verdict: check.Pending}
 		}
-		rows = append(rows, Row(gate, r))
+		rows = append(rows, Row(gate, s.withDamage(r)))
 	}
 	for _, id := range added {
 		if r := latest[id]; r.Verdict == check.Debt || r.Verdict.Blocks() {

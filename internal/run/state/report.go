@@ -100,7 +100,7 @@ func (s *Run) Criteria() []Criterion {
 	results := s.Results()
 	rows := make([]Criterion, len(s.Plan.Criteria))
 	for i, c := range s.Plan.Criteria {
-		rows[i] = Row(c, results[c.ID])
+		rows[i] = Row(c, s.withDamage(results[c.ID]))
 	}
 	return rows
 }

@@ -22,6 +22,8 @@ type Run struct {
 	Start  event.RunStarted
 	Launch event.Launched
 	Plan   event.Pinned
+	// Card is the board's card for which the run was last launched, if any.
+	Card string
 	// Tip is the last commit that the lead put on the branch or adopted.
 	Tip        string
 	Milestones []*Milestone
@@ -98,7 +100,7 @@ func (s *Run) Apply(e event.Event) {
 	switch body := e.Body.(type) {
 	case event.Launched:
 		s.stop(event.Stopped{Status: event.StatusRunning}, s.Updated)
-		s.Launch, s.Blocker = body, nil
+		s.Launch, s.Card, s.Blocker = body, e.Card, nil
 	case event.RunStarted:
 		s.begin(body)
 	case event.Pinned:
@@ -173,7 +175,7 @@ func (s *Run) Started() bool { return s.Start.Session != "" }
 func (s *Run) Forget() {
 	fresh := New(s.Spec)
 	fresh.Launch, fresh.Bound, fresh.Seq, fresh.Updated = s.Launch, s.Bound, s.Seq, s.Updated
-	if s.Status == event.StatusRunning {
+	if fresh.Card = s.Card; s.Status == event.StatusRunning {
 		fresh.Status = s.Status
 	}
 	s.Plan.Lenient = false
@@ -237,11 +239,15 @@ func (s *Run) resolve(word event.Resolved) {
 		if word.Note != "" {
 			s.RetryNotes = append(s.RetryNotes, word.Note)
 		}
+		if word.Only {
+			break
+		}
 		if s.Blocker != nil && s.Blocker.Cause == event.CauseBudget {
 			s.budgetFrom = len(s.Calls)
 		}
 		s.Blocker = nil
 	case event.Recheck: // It is logged as the work that it submits.
+	case event.Reject, event.Revise: // They are logged as the milestone that they add.
 	}
 	for _, m := range s.Milestones {
 		m.resolve(word)
@@ -249,7 +255,11 @@ func (s *Run) resolve(word event.Resolved) {
 	if s.Status == event.StatusHalted {
 		s.Status = event.StatusBlocked
 	}
-	if len(s.Blockers()) == 0 {
+	if blockers := s.Blockers(); len(blockers) > 0 {
+		s.Reason = blockers[0].Reason
+	} else if word.Action == event.Revise {
+		s.Pause("you asked for changes")
+	} else {
 		s.Pause("the blocker was answered")
 	}
 }

@@ -57,7 +57,7 @@ func (m *Milestone) DeadEnd(cfg config.Config) (event.Cause, string) {
 	case m.stuck:
 		return event.CauseVerdict, m.Rejection.Reason + " (a retry changed nothing and failed the same way)"
 	case m.used >= cfg.Attempts && (cfg.Mode != config.Loop || !m.progressing()):
-		return event.CauseVerdict, fmt.Sprintf("%s (after %s)", m.Rejection.Reason, text.Count(m.used, "attempt"))
+		return event.CauseVerdict, fmt.Sprintf("%s (after %s)", m.Rejection.Reason, text.Count(max(m.Attempt, m.used), "attempt"))
 	default:
 		return "", ""
 	}
