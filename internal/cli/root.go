@@ -83,6 +83,7 @@ Exit status:
 		&cobra.Group{ID: groupSetup, Title: "Set up:"},
 	)
 	addCommands(root, groupRun,
+		a.doCommand(),
 		a.planCommand(),
 		a.runCommand(),
 		a.resolveCommand(),

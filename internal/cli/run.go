@@ -32,11 +32,9 @@ On a terminal it shows a live view, and offers a blocker's choices.`,
   lead run SPEC-CART-001 --agent codex --budget 10 --detach
   lead run docs/plans/cart.md --until M2`,
 	}, func(cmd *cobra.Command, p *project.Project, s *spec.Spec, _ []string) error {
+		a.warnOfReading(s)
 		if detach {
 			return a.detach(cmd, p, s)
-		}
-		for _, warning := range s.Warnings {
-			a.warn("%s", warning)
 		}
 		state, err := a.carry(cmd, tui.Job{Project: p, Spec: s, Options: options, Start: run.Run, Resume: run.Run})
 		if err != nil {

@@ -20,8 +20,9 @@ func (a *app) showCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show SPEC",
 		Short: "Show what the lead understood of a SPEC",
-		Long: `Show the milestones and criteria of a SPEC, each command that will be run, what
-it must print, and where it is written. Nothing is run or written, and git is not needed.
+		Long: `Show the goal, assumptions and open questions of a SPEC; its milestones and criteria,
+with each command that will be run and what it must print; and what the lead did not
+use. Nothing is run or written, and git is not needed.
 
 SPEC is an id, or the path of a spec folder or plan file.`,
 		Example: "  lead show SPEC-CART-001\n  lead show docs/plans/cart.md --json",
@@ -36,9 +37,7 @@ SPEC is an id, or the path of a spec folder or plan file.`,
 				return err
 			}
 			shown := view.Of(s)
-			for _, warning := range shown.Warnings {
-				a.warn("warning: %s", warning)
-			}
+			a.warnAll(shown.Warnings)
 			return a.report(shown, func(w io.Writer) { printSpec(w, s, shown) })
 		},
 	}
@@ -54,9 +53,10 @@ func printSpec(w io.Writer, s *spec.Spec, shown view.Spec) {
 	if shown.Coordinator != nil {
 		mode += ", with " + *shown.Coordinator
 	}
-	fmt.Fprintf(w, "%s — %s\n", s.ID, text.Line(s.Title, showWidth))
+	fmt.Fprintln(w, heading(s))
 	fmt.Fprintf(w, "%s format, tier %s, mode %s (%s, %s, %s)\n", s.Format, s.Tier, mode,
 		text.Count(len(s.Milestones), "milestone"), text.Count(shown.FileCount, "file"), text.Count(len(shown.Domains), "domain"))
+	printIntent(w, s)
 	owned, kinds := map[string][]view.Criterion{}, map[spec.Kind]int{}
 	for _, c := range shown.Criteria {
 		owned[c.Milestone] = append(owned[c.Milestone], c)
@@ -68,6 +68,7 @@ func printSpec(w io.Writer, s *spec.Spec, shown view.Spec) {
 			printCriterion(w, c)
 		}
 	}
+	printList(w, "Not used, so nothing will check them", s.Unused)
 	fmt.Fprintf(w, "\n%s: %d mechanical, %d judged, %d unbound\n",
 		text.Count(len(s.Criteria), "criterion"), kinds[spec.Mechanical], kinds[spec.Judged], kinds[spec.Unbound])
 	if kinds[spec.Unbound] > 0 {
@@ -82,6 +83,12 @@ func printMilestone(w io.Writer, m spec.Milestone) {
 	}
 	if len(m.Files) > 0 {
 		fmt.Fprintf(w, "  files: %s\n", text.Line(strings.Join(m.Files, ", "), 2*showWidth))
+	}
+	if m.SourceLines != "" {
+		fmt.Fprintf(w, "  source: %s\n", m.SourceLines)
+	}
+	if m.Ticked() {
+		fmt.Fprintln(w, "  ticked: it gets an author only if its criteria do not hold")
 	}
 	if m.Checkpoint {
 		fmt.Fprintln(w, "  checkpoint: the run pauses after it, for your approval")
@@ -114,6 +121,7 @@ func traits(c view.Criterion) []string {
 		{c.Origin == spec.FromUser.String(), "check from your checks file"},
 		{c.Timing == spec.Once.String(), "holds only at this milestone"},
 		{c.Timing == spec.Always.String(), "checked at every milestone"},
+		{c.SourceLines != "", "source: " + c.SourceLines},
 		{c.Manual, "needs your sign-off"},
 		{c.Unassigned && c.Timing != spec.Always.String(), "named by no milestone, so checked at the last"},
 	} {

@@ -94,7 +94,7 @@ func TestPromptsHoldAllThatTheyAreGiven(t *testing.T) {
 			"alters wished Q1 found asked was fails patched"},
 		{Prompt(BinderBrief{criteria, []spec.Milestone{milestone}}), "demand needle prose"},
 		{Prompt(ScoutBrief{"query", []Signal{{"sign", "sense"}}, "area", "focus"}), "query sign sense area focus"},
-		{Prompt(PlannerBrief{"aim", "SPEC-A-001", "home", "now", "scouted", []string{"flaw"}}), "aim SPEC-A-001 home now scouted flaw"},
+		{Prompt(PlannerBrief{Goal: "aim", ID: "SPEC-A-001", Folder: "home", Today: "now", Recon: "scouted", Defects: []string{"flaw"}}), "aim SPEC-A-001 home now scouted flaw"},
 		{Prompt(AuditorBrief{[]string{"holds"}, change}), "holds +added cut.go"},
 		{Repair("babble", errors.New("senseless")), "babble senseless"},
 		{Takeover([]string{"edited"}, "farewell"), "edited farewell"},

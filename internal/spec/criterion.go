@@ -33,6 +33,8 @@ type Criterion struct {
 	Timing  Timing
 	// Manual means that it needs a person, CI or a merge.
 	Manual bool
+	// SourceLines are the lines of the SPEC's Source that it stands for.
+	SourceLines string
 	// HeldOut marks a test of the examiner's. Nothing of it may be kept where an author could read it.
 	HeldOut bool
 	At      Pos

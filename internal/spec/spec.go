@@ -53,10 +53,21 @@ type Spec struct {
 	Root, Path string
 	// Files are the SPEC's own files, relative to Root.
 	Files []string
-	// ProgressPath and ChecksPath are absolute. The files may not exist yet.
-	ProgressPath, ChecksPath string
+	// These are absolute. The files may not exist yet.
+	ProgressPath, ChecksPath, RevisionsPath string
 	// Summary is the goal, in a few paragraphs.
 	Summary string
+	// Goal is that on one line. With Assumptions and Questions, which the plan
+	// leaves open, it is what a user approves.
+	Goal                   string
+	Assumptions, Questions []string
+	// Constraints and Requirements are the Markdown, outside any milestone, that
+	// binds all of them. Each is cut to a size that every brief can carry.
+	Constraints, Requirements string
+	// Revisions are the changes that the user asked for after the work was done.
+	Revisions []string
+	// Completed means that the SPEC's status says its work is done.
+	Completed bool
 	// Direct means that no milestones are declared, so the work is done as one.
 	Direct bool
 	// Sweeping means that the milestones are shards of one mechanical change.
@@ -66,12 +77,23 @@ type Spec struct {
 	Criteria   []Criterion
 	// Tasks are the checkboxes of a direct SPEC that Summary does not hold.
 	Tasks []string
+	// Body is the whole of a single plan without milestones, and Boxes are those of its Tasks.
+	Body  string
+	Boxes []Box
 	// Mentioned lists files that the plan names outside any milestone.
 	Mentioned []string
 	// Doubts are what the user should know about how the SPEC was read, and
 	// Warnings the same as lines to print.
 	Doubts   []Doubt
 	Warnings []string
+	// Unused are the parts of the plan, or of its Source, that no milestone or criterion holds.
+	Unused []Unused
+	// Unclear are the reasons to distrust the whole reading. With any, no run starts.
+	Unclear []Doubt
+	// Source is nil unless a planner converted a document. LeftOut is what the
+	// SPEC expressly omits of it, and Added are the ids that cite none of its lines.
+	Source         *Source
+	LeftOut, Added []string
 }
 
 // Doubt is a place where the SPEC may not say what its author meant.
@@ -92,7 +114,22 @@ type Milestone struct {
 	Listed []string
 	// Checkpoint means that the plan asks for a person's approval after it.
 	Checkpoint bool
-	At         Pos
+	// Boxes are the checkboxes of its tasks.
+	Boxes []Box
+	// SourceLines are the lines of the SPEC's Source that it stands for.
+	SourceLines string
+	At          Pos
+}
+
+// Box is the checkbox of a task.
+type Box struct {
+	At     Pos
+	Ticked bool
+}
+
+// Ticked reports whether the plan says that all of m's tasks are done.
+func (m Milestone) Ticked() bool {
+	return len(m.Boxes) > 0 && !slices.ContainsFunc(m.Boxes, func(b Box) bool { return !b.Ticked })
 }
 
 // directMilestone is the id under which a SPEC without milestones is done.
@@ -104,8 +141,10 @@ func (s *Spec) Work() []Milestone {
 	if !s.Direct {
 		return s.Milestones
 	}
-	whole := Milestone{ID: directMilestone, Title: s.Title, Text: s.Summary, Files: s.Mentioned}
-	if len(s.Tasks) > 0 {
+	whole := Milestone{ID: directMilestone, Title: s.Title, Text: s.Summary, Files: s.Mentioned, Boxes: s.Boxes}
+	if s.Body != "" {
+		whole.Text = s.Body
+	} else if len(s.Tasks) > 0 {
 		whole.Text += "\n\n- [ ] " + strings.Join(s.Tasks, "\n- [ ] ")
 	}
 	for _, c := range s.Criteria {

@@ -26,11 +26,9 @@ import (
 type draft map[string]string
 
 func (d draft) writeTo(dir string) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
 	for name, content := range d {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o666); err != nil {
+		file := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(file, []byte(content), 0o666)); err != nil {
 			return err
 		}
 	}
@@ -38,17 +36,20 @@ func (d draft) writeTo(dir string) error {
 }
 
 // read returns the SPEC that the draft would be. It has no files yet.
-func (d draft) read(id string) (*spec.Spec, error) {
+func (d draft) read(id string) (*spec.Spec, error) { return d.readAt(path.Join(spec.Home, id), ".") }
+
+// readAt reads the draft as if it lay in a project's folder. entry is the plan file there, or ".".
+func (d draft) readAt(folder, entry string) (*spec.Spec, error) {
 	root, err := os.MkdirTemp("", "lead-draft-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(root)
-	dir := filepath.Join(root, spec.Home, id)
+	dir := filepath.Join(root, folder)
 	if err := d.writeTo(dir); err != nil {
 		return nil, err
 	}
-	s, err := load.At(root, dir)
+	s, err := load.At(root, filepath.Join(dir, entry))
 	if err != nil {
 		return nil, errors.New(strings.ReplaceAll(err.Error(), root+"/", ""))
 	}

@@ -3,6 +3,8 @@ package stage
 import (
 	"context"
 	"fmt"
+	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -12,6 +14,7 @@ import (
 	"lead/internal/run"
 	"lead/internal/spec"
 	"lead/internal/spec/lint"
+	"lead/internal/spec/origin"
 	"lead/internal/text"
 	"lead/internal/verify"
 )
@@ -25,14 +28,18 @@ func (pl *planning) inspect(ctx context.Context, d draft, cut string) (found def
 	if cut != "" {
 		return defects{faults: []string{"the planner " + cut}}, nil
 	}
+	if pl.amends != nil {
+		return pl.inspectChange(ctx, d)
+	}
 	if d["spec.md"] == "" {
 		return defects{faults: []string{fmt.Sprintf("%s/%s/spec.md was not written", spec.Home, pl.ID)}}, nil
 	}
 	s, unreadable := d.read(pl.ID)
 	if unreadable != nil {
-		return defects{faults: []string{text.Line(unreadable.Error(), 600)}}, nil //nolint:nilerr // It is the planner's to mend.
+		return unfit(unreadable), nil
 	}
-	if found = lintDefects(s); len(found.faults) > 0 {
+	// Trying a check runs it, and the user has yet to approve those from a stranger's text.
+	if found = lintDefects(s); len(found.faults) > 0 || pl.From != nil && pl.From.Stranger {
 		return found, nil
 	}
 	request := verify.AtStart(s, pl.Base, s.Criteria)
@@ -62,6 +69,36 @@ func (pl *planning) inspect(ctx context.Context, d draft, cut string) (found def
 	return found, nil
 }
 
+func unfit(err error) defects { return defects{faults: []string{text.Line(err.Error(), 600)}} }
+
+// inspectChange lints an amended SPEC. Its checks may well pass already, since some of its work may be done.
+func (pl *planning) inspectChange(ctx context.Context, d draft) (defects, error) {
+	s, unreadable := pl.amends.read(d)
+	if unreadable != nil {
+		return unfit(unreadable), nil
+	}
+	var known defects
+	old := maps.Clone(pl.amends.before)
+	if pl.From == nil {
+		maps.Copy(old, pl.fixed)
+	}
+	if was, err := pl.amends.read(old); err == nil {
+		known = lintDefects(was)
+	}
+	found := pl.amends.newDefects(d, lintDefects(s), known)
+	changed := slices.DeleteFunc(slices.Clone(s.Criteria), func(c spec.Criterion) bool {
+		was, ok := pl.amends.spec.Criterion(c.ID)
+		return ok && was.Wording() == c.Wording()
+	})
+	if len(found.faults) > 0 || pl.From != nil && pl.From.Stranger {
+		return found, nil
+	}
+	if _, missing := pl.verifier.Preflight(ctx, verify.AtStart(s, pl.Base, changed)); missing != nil {
+		return unfit(missing), ctx.Err()
+	}
+	return found, nil
+}
+
 func (pl *planning) holdsOnBase(ctx context.Context, s *spec.Spec, c spec.Criterion) (bool, error) {
 	for _, script := range c.Scripts {
 		if evidence, err := pl.verifier.Try(ctx, s, script, pl.Base); err != nil || evidence.Verdict != check.Pass {
@@ -72,6 +109,17 @@ func (pl *planning) holdsOnBase(ctx context.Context, s *spec.Spec, c spec.Criter
 }
 
 func lintDefects(s *spec.Spec) (found defects) {
+	// Source lines are asked for, but a planner that gives none is not sent back for it.
+	s.Doubts = slices.DeleteFunc(s.Doubts, func(d spec.Doubt) bool { return path.Base(d.At.File) == origin.CopyFile })
+	for _, unused := range s.Unused {
+		switch defect := unused.String() + " is in no milestone or criterion, and not under \"Left out\""; {
+		case path.Base(unused.At.File) != origin.CopyFile:
+		case unused.Kind == spec.OtherText:
+			found.weaknesses = append(found.weaknesses, defect)
+		default:
+			found.faults = append(found.faults, defect)
+		}
+	}
 	for _, f := range lint.Spec(s) {
 		if line := text.Line(f.String(), 600); f.Severity == lint.Error || f.Rule == lint.NoCriteria {
 			found.faults = append(found.faults, line)

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"lead/internal/crew"
 	"lead/internal/event"
 	"lead/internal/problem"
@@ -41,6 +43,10 @@ const (
 // PlanOptions say what to plan.
 type PlanOptions struct {
 	Goal string
+	// From is a document to convert. With it, Goal is an optional remark.
+	From *Document
+	// Quick sends no scouts, and asks for one milestone if the change is small.
+	Quick bool
 	// ID is the new SPEC's. Empty means one made from the goal.
 	ID string
 	// Base is the commit to plan on. Empty means HEAD.
@@ -59,31 +65,45 @@ type planning struct {
 	verifier *verify.Verifier
 	crew     *crew.Crew
 	emit     project.Emit
+	// fixed are the files of the draft that the lead writes, and amends is nil for a new SPEC.
+	fixed  draft
+	amends *amended
+}
+
+func newPlanning(ctx context.Context, p *project.Project, o PlanOptions) (pl *planning, err error) {
+	pl = &planning{PlanOptions: o, project: p, emit: p.Logger(o.ID, o.Card, o.Watch)}
+	pl.crew = crew.New(p, crew.Options{SpecID: o.ID, Emit: pl.emit})
+	pl.verifier, err = p.Verifier(ctx)
+	return pl, err
 }
 
 // Plan writes a SPEC for a goal into the user's checkout, once it is fit to run.
 func Plan(ctx context.Context, p *project.Project, o PlanOptions) (s *spec.Spec, err error) {
-	if o.Goal = strings.TrimSpace(o.Goal); o.Goal == "" {
+	if o.Goal = strings.TrimSpace(o.Goal); o.Goal == "" && o.From == nil {
 		return nil, problem.Input("the goal is empty").Fix(`lead plan "Cap the cart at ten items"`)
+	}
+	if err := o.From.validate(); err != nil {
+		return nil, err
 	}
 	if o.Base == "" {
 		if o.Base, err = p.Repo.Refs.Head(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if o.ID, err = ClaimID(ctx, p, o.ID, o.Goal); err != nil {
+	if o.ID, err = ClaimID(ctx, p, o.ID, o.Subject()); err != nil {
 		return nil, err
 	}
-	pl := &planning{PlanOptions: o, project: p, emit: p.Logger(o.ID, o.Card, o.Watch)}
-	ctx, stopLogging := pl.emit.LogWaits(ctx)
-	defer stopLogging()
-	if pl.verifier, err = p.Verifier(ctx); err != nil {
+	pl, err := newPlanning(ctx, p, o)
+	if err != nil {
 		return nil, err
 	}
-	pl.crew = crew.New(p, crew.Options{SpecID: o.ID, Emit: pl.emit})
-
+	if o.From != nil || o.Quick {
+		if pl.fixed, err = o.sourceFiles(p.Root); err != nil {
+			return nil, err
+		}
+	}
 	write := pl.withPlanner
-	if o.Brief != Full {
+	if o.Brief != Full && o.From == nil {
 		write = pl.withoutPlanner
 	}
 	d, err := write(ctx)
@@ -112,8 +132,8 @@ func (pl *planning) withPlanner(ctx context.Context) (d draft, err error) {
 	if err := pl.tell(ctx, "planning %s; %s", pl.ID, agents); err != nil {
 		return nil, err
 	}
-	brief := role.PlannerBrief{Goal: pl.Goal, ID: pl.ID, Folder: path.Join(spec.Home, pl.ID), Today: time.Now().Format(time.DateOnly)}
-	if brief.Recon, err = pl.scout(ctx); err != nil {
+	brief, err := pl.brief(ctx)
+	if err != nil {
 		return nil, err
 	}
 	place, err := pl.crew.Open(ctx, site.Write, pl.Base)
@@ -122,10 +142,15 @@ func (pl *planning) withPlanner(ctx context.Context) (d draft, err error) {
 	}
 	defer func() { err = errors.Join(err, place.Close()) }()
 
+	if pl.amends != nil {
+		if err := pl.amends.handOver(place.Dir, brief.Folder); err != nil {
+			return nil, err
+		}
+	}
 	for attempt := 1; ; attempt++ {
 		answer, err := crew.Ask[role.AuthorReply](ctx, pl.crew, crew.Call{Brief: brief, Site: place, Attempt: attempt}, nil)
 		previous := d
-		if d = collect(place.Dir, brief.Folder); err != nil {
+		if d = pl.collect(place.Dir, brief.Folder); err != nil {
 			return nil, pl.giveUp(d, err)
 		}
 		if answer.Reply.Status == role.Blocked {
@@ -151,8 +176,35 @@ func (pl *planning) withPlanner(ctx context.Context) (d draft, err error) {
 	}
 }
 
+func (pl *planning) brief(ctx context.Context) (brief role.PlannerBrief, err error) {
+	const suiteWait, mostFailing = time.Minute, 40
+	brief = role.PlannerBrief{
+		Goal: pl.Goal, ID: pl.ID, Folder: path.Join(spec.Home, pl.ID), Today: time.Now().Format(time.DateOnly),
+		Quick: pl.Quick && pl.From == nil, Document: pl.From.brief(),
+	}
+	if pl.amends != nil {
+		brief.Amends = slices.Sorted(maps.Keys(pl.amends.before))
+	}
+	both, ctx := errgroup.WithContext(ctx)
+	both.Go(func() (err error) {
+		brief.Recon, err = pl.scout(ctx)
+		return err
+	})
+	both.Go(func() error {
+		// A planner can do without the failing tests, so a slow or broken suite does not hold it up.
+		ctx, cancel := context.WithTimeout(ctx, suiteWait)
+		defer cancel()
+		found, _ := pl.verifier.Standing(ctx, &spec.Spec{ID: pl.ID, Root: pl.project.Root}, pl.Base)
+		brief.Gates, brief.Failing = found.Gates, found.Failing[:min(len(found.Failing), mostFailing)]
+		return nil
+	})
+	err = both.Wait()
+	return brief, err
+}
+
 func (pl *planning) scout(ctx context.Context) (string, error) {
-	if !pl.project.Config.Recon {
+	// A document has done the scouts' work of saying what to change.
+	if !pl.project.Config.Recon || pl.Quick || pl.From != nil {
 		return "", nil
 	}
 	findings, err := recon.Run(ctx, pl.crew, pl.Base, "What should a planner know about this goal?\n"+pl.Goal, recon.GeneralLenses())
@@ -168,7 +220,7 @@ func (pl *planning) scout(ctx context.Context) (string, error) {
 
 // collect takes the Markdown files of the SPEC's folder from a planner's
 // worktree. Whatever else it wrote is dropped with the worktree.
-func collect(worktree, folder string) draft {
+func (pl *planning) collect(worktree, folder string) draft {
 	const largest = 1 << 20
 	d := draft{}
 	root, err := os.OpenRoot(worktree)
@@ -176,13 +228,25 @@ func collect(worktree, folder string) draft {
 		return d
 	}
 	defer root.Close()
-	for _, name := range []string{"spec.md", "plan.md", "acceptance.md", "design.md", "research.md"} {
+	names := []string{"spec.md", "plan.md", "acceptance.md", "design.md", "research.md"}
+	if pl.amends != nil {
+		if pl.amends.spec.Format != spec.MoAI {
+			names = nil
+		}
+		// A file that the planner deletes stays as it was.
+		maps.Copy(d, pl.amends.before)
+		names = slices.AppendSeq(names, maps.Keys(d))
+	}
+	for _, name := range names {
 		file := filepath.Join(folder, name)
 		if info, err := root.Lstat(file); err == nil && info.Mode().IsRegular() && info.Size() <= largest {
 			if data, err := fs.ReadFile(root.FS(), file); err == nil {
 				d[name] = string(data)
 			}
 		}
+	}
+	if len(d) > 0 {
+		maps.Copy(d, pl.fixed)
 	}
 	return d
 }
@@ -199,6 +263,9 @@ func (pl *planning) giveUp(d draft, cause error) error {
 	}
 	if kept == "" {
 		return cause
+	}
+	if pl.amends != nil {
+		return fmt.Errorf("%w\n  the SPEC is as it was, and the planner's draft is in %s", cause, path.Join(".moai/reports/drafts", pl.ID))
 	}
 	return fmt.Errorf("%w\n  the draft is in %s; mend it and move it to %s/, or plan again with more detail", cause, kept, spec.Home)
 }

@@ -121,7 +121,7 @@ func (r *reader) readCode(all []clause, i int) {
 	switch language := c.code.Language; {
 	case isScript(all, i):
 		r.addScript(c.code.Text, c.line, false)
-	case isShell(language) && c.role == given:
+	case c.code.IsShell() && c.role == given:
 		r.omit(c.code.Text, c.line, "it is given as input")
 		r.leaveUnread("given: " + c.code.Text)
 	case language == "gherkin":
@@ -139,7 +139,7 @@ func (r *reader) readCode(all []clause, i int) {
 // isScript reports whether all[i] is a fence that is meant to be run.
 func isScript(all []clause, i int) bool {
 	c := all[i]
-	if c.code == nil || !isShell(c.code.Language) && (c.code.Language != "" || !opensWithCommand(c.code.Text)) {
+	if c.code == nil || !c.code.IsShell() && (c.code.Language != "" || !opensWithCommand(c.code.Text)) {
 		return false
 	}
 	introduced := i > 0 && all[i-1].code == nil && (introduces(all[i-1].text) || c.code.Depth > 0)
@@ -154,10 +154,6 @@ func isScript(all []clause, i int) bool {
 	case claim, when, then, verify:
 	}
 	return true
-}
-
-func isShell(language string) bool {
-	return slices.Contains([]string{"bash", "sh", "shell", "zsh", "console", "shell-session", "shellscript", "terminal"}, language)
 }
 
 func opensWithCommand(code string) bool {

@@ -36,7 +36,7 @@ func NewShared(doc *md.Doc, firstCriterion int) *Shared {
 	s := &Shared{commands: map[string]md.Block{}, assignments: map[string][]assignment{}, functions: map[string][]assignment{}, shorthands: map[string]bool{}}
 	for _, b := range doc.Blocks {
 		switch {
-		case b.Kind == md.Code && isShell(b.Language):
+		case b.Kind == md.Code && b.IsShell():
 			s.define(b.Text, b.Line)
 			for i, line := range strings.Split(b.Text, "\n") {
 				s.assign(line, b.Line+i)

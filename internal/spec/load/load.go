@@ -35,7 +35,7 @@ func At(root, path string) (*spec.Spec, error) {
 		// Plans share their folder with other plans.
 		beside = strings.TrimSuffix(path, filepath.Ext(path)) + "."
 	}
-	s.ProgressPath, s.ChecksPath = beside+"progress.md", beside+"checks.md"
+	s.ProgressPath, s.ChecksPath, s.RevisionsPath = beside+"progress.md", beside+"checks.md", beside+"revisions.md"
 	if err := read(s); err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func At(root, path string) (*spec.Spec, error) {
 	if err := s.Link(); err != nil {
 		return nil, err
 	}
-	if err := gatherTasks(s); err != nil {
+	if err := account(s); err != nil {
 		return nil, err
 	}
 	omitUnrunnable(s)

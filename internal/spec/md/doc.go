@@ -2,7 +2,10 @@
 // their place in the tree of headings and lists.
 package md
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Kind is the sort of a block.
 type Kind int
@@ -35,9 +38,14 @@ type Block struct {
 	Language string
 	// Cells are a row's, and Header its table's.
 	Cells, Header []string
-	// Task marks an item with a checkbox, Quoted a block in a quotation, and
-	// Indented code without a fence.
-	Task, Quoted, Indented bool
+	// Task marks an item with a checkbox, which may be Ticked. Quoted marks a
+	// block in a quotation, and Indented code without a fence.
+	Task, Ticked, Quoted, Indented bool
+}
+
+// IsShell reports whether b is a fence that is labelled as a shell's.
+func (b Block) IsShell() bool {
+	return slices.Contains([]string{"bash", "sh", "shell", "zsh", "console", "shell-session", "shellscript", "terminal"}, b.Language)
 }
 
 // Doc is one Markdown file.
@@ -48,6 +56,8 @@ type Doc struct {
 	// Unclosed is the line of a fence that runs to the end of the file, or 0.
 	Unclosed      int
 	front, source string
+	// frontLine is the line of the rule that opens the frontmatter.
+	frontLine int
 	// starts holds the offset of each line, and the length of source.
 	starts []int
 }

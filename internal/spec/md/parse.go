@@ -14,8 +14,9 @@ import (
 
 // Parse reads the Markdown of the named file.
 func Parse(name, source string) *Doc {
+	above, _, _ := strings.Cut(source, "---")
 	front, source := cutFrontmatter(source)
-	doc := &Doc{Name: name, front: front, source: source, starts: make([]int, 1, strings.Count(source, "\n")+2)}
+	doc := &Doc{Name: name, front: front, frontLine: strings.Count(above, "\n") + 1, source: source, starts: make([]int, 1, strings.Count(source, "\n")+2)}
 	for offset := 0; offset < len(source); {
 		line, _, _ := strings.Cut(source[offset:], "\n")
 		offset += len(line) + 1
@@ -173,7 +174,7 @@ func endsParagraph(lines []string) bool {
 func (b Block) holding(lines []string) Block {
 	b.Text, b.End = strings.Join(lines, "\n"), b.Line+len(lines)-1
 	if b.Kind == Item && len(b.Text) >= 3 && b.Text[0] == '[' && b.Text[2] == ']' && strings.Contains(" xX-~", b.Text[1:2]) {
-		b.Task, b.Text = true, strings.TrimLeft(b.Text[3:], " ")
+		b.Task, b.Ticked, b.Text = true, Lower(b.Text[1:2]) == "x", strings.TrimLeft(b.Text[3:], " ")
 	}
 	return b
 }

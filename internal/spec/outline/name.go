@@ -161,3 +161,9 @@ func Opening(heading string) []string {
 	}
 	return nil
 }
+
+// NamesTask reports whether a heading opens with the name of a part of a plan, such as "Task 3".
+func NamesTask(heading string) bool {
+	n, ok := cutName(heading)
+	return ok && n.naming <= ByTask && isSetOff(n.rest, true)
+}

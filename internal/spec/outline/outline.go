@@ -184,6 +184,11 @@ func Milestones(s *spec.Spec, doc *md.Doc, found []Part) {
 		m := &s.Milestones[i]
 		m.Text = strings.TrimSpace(strings.Join(texts[i], "\n\n"))
 		m.DependsOn = dependencies(s.Milestones, i, places)
+		for _, b := range blocks[i] {
+			if b.Task {
+				m.Boxes = append(m.Boxes, spec.Box{At: spec.Pos{File: doc.Name, Line: b.Line}, Ticked: b.Ticked})
+			}
+		}
 		m.Checkpoint = asksForApproval(m.Title, blocks[i])
 	}
 	markCheckpoints(s, doc, places)

@@ -9,11 +9,15 @@ import (
 
 // Spec is what the lead understood of a SPEC. Its lists are never null.
 type Spec struct {
-	ID     string      `json:"id"`
-	Title  string      `json:"title"`
-	Format spec.Format `json:"format"`
-	Tier   spec.Tier   `json:"tier"`
-	Mode   spec.Mode   `json:"mode"`
+	ID          string      `json:"id"`
+	Title       string      `json:"title"`
+	Goal        string      `json:"goal"`
+	Assumptions []string    `json:"assumptions"`
+	Questions   []string    `json:"questions"`
+	Revisions   []string    `json:"revisions"`
+	Format      spec.Format `json:"format"`
+	Tier        spec.Tier   `json:"tier"`
+	Mode        spec.Mode   `json:"mode"`
 	// Coordinator is "manager-lead" or null.
 	Coordinator *string     `json:"coordinator"`
 	FileCount   int         `json:"file_count"`
@@ -21,34 +25,44 @@ type Spec struct {
 	Milestones  []Milestone `json:"milestones"`
 	Criteria    []Criterion `json:"criteria"`
 	Warnings    []string    `json:"warnings"`
+	// Unused are the parts of the plan that no milestone or criterion holds.
+	Unused []spec.Unused `json:"unused"`
+	// Doubtful means that no run will start on this reading. Warnings say why.
+	Doubtful bool `json:"doubtful"`
+	// Source is null unless a planner converted a document.
+	Source  *spec.Source `json:"source"`
+	LeftOut []string     `json:"left_out"`
 }
 
 // Milestone is a milestone as the plan declares it.
 type Milestone struct {
-	ID         string   `json:"id"`
-	Title      string   `json:"title"`
-	DependsOn  []string `json:"depends_on"`
-	Files      []string `json:"files"`
-	Criteria   []string `json:"criteria"`
-	Checkpoint bool     `json:"checkpoint"`
-	At         spec.Pos `json:"at"`
+	ID          string   `json:"id"`
+	Title       string   `json:"title"`
+	DependsOn   []string `json:"depends_on"`
+	Files       []string `json:"files"`
+	Criteria    []string `json:"criteria"`
+	Checkpoint  bool     `json:"checkpoint"`
+	Ticked      bool     `json:"ticked"`
+	SourceLines string   `json:"source_lines,omitempty"`
+	At          spec.Pos `json:"at"`
 }
 
 // Criterion is a criterion with what will be run for it.
 type Criterion struct {
-	ID         string          `json:"id"`
-	Title      string          `json:"title"`
-	Milestone  string          `json:"milestone"`
-	Kind       spec.Kind       `json:"kind"`
-	Commands   []string        `json:"commands"`
-	Checks     []Check         `json:"checks"`
-	Unread     []string        `json:"unread"`
-	Omitted    []spec.Omission `json:"omitted"`
-	Origin     string          `json:"origin"`
-	Timing     string          `json:"timing"`
-	Manual     bool            `json:"manual"`
-	Unassigned bool            `json:"unassigned"`
-	At         spec.Pos        `json:"at"`
+	ID          string          `json:"id"`
+	Title       string          `json:"title"`
+	Milestone   string          `json:"milestone"`
+	Kind        spec.Kind       `json:"kind"`
+	Commands    []string        `json:"commands"`
+	Checks      []Check         `json:"checks"`
+	Unread      []string        `json:"unread"`
+	Omitted     []spec.Omission `json:"omitted"`
+	Origin      string          `json:"origin"`
+	Timing      string          `json:"timing"`
+	Manual      bool            `json:"manual"`
+	Unassigned  bool            `json:"unassigned"`
+	SourceLines string          `json:"source_lines,omitempty"`
+	At          spec.Pos        `json:"at"`
 	// Fingerprint changes when what the criterion demands does.
 	Fingerprint string `json:"fingerprint"`
 }
@@ -64,15 +78,20 @@ type Check struct {
 func Of(s *spec.Spec) Spec {
 	shape := s.Shape()
 	v := Spec{ID: s.ID, Title: s.Title, Format: s.Format, Tier: s.Tier, Mode: s.Mode(), FileCount: shape.Files, Domains: list(shape.Domains),
-		Milestones: []Milestone{}, Criteria: []Criterion{}, Warnings: list(s.Warnings)}
+		Milestones: []Milestone{}, Criteria: []Criterion{}, Warnings: list(s.Warnings),
+		Goal: s.Goal, Assumptions: list(s.Assumptions), Questions: list(s.Questions), Revisions: list(s.Revisions),
+		Unused: list(s.Unused), Doubtful: len(s.Unclear) > 0, Source: s.Source, LeftOut: list(s.LeftOut)}
 	if shape.ManagerLead() {
 		v.Coordinator = new("manager-lead")
 	}
 	if len(s.Criteria) == 0 {
-		v.Warnings = append(v.Warnings, "no acceptance criteria were found in "+strings.Join(s.Files, ", ")+", so nothing can be shown to hold")
+		v.Warnings = append(v.Warnings, "no acceptance criteria were found in "+strings.Join(s.Files, ", ")+", so nothing can be shown to hold; have a planner write them: "+s.ConvertCommand())
+	}
+	for _, doubt := range s.Unclear {
+		v.Warnings = append(v.Warnings, doubt.String()+"; no run will start on this reading, so have a planner read it: "+s.ConvertCommand())
 	}
 	for _, m := range s.Milestones {
-		v.Milestones = append(v.Milestones, Milestone{m.ID, m.Title, list(m.DependsOn), list(m.Files), list(m.Criteria), m.Checkpoint, m.At})
+		v.Milestones = append(v.Milestones, Milestone{m.ID, m.Title, list(m.DependsOn), list(m.Files), list(m.Criteria), m.Checkpoint, m.Ticked(), m.SourceLines, m.At})
 	}
 	for _, c := range s.Criteria {
 		v.Criteria = append(v.Criteria, criterion(c))
@@ -83,7 +102,7 @@ func Of(s *spec.Spec) Spec {
 func criterion(c spec.Criterion) Criterion {
 	v := Criterion{ID: c.ID, Title: c.Title, Milestone: c.Milestone, Kind: c.Kind(), Commands: []string{}, Checks: []Check{},
 		Unread: list(c.Unread), Omitted: list(c.Omitted), Origin: c.Origin.String(), Timing: c.Timing.String(),
-		Manual: c.Manual, Unassigned: c.Unassigned, At: c.At, Fingerprint: c.Fingerprint()}
+		Manual: c.Manual, Unassigned: c.Unassigned, SourceLines: c.SourceLines, At: c.At, Fingerprint: c.Fingerprint()}
 	for i, script := range c.Scripts {
 		for _, statement := range script.Statements {
 			v.Commands = append(v.Commands, statement.Text)
