@@ -31,7 +31,8 @@ type caches struct {
 
 func (h *host) makeCaches() error {
 	return errors.Join(os.MkdirAll(filepath.Join(h.tools, compiledCache), 0o700),
-		h.makeCache(filepath.Join(h.tools, authorCache)), h.makeCache(filepath.Join(h.tools, readerCache)), h.makeCache(h.downloads))
+		h.makeCache(filepath.Join(h.tools, authorCache)), h.makeCache(filepath.Join(h.tools, readerCache)), h.makeCache(h.downloads),
+		h.makeCache(filepath.Join(h.tools, examinerCache)))
 }
 
 func (h *host) makeCache(dir string) error {
@@ -62,7 +63,7 @@ func (s *Site) workCaches() caches {
 	host := s.sites.host()
 	switch s.use {
 	case Write:
-		return s.withModules(s.cachesIn(filepath.Join(host.tools, authorCache)))
+		return s.withModules(s.cachesIn(filepath.Join(host.tools, s.writerCache())))
 	case Read:
 		return s.withModules(s.cachesIn(filepath.Join(host.tools, readerCache)))
 	case Check:

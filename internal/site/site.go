@@ -23,10 +23,11 @@ type Site struct {
 	// Temp is $TMPDIR and Home is $HOME. Both are made for this site alone.
 	Temp, Home string
 
-	sites *Sites
-	use   Use
-	lease *lease
-	steps []deps.Step
+	sites   *Sites
+	use     Use
+	heldOut bool
+	lease   *lease
+	steps   []deps.Step
 	// venvs are the Python environments that were installed.
 	venvs    []string
 	services []*service
@@ -76,7 +77,7 @@ func (s *Site) confined(c Command, caches caches) sandbox.Command {
 	return sandbox.Command{
 		Args: c.Args, Dir: s.Dir, Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr,
 		Env:    slices.Concat(s.environment(c.Path), caches.env, s.serviceEnv(), c.Env),
-		Policy: s.policy(c, caches),
+		Policy: s.keepingHeldOutApart(s.policy(c, caches)),
 	}
 }
 
@@ -91,7 +92,7 @@ func (s *Site) Close() error {
 	if s.lease != nil {
 		err, s.lease = errors.Join(s.rememberGoVariants(), s.lease.release()), nil
 	}
-	return errors.Join(err, s.Tree.Release())
+	return errors.Join(err, s.wipeHeldOut(), s.Tree.Release())
 }
 
 // setUp adds to the bare worktree all that it needs apart from services.

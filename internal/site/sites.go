@@ -47,6 +47,9 @@ type Request struct {
 	// Extra are files or folders, relative to the project's root, that are copied
 	// from the user's checkout and never reach a snapshot.
 	Extra []string
+	// HeldOut asks for a worktree in which held-out tests are written or run, and Files are those of one test.
+	HeldOut bool
+	Files   []git.File
 }
 
 // Sites opens the sites of one repository. It is safe for concurrent use.
@@ -111,7 +114,7 @@ func (s *Sites) Redact(text []byte) []byte { return s.redactor.Redact(text) }
 // since mending that may be the very task.
 func (s *Sites) Open(ctx context.Context, req Request) (*Site, error) {
 	s.mu.Lock()
-	prepared := s.preparing[req.Use.pool()]
+	prepared := s.preparing[req.pool()]
 	s.mu.Unlock()
 	if prepared != nil && req.Use != Read {
 		// Waiting for that worktree is quicker than making another.
@@ -135,7 +138,7 @@ func (s *Sites) Open(ctx context.Context, req Request) (*Site, error) {
 func (s *Sites) Prepare(ctx context.Context, req Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	pool := req.Use.pool()
+	pool := req.pool()
 	if s.preparing[pool] != nil {
 		return
 	}
@@ -170,13 +173,16 @@ func (s *Sites) open(ctx context.Context, req Request) (*Site, error) {
 		acquire = s.pool.Acquire
 	}
 	acquired := wait.Announce(ctx, wait.Other, fmt.Sprintf("checking out %.7s in a worktree", req.Commit))
-	tree, err := acquire(ctx, req.Use.pool(), req.Commit)
+	tree, err := acquire(ctx, req.pool(), req.Commit)
 	acquired()
 	if err != nil {
 		return nil, err
 	}
-	site := &Site{Tree: tree, Dir: tree.Dir, sites: s, use: req.Use, precompiled: new(sync.Once)}
+	site := &Site{Tree: tree, Dir: tree.Dir, sites: s, use: req.Use, heldOut: req.HeldOut, precompiled: new(sync.Once)}
 	if err := site.setUp(ctx, req.Extra); err != nil {
+		return nil, errors.Join(err, site.Close())
+	}
+	if err := site.layOver(ctx, req.Files); err != nil {
 		return nil, errors.Join(err, site.Close())
 	}
 	return site, nil
