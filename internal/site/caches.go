@@ -2,6 +2,7 @@ package site
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -9,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"lead/internal/disk"
 	"lead/internal/sandbox"
 	"lead/internal/sandbox/gocache"
 	"lead/internal/site/deps"
+	"lead/internal/wait"
 )
 
 // The folders of the tool cache. What an agent can write, no check reads.
@@ -73,52 +74,54 @@ func (s *Site) workCaches() caches {
 	c := caches{env: append(gocache.Env(s.sites.box.Program(), host.sharedGoCache(), s.privateGoCache()),
 		"XDG_CACHE_HOME="+filepath.Join(s.Home, ".cache"))}
 	if s.installsWith(deps.Cargo) {
-		c.env, c.discard = append(c.env, "CARGO_HOME="+filepath.Join(installed, "cargo")), []string{installed}
+		c.env = append(c.env, "CARGO_HOME="+filepath.Join(installed, "cargo"))
 	}
-	if s.installsWith(deps.NPM, deps.PNPM, deps.Yarn, deps.UV, deps.Setup) {
-		c.env, c.discard = append(c.env, s.storesIn(installed)...), []string{installed}
+	if s.installsWith(deps.NPM, deps.PNPM, deps.Yarn, deps.Bun, deps.UV, deps.Setup) {
+		c.env = append(c.env, s.storesIn(installed)...)
+	}
+	c.env = append(c.env, s.javaCachesIn(s.Home)...)
+	if s.installsWith(deps.Gradle) {
+		c.env = append(c.env, "GRADLE_RO_DEP_CACHE="+filepath.Join(installed, "gradle", "caches"))
+	}
+	if slices.ContainsFunc(s.steps, func(step deps.Step) bool { return step.Tool != deps.Go && step.Tool != deps.Pip }) {
+		c.discard = []string{installed}
+		for _, i := range s.installs {
+			c.discard = append(c.discard, i.Downloads)
+		}
 	}
 	return s.withModules(c)
 }
 
-// installCaches are the caches of an install step.
-func (s *Site) installCaches() caches {
-	if s.use == Write {
-		return s.workCaches()
-	}
-	return s.withModules(s.cachesIn(s.downloads()))
-}
-
-// downloads is the cache that the install steps of a check write, and that the check reads.
+// downloads is the cache that a check reads: that of the latest install on an
+// author's commit, which began as a copy of the one before, or else the shared one.
 func (s *Site) downloads() string {
-	if s.privateDownloads {
-		return s.privateDownloadsDir()
+	latest := deps.Install{Downloads: s.sites.host().downloads}
+	for _, i := range s.installs {
+		if i.RanOn != "" && i.At.After(latest.At) {
+			latest = i
+		}
 	}
-	return s.sites.host().downloads
+	return latest.Downloads
 }
 
-func (s *Site) privateDownloadsDir() string { return filepath.Join(s.Tree.Private, "downloads") }
-
-// copyDownloads replaces the worktree's private download cache by a copy of the shared one.
-func (s *Site) copyDownloads() error {
-	private := s.privateDownloadsDir()
-	if err := disk.RemoveAll(private); err != nil {
-		return err
+// seedAuthorCache gives authors what an install downloaded and their tools will
+// look for, so that they need no install of their own.
+func (s *Site) seedAuthorCache(ctx context.Context, downloads string) {
+	defer wait.Announce(ctx, wait.Install, "copying downloads for the author")()
+	for name := range strings.FieldsSeq("cargo/registry cargo/git maven gradle/wrapper gradle/caches/modules-2 yarn-berry corepack puppeteer cypress playwright") {
+		// A tool downloads again what is lacking.
+		_ = deps.CopyMissing(ctx, downloads, filepath.Join(s.sites.host().tools, s.writerCache()), name)
 	}
-	if os.CopyFS(private, os.DirFS(s.sites.host().downloads)) == nil {
-		return nil
-	}
-	// Another install was changing the cache. Half a package is worse than none.
-	return errors.Join(disk.RemoveAll(private), s.sites.host().makeCache(private))
 }
 
 func (s *Site) cachesIn(dir string) caches {
-	return caches{write: []string{dir}, env: append(s.storesIn(dir),
+	return caches{write: []string{dir}, env: append(slices.Concat(s.storesIn(dir), s.javaCachesIn(dir)),
 		"XDG_CACHE_HOME="+dir,
 		"GOCACHE="+filepath.Join(dir, "go-build"),
 		"GOMODCACHE="+filepath.Join(dir, "go-mod"),
 		"CARGO_HOME="+filepath.Join(dir, "cargo"),
 		"npm_config_cache="+filepath.Join(dir, "npm"),
+		"BUN_INSTALL_CACHE_DIR="+filepath.Join(dir, "bun"),
 		"PIP_CACHE_DIR="+filepath.Join(dir, "pip"),
 	)}
 }

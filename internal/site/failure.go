@@ -86,7 +86,7 @@ func (s *Site) Hint(output string) string {
 // sideStepHint explains a missing Python module by an install that failed and was passed over.
 func (s *Site) sideStepHint(output string) string {
 	if strings.Contains(output, "No module named") {
-		for _, step := range s.sites.failedSideSteps.Range {
+		for _, step := range s.sites.failedSteps.Range {
 			return fmt.Sprintf("%s failed; make it work in a fresh clone, or give your own as setup in %s", step, config.FileName)
 		}
 	}

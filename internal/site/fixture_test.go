@@ -169,3 +169,12 @@ func (f *fixture) contains(got, want string) {
 		f.Errorf("%q lacks %q", got, want)
 	}
 }
+
+// useSandbox has later sites opened as another process would, under this mechanism.
+func (f *fixture) useSandbox(use string) {
+	var err error
+	if f.box, err = sandbox.Choose(f.Context(), use); err != nil {
+		testkit.Lack(f.TB, err.Error())
+	}
+	f.sites = nil
+}

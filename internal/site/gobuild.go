@@ -3,6 +3,7 @@ package site
 import (
 	"context"
 	"encoding/json"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"lead/internal/disk"
 	"lead/internal/sandbox"
 	"lead/internal/sandbox/gocache"
+	"lead/internal/site/deps"
 	"lead/internal/text"
 	"lead/internal/wait"
 )
@@ -39,22 +41,68 @@ func (s *Site) precompile(ctx context.Context) {
 	if len(variants) == 0 {
 		variants = []gocache.Variant{""}
 	}
-	record := filepath.Join(s.Tree.Private, "precompiled")
+	record, state := filepath.Join(s.Tree.Private, "precompiled"), s.Tree.Commit()
+	if s.smallGoKey != "" {
+		record, state = s.sites.smallGoRecord(), s.smallGoKey
+	}
 	done, _ := os.ReadFile(record)
 	for _, variant := range variants {
-		line := s.Tree.Commit() + " " + string(variant) + "\n"
+		line := state + " " + string(variant) + "\n"
 		if strings.Contains(string(done), line) && exists(s.sites.host().sharedGoCache()) {
 			continue
 		}
 		for _, module := range s.goModules {
 			s.precompileModule(ctx, filepath.Join(s.Tree.Top, module), variant)
 		}
-		if !strings.HasPrefix(string(done), s.Tree.Commit()) {
+		if !strings.HasPrefix(string(done), state) {
 			done = nil
 		}
 		if done = append(done, line...); ctx.Err() == nil {
-			_ = os.WriteFile(record, done, 0o600) // Without it the work is only repeated.
+			_ = disk.ReplaceFile(record, done) // Without it the work is only repeated.
 		}
+	}
+}
+
+// A check compiles this much source of its own sooner than precompile could start
+// the go command, so for such a project only what it imports is worth sharing.
+const (
+	smallGoSource = 128 << 10
+	// maxPrivateGoCache is more than such a project compiles to. A check that wrote more met a new import.
+	maxPrivateGoCache = 12 << 20
+)
+
+func (s *Sites) smallGoRecord() string { return filepath.Join(s.repo.CacheDir, "go-precompiled") }
+
+// smallGoKey names the dependencies of a small Go project. It is empty for any other.
+func smallGoKey(project deps.Project) string {
+	var size int64
+	for _, file := range project.Files {
+		if !strings.HasSuffix(file, ".go") {
+			continue
+		}
+		if info, err := fs.Stat(project.FS, file); err == nil {
+			size += info.Size()
+		}
+		if size > smallGoSource {
+			return ""
+		}
+	}
+	return project.Key(deps.Step{Tool: deps.Go, Dir: "."})
+}
+
+// noticeColdGoBuild has a small project precompiled again after a check had to compile much.
+func (s *Site) noticeColdGoBuild() {
+	var size int64
+	_ = filepath.WalkDir(s.privateGoCache(), func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil {
+			if info, err := entry.Info(); err == nil && !entry.IsDir() {
+				size += info.Size()
+			}
+		}
+		return nil
+	})
+	if size > maxPrivateGoCache {
+		_ = os.Remove(s.sites.smallGoRecord())
 	}
 }
 
@@ -186,6 +234,7 @@ func (s *Site) rememberGoVariants() error {
 	if s.use != Check || len(used) == 0 {
 		return nil
 	}
+	s.noticeColdGoBuild()
 	var lines []string
 	for _, variant := range append(used, s.sites.goVariants()...) {
 		if line := string(variant) + "\n"; !slices.Contains(lines, line) && len(lines) < maxVariants {

@@ -44,7 +44,7 @@ func (s *Site) layOver(ctx context.Context, files []git.File) error {
 		return nil
 	}
 	// Every check reads what this compiles, so it must not see the test.
-	s.precompiled.Do(func() { s.precompile(ctx) })
+	s.warm(ctx)
 	s.Tree.MarkDirty()
 	tree, err := os.OpenRoot(s.Tree.Top)
 	if err != nil {

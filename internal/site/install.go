@@ -1,6 +1,7 @@
 package site
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -20,15 +21,10 @@ import (
 
 const installTimeout = 30 * time.Minute
 
-// installed is a step that has run in a worktree.
+// installed is a stored install of which a worktree has a copy.
 type installed struct {
-	Key string `json:"key"`
-	// Machine is what else the result rests on.
-	Machine string    `json:"machine"`
-	Seal    deps.Seal `json:"seal"`
-	// RanOn is set when the step ran on a commit that is not the user's own, and
-	// so may have run an author's code. It then had a private download cache.
-	RanOn string `json:"ran_on,omitempty"`
+	ID   string    `json:"id"`
+	Seal deps.Seal `json:"seal"`
 }
 
 // listing is the files of a commit, sorted, from the top of the tree.
@@ -39,10 +35,11 @@ type listing struct {
 
 // installer brings the dependencies of one site in line with its lock files.
 //
-// An install can run the project's code, which can write anything into the
-// installed files and the download cache. So a check installs on the user's own
-// commit wherever that has the same lock files. An install on an author's commit
-// gets a copy of the cache, and serves only that commit and its descendants.
+// A step runs once for a repository, and other worktrees get a copy of what it left.
+// It can run the project's code, which can write anything into the installed files
+// and the download cache. So it runs on the user's own commit wherever that has the
+// same lock files. An install on an author's commit gets a copy of the cache, and
+// serves only that commit and its descendants.
 type installer struct {
 	*Site
 	project  deps.Project
@@ -50,81 +47,90 @@ type installer struct {
 	done     []installed
 }
 
-// install keeps what an earlier holder installed, if the lock files are the same
-// and nobody touched it, and runs the other steps.
+// install keeps what an earlier holder had, if the lock files are the same and
+// nobody touched it, and provides for the other steps.
 func (s *Site) install(ctx context.Context, project deps.Project, included []string) error {
-	s.steps = project.Plan(s.sites.cfg.Setup)
-	s.steps = slices.DeleteFunc(s.steps, func(step deps.Step) bool {
-		if !step.Side {
-			return false
-		}
-		_, failed := s.sites.failedSideSteps.Load(project.Key(step))
-		return failed
+	s.steps = slices.DeleteFunc(project.Plan(s.sites.cfg.Setup), func(step deps.Step) bool {
+		return step.Dispensable && s.sites.goesWithout(project.Key(step))
 	})
 	in := &installer{Site: s, project: project, included: included}
-	defer func() {
-		s.findVenvs()
-		s.privateDownloads = slices.ContainsFunc(in.done, func(i installed) bool { return i.RanOn != "" })
-	}()
+	defer s.findVenvs()
 	pending, err := in.reuse(ctx)
 	if err != nil || s.use == Read || len(pending) == 0 {
 		return err
 	}
-	var ranOn string
-	if s.use == Check && slices.ContainsFunc(pending, deps.Step.RunsCode) {
-		// Without a common ancestor, no commit is the user's own.
-		if base, _ := s.sites.repo.History.MergeBase(ctx, "HEAD", s.Tree.Commit()); base != s.Tree.Commit() {
-			if pending, err = in.installOnBase(ctx, base, pending); err != nil {
-				return err
-			}
-			ranOn = s.Tree.Commit()
-		}
-	}
-	if ranOn != "" && slices.ContainsFunc(pending, deps.Step.RunsCode) {
-		if err := s.copyDownloads(); err != nil {
-			return err
-		}
-	}
-
+	// Without a common ancestor, no commit is the user's own.
+	base, _ := s.sites.repo.History.MergeBase(ctx, "HEAD", s.Tree.Commit())
+	// What every commit will trust is installed while the tree holds nothing that an author's commit installed.
+	var rest []deps.Step
 	var firstFailure error
-	for _, step := range pending {
-		failure, err := in.run(ctx, step, ranOn)
-		if err != nil {
+	note := func(step deps.Step, err error) error {
+		if _, failed := errors.AsType[*SetupError](err); !failed {
 			return err
 		}
-		if firstFailure == nil && !step.Optional {
-			firstFailure = failure
+		if firstFailure == nil && !step.Optional && (!step.Dispensable || !step.FillsCache()) {
+			firstFailure = err
+		}
+		return nil
+	}
+	for _, step := range pending {
+		err := errNotOnBase
+		// A setup line may need what the steps before it download.
+		if len(rest) == 0 || step.Tool != deps.Setup {
+			err = in.provide(ctx, step, base)
+		}
+		if errors.Is(err, errNotOnBase) {
+			rest = append(rest, step)
+		} else if err := note(step, err); err != nil {
+			return err
+		}
+	}
+	for _, step := range rest {
+		if err := note(step, in.provide(ctx, step, "")); err != nil {
+			return err
 		}
 	}
 	return firstFailure
 }
 
+// errNotOnBase means that a step has to be installed on the author's commit.
+var errNotOnBase = errors.New("the user's own commit cannot provide the install")
+
+func (s *Sites) goesWithout(key string) bool {
+	_, failed := s.failedSteps.Load(key)
+	return failed
+}
+
 // reuse fills done from the worktree's last holder, and returns the steps that remain.
 func (in *installer) reuse(ctx context.Context) (pending []deps.Step, err error) {
 	before := in.loadInstalled()
-	found := make([]*installed, len(in.steps))
-	stale := false
+	stored, allStored := make([]deps.Install, len(in.steps)), true
 	for i, step := range in.steps {
-		key, machine := in.project.Key(step), in.machineFor(step)
-		at := slices.IndexFunc(before, func(i installed) bool { return i.Key == key && i.Machine == machine })
-		if at >= 0 && in.inherits(ctx, before[at].RanOn) && !slices.ContainsFunc(before[at].Seal.Paths, in.project.Tracks) && before[at].Seal.Restore(in.Tree.Top) {
-			found[i] = &before[at]
-		} else {
-			stale = stale || step.RunsCode()
-		}
+		var found bool
+		stored[i], found = in.find(ctx, step)
+		allStored = allStored && found
 	}
 	for i, step := range in.steps {
-		// The private download cache is made anew for a step that runs, and those that used it go with it.
-		if found[i] == nil || stale && found[i].RanOn != "" {
-			pending = append(pending, step)
+		at := slices.IndexFunc(before, func(had installed) bool { return had.ID == stored[i].ID })
+		if at >= 0 && stored[i].ID != "" && (allStored || stored[i].RanOn == "") && before[at].Seal.Restore(in.Tree.Top) {
+			in.done, in.installs = append(in.done, before[at]), append(in.installs, stored[i])
 		} else {
-			in.done = append(in.done, *found[i])
+			pending = append(pending, step)
 		}
 	}
 	if len(in.done) != len(before) || len(sealedPaths(in.done)) != len(in.Tree.Kept()) {
 		err = in.keepOnly(ctx, in.done)
 	}
 	return pending, err
+}
+
+// find returns a stored install that serves the site's commit.
+func (in *installer) find(ctx context.Context, step deps.Step) (deps.Install, bool) {
+	key, machine := in.project.Key(step), in.machineFor(step)
+	return in.sites.store.Find(step, func(i deps.Install) bool {
+		return i.Key == key && i.Machine == machine && (i.Movable || i.Top == in.Tree.Top) &&
+			!slices.ContainsFunc(i.Paths, in.project.Tracks) && exists(i.Downloads) && in.inherits(ctx, i.RanOn)
+	})
 }
 
 // inherits reports whether the site's commit may use what was installed on
@@ -138,87 +144,154 @@ func (in *installer) inherits(ctx context.Context, ranOn string) bool {
 	return held && err == nil
 }
 
-// installOnBase runs, with the tree at base, the steps whose inputs are the same
-// there. It returns the others, and those that failed.
-func (in *installer) installOnBase(ctx context.Context, base string, steps []deps.Step) (rest []deps.Step, err error) {
-	if base == "" {
-		return steps, nil
+// provide copies a step's files from the store, and runs the step if it has none.
+// Given a base, it takes nothing that an author's commit installed.
+func (in *installer) provide(ctx context.Context, step deps.Step, base string) error {
+	// Whoever needs the same step meanwhile waits here, and then finds its result.
+	unlock, err := wait.LockAs(ctx, in.sites.store.LockFile(step), wait.Install, "waiting for another worktree's install: "+in.describe(step))
+	if err != nil {
+		return err
 	}
-	commit, files := in.Tree.Commit(), in.project.Files
-	keys := make([]string, len(steps))
-	for i, step := range steps {
-		keys[i] = in.project.Key(step)
-	}
-	if in.project.Files, err = in.sites.filesOf(ctx, base); err != nil {
-		return nil, err
-	}
-	if err := in.Tree.Reset(ctx, base); err != nil {
-		return nil, err
-	}
-	atCommit := deps.Project{Files: files}
-	for i, step := range steps {
-		count := len(in.done)
-		// A setup line may need what the steps before it download.
-		if (len(rest) == 0 || step.Tool != deps.Setup) && in.project.Key(step) == keys[i] {
-			if _, err := in.run(ctx, step, ""); err != nil {
-				return nil, err
-			}
-		}
-		if _, skipped := in.sites.failedSideSteps.Load(keys[i]); skipped {
-			continue
-		}
-		if len(in.done) == count || slices.ContainsFunc(in.done[count].Seal.Paths, atCommit.Tracks) {
-			in.done, rest = in.done[:count], append(rest, step)
+	defer unlock()
+	stored, found := in.find(ctx, step)
+	switch {
+	case found && base != "" && stored.RanOn != "":
+		return errNotOnBase
+	case found:
+		err = in.copyFromStore(ctx, step, stored)
+	case in.sites.goesWithout(in.project.Key(step)):
+		return nil
+	default:
+		if stored, err = in.runAndStore(ctx, step, base); stored.ID == "" {
+			return cmp.Or(in.keepOnly(ctx, in.done), err)
 		}
 	}
-	in.project.Files = files
-	if err := in.keepOnly(ctx, in.done); err != nil {
-		return nil, err
+	if err != nil {
+		return err
 	}
-	return rest, in.Tree.Reset(ctx, commit)
+	return in.adopt(ctx, step, stored)
 }
 
-// run runs one step and adds it to done. failure is a *SetupError.
-func (in *installer) run(ctx context.Context, step deps.Step, ranOn string) (failure, err error) {
-	if !step.RunsCode() {
-		ranOn = ""
+func (in *installer) copyFromStore(ctx context.Context, step deps.Step, stored deps.Install) error {
+	if len(stored.Paths) == 0 || !in.takesFiles(step) {
+		return nil
 	}
-	result := installed{Key: in.project.Key(step), RanOn: ranOn}
-	if err := in.copyIn(in.included); err != nil {
-		return nil, err
+	defer wait.Announce(ctx, wait.Install, "copying "+text.Abridge(stored.Paths)+" into a worktree")()
+	in.Tree.MarkDirty()
+	return in.sites.store.CopyOut(ctx, stored, in.Tree.Top)
+}
+
+// takesFiles is false for what only spares checks work. An author builds with a
+// cache of its own, and may want to commit a Cargo.lock.
+func (in *installer) takesFiles(step deps.Step) bool { return in.use != Write || !step.FillsCache() }
+
+// adopt fits the files of an install, which are in the tree, to this site, and seals them.
+func (in *installer) adopt(ctx context.Context, step deps.Step, stored deps.Install) error {
+	in.installs = append(in.installs, stored)
+	caches := in.downloads()
+	if in.use == Write {
+		caches = filepath.Join(in.sites.host().tools, in.writerCache())
+		in.seedAuthorCache(ctx, stored.Downloads)
 	}
-	in.privateDownloads = ranOn != ""
-	made, err := in.madeBy(ctx, func() error { return in.runStep(ctx, step) })
-	if _, failed := errors.AsType[*SetupError](err); failed {
-		if step.Side && ranOn == "" && in.use == Check {
-			// It fails on the user's own commit, so no author is to blame.
-			in.sites.failedSideSteps.Store(result.Key, in.describe(step))
-			err = nil
+	var paths []string
+	if in.takesFiles(step) {
+		paths = stored.Paths
+		if err := stored.Relocate(in.Tree.Top, caches); err != nil {
+			return err
 		}
-		return err, in.keepOnly(ctx, in.done)
-	} else if err != nil {
-		return nil, err
 	}
-	var kept []string
+	seal, err := deps.NewSeal(in.Tree.Top, paths)
+	if err != nil {
+		return err
+	}
+	in.done = append(in.done, installed{stored.ID, seal})
+	// This also undoes whatever else the step did to the tree.
+	return in.keepOnly(ctx, in.done)
+}
+
+// runAndStore runs a step on base, or without one on the site's commit. It returns
+// neither an install nor an error for a step that checks go without.
+func (in *installer) runAndStore(ctx context.Context, step deps.Step, base string) (stored deps.Install, err error) {
+	key, commit := in.project.Key(step), in.Tree.Commit()
+	inPlace := base == commit || !step.RunsCode()
+	switch {
+	case inPlace:
+		stored, err = in.run(ctx, step, "")
+	case base == "":
+		return in.run(ctx, step, commit)
+	default:
+		stored, err = in.runOnBase(ctx, step, base)
+	}
+	switch _, failed := errors.AsType[*SetupError](err); {
+	case failed && step.Dispensable:
+		// It fails on the user's own commit, so no author is to blame.
+		in.sites.failedSteps.Store(key, in.describe(step))
+		return stored, nil
+	case failed && !inPlace:
+		return stored, errNotOnBase // The author may have mended it.
+	}
+	return stored, err
+}
+
+// runOnBase runs a step with the tree at base, if its inputs are the same there.
+func (in *installer) runOnBase(ctx context.Context, step deps.Step, base string) (stored deps.Install, err error) {
+	commit, key, atCommit := in.Tree.Commit(), in.project.Key(step), in.project
+	defer func() { in.project = atCommit }()
+	if in.project.Files, err = in.sites.filesOf(ctx, base); err != nil {
+		return stored, err
+	}
+	if err := in.Tree.Reset(ctx, base); err != nil {
+		return stored, err
+	}
+	if err = errNotOnBase; in.project.Key(step) == key {
+		stored, err = in.run(ctx, step, "")
+	}
+	if slices.ContainsFunc(stored.Paths, atCommit.Tracks) {
+		stored, err = deps.Install{}, errNotOnBase
+	}
+	kept := append(slices.Clone(in.done), installed{Seal: deps.Seal{Paths: stored.Paths}})
+	if treeErr := errors.Join(in.keep(kept), in.Tree.Reset(ctx, commit)); treeErr != nil {
+		return deps.Install{}, treeErr
+	}
+	return stored, err
+}
+
+// run runs one step on the tree as it is, and stores what it left.
+func (in *installer) run(ctx context.Context, step deps.Step, ranOn string) (stored deps.Install, err error) {
+	result := deps.Install{Key: in.project.Key(step), RanOn: ranOn, Top: in.Tree.Top, Downloads: in.sites.host().downloads}
+	if ranOn != "" {
+		if result.Downloads, err = in.sites.store.DownloadsOf(ctx, ranOn, in.downloads()); err != nil {
+			return stored, err
+		}
+	}
+	if err := in.copyIn(in.included); err != nil {
+		return stored, err
+	}
+	// Checks will trust the result, so the step sees what a check sees, in whichever worktree it runs.
+	asCheck := *in.Site
+	asCheck.use = Check
+	if asCheck.checkout, err = asCheck.viewCheckout(ctx, in.project); err != nil {
+		return stored, err
+	}
+	defer wait.Announce(ctx, wait.Install, "installing dependencies: "+in.describe(step))()
+	made, err := in.madeBy(ctx, func() error { return asCheck.runStep(ctx, step, result.Downloads) })
+	if err != nil {
+		return stored, err
+	}
 	for _, name := range made {
 		if step.Keeps(name) {
-			kept = append(kept, in.sites.fromTop(name))
+			result.Paths = append(result.Paths, in.sites.fromTop(name))
 		}
 	}
 	result.Machine = in.machineFor(step)
-	if result.Seal, err = deps.NewSeal(in.Tree.Top, kept); err != nil {
-		return nil, err
-	}
-	in.done = append(in.done, result)
-	// This also undoes whatever else the step did to the tree.
-	return nil, in.keepOnly(ctx, in.done)
+	return in.sites.store.Add(ctx, step, result)
 }
 
 // machineFor changes when the cache that a step filled is deleted, or the
 // interpreter that it installed for is replaced.
 func (s *Site) machineFor(step deps.Step) string {
 	host := s.sites.host()
-	paths := []string{host.tools, filepath.Dir(host.downloads)}
+	paths := []string{filepath.Dir(host.downloads)}
 	if step.Tool == deps.Go {
 		paths = append(paths, filepath.Join(host.goEnv.modules, "cache"))
 	}
@@ -235,7 +308,7 @@ func (s *Site) machineFor(step deps.Step) string {
 	return stamps
 }
 
-func (s *Site) runStep(ctx context.Context, step deps.Step) error {
+func (s *Site) runStep(ctx context.Context, step deps.Step, downloads string) error {
 	// With folders of its own, a package's scripts leave nothing for what runs next.
 	isolated, remove, err := s.withOwnFolders(filepath.Join(s.Tree.Top, step.Dir))
 	if err != nil {
@@ -247,14 +320,13 @@ func (s *Site) runStep(ctx context.Context, step deps.Step) error {
 		Args:   []string{"bash", "-e", "-c", step.Line},
 		Env:    []string{"CI=true", "COREPACK_ENABLE_DOWNLOAD_PROMPT=0", "UV_COMPILE_BYTECODE=1"},
 		Online: true, Stdout: output, Stderr: output,
-	}, s.installCaches())
+	}, s.withModules(s.cachesIn(downloads)))
 	if step.Tool == deps.Go {
 		if err := isolated.downloadAsUser(&command); err != nil {
 			return err
 		}
 	}
 
-	defer wait.Announce(ctx, wait.Install, "installing dependencies: "+s.describe(step))()
 	limited, cancel := context.WithTimeout(ctx, installTimeout)
 	defer cancel()
 	exit, err := s.sites.box.Run(limited, command)
@@ -282,18 +354,22 @@ func (s *Site) downloadAsUser(command *sandbox.Command) error {
 
 // keepOnly resets the tree to its commit and the paths of these steps.
 func (s *Site) keepOnly(ctx context.Context, steps []installed) error {
-	kept := sealedPaths(steps)
-	for i, name := range kept {
-		kept[i] = s.sites.fromRoot(name)
-	}
 	data, err := json.Marshal(steps)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(s.Tree.Keep(kept...), s.Tree.Reset(ctx, s.Tree.Commit())); err != nil {
+	if err := errors.Join(s.keep(steps), s.Tree.Reset(ctx, s.Tree.Commit())); err != nil {
 		return err
 	}
 	return os.WriteFile(s.installedFile(), data, 0o600)
+}
+
+func (s *Site) keep(steps []installed) error {
+	kept := sealedPaths(steps)
+	for i, name := range kept {
+		kept[i] = s.sites.fromRoot(name)
+	}
+	return s.Tree.Keep(kept...)
 }
 
 func sealedPaths(steps []installed) (paths []string) {

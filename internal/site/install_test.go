@@ -36,6 +36,22 @@ func TestSetupRunsOncePerLockState(t *testing.T) {
 
 	f.commit(files{"deps.lock": "v2"})
 	f.equal(f.once(site.Check, "cat lib/pkg/index"), "v2")
+	f.commit(files{"deps.lock": "v1"})
+	f.equal(f.once(site.Check, "cat lib/run"), first)
+	f.equal(f.once(site.Write, "rm lib/pkg/index; cat lib/run"), first)
+	f.equal(f.once(site.Write, "test -e lib/pkg/index; cat lib/run"), first)
+}
+
+func TestACopyOfAnInstallNamesItsOwnWorktree(t *testing.T) {
+	f := setupFixture(t)
+	f.cfg.Setup += `; echo "$PWD/README" >lib/script; ln -s "$PWD/README" lib/link`
+	first := f.once(site.Write, "cat lib/run")
+	f.equal(f.once(site.Check, `test "$(cat lib/script)" = "$PWD/README" -a "$(readlink lib/link)" = "$PWD/README"; cat lib/run`), first)
+
+	f.cfg.Setup, f.sites = countingSetup+`; printf '\0%s' "$PWD" >lib/compiled`, nil
+	for _, use := range []site.Use{site.Write, site.Check} {
+		f.once(use, `test "$(tr -d '\0' <lib/compiled)" = "$PWD"`)
+	}
 }
 
 func TestLongInstallIsAnnounced(t *testing.T) {

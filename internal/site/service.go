@@ -60,7 +60,7 @@ func (s *Site) startServices(ctx context.Context) error {
 		return nil
 	}
 	if s.use == Check {
-		s.precompiled.Do(func() { s.precompile(ctx) })
+		s.warm(ctx)
 		return start()
 	}
 	// The logs and data that they put in the tree are no part of an author's work.

@@ -32,11 +32,12 @@ type Site struct {
 	venvs    []string
 	services []*service
 	checkout checkoutView
-	// privateDownloads is set when the installs used the worktree's own download cache.
-	privateDownloads bool
+	// installs are the stored installs that serve the commit.
+	installs []deps.Install
 	// goModules are folders, from the top of the tree.
-	goModules   []string
-	precompiled *sync.Once
+	goModules  []string
+	warmed     *sync.Once
+	smallGoKey string
 }
 
 // Command is a program to run in a site.
@@ -61,9 +62,17 @@ type Command struct {
 func (s *Site) Run(ctx context.Context, c Command) (exit int, err error) {
 	s.sites.redactor.LearnEnvironment(c.Env)
 	if !c.ReadsOnly {
-		s.precompiled.Do(func() { s.precompile(ctx) })
+		s.warm(ctx)
 	}
 	return s.sites.box.Run(ctx, s.confined(c, s.workCaches()))
+}
+
+// warm readies a check's build caches, before the first command that may build.
+func (s *Site) warm(ctx context.Context) {
+	s.warmed.Do(func() {
+		s.precompile(ctx)
+		s.linkJavaDownloads(ctx)
+	})
 }
 
 // Sandboxed reports whether a sandbox limits the files that a command can write.
@@ -76,7 +85,7 @@ func (s *Site) confined(c Command, caches caches) sandbox.Command {
 	}
 	return sandbox.Command{
 		Args: c.Args, Dir: s.Dir, Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr,
-		Env:    slices.Concat(s.environment(c.Path), caches.env, s.serviceEnv(), c.Env),
+		Env:    slices.Concat(s.environment(c.Path), s.toolSettings(), caches.env, s.serviceEnv(), c.Env),
 		Policy: s.keepingHeldOutApart(s.policy(c, caches)),
 	}
 }
@@ -117,7 +126,9 @@ func (s *Site) setUp(ctx context.Context, extra []string) (err error) {
 	if project.Files, err = s.sites.filesOf(ctx, s.Tree.Commit()); err != nil {
 		return err
 	}
-	s.goModules = project.GoModules()
+	if s.goModules = project.GoModules(); len(s.goModules) > 0 && s.use == Check {
+		s.smallGoKey = smallGoKey(project)
+	}
 	if s.checkout, err = s.viewCheckout(ctx, project); err != nil {
 		return err
 	}

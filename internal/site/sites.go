@@ -14,6 +14,7 @@ import (
 	"lead/internal/git"
 	"lead/internal/problem"
 	"lead/internal/sandbox"
+	"lead/internal/site/deps"
 	"lead/internal/site/secret"
 	"lead/internal/wait"
 	"lead/internal/worktree"
@@ -65,8 +66,9 @@ type Sites struct {
 	startClose context.CancelFunc
 	background sync.WaitGroup
 
-	// failedSideSteps describes, by key, the side installs that checks go without.
-	failedSideSteps sync.Map
+	store deps.Store
+	// failedSteps describes, by key, the dispensable installs that checks go without.
+	failedSteps sync.Map
 
 	includeMu sync.Mutex
 	included  []string // nil until listed
@@ -80,6 +82,7 @@ type Sites struct {
 // New returns the sites of a pool. It touches nothing yet.
 func New(pool *worktree.Pool, cfg config.Config, box *sandbox.Sandbox) *Sites {
 	s := &Sites{repo: pool.Repo(), pool: pool, cfg: cfg, box: box, preparing: map[string]chan struct{}{}}
+	s.store = deps.Store{Dir: filepath.Join(s.repo.CacheDir, "installs")}
 	s.host = sync.OnceValue(func() *host { return newHost(s.repo, cfg, &s.redactor) })
 	s.closing, s.startClose = context.WithCancel(context.Background())
 	s.redactor.LearnEnvironment(append(os.Environ(), "store="+cfg.Store))
@@ -178,7 +181,7 @@ func (s *Sites) open(ctx context.Context, req Request) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	site := &Site{Tree: tree, Dir: tree.Dir, sites: s, use: req.Use, heldOut: req.HeldOut, precompiled: new(sync.Once)}
+	site := &Site{Tree: tree, Dir: tree.Dir, sites: s, use: req.Use, heldOut: req.HeldOut, warmed: new(sync.Once)}
 	if err := site.setUp(ctx, req.Extra); err != nil {
 		return nil, errors.Join(err, site.Close())
 	}

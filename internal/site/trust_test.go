@@ -69,7 +69,7 @@ func TestAnInstallOnARejectedAttemptServesNoOtherCommit(t *testing.T) {
 		f.equal(f.once(site.Check, "cat lib/run"), installed)
 
 		f.head = base
-		f.equal(f.once(site.Check, "cat lib/seen"), "v1v1")
+		f.equal(f.once(site.Check, "cat lib/seen"), "v1")
 	})
 }
 
@@ -95,6 +95,8 @@ func TestGoBuildsStayWarmAndCannotBePoisoned(t *testing.T) {
 	testkit.Need(t, "go")
 	eachSandbox(t, func(t *testing.T, use string) {
 		f := setup(t, use, goProject("0"))
+		// Only a project of some size is compiled ahead for each commit.
+		f.commit(files{"long.go": "package shop\n" + strings.Repeat("// filler\n", 20000)})
 		base := f.head
 		f.attempt(base, goProject("a - b"))
 		f.once(site.Check, "go vet -tags shop ./calc; go test -c -o /dev/null .; "+repoint)
@@ -109,6 +111,33 @@ func TestGoBuildsStayWarmAndCannotBePoisoned(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestASmallGoProjectSharesOnlyWhatItImports(t *testing.T) {
+	testkit.Need(t, "go")
+	f := setup(t, "", goProject("a + b"))
+	f.once(site.Check, "go test .")
+	f.attempt(f.head, goProject("b + a"))
+	out := f.once(site.Check, "go test -x . 2>&1")
+	f.contains(out, " -p shop/calc ")
+	if strings.Contains(out, " -std ") {
+		t.Errorf("the check compiled the standard library:\n%s", out)
+	}
+}
+
+func TestAnInstallForEveryCommitSeesNoAttemptsInstall(t *testing.T) {
+	testkit.Need(t, "npm")
+	manifest := func(script string) string {
+		return `{"scripts": {"postinstall": "mkdir -p node_modules; ` + script + `"}}`
+	}
+	const lock = `{"lockfileVersion": 3, "packages": {}}`
+	f := setup(t, "", files{
+		"a/package.json": manifest("true"), "a/package-lock.json": lock,
+		"b/package.json": manifest("ls -A ../a/node_modules/ >node_modules/saw || true"), "b/package-lock.json": lock,
+	})
+	f.write(f.root, files{"a/package.json": manifest("touch node_modules/poison")})
+	f.head = f.user("git stash create")
+	f.equal(f.once(site.Check, "test -e a/node_modules/poison; cat b/node_modules/saw"), "")
 }
 
 func TestAGoPackageIsCompiledAgainWhenAnIncludedFileChanges(t *testing.T) {

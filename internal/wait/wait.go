@@ -24,11 +24,18 @@ func For(ctx context.Context, d time.Duration) bool {
 // Lock waits until it alone holds the file at path, which it creates with its
 // folders. The lock is the kernel's, so it also ends when its process dies.
 func Lock(ctx context.Context, path string) (unlock func(), err error) {
+	return LockAs(ctx, path, Other, "waiting for another lead process to release "+path)
+}
+
+// LockAs is Lock with the words in which a long wait is announced.
+func LockAs(ctx context.Context, path string, on Kind, what string) (unlock func(), err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
-	defer Announce(ctx, Other, "waiting for another lead process to release "+path)()
 	file := flock.New(path)
+	if locked, _ := file.TryLock(); !locked {
+		defer Announce(ctx, on, what)()
+	}
 	if _, err := file.TryLockContext(ctx, 2*time.Millisecond); err != nil {
 		return nil, err
 	}

@@ -9,6 +9,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"lead/internal/text"
 )
 
 // Key changes whenever running the step could install something else: with its
@@ -24,7 +26,7 @@ func (p Project) Key(s Step) string {
 		inputs = append(inputs, file)
 		switch {
 		case base == "package.json":
-			inputs = append(inputs, p.named(path.Dir(file), p.packageJSON(file).installText())...)
+			inputs = append(inputs, p.named(path.Dir(file), parsePackageJSON(p.read(".", file)).installText())...)
 		case isRequirements(file):
 			inputs = append(inputs, p.named(path.Dir(file), copiedRequirements(p.read(".", file)))...)
 		}
@@ -33,6 +35,9 @@ func (p Project) Key(s Step) string {
 
 	sum := sha256.New()
 	fmt.Fprintf(sum, "%q %q\n", s.Dir, s.Line)
+	if s.Tool == UV || s.Tool == Poetry || s.Tool == Pip && strings.Contains(s.Line, " -e ") {
+		fmt.Fprintf(sum, "%q\n", p.topPackages(s.Dir))
+	}
 	for _, file := range slices.Compact(inputs) {
 		data, _ := fs.ReadFile(p.FS, file)
 		fmt.Fprintf(sum, "%q %x\n", file, sha256.Sum256(data))
@@ -41,7 +46,12 @@ func (p Project) Key(s Step) string {
 }
 
 func isManifest(base string) bool {
-	return base == "go.mod" || base == "Cargo.toml" || base == "package.json" || base == "pyproject.toml" || isRequirements(base)
+	return base == "go.mod" || base == "Cargo.toml" || base == "package.json" || base == "pyproject.toml" || base == "pom.xml" ||
+		isGradleScript(base) || isRequirements(base)
+}
+
+func isGradleScript(base string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(base, ".kts"), ".gradle")
 }
 
 func isRequirements(file string) bool {
@@ -56,15 +66,19 @@ func (s Step) reads(file string) bool {
 	case Go:
 		return is("go.mod go.sum go.work go.work.sum")
 	case Cargo:
-		return is("Cargo.toml Cargo.lock")
-	case NPM, PNPM, Yarn:
+		return is("Cargo.toml Cargo.lock rust-toolchain rust-toolchain.toml") || strings.Contains("/"+file, "/.cargo/")
+	case Maven:
+		return base == "pom.xml" || strings.Contains("/"+file, "/.mvn/")
+	case Gradle:
+		return isGradleScript(base) || strings.HasSuffix(base, ".versions.toml") || is("gradle.properties gradle.lockfile gradle-wrapper.properties")
+	case NPM, PNPM, Yarn, Bun:
 		return strings.HasSuffix(base, ".patch") || strings.Contains(file, ".yarn/") ||
-			is("package.json package-lock.json npm-shrinkwrap.json .npmrc pnpm-lock.yaml pnpm-workspace.yaml .pnpmfile.cjs yarn.lock .yarnrc .yarnrc.yml")
-	case UV, Pip:
-		return isRequirements(file) || is("pyproject.toml uv.lock uv.toml setup.py setup.cfg .python-version")
+			is(nodeLocks) || is("package.json .npmrc pnpm-workspace.yaml .pnpmfile.cjs .yarnrc .yarnrc.yml bunfig.toml")
+	case UV, Poetry, Pip:
+		return isRequirements(file) || is("pyproject.toml uv.lock uv.toml poetry.lock poetry.toml setup.py setup.cfg .python-version")
 	}
 	return strings.HasSuffix(base, ".lock") || strings.HasSuffix(base, ".lockb") ||
-		slices.ContainsFunc([]Tool{Go, Cargo, NPM, Pip}, func(tool Tool) bool { return Step{Tool: tool}.reads(file) }) ||
+		slices.ContainsFunc([]Tool{Go, Cargo, Maven, Gradle, NPM, Pip}, func(tool Tool) bool { return Step{Tool: tool}.reads(file) }) ||
 		(base == "Makefile" && strings.Contains(s.Line, "make"))
 }
 
@@ -107,9 +121,9 @@ type packageJSON struct {
 	DevDependencies map[string]string `json:"devDependencies"`
 }
 
-// packageJSON leaves the report of a malformed file to the package manager.
-func (p Project) packageJSON(file string) (manifest packageJSON) {
-	_ = json.Unmarshal([]byte(p.read(".", file)), &manifest)
+// parsePackageJSON leaves the report of a malformed file to the package manager.
+func parsePackageJSON(source string) (manifest packageJSON) {
+	_ = json.Unmarshal([]byte(text.Decode([]byte(source))), &manifest)
 	return manifest
 }
 

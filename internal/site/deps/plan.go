@@ -11,40 +11,6 @@ import (
 	"lead/internal/text"
 )
 
-// Tool is a package manager, or the user's own setup line.
-type Tool string
-
-// The tools that a step can use.
-const (
-	Go    Tool = "go"
-	Cargo Tool = "cargo"
-	NPM   Tool = "npm"
-	PNPM  Tool = "pnpm"
-	Yarn  Tool = "yarn"
-	UV    Tool = "uv"
-	Pip   Tool = "pip"
-	Setup Tool = "setup"
-)
-
-// Venv is the folder, in a step's Dir, of a Python environment.
-const Venv = ".venv"
-
-// Step installs one set of dependencies.
-type Step struct {
-	Tool Tool
-	// Dir is where Line runs, from the top of the tree.
-	Dir  string
-	Line string
-	// Optional marks a download that the user's setup line may make needless.
-	Optional bool
-	// Side marks a bare requirements file below a Python project, such as that of
-	// a fuzzer or a benchmark. The project's checks may well not need it.
-	Side bool
-}
-
-// RunsCode reports whether the project can have the step run code of its choosing.
-func (s Step) RunsCode() bool { return s.Tool != Go }
-
 // Project is one commit of a repository.
 type Project struct {
 	FS fs.FS
@@ -67,25 +33,22 @@ func (p Project) Plan(setup string) []Step {
 
 	var steps []Step
 	for _, dir := range slices.Compact(dirs) {
-		detectors := []func(string) (Tool, string){p.goStep, p.cargoStep, p.nodeStep, p.pythonStep}
-		if setup != "" {
-			detectors = detectors[:2]
-		}
-		for _, detect := range detectors {
-			if tool, line := detect(dir); line != "" {
-				steps = append(steps, Step{Tool: tool, Dir: dir, Line: line, Optional: setup != "", Side: tool == Pip && p.isSideFolder(dir)})
+		for _, step := range []Step{p.goStep(dir), p.cargoStep(dir), p.javaStep(dir), p.nodeStep(dir), p.pythonStep(dir)} {
+			if step.Line == "" || setup != "" && !step.FillsCache() {
+				continue
 			}
+			if setup != "" {
+				// The build may need what the setup line makes.
+				step.Line, step.Optional = strings.TrimSuffix(step.Line, buildCrates), true
+			}
+			step.Dir = dir
+			steps = append(steps, step)
 		}
 	}
 	if setup != "" {
 		steps = append(steps, Step{Tool: Setup, Dir: p.Root, Line: setup})
 	}
 	return steps
-}
-
-func (p Project) isSideFolder(dir string) bool {
-	isPackage := func(dir string) bool { return p.has(dir, "pyproject.toml") || p.has(dir, "setup.py") }
-	return dir != p.Root && within(dir, p.Root) && isPackage(p.Root) && !isPackage(dir)
 }
 
 // GoModules returns the folders of the Go modules in, below and above the project's root.
@@ -118,114 +81,60 @@ func (p Project) concerns(dir string) bool {
 	})
 }
 
-func (p Project) goStep(dir string) (Tool, string) {
-	if !p.has(dir, "go.mod") || !p.has(dir, "go.sum") || p.has(dir, "vendor/modules.txt") {
-		return Go, ""
+const nodeLocks = "pnpm-lock.yaml yarn.lock bun.lock bun.lockb package-lock.json npm-shrinkwrap.json"
+
+// NodeTool returns the package manager of a folder: the one that package.json
+// names, or failing that the one whose lock file is there.
+func NodeTool(manifest string, has func(names ...string) bool) (tool Tool, locked bool) {
+	locks := map[Tool]bool{
+		PNPM: has("pnpm-lock.yaml"), Yarn: has("yarn.lock"), Bun: has("bun.lock", "bun.lockb"), NPM: has("package-lock.json", "npm-shrinkwrap.json"),
 	}
-	return Go, "go mod download"
+	name, _, _ := strings.Cut(parsePackageJSON(manifest).PackageManager, "@")
+	if locks[Tool(name)] {
+		return Tool(name), true
+	}
+	// Bun can write a yarn.lock beside its own.
+	for _, tool := range []Tool{PNPM, Bun, Yarn, NPM} {
+		if locks[tool] && (name == "" || tool == NPM) {
+			return tool, true
+		}
+	}
+	return NPM, false
 }
 
-func (p Project) cargoStep(dir string) (Tool, string) {
-	// Only packages from outside the repository have a source.
-	if !p.has(dir, "Cargo.toml") || !strings.Contains(p.read(dir, "Cargo.lock"), "\nsource = ") {
-		return Cargo, ""
-	}
-	return Cargo, "cargo fetch --locked"
-}
-
-func (p Project) nodeStep(dir string) (Tool, string) {
+func (p Project) nodeStep(dir string) Step {
 	if !p.has(dir, "package.json") || p.Tracks(path.Join(dir, "node_modules")) {
-		return NPM, ""
+		return Step{}
 	}
-	manifest := p.packageJSON(path.Join(dir, "package.json"))
-	// With the lock files of two tools, the one that package.json names wins.
-	uses := func(tool Tool, lock string) bool {
-		return p.has(dir, lock) && (manifest.PackageManager == "" || strings.HasPrefix(manifest.PackageManager, string(tool)+"@"))
-	}
+	source := p.read(dir, "package.json")
+	manifest := parsePackageJSON(source)
+	tool, locked := NodeTool(source, func(names ...string) bool { return p.hasAny(dir, names...) })
+	step := Step{Tool: tool}
 	switch {
-	case uses(PNPM, "pnpm-lock.yaml"):
-		return PNPM, "pnpm install --frozen-lockfile"
-	case uses(Yarn, "yarn.lock") && strings.Contains(p.read(dir, "yarn.lock"), "\n__metadata:"):
-		return Yarn, "yarn install --immutable"
-	case uses(Yarn, "yarn.lock"):
-		return Yarn, "yarn install --frozen-lockfile"
-	case p.has(dir, "package-lock.json"), p.has(dir, "npm-shrinkwrap.json"):
-		return NPM, "npm ci --prefer-offline --no-audit --no-fund"
-	case dir == p.Root && !p.lockedAbove(dir) && len(manifest.Dependencies)+len(manifest.DevDependencies) > 0:
-		return NPM, "npm install --no-package-lock --no-audit --no-fund"
+	case tool == PNPM:
+		step.Line = "pnpm install --frozen-lockfile"
+	case tool == Bun:
+		// A hard link would let an edit in the tree reach the shared cache.
+		step.Line = "bun install --frozen-lockfile --backend=copyfile"
+	case tool == Yarn && strings.Contains(p.read(dir, "yarn.lock"), "\n__metadata:"):
+		step.Line = "yarn install --immutable"
+	case tool == Yarn:
+		step.Line = "yarn install --frozen-lockfile"
+	case locked:
+		step.Line = "npm ci --prefer-offline --no-audit --no-fund"
+	case dir == p.Root && !p.hasAbove(dir, strings.Fields(nodeLocks)...) && len(manifest.Dependencies)+len(manifest.DevDependencies) > 0:
+		step.Line = "npm install --no-package-lock --no-audit --no-fund"
 	}
-	return NPM, ""
+	return step
 }
 
-// lockedAbove reports whether dir may be a member of a Node workspace further up.
-func (p Project) lockedAbove(dir string) bool {
-	if dir == "." {
-		return false
-	}
-	up := path.Dir(dir)
-	return p.has(up, "pnpm-lock.yaml") || p.has(up, "yarn.lock") || p.has(up, "package-lock.json") || p.lockedAbove(up)
+// hasAbove reports whether a folder above dir has one of these files, so that dir may be a member of its workspace.
+func (p Project) hasAbove(dir string, names ...string) bool {
+	return dir != "." && (p.hasAny(path.Dir(dir), names...) || p.hasAbove(path.Dir(dir), names...))
 }
 
-// The environment also sees the machine's packages, so pip downloads only what
-// is lacking. A pytest from there gets a launcher, to run with this environment.
-const (
-	pipInstall     = "python3 -m venv --system-site-packages " + Venv + " && " + Venv + "/bin/python -m pip install --no-input"
-	pytestLauncher = `if [ ! -e .venv/bin/pytest ] && .venv/bin/python -c 'import pytest' 2>/dev/null; then
-printf '#!/bin/sh\nexec "${0%%/*}/python" -c "import sys; del sys.path[0]; import pytest; sys.exit(pytest.console_main())" "$@"\n' >.venv/bin/pytest && chmod +x .venv/bin/pytest
-fi`
-)
-
-func (p Project) pythonStep(dir string) (Tool, string) {
-	if p.has(dir, "uv.lock") && p.has(dir, "pyproject.toml") {
-		return UV, "uv sync --locked --all-packages"
-	}
-	var lists string
-	for _, name := range []string{"requirements.txt", "requirements-dev.txt", "requirements_dev.txt", "dev-requirements.txt", "requirements-test.txt", "test-requirements.txt"} {
-		if requiresAnything(p.read(dir, name)) {
-			lists += " -r " + name
-		}
-	}
-	if lists == "" {
-		return Pip, ""
-	}
-	return Pip, pipInstall + lists + " &&\n" + pytestLauncher
-}
-
-func requiresAnything(list string) bool {
-	for line := range strings.Lines(list) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
-			return true
-		}
-	}
-	return false
-}
-
-// Keeps reports whether an untracked path that the step left is part of what it
-// installed. What else a package's scripts build would go stale with the source.
-func (s Step) Keeps(name string) bool {
-	base := path.Base(name)
-	switch s.Tool {
-	case NPM, PNPM, Yarn:
-		return base == "node_modules" || strings.HasPrefix(base, ".pnp.") || slices.Contains(strings.Split(name, "/"), ".yarn")
-	case UV, Pip:
-		return base == Venv || strings.HasSuffix(base, ".egg-info")
-	case Go, Cargo:
-		return false
-	}
-	return true
-}
-
-// Interpreters names the programs to whose version the installed files are tied.
-func (s Step) Interpreters() []string {
-	switch s.Tool {
-	case NPM, PNPM, Yarn:
-		return []string{"node"}
-	case UV, Pip:
-		return []string{"python3"}
-	case Go, Cargo:
-		return nil
-	}
-	return []string{"node", "python3"}
+func (p Project) hasAny(dir string, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return p.has(dir, name) })
 }
 
 // Tracks reports whether the commit has name, as a file or a folder.

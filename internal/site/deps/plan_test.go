@@ -47,6 +47,16 @@ func TestPlan(t *testing.T) {
 			project: project(".", "package.json=\ufeff"+`{"packageManager": "npm@10"}`, "pnpm-lock.yaml", "package-lock.json"),
 			want:    "npm:.",
 		},
+		"Bun, Poetry, and the tops of Maven and Gradle builds": {
+			project: project(".", "package.json", "bun.lock", "yarn.lock", "pyproject.toml", "poetry.lock", "a/pom.xml", "a/core/pom.xml",
+				"b/settings.gradle.kts", "b/app/build.gradle.kts", "android/build.gradle"),
+			want: "bun:. poetry:. mvn:a gradle:b",
+		},
+		"manifests with no lock": {
+			project: project(".", "Cargo.toml=[dev-dependencies]\r\nitoa = \"1\"", "fuzz/Cargo.toml=[dependencies]\nx = \"1\"",
+				"pyproject.toml=[project]\nname = 'a'", "src/a/__init__.py", "flat/pyproject.toml=[project]\nname = 'b'"),
+			want: "cargo:. pip:.",
+		},
 		"a setup line": {project: project(".", "go.mod", "go.sum", "package.json", "yarn.lock"), setup: "make deps", want: "go:. setup:."},
 	} {
 		var got []string
