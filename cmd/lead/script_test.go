@@ -53,6 +53,8 @@ func suite(dir string) testscript.Params {
 func freshUser(env *testscript.Env) error {
 	home := filepath.Join(env.WorkDir, ".home")
 	env.Setenv("HOME", home)
+	// Scripted agents keep their files beside the repository.
+	env.Setenv("LEAD_SANDBOX_READ", env.WorkDir)
 	env.Setenv("LEAD_TOOL_CACHE", testkit.ToolCache())
 	env.Values[scriptTest{}] = env.T()
 	env.Vars = append(env.Vars, testkit.GitEnv()...)

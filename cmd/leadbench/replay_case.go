@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -65,7 +66,7 @@ func (r *replayer) replay(ctx context.Context, c commit, f form) (outcome, error
 	var stdout, stderr bytes.Buffer
 	agent := "bash " + text.ShellWord(filepath.Join(o.folder, "agent.sh")) + " " + text.ShellWord(r.log())
 	lead := sandbox.Trusted(ctx, r.clone.program, "run", id, "--json", "--attempts=1", "--agent-command="+agent)
-	lead.Dir, lead.Env, lead.Stdout, lead.Stderr = r.clone.repo, r.clone.env, &stdout, &stderr
+	lead.Dir, lead.Env, lead.Stdout, lead.Stderr = r.clone.repo, append(slices.Clone(r.clone.env), "LEAD_SANDBOX_READ="+o.folder), &stdout, &stderr
 	if err := lead.Run(); lead.ProcessState == nil || ctx.Err() != nil {
 		return o, cmp.Or(ctx.Err(), err)
 	}

@@ -51,6 +51,8 @@ type Process struct {
 	SameNetwork bool
 	// Starts names the agent programs that a shell line in Args may start.
 	Starts []string
+	// Named are the paths in a line that the user wrote, and Variables the names that it expands.
+	Named, Variables []string
 	// Poll, if set, is called often while the program runs and once after it,
 	// to read what it tells only in files.
 	Poll func()
@@ -92,8 +94,9 @@ func (c *Call) Run(ctx context.Context, p Process) (Exit, error) {
 	stderr := text.NewTail(stderrTail)
 	status, err := c.task.Site.Run(ctx, site.Command{
 		Args:   p.Args,
-		Env:    slices.Concat(p.Env, c.task.Env, g.Env()),
+		Env:    slices.Concat(c.task.Site.Withheld(p.Variables), p.Env, c.task.Env, g.Env()),
 		Read:   p.Read,
+		Named:  p.Named,
 		Path:   []string{g.Bin()},
 		Online: !p.SameNetwork,
 		Stdin:  p.Stdin,

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/fileutil"
 	"mvdan.cc/sh/v3/interp"
 	"mvdan.cc/sh/v3/syntax"
 
@@ -23,10 +25,12 @@ type ShellLine struct {
 	program string
 	// starts is the agent programs that it names.
 	starts []string
+	// words may be the paths of files that it needs, and variables are those that it expands.
+	words, variables []string
 }
 
-// ParseShellLine reads the value of --agent-command.
-func ParseShellLine(line string) (ShellLine, error) {
+// ParseShellLine reads the value of --agent-command, for the project at root.
+func ParseShellLine(root, line string) (ShellLine, error) {
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
 	if err != nil {
 		return ShellLine{}, problem.Input("the agent command is not valid shell: %w", err).Fix("check the quotes of --agent-command, or of agent_command in lead.yaml")
@@ -37,6 +41,7 @@ func ParseShellLine(line string) (ShellLine, error) {
 	var s ShellLine
 	var copied uint
 	for node := range syntax.Preorder(file) {
+		s.noteNeeds(root, node)
 		call, ok := node.(*syntax.CallExpr)
 		if !ok {
 			continue
@@ -54,6 +59,50 @@ func ParseShellLine(line string) (ShellLine, error) {
 		s.program = literal(call.Args[0])
 	}
 	return s, nil
+}
+
+// noteNeeds records the files and variables that a part of the line names.
+func (s *ShellLine) noteNeeds(root string, node syntax.Node) {
+	switch node := node.(type) {
+	case *syntax.Word:
+		// A path may also follow an option, or stand in a line for another shell.
+		value := literal(node)
+		parts := strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(" \t\n=;'\"", r) })
+		_, afterOption, _ := strings.Cut(value, "=")
+		for _, word := range slices.Compact(append(parts, value, afterOption)) {
+			if !filepath.IsAbs(word) {
+				// The user's copy of the script counts, since an author can edit the worktree's.
+				s.variables = append(s.variables, expandedBy(filepath.Join(root, word))...)
+			} else if !slices.Contains(s.words, word) {
+				s.words, s.variables = append(s.words, word), append(s.variables, expandedBy(word)...)
+			}
+		}
+	case *syntax.ParamExp:
+		if node.Param != nil {
+			s.variables = append(s.variables, node.Param.Value)
+		}
+	}
+}
+
+// expandedBy returns the variables that a file expands, if it is a shell script of up to 1 MB.
+func expandedBy(path string) (names []string) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 1<<20 {
+		return nil
+	}
+	source, _ := os.ReadFile(path)
+	if fileutil.Shebang(source) == "" && filepath.Ext(path) != ".sh" {
+		return nil
+	}
+	script, err := syntax.NewParser().Parse(bytes.NewReader(source), path)
+	if err != nil {
+		return nil
+	}
+	for node := range syntax.Preorder(script) {
+		if expansion, ok := node.(*syntax.ParamExp); ok && expansion.Param != nil {
+			names = append(names, expansion.Param.Value)
+		}
+	}
+	return names
 }
 
 func agentsNamed(words string) []string {
@@ -92,9 +141,9 @@ func (s ShellLine) Find(root string) error {
 }
 
 // Process returns the line as a process that gets the user's model keys, and
-// may start the agent programs that the line names.
+// the files, variables and agent programs that the line names.
 func (s ShellLine) Process() Process {
-	return Process{Args: []string{"bash", "-c", s.text, "agent-command"}, Env: ModelKeys().List(), Starts: s.starts}
+	return Process{Args: []string{"bash", "-c", s.text, "agent-command"}, Env: ModelKeys().List(), Named: s.words, Variables: s.variables, Starts: s.starts}
 }
 
 // NotStarted is the error for a line whose shell found nothing to run, or nil.

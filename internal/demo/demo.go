@@ -47,6 +47,7 @@ func Run(ctx context.Context, watch func(event.Event)) (root string, state *stat
 	}
 	cfg := config.Default()
 	cfg.Agent.Command = "bash " + text.ShellWord(filepath.Join(dir, "agent", "agent.sh"))
+	cfg.Sandbox.Read = []string{filepath.Join(dir, "agent")}
 	if _, err := sandbox.Choose(ctx, ""); err != nil {
 		cfg.Sandbox.Use = sandbox.None // Everything that runs here is bundled.
 	}

@@ -19,7 +19,7 @@ func (bubblewrap) name() string { return Bubblewrap }
 
 func (b bubblewrap) guarantees() Guarantees {
 	return Guarantees{
-		Files: true, Metadata: true, PrivateTemp: true, Discard: b.overlay,
+		Files: true, Names: true, Metadata: true, PrivateTemp: true, Discard: b.overlay,
 		Offline: true, Sockets: true, Signals: true, Daemons: true,
 	}
 }
@@ -29,10 +29,7 @@ func (b bubblewrap) confine(p Policy, _ *job) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	args := []string{
-		program, "--unshare-pid", "--as-pid-1", "--unshare-ipc", "--cap-drop", "ALL",
-		"--ro-bind", "/", "/", "--dev", "/dev", "--chmod", "1777", "/dev/shm", "--proc", "/proc",
-	}
+	args := []string{program, "--unshare-pid", "--as-pid-1", "--unshare-ipc", "--cap-drop", "ALL"}
 	if os.Getuid() == 0 {
 		for name := range rootCapabilities() {
 			args = append(args, "--cap-add", name)
@@ -41,40 +38,87 @@ func (b bubblewrap) confine(p Policy, _ *job) ([]string, error) {
 	if p.Offline {
 		args = append(args, "--unshare-net")
 	}
-	rules := p.rules()
-	return slices.Concat(args, b.privateTemp(rules), b.mounts(rules), []string{"--"}), nil
+	return slices.Concat(args, b.view(p), []string{"--"}), nil
 }
 
-// privateTemp gives the command a /tmp whose writes are forgotten. An overlay
-// shows what the machine's holds. The entries that the policy reaches into are
-// bound over it, so that they stay current and refuse writes.
-func (b bubblewrap) privateTemp(rules []rule) []string {
-	temp := machineTemp()
-	args := []string{"--tmpfs", temp}
-	if b.overlay {
-		args = []string{"--overlay-src", temp, "--tmp-overlay", temp}
+// view returns the mounts. A hidden folder is an empty one, which becomes
+// read-only once the mount points and links beneath it have been made.
+func (b bubblewrap) view(p Policy) []string {
+	rules := p.rules()
+	links := slices.DeleteFunc(p.links(), func(l link) bool {
+		return accessAt(rules, l.path) != hidden || Within(l.path, "/dev") || Within(l.path, "/proc")
+	})
+	root, empty := []string{"--ro-bind", "/", "/"}, []string(nil)
+	switch accessAt(rules, "/") {
+	case hidden:
+		root, empty = nil, []string{"/"}
+	case writable:
+		root = []string{"--bind", "/", "/"}
+	case readOnly, discarded:
 	}
-	args = append(args, "--chmod", "1777", temp)
+	temp, emptyInTemp := b.privateTemp(rules, links)
+	mounts, emptyElsewhere := b.mounts(rules)
 
-	bound := map[string]bool{}
-	for _, r := range rules {
-		rest, ok := strings.CutPrefix(r.Path, temp+"/")
-		name, _, _ := strings.Cut(rest, "/")
-		if entry := filepath.Join(temp, name); ok && !bound[entry] {
-			bound[entry] = true
-			args = append(args, "--ro-bind-try", entry, entry)
-		}
+	args := slices.Concat(root, []string{"--dev", "/dev", "--chmod", "1777", "/dev/shm", "--proc", "/proc"}, temp, mounts)
+	for _, l := range links {
+		args = append(args, "--dir", filepath.Dir(l.path), "--symlink", l.target, l.path)
+	}
+	for _, dir := range slices.Concat(empty, emptyInTemp, emptyElsewhere) {
+		args = append(args, "--remount-ro", dir)
 	}
 	return args
 }
 
-func (b bubblewrap) mounts(rules []rule) []string {
-	var args, remounts []string
+// privateTemp gives the command a /tmp whose writes are forgotten. The entries
+// that the policy reaches into refuse writes, as they would anywhere else.
+func (b bubblewrap) privateTemp(rules []rule, links []link) (args, empty []string) {
+	temp := machineTemp()
+	closed := accessAt(rules, temp) == hidden
+	args = []string{"--tmpfs", temp}
+	if b.overlay && !closed {
+		args = []string{"--overlay-src", temp, "--tmp-overlay", temp}
+	}
+	args = append(args, "--chmod", "1777", temp)
+
+	var paths []string
+	for _, r := range rules {
+		if r.Access != hidden || !closed {
+			paths = append(paths, r.Path)
+		}
+	}
+	for _, l := range links {
+		paths = append(paths, l.path)
+	}
+	done := map[string]bool{}
+	for _, path := range paths {
+		rest, ok := strings.CutPrefix(path, temp+"/")
+		name, _, deeper := strings.Cut(rest, "/")
+		entry := filepath.Join(temp, name)
+		switch {
+		case !ok || done[entry]:
+		case !closed:
+			args = append(args, "--ro-bind-try", entry, entry)
+		case deeper && accessAt(rules, entry) == hidden:
+			args, empty = append(args, "--tmpfs", entry), append(empty, entry)
+		}
+		done[entry] = true
+	}
+	return args, empty
+}
+
+func (b bubblewrap) mounts(rules []rule) (args, empty []string) {
+	temp := machineTemp()
 	for i, r := range rules {
 		if r.Access == discarded && !b.overlay {
 			r.Access = readOnly
 		}
+		if r.Access != hidden && accessAt(rules[:i], r.Path) == hidden {
+			// Left to itself, bubblewrap would close the way to a service that changes user.
+			args = append(args, "--dir", filepath.Dir(r.Path))
+		}
 		switch {
+		case r.Path == "/", r.Path == temp && r.Access != writable && (b.overlay || r.Access == hidden):
+			// These are in place already.
 		case r.Access == accessAt(rules[:i], r.Path) && r.Access != discarded:
 			// Each mount costs time, and this one would change nothing.
 		case r.Access == writable && Within(r.Path, "/dev"):
@@ -86,12 +130,10 @@ func (b bubblewrap) mounts(rules []rule) []string {
 		case r.Access == readOnly:
 			args = append(args, "--ro-bind-try", r.Path, r.Path)
 		case r.Dir:
-			args = append(args, "--tmpfs", r.Path)
-			// Mount points beneath it have to be made first.
-			remounts = append(remounts, "--remount-ro", r.Path)
+			args, empty = append(args, "--tmpfs", r.Path), append(empty, r.Path)
 		default:
 			args = append(args, "--ro-bind", os.DevNull, r.Path)
 		}
 	}
-	return append(args, remounts...)
+	return args, empty
 }

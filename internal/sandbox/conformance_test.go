@@ -187,13 +187,6 @@ func TestTempIsPrivate(t *testing.T) {
 	})
 }
 
-func TestSharedTempYieldsToWhatLiesInIt(t *testing.T) {
-	conform(t, files, func(b *bench) {
-		b.policy.SharedTemp = true
-		b.denies("echo x >checkout/file")
-	})
-}
-
 func TestOfflineStopsConnections(t *testing.T) {
 	conform(t, func(g Guarantees) bool { return g.Offline }, func(b *bench) {
 		if b.box.Name() == SandboxExec {

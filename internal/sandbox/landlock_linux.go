@@ -56,7 +56,7 @@ func (l landlock) confine(p Policy, j *job) ([]string, error) {
 	if p.Offline && l.abi < abiTCP {
 		return nil, errors.New("turning the network off needs bubblewrap, or Linux 6.7 or later")
 	}
-	j.Landlock = &landlockJob{Rules: p.sharedTempRules(), Offline: p.Offline}
+	j.Landlock = &landlockJob{Rules: p.rules(), Offline: p.Offline}
 	return nil, nil
 }
 
@@ -120,7 +120,7 @@ func (s ruleset) allow(rules []rule) error {
 		}
 	}
 
-	errs := []error{s.grantAround("/", readRights, unreadable)}
+	errs := []error{s.grantAround("/", readRights, unreadable), s.grant("/proc", readRights), s.grantAround("/dev", readRights, unreadable)}
 	for _, r := range rules {
 		if r.Access != hidden {
 			errs = append(errs, s.grantAround(r.Path, readRights, unreadable))

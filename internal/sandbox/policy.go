@@ -1,15 +1,18 @@
 package sandbox
 
 import (
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // Policy says what a command may touch. Whatever it does not name can be read
-// and not written.
+// and not written, so a policy that lists what is open hides "/". The devices
+// and /proc are always there.
 //
 // Each path is absolute and covers all that lies beneath it. The deepest path
 // decides; of two that are the same, the one in the later field. Symbolic links
@@ -22,10 +25,7 @@ type Policy struct {
 	// Discard takes writes and forgets them when the command ends.
 	Discard []string
 	Write   []string
-	// SharedTemp lets a command that has no /tmp of its own write the machine's,
-	// unless the policy names something in there.
-	SharedTemp bool
-	Offline    bool
+	Offline bool
 }
 
 type access int
@@ -42,6 +42,9 @@ type rule struct {
 	Access access
 	Dir    bool
 }
+
+// link is a symbolic link on the way to a path that a policy opens.
+type link struct{ path, target string }
 
 // rules resolves the policy's paths and sorts them, parents first.
 func (p Policy) rules() []rule {
@@ -60,13 +63,47 @@ func (p Policy) rules() []rule {
 	return slices.SortedFunc(maps.Values(byPath), func(a, b rule) int { return strings.Compare(a.Path, b.Path) })
 }
 
-// sharedTempRules is rules for a mechanism that cannot give a command its own /tmp.
-func (p Policy) sharedTempRules() []rule {
-	rules, temp := p.rules(), machineTemp()
-	if !p.SharedTemp || slices.ContainsFunc(rules, func(r rule) bool { return Within(r.Path, temp) }) {
-		return rules
+// Hides returns a function that reports whether the policy hides a real path.
+func (p Policy) Hides() func(path string) bool {
+	rules := p.rules()
+	return func(path string) bool {
+		return accessAt(rules, path) == hidden && !Within(path, "/dev") && !Within(path, "/proc")
 	}
-	return append(rules, rule{temp, writable, true})
+}
+
+// links returns the symbolic links that lead to the open paths.
+func (p Policy) links() []link {
+	var found []link
+	for _, path := range slices.Concat(p.Read, p.Discard, p.Write) {
+		for _, l := range linksOnTheWay(path) {
+			if !slices.Contains(found, l) {
+				found = append(found, l)
+			}
+		}
+	}
+	return found
+}
+
+// linksOnTheWay walks a path as the kernel does. It returns nothing for one that leads nowhere.
+func linksOnTheWay(path string) (links []link) {
+	const maxLinks = 40
+	at, rest := "/", strings.Split(path, "/")
+	for len(rest) > 0 {
+		next := filepath.Join(at, rest[0])
+		rest = rest[1:]
+		target, err := os.Readlink(next)
+		switch {
+		case errors.Is(err, syscall.EINVAL):
+			at = next
+			continue
+		case err != nil || len(links) == maxLinks:
+			return nil
+		case filepath.IsAbs(target):
+			at = "/"
+		}
+		links, rest = append(links, link{next, target}), append(strings.Split(target, "/"), rest...)
+	}
+	return links
 }
 
 // machineTemp is where /tmp really is.

@@ -29,6 +29,8 @@ const (
 type Guarantees struct {
 	// Files: only Policy.Write can be written, and Policy.Hide cannot be read.
 	Files bool `json:"files"`
+	// Names: what is hidden cannot be listed, nor told from what does not exist.
+	Names bool `json:"names"`
 	// Metadata: the modes and times of other files cannot be changed either.
 	Metadata bool `json:"metadata"`
 	// PrivateTemp: each command has a /tmp of its own.

@@ -38,7 +38,7 @@ func (seatbelt) confine(p Policy, _ *job) ([]string, error) {
 	if p.Offline {
 		profile.WriteString(seatbeltOffline)
 	}
-	for i, r := range p.sharedTempRules() {
+	for i, r := range p.rules() {
 		args = append(args, "-D", fmt.Sprintf("P%d=%s", i, r.Path))
 		read, write := "allow", "deny"
 		if r.Access == hidden {

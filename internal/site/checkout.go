@@ -14,12 +14,14 @@ import (
 	"lead/internal/site/deps"
 )
 
-// checkoutView is what a site sees of the user's checkouts. A check sees only the
-// toolchains in them, so that it cannot pass on a file that is in no commit.
+// checkoutView is what a site sees of the user's checkouts: only the toolchains in them.
+// So an agent finds no secret there, and a check cannot pass on a file that is in no commit.
 type checkoutView struct {
 	checkouts []string
 	// hidden is what cannot be read of them, and open the parts beneath that which can.
 	hidden, open []string
+	// apart lies beneath what is hidden, and has rules of its own.
+	apart []string
 	// path is PATH, and pythonPath what editable installs add to Python's search
 	// path. In both, the project's own folders are those of the worktree.
 	path, pythonPath []string
@@ -29,8 +31,7 @@ type checkoutView struct {
 
 // hides reports whether a real path is closed.
 func (v checkoutView) hides(path string) bool {
-	within := func(dir string) bool { return sandbox.Within(path, dir) }
-	return slices.ContainsFunc(v.hidden, within) && !slices.ContainsFunc(v.open, within)
+	return withinAny(path, v.hidden) && !withinAny(path, v.open) && !withinAny(path, v.apart)
 }
 
 // locate returns the checkout of a hidden folder and the folder's name in it, or "" for any other folder.
@@ -48,14 +49,11 @@ func (v checkoutView) locate(dir string) (top, name string) {
 // viewCheckout decides what the site sees, given the files of its commit.
 func (s *Site) viewCheckout(ctx context.Context, project deps.Project) (checkoutView, error) {
 	host, repo := s.sites.host(), s.sites.repo
-	if s.use != Check {
-		return checkoutView{path: host.path}, nil
-	}
 	v := checkoutView{checkouts: repo.Checkout.Worktrees()}
 	v.hidden = host.closedParts(v.checkouts, project)
 	for _, path := range slices.Concat([]string{host.home, repo.CommonDir, repo.CacheDir, host.tools}, host.read, host.write, host.linked()) {
 		if path = disk.RealPath(path); v.hides(path) && !slices.Contains(v.hidden, path) {
-			v.open = append(v.open, path)
+			v.apart = append(v.apart, path)
 		}
 	}
 	path, toolchains, err := s.searchPath(ctx, v, project)
@@ -82,7 +80,7 @@ func (s *Site) viewCheckout(ctx context.Context, project deps.Project) (checkout
 	return v, nil
 }
 
-// searchPath returns a check's PATH, and the parts of the checkouts that its programs need.
+// searchPath returns the site's PATH, and the parts of the checkouts that its programs need.
 func (s *Site) searchPath(ctx context.Context, v checkoutView, project deps.Project) (path, toolchains []string, err error) {
 	var last []string
 	for _, dir := range s.sites.host().path {
@@ -115,7 +113,7 @@ func (s *Site) searchPath(ctx context.Context, v checkoutView, project deps.Proj
 func (h *host) closedParts(checkouts []string, project deps.Project) (closed []string) {
 	for _, top := range checkouts {
 		switch {
-		case slices.ContainsFunc(slices.Concat(h.read, h.write), func(allowed string) bool { return disk.RealPath(allowed) == top }):
+		case h.names(top):
 		case top == disk.RealPath(h.home) || top == "/":
 			entries, _ := os.ReadDir(top)
 			for _, entry := range entries {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"lead/internal/sandbox"
+	"lead/internal/site/secret"
 )
 
 // pointsAtUsersFolders reports whether a variable would send a tool to the user's
@@ -15,7 +16,7 @@ import (
 func pointsAtUsersFolders(entry string) bool {
 	name, _, _ := strings.Cut(strings.ToUpper(entry), "=")
 	switch name {
-	case "OLDPWD", ToolCacheVariable,
+	case "OLDPWD", "PWD", "_", "HOME", "PATH", "PORT", "TMPPREFIX", ToolCacheVariable, ReadVariable,
 		"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX",
 		"XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR", "TMP", "TEMP", "TMPDIR",
 		"GOCACHE", "GOCACHEPROG", "GOMODCACHE", "GOPATH", "GOBIN", "GOTMPDIR",
@@ -38,6 +39,8 @@ func (s *Site) environment(firstOnPath []string) []string {
 		"PATH="+strings.Join(append(path, s.checkout.path...), ":"),
 		"HOME="+s.Home,
 		"TMPDIR="+s.Temp,
+		// Where zsh keeps here-documents. It does not look at TMPDIR.
+		"TMPPREFIX="+filepath.Join(s.Temp, "zsh"),
 		"PWD="+s.Dir,
 		"PORT="+strconv.Itoa(s.lease.port),
 		"GOPATH="+filepath.Join(s.Home, "go"),
@@ -55,6 +58,17 @@ func (s *Site) environment(firstOnPath []string) []string {
 		}
 		if len(entries) > 0 {
 			env = append(env, name+"="+strings.Join(entries, ":"))
+		}
+	}
+	return env
+}
+
+// Withheld returns those of the named variables that a site does not pass by itself,
+// apart from the plain credentials, which only sandbox.env passes.
+func (s *Site) Withheld(names []string) (env []string) {
+	for _, name := range s.sites.host().withheld {
+		if value := os.Getenv(name); slices.Contains(names, name) && !secret.IsCredential(name, value) {
+			env = append(env, name+"="+value)
 		}
 	}
 	return env

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"lead/internal/config"
 	"lead/internal/disk"
@@ -48,9 +49,9 @@ func (s *Site) setupError(what string, output *text.Tail, fix string) error {
 
 var (
 	denial       = text.Pattern(`(?i)read-only file system|permission denied|operation not permitted|EROFS|EACCES|EPERM`)
-	absence      = text.Pattern(`(?i)no such file|not found|cannot find|can't (open|cd)|does not exist|ENOENT`)
+	absence      = text.Pattern(`(?i)no such file|not found|cannot find|can't (open|cd)|cannot open|does not exist|ENOENT`)
 	unreachable  = text.Pattern(`(?i)unreachable|connect|resol(ve|ution)|dial (tcp|udp)|ENETUNREACH|EAI_AGAIN|ENOTFOUND|urlopen error`)
-	absolutePath = text.Pattern(`(?:^|[\s'"‘(])(/[^\s'"’:,)]+)`)
+	absolutePath = text.Pattern(`(?:^|[\s'"‘(]|unix://)(/[^\s'"’:,)]+)`)
 )
 
 // Hint explains the output of a failed command if the sandbox may be the cause,
@@ -65,7 +66,7 @@ func (s *Site) Hint(output string) string {
 			return fmt.Sprintf("the sandbox hides %s; to allow it, add it to sandbox.read in %s", path, config.FileName)
 		}
 	}
-	if hint := cmp.Or(s.checkoutHint(output), s.sideStepHint(output)); hint != "" {
+	if hint := cmp.Or(s.checkoutHint(output), s.sideStepHint(output), s.hiddenHint(output)); hint != "" {
 		return hint
 	}
 	if path := s.deniedPath(output); path != "" && !strings.HasPrefix(path, "/dev/tcp/") && s.sites.box.Guarantees().Files {
@@ -77,10 +78,60 @@ func (s *Site) Hint(output string) string {
 	if !s.sites.cfg.Sandbox.Network && unreachable().MatchString(output) {
 		return "the network is off; to allow it, set sandbox.network to true in " + config.FileName
 	}
-	if at := slices.IndexFunc(host.withheld, func(name string) bool { return strings.Contains(output, name) }); at >= 0 {
-		return fmt.Sprintf("$%s is withheld as a credential; to pass it, add it to sandbox.env in %s", host.withheld[at], config.FileName)
+	return s.VariableHint(output)
+}
+
+// VariableHint names the setting that passes a withheld variable, if the text mentions one.
+func (s *Site) VariableHint(said string) string {
+	for word := range strings.FieldsFuncSeq(said, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		if len(word) > 2 && slices.Contains(s.sites.host().withheld, word) {
+			return fmt.Sprintf("$%s is withheld by the sandbox; to pass it, add it to sandbox.env in %s", word, config.FileName)
+		}
 	}
 	return ""
+}
+
+// hiddenHint explains a failure to open something that exists outside the sandbox.
+func (s *Site) hiddenHint(output string) string {
+	if !s.Sandboxed() {
+		return ""
+	}
+	home := s.sites.host().home
+	hides := s.policy(Command{}, s.workCaches()).Hides()
+	hidden := func(path string) bool {
+		return exists(path) && hides(disk.RealPath(path)) && !sandbox.Within(home, path) && !sandbox.Within(s.Tree.Top, path) && path != "/tmp"
+	}
+	for line := range strings.Lines(output) {
+		denied := denial().MatchString(line)
+		if !denied && !absence().MatchString(line) {
+			continue
+		}
+		for _, path := range pathsIn(text.Clip(line, 2000)) {
+			inHome, private := strings.CutPrefix(path, s.Home+"/")
+			if private {
+				path = filepath.Join(home, inHome)
+			}
+			switch {
+			case s.owns(path):
+			case hidden(path):
+			case !denied && !private && hidden(filepath.Dir(path)):
+				path = filepath.Dir(path)
+			default:
+				continue
+			}
+			return fmt.Sprintf("the sandbox hides %s; to allow it, add it to sandbox.read in %s, or to sandbox.write if it is written", text.Line(path, 200), config.FileName)
+		}
+	}
+	return ""
+}
+
+// pathsIn returns what may be absolute paths in a message, which does not tell whether a space ends one.
+func pathsIn(line string) (paths []string) {
+	for _, match := range absolutePath().FindAllStringSubmatchIndex(line, 8) {
+		rest := line[match[2]:]
+		paths = append(paths, filepath.Clean(rest[:strings.IndexAny(rest+"\n", wordEnds[1:])]), filepath.Clean(line[match[2]:match[3]]))
+	}
+	return paths
 }
 
 // sideStepHint explains a missing Python module by an install that failed and was passed over.
@@ -98,7 +149,10 @@ func (s *Site) checkoutHint(output string) string {
 	if !s.Sandboxed() {
 		return ""
 	}
-	const why = "a check sees only the commit, and not the files in your checkout"
+	why := "an agent sees only its worktree, and not the files in your checkout"
+	if s.use == Check {
+		why = "a check sees only the commit, and not the files in your checkout"
+	}
 	for line := range strings.Lines(output) {
 		if s.checkout.editable && strings.Contains(line, "No module named") {
 			return why + ", to which an editable Python install points; install the project with setup in " + config.FileName

@@ -206,7 +206,7 @@ func (s *Site) runCompiler(ctx context.Context, dir string, env, args []string) 
 	shared := filepath.Dir(host.sharedGoCache())
 	c := s.withModules(caches{write: []string{shared}, env: []string{"GOCACHE=" + host.sharedGoCache()}})
 	policy := isolated.policy(Command{}, c)
-	policy.Read, policy.Write, policy.SharedTemp = append(policy.Read, s.Tree.Top), []string{isolated.Temp, isolated.Home, shared}, false
+	policy.Read, policy.Write = append(policy.Read, s.Tree.Top), []string{isolated.Temp, isolated.Home, shared}
 	trusted := slices.DeleteFunc(slices.Clone(s.checkout.path), s.owns)
 
 	var out strings.Builder

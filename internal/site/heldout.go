@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 
 	"lead/internal/git"
-	"lead/internal/sandbox"
 )
 
 // Held-out tests are written and run in worktrees that serve nothing else, and
@@ -84,19 +83,4 @@ func (s *Site) wipeHeldOut() error {
 	s.heldOut = false
 	s.Tree.MarkDirty()
 	return s.Tree.Reset(context.Background(), s.Tree.Commit())
-}
-
-// keepingHeldOutApart closes every other worktree to a command, and the
-// examiner's and the authors' caches to each other.
-func (s *Site) keepingHeldOutApart(p sandbox.Policy) sandbox.Policy {
-	theirs := examinerCache
-	if s.heldOut && s.use == Write {
-		theirs = authorCache
-	}
-	p.Hide = append(p.Hide, s.sites.pool.Dir(), filepath.Join(s.sites.host().tools, theirs))
-	if p.Read = append(p.Read, s.Tree.GitDir); s.use == Read {
-		p.Read = append(p.Read, s.Tree.Top)
-	}
-	p.SharedTemp = p.SharedTemp && !s.heldOut
-	return p
 }

@@ -8,23 +8,32 @@ import (
 	"strings"
 
 	"lead/internal/config"
+	"lead/internal/disk"
 	"lead/internal/git"
 	"lead/internal/sandbox"
 	"lead/internal/site/secret"
+	"lead/internal/site/toolchain"
 )
 
 // ToolCacheVariable names the folder for build and download caches. By default
 // it lies beside the worktrees, and all of a user's repositories share it.
 const ToolCacheVariable = "LEAD_TOOL_CACHE"
 
+// ReadVariable adds to sandbox.read the paths that belong to one machine and not
+// in the project's settings. They are separated as in PATH.
+const ReadVariable = "LEAD_SANDBOX_READ"
+
 // host is what all sites take from the user's machine and settings.
 type host struct {
 	home string
-	// env is what passes of the environment; withheld names the credentials that do not.
+	// env is what passes of the environment; withheld names the variables that do not.
 	env, withheld []string
 	path          []string
-	// credentials are hidden. protected is read-only wherever it lies.
-	credentials, protected []string
+	// closed are the folders that hold the user's files. Beneath them, shared is
+	// what the system and the lead provide, and toolchains what the user installed.
+	closed, shared, toolchains []string
+	// credentials stay hidden also in a folder that is open.
+	credentials []string
 	// read and write are what lead.yaml allows.
 	read, write []string
 	// tools holds the caches, and scratch each site's home and temporary folder.
@@ -49,24 +58,68 @@ func newHost(repo *git.Repo, cfg config.Config, redactor *secret.Redactor) *host
 	h.editableDirs, h.editableFinders = findEditableInstalls(h.path, h.home)
 	h.downloads = filepath.Join(repo.CacheDir, "downloads", "shared")
 	h.read, h.write = h.resolve(repo.Root, cfg.Sandbox.Read), h.resolve(repo.Root, cfg.Sandbox.Write)
+	h.read = append(h.read, h.resolve(repo.Root, slices.DeleteFunc(filepath.SplitList(os.Getenv(ReadVariable)), func(name string) bool { return name == "" }))...)
 	h.goEnv, h.cargoConfig = readGoEnv(h.home), findCargoConfig(h.home, repo.CacheDir)
 
 	usual := slices.Concat(secret.Files(h.home, os.Getenv), secret.ProjectFiles(repo.Top), secret.ProjectFiles(repo.Root), []string{h.npmrc()})
 	for _, path := range usual {
-		if h.allows(path) {
+		if h.allows(path, repo.Top) {
 			learnFiles(redactor, path)
 		} else {
 			h.credentials = append(h.credentials, path)
 		}
 	}
 
-	lines := append(slices.Clone(h.env), cfg.Agent.Command, cfg.Notify)
-	for _, agent := range cfg.Roles {
-		lines = append(lines, agent.Command)
-	}
-	h.protected = slices.Concat([]string{h.home, repo.Top, repo.CommonDir, repo.CacheDir, h.tools}, namedInTemp(lines))
 	h.homeFiles = h.planHome()
+	h.closed = slices.DeleteFunc([]string{"/", h.home, repo.CommonDir, os.Getenv("XDG_RUNTIME_DIR")}, func(dir string) bool { return !filepath.IsAbs(dir) || h.names(dir) })
+	h.shared = slices.Concat(toolchain.System(), objectFolders(repo.ObjectsDir()), []string{repo.CacheDir, h.tools})
+	h.toolchains = h.findToolchains()
 	return h
+}
+
+// findToolchains returns what the programs on PATH need, and what their settings name.
+func (h *host) findToolchains() []string {
+	finder := toolchain.NewFinder(h.home)
+	for _, dir := range h.path {
+		finder.AddSearchPath(dir)
+	}
+	for _, entry := range h.env {
+		name, value, _ := strings.Cut(entry, "=")
+		if secret.IsToolSetting(name) {
+			finder.AddSetting(value)
+		} else if strings.HasSuffix(name, "_HOME") || strings.HasSuffix(name, "ROOT") {
+			finder.AddPrefix(value)
+		}
+	}
+	for _, file := range h.homeFiles {
+		finder.AddSettingsFile(file.content)
+	}
+	finder.AddPythonSources(h.editableDirs, h.editableFinders)
+	// Cargo may find its settings by walking up from the worktree.
+	return slices.Concat(finder.Paths(), h.linked(), []string{filepath.Join(h.home, ".cargo", "config.toml")})
+}
+
+// objectFolders returns a folder of git objects, and those that it borrows from.
+func objectFolders(objects string) []string {
+	dirs := []string{objects}
+	for i := 0; i < len(dirs); i++ {
+		alternates, _ := os.ReadFile(filepath.Join(dirs[i], "info", "alternates"))
+		for line := range strings.Lines(string(alternates)) {
+			dir := strings.TrimSpace(line)
+			if !filepath.IsAbs(dir) {
+				dir = filepath.Join(dirs[i], dir)
+			}
+			if dir = disk.RealPath(dir); filepath.Base(dir) == "objects" && !slices.Contains(dirs, dir) {
+				dirs = append(dirs, dir)
+			}
+		}
+	}
+	return dirs
+}
+
+// names reports whether the settings open this very folder.
+func (h *host) names(dir string) bool {
+	return slices.ContainsFunc(slices.Concat(h.read, h.write), func(allowed string) bool { return disk.RealPath(allowed) == disk.RealPath(dir) })
 }
 
 // resolve reads the paths of lead.yaml: absolute, from the home folder or from the project's root.
@@ -84,30 +137,12 @@ func (h *host) resolve(root string, names []string) []string {
 	return paths
 }
 
-// allows reports whether lead.yaml opens a path that is hidden by default.
-// Naming the whole home folder does not.
-func (h *host) allows(path string) bool {
+// allows reports whether the settings open a credential. Naming the whole home
+// folder does not, nor does naming a folder above the checkout.
+func (h *host) allows(path, checkout string) bool {
 	return slices.ContainsFunc(slices.Concat(h.read, h.write), func(allowed string) bool {
-		return sandbox.Within(path, allowed) && !sandbox.Within(h.home, allowed)
+		return sandbox.Within(path, allowed) && !sandbox.Within(h.home, allowed) && !sandbox.Within(filepath.Dir(checkout), allowed)
 	})
-}
-
-// namedInTemp returns the paths in /tmp that shell lines or variables name, such
-// as an agent's script. The policy lists them, which keeps them in view and unchanged.
-func namedInTemp(lines []string) []string {
-	var paths []string
-	for _, line := range lines {
-		if !strings.Contains(line, "/tmp/") {
-			continue
-		}
-		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()<>=:,'\"", r) }) {
-			if strings.HasPrefix(word, "/tmp/") {
-				entry, _, _ := strings.Cut(strings.TrimPrefix(word, "/tmp/"), "/")
-				paths = append(paths, "/tmp/"+entry)
-			}
-		}
-	}
-	return slices.DeleteFunc(paths, func(path string) bool { return filepath.Clean(path) == "/tmp" })
 }
 
 func exists(path string) bool {

@@ -211,6 +211,7 @@ func TestCargo(t *testing.T) {
 	f := setup(t, strictest(), nil)
 	t.Setenv("RUSTUP_HOME", rustup)
 	t.Setenv(site.ToolCacheVariable, f.home+"/tools")
+	f.cfg.Sandbox.Read = []string{"~/tax"}
 	f.write(f.home+"/tax", files{"Cargo.toml": "[package]\nname = \"tax\"\nversion = \"1.0.0\"\n", "src/lib.rs": "pub const RATE: u8 = 20;"})
 	f.write(f.root, files{
 		"Cargo.toml":  "[package]\nname = \"shop\"\nversion = \"1.0.0\"\nedition = \"2021\"\n[dependencies]\ntax = { git = \"file://" + f.home + "/tax\" }\n",

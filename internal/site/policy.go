@@ -6,46 +6,62 @@ import (
 
 	"lead/internal/disk"
 	"lead/internal/sandbox"
+	"lead/internal/site/toolchain"
 )
 
+// policy closes the whole machine, and opens what the command needs.
 func (s *Site) policy(c Command, caches caches) sandbox.Policy {
-	host := s.sites.host()
+	host, repo := s.sites.host(), s.sites.repo
 	granted := slices.Concat(c.Read, c.Write)
-	hide := slices.DeleteFunc(slices.Clone(host.credentials), func(path string) bool { return slices.Contains(granted, path) })
+	credentials := slices.DeleteFunc(slices.Clone(host.credentials), func(path string) bool { return slices.Contains(granted, path) })
+	// What an author left outside its commit is as uncommitted as the user's files.
+	own := []string{repo.StateDir, host.scratch, s.sites.pool.Dir()}
+	for _, name := range []string{authorCache, readerCache, examinerCache} {
+		own = append(own, filepath.Join(host.tools, name))
+	}
 	// These are writable anyway, and an earlier command could have made one a link to elsewhere.
 	write := slices.DeleteFunc(slices.Clone(c.Write), s.inScratch)
 
 	p := sandbox.Policy{
-		Read:    slices.Concat(host.protected, slices.DeleteFunc(slices.Clone(s.checkout.path), s.needsNoRule), host.read, c.Read, c.Path),
-		Hide:    append(hide, s.sites.repo.StateDir, host.scratch),
+		Read: slices.Concat(
+			host.shared, slices.DeleteFunc(slices.Clone(host.toolchains), s.inCheckout), s.checkout.open,
+			s.namedFiles(c, slices.Concat(credentials, own)), []string{s.Tree.Top, s.Tree.GitDir, s.Tree.Private},
+			host.read, c.Read, c.Path),
+		Hide:    slices.Concat(host.closed, s.checkout.hidden, credentials, own),
 		Discard: caches.discard,
 		Write:   slices.Concat([]string{s.Temp, s.Home}, s.serviceDirs(), caches.write, host.write, write),
-		// SPECs often send output to /tmp by name. An agent can be told to use $TMPDIR.
-		SharedTemp: s.use == Check,
-		Offline:    !s.sites.cfg.Sandbox.Network && !c.Online,
-	}
-	if s.use == Check {
-		// What an author left outside its commit is as uncommitted as the user's files.
-		p.Hide = slices.Concat(p.Hide, s.checkout.hidden, []string{s.sites.pool.Dir(), filepath.Join(host.tools, authorCache)})
-		p.Read = slices.Concat(p.Read, s.checkout.open, []string{s.Tree.Top, s.Tree.GitDir})
-	}
-	// Landlock cannot keep a folder writable around a read-only part.
-	if s.sites.box.Name() == sandbox.Landlock {
-		p.Read = slices.DeleteFunc(p.Read, s.owns)
-	}
-	if s.use != Check {
-		p.Read = append(p.Read, namedInTemp(c.Args)...)
+		Offline: !s.sites.cfg.Sandbox.Network && !c.Online,
 	}
 	if s.mayWrite(c) {
 		p.Write = append(p.Write, s.Tree.Top)
 	}
+	// Landlock cannot keep a folder writable around a read-only part.
+	if s.sites.box.Name() == sandbox.Landlock {
+		p.Read = slices.DeleteFunc(p.Read, func(path string) bool { return s.owns(path) && path != s.Tree.Top })
+	}
 	return p
 }
 
-// needsNoRule reports whether making a folder on PATH read-only would
-// open a part of the user's checkout, or close a part of the worktree.
-func (s *Site) needsNoRule(dir string) bool {
-	return s.owns(dir) || len(s.checkout.hidden) > 0 && s.checkout.hides(disk.RealPath(dir))
+// namedFiles returns the regular files that a command's line names, with the
+// toolchains behind those that are programs. Naming a file opens nothing in closed.
+func (s *Site) namedFiles(c Command, closed []string) []string {
+	finder := toolchain.NewFinder(s.sites.host().home)
+	for _, name := range slices.Concat(c.Args[:min(1, len(c.Args))], c.Named) {
+		// A link in the site is an agent's work, and may lead anywhere.
+		if filepath.IsAbs(name) && !s.owns(filepath.Clean(name)) {
+			finder.AddFile(name)
+		}
+	}
+	return slices.DeleteFunc(finder.Paths(), func(path string) bool {
+		return withinAny(disk.RealPath(path), closed) || withinAny(path, closed) || s.use == Check && s.inCheckout(path)
+	})
+}
+
+// inCheckout reports whether a path leads to a closed part of the user's checkouts.
+func (s *Site) inCheckout(path string) bool { return s.checkout.hides(disk.RealPath(path)) }
+
+func withinAny(path string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return sandbox.Within(path, dir) })
 }
 
 // mayWrite reports whether a command can change the tree.

@@ -47,6 +47,8 @@ type Command struct {
 	Env []string
 	// Read and Write are further paths that it may use, hidden or not.
 	Read, Write []string
+	// Named are the words of a line that the user wrote. Those that are the paths of regular files can be read.
+	Named []string
 	// Path is put before PATH, and is read-only.
 	Path []string
 	// Online keeps the network when lead.yaml turns it off: an agent has to reach its model.
@@ -86,7 +88,7 @@ func (s *Site) confined(c Command, caches caches) sandbox.Command {
 	return sandbox.Command{
 		Args: c.Args, Dir: s.Dir, Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr,
 		Env:    slices.Concat(s.environment(c.Path), s.toolSettings(), caches.env, s.serviceEnv(), c.Env),
-		Policy: s.keepingHeldOutApart(s.policy(c, caches)),
+		Policy: s.policy(c, caches),
 	}
 }
 

@@ -59,7 +59,7 @@ func TestCheckGetsSettingsAndNoCredentials(t *testing.T) {
 			t.Setenv(name, "canary")
 		}
 		t.Setenv("GOPROXY", "https://me:canary@go.example")
-		t.Setenv("MY_FEATURE", "kept")
+		t.Setenv("NODE_ENV", "kept")
 		agent, check := f.open(site.Write), f.open(site.Check)
 		f.write(agent.Home, files{"login": "canary"})
 
@@ -74,7 +74,7 @@ func TestCheckGetsSettingsAndNoCredentials(t *testing.T) {
 		if out := f.run(check, line); strings.Contains(out, "canary") {
 			t.Errorf("a credential got through:\n%s", out)
 		}
-		f.equal(f.run(check, "echo $GOPROXY $MY_FEATURE; cat ~/.npmrc ~/.rustup/settings.toml"),
+		f.equal(f.run(check, "echo $GOPROXY $NODE_ENV; cat ~/.npmrc ~/.rustup/settings.toml"),
 			"https://go.example kept\nregistry=https://npm.example/\ntoolchain")
 		f.denied(check, "echo x >~/.rustup/settings.toml")
 	})

@@ -36,6 +36,7 @@ func TestNothingThatACheckWroteReachesAnother(t *testing.T) {
 		f.cfg.Setup = "mkdir -p node_modules/pkg node_modules/empty; touch node_modules/pkg/index.js"
 		t.Setenv(site.ToolCacheVariable, f.home+"/tools")
 		t.Setenv("MARK", "check")
+		f.cfg.Sandbox.Env = []string{"MARK"}
 		check := f.open(site.Check)
 		f.contains(f.run(check, "mkdir -p target __pycache__ $GOCACHE; "+plantEverywhere+"; "+findPlanted), "node_modules/planted-check")
 		must(t, check.Close())

@@ -33,7 +33,7 @@ func New(root, line, model string) (*Agent, error) {
 	if line == "" {
 		return nil, problem.Input("the acp agent needs the command that starts its server").Fix("--agent acp --agent-command 'gemini --acp'")
 	}
-	parsed, err := agent.ParseShellLine(line)
+	parsed, err := agent.ParseShellLine(root, line)
 	if err != nil {
 		return nil, err
 	}

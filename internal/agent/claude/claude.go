@@ -143,7 +143,6 @@ func (a *Agent) env(state *agent.State) agent.Environ {
 		// An @name in a SPEC is text, not a file to attach.
 		"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
 		// These keep requests small, few, and alike from one agent to the next.
-		"CLAUDE_CODE_ATTRIBUTION_HEADER":            "0",
 		"CLAUDE_CODE_DISABLE_AUTO_MEMORY":           "1",
 		"CLAUDE_CODE_DISABLE_CLAUDE_MDS":            "1",
 		"CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS":      "1",

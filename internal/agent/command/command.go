@@ -21,7 +21,7 @@ type Agent struct {
 
 // New returns the agent of a shell line. The model reaches it in LEAD_MODEL.
 func New(root, line, model string) (*Agent, error) {
-	parsed, err := agent.ParseShellLine(line)
+	parsed, err := agent.ParseShellLine(root, line)
 	if err != nil {
 		return nil, err
 	}

@@ -13,10 +13,16 @@ import (
 // urlPassword matches the user and password in a URL. Its group is the password.
 var urlPassword = text.Pattern(`://[^\s/:@"']*:([^\s/@"']+)@`)
 
+// assignedSecret matches a password among other words, as in a connection string or a list of options.
+var assignedSecret = text.Pattern(`(?i)(passw(or)?d|pwd|secret|token|api_?-?key|_auth)["']?\s*[=:]|authorization:`)
+
+// urlUser matches a URL's user where it has no password, which is how registries take a token.
+var urlUser = text.Pattern(`(https?://)[^\s/:@"']+@`)
+
 // Scrub splits an environment into the entries that may pass and the names of
-// those that hold or lead to a credential. A name that matches a pattern in
-// allow passes all the same. The address of a package registry passes without
-// its password.
+// the others. What passes is a setting of the system or of a toolchain, a value
+// that cannot be a secret, or a name that matches a pattern in allow. The
+// address of a package registry passes without its login.
 func Scrub(environ, allow []string) (kept, withheld []string) {
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
@@ -25,19 +31,21 @@ func Scrub(environ, allow []string) (kept, withheld []string) {
 		case slices.ContainsFunc(allow, func(pattern string) bool { ok, _ := path.Match(pattern, name); return ok }):
 		case isProxy(upper):
 			// Without its password there would be no network at all.
-		case namesSecret(name) && !isSwitch(value), leadsToSecret(upper), holdsToken(value):
+		case !isKnownSetting(upper) && !isHarmless(value), IsCredential(name, withoutLogins(value)):
 			withheld = append(withheld, name)
 			continue
-		case urlPassword().MatchString(value):
-			withheld = append(withheld, name)
-			if !containsAny(upper, "PROXY", "REGISTRY", "INDEX", "MIRROR") {
-				continue
-			}
-			entry = withoutPasswords(entry)
+		case withoutLogins(value) != value:
+			withheld, entry = append(withheld, name), withoutLogins(entry)
 		}
 		kept = append(kept, entry)
 	}
 	return kept, withheld
+}
+
+// IsCredential reports whether a variable plainly holds a credential, or leads to one.
+func IsCredential(name, value string) bool {
+	return namesSecret(name) && !isSwitch(value) || leadsToSecret(strings.ToUpper(name)) ||
+		holdsToken(value) || urlPassword().MatchString(value) || assignedSecret().MatchString(value)
 }
 
 // ScrubSettings returns a package manager's settings without the lines that
@@ -48,13 +56,15 @@ func ScrubSettings(settings string) string {
 		// Yarn 1 puts only a space between a name and its value.
 		name, _, _ := strings.Cut(strings.TrimSpace(line), " ")
 		if name, _, _ = strings.Cut(name, "="); !namesSecret(name) {
-			kept.WriteString(withoutPasswords(line))
+			kept.WriteString(withoutLogins(line))
 		}
 	}
 	return kept.String()
 }
 
-func withoutPasswords(s string) string { return urlPassword().ReplaceAllString(s, "://") }
+func withoutLogins(s string) string {
+	return urlUser().ReplaceAllString(urlPassword().ReplaceAllString(s, "://"), "$1")
+}
 
 // namesSecret reports whether the name of a variable or setting says that its
 // value is a credential.
@@ -83,7 +93,7 @@ func leadsToSecret(upper string) bool {
 	}
 	return strings.HasSuffix(upper, "ASKPASS") || slices.ContainsFunc([]string{
 		"LEAD_STORE", "MOAI_", "ANTHROPIC_", "CLAUDE", "CODEX_", "OPENCODE_", "GEMINI_CLI", "GLM_",
-		"AWS_", "AZURE_", "CLOUDSDK_", "KUBECONFIG", "DOCKER_CONFIG", "GH_CONFIG_DIR", "OP_SESSION", "BW_SESSION", "ACTIONS_",
+		"AWS_", "AZURE_", "CLOUDSDK_", "KUBECONFIG", "DOCKER_", "GH_CONFIG_DIR", "OP_SESSION", "BW_SESSION", "ACTIONS_",
 		"SSH_", "GPG_", "GNUPGHOME", "KRB5CC", "NETRC", "PGPASSFILE", "PGSERVICEFILE", "GIT_CONFIG_", "GIT_SSH",
 		"DBUS_", "TMUX", "XAUTHORITY", "OTEL_EXPORTER_OTLP_HEADERS",
 	}, func(prefix string) bool { return strings.HasPrefix(upper, prefix) && upper != "GIT_CONFIG_NOSYSTEM" })

@@ -12,15 +12,17 @@ import (
 func TestScrubTellsCredentialsFromSettings(t *testing.T) {
 	token := "ghp_" + strings.Repeat("a1", 18)
 	passes := []string{
-		"PATH=/bin", "PWD=/src", "GOPROXY=https://proxy.example,direct", "GOPRIVATE=corp.example", "NODE_EXTRA_CA_CERTS=/ca.pem",
+		"TOOLS=/bin:/usr", "LANG=ko_KR.UTF-8", "DB_PORT=5432", "GOFLAGS=-mod=mod -tags=db", "npm_config_registry=https://npm.example/", "GOPROXY=https://proxy.example,direct", "GOPRIVATE=corp.example", "NODE_EXTRA_CA_CERTS=/ca.pem",
 		"AWS_CA_BUNDLE=/ca.pem", "AWS_REGION=eu-west-1", "HTTPS_PROXY=http://me:secret@proxy:3128", "GIT_AUTHOR_NAME=Me",
-		"MAX_TOKENS=400000", "TOKENIZERS_PARALLELISM=auto", "KEYBOARD=dvorak", "SKIP_AUTH=1", "NEXT_PUBLIC_MAPS_KEY=abcdef",
-		"DATABASE_URL=postgres://me@localhost:5432/shop", "FIRST_PASS_FAILS=always", "RUSTUP_HOME=/opt/rustup", "SHOP_TOKEN=allowed",
+		"MAX_TOKENS=4000", "TOKENIZERS_PARALLELISM=false", "SKIP_AUTH=1", "JAVA_TOOL_OPTIONS=-Xmx1g",
+		"DATABASE_URL=postgres://me@localhost:5432/shop", "RUSTUP_HOME=/opt/rustup", "SHOP_TOKEN=allowed",
 	}
 	withheld := []string{
 		"GITHUB_TOKEN=x1", "npm_config__authToken=x1", "OPENAI_API_KEY=x1", "STRIPE_KEY=x1", "PGPASSWORD=x1", "MYSQL_PWD=x1",
 		"AWS_ACCESS_KEY_ID=x1", "AWS_PROFILE=prod", "SSH_AUTH_SOCK=/s", "GIT_ASKPASS=/s", "SENTRY_DSN=x1", "LEAD_STORE=postgres://db",
 		"MOAI_KANBAN=1", "CLAUDECODE=1", "MONGO=mongodb://me:secret@db", "CACHE=redis://:secret@db", "INNOCENT=" + token,
+		"CONN=Server=x;Password=y", "DOCKER_AUTH_CONFIG=x1", "DOCKER_HOST=tcp://localhost:2375", "BLAND=hunter2", "CODE=493817", "SLASH=/9j/4AAQSk",
+		"MAVEN_OPTS=-Dhttps.proxyPassword=x1", "CARGO_REGISTRIES_CORP_TOKEN=x1", "NODE_SIGNING=" + token, "LOCAL=http://localhost/?key=x1",
 	}
 	kept, names := Scrub(slices.Concat(passes, withheld, []string{"PIP_INDEX_URL=https://me:secret@pypi.example/simple"}), []string{"SHOP_*"})
 	if want := append(passes, "PIP_INDEX_URL=https://pypi.example/simple"); !slices.Equal(kept, want) {
@@ -37,11 +39,12 @@ func TestScrubSettingsKeepsRegistriesAndDropsLogins(t *testing.T) {
 //npm.example/:_password = abc
 _auth=abc
 index-url = https://me:abc@pypi.example/simple
+extra-index-url = https://abc@fury.example/
 npmRegistryServer: "https://npm.example"
   npmAuthToken: abc
 "//npm.example/:_authToken" "abc"
 `)
-	want := "@corp:registry=https://npm.example/\nindex-url = https://pypi.example/simple\nnpmRegistryServer: \"https://npm.example\"\n"
+	want := "@corp:registry=https://npm.example/\nindex-url = https://pypi.example/simple\nextra-index-url = https://fury.example/\nnpmRegistryServer: \"https://npm.example\"\n"
 	if got != want {
 		t.Errorf("got\n%s", got)
 	}
