@@ -97,11 +97,12 @@ linters:
           files: [*tests, *programs, *support, *cli, *surfaces, &board "!**/internal/board/**"]
           deny: [{pkg: lead/internal/board, desc: "a run must work without a board"}]
         stages:
-          files: [*tests, *programs, *support, *cli, *surfaces, *board, &stages "!**/internal/{stage,land,audit}/**"]
+          files: [*tests, *programs, *support, *cli, *surfaces, *board, &stages "!**/internal/{stage,land,audit,github}/**"]
           deny:
             - {pkg: lead/internal/stage, desc: &why "what comes before and after a run is built on it"}
             - {pkg: lead/internal/land, desc: *why}
             - {pkg: lead/internal/audit, desc: *why}
+            - {pkg: lead/internal/github, desc: *why}
         run:
           files: [*tests, *programs, *support, *cli, *surfaces, *board, *stages, &run "!**/internal/run/**"]
           deny: [{pkg: lead/internal/run, desc: "only the run schedules, retries and folds"}]

@@ -65,6 +65,9 @@ type Task struct {
 	// Watch, if set, is told of every sign of life, one call at a time. It may
 	// cancel the context: the Result still carries the usage.
 	Watch func(Progress)
+	// Yield, if set, is asked before each wait for the provider. If it says that
+	// another agent can take the task, the call ends as it was turned away.
+	Yield func() bool
 }
 
 // WholePrompt is the task for a program that takes no system prompt.

@@ -22,7 +22,8 @@ const (
 	maxOverloads = 8
 )
 
-const restartNote = "\n\nAn earlier start on this task was cut short by the model's provider. " +
+// RestartNote is added to the prompt of a writer that takes over from one that was turned away.
+const RestartNote = "\n\nAn earlier start on this task was cut short by the model's provider. " +
 	"What it changed is still in the working tree: look at `git status` first, and build on it."
 
 // Limits bound one task. A zero Timeout or Stall means no limit.
@@ -69,7 +70,7 @@ func (s *Supervisor) Run(ctx context.Context, a Agent, task Task) (Result, error
 	// failures counts the calls in a row that the provider let do no work. The waiting ends at giveUpAt.
 	failures, giveUpAt := 0, time.Time{}
 	for {
-		if stopped, ok := s.enter(ctx, account, &giveUpAt, watch); !ok {
+		if stopped, ok := s.enter(ctx, account, &giveUpAt, watch, task.Yield); !ok {
 			stopped.Usage = watch.earlier
 			return stopped, nil
 		}
@@ -82,7 +83,7 @@ func (s *Supervisor) Run(ctx context.Context, a Agent, task Task) (Result, error
 		if result.Usage != before {
 			failures, giveUpAt = 0, time.Time{}
 			if task.Role.Writes() {
-				task.Prompt = prompt + restartNote
+				task.Prompt = prompt + RestartNote
 			}
 		}
 		s.pause(account, result, failures)
@@ -98,7 +99,7 @@ func (s *Supervisor) Run(ctx context.Context, a Agent, task Task) (Result, error
 
 // enter takes a slot once the account is free, or says why it gave up. It sets
 // giveUpAt when it first has to wait.
-func (s *Supervisor) enter(ctx context.Context, account string, giveUpAt *time.Time, watch *watchdog) (Result, bool) {
+func (s *Supervisor) enter(ctx context.Context, account string, giveUpAt *time.Time, watch *watchdog, yield func() bool) (Result, bool) {
 	for ctx.Err() == nil {
 		select {
 		case s.slots <- struct{}{}:
@@ -115,7 +116,7 @@ func (s *Supervisor) enter(ctx context.Context, account string, giveUpAt *time.T
 		if giveUpAt.IsZero() {
 			*giveUpAt = wallClock().Add(s.limits.MaxWait)
 		}
-		if h.until.After(*giveUpAt) {
+		if yield != nil && yield() || h.until.After(*giveUpAt) {
 			return Result{Stop: h.stop, Detail: h.detail, ResetAt: h.until}, false
 		}
 		watch.report(Progress{Action: fmt.Sprintf("%s: %s", h.stop, h.detail), WaitUntil: h.until})

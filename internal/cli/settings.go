@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"lead/internal/config"
+	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/text"
 )
@@ -113,8 +114,12 @@ func settings(cmd *cobra.Command, root string) (config.Config, error) {
 	if err != nil {
 		return cfg, err
 	}
+	named := cfg.Agent.Name != "" || cfg.Agent.Command != ""
 	if cmd.Flags().Changed("agent") && cmd.Flag("agent").Value.String() != cfg.Agent.Name {
 		cfg.Agent = config.Agent{} // The file's command and model are another program's.
+		if author := cfg.Roles[event.Author]; author.Name == "" && author.Command == "" && named {
+			cfg.Escalate = nil
+		}
 	} else if cmd.Flags().Changed("agent-command") && cfg.Agent.Name != "acp" {
 		cfg.Agent.Name = ""
 	}

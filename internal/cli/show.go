@@ -81,6 +81,9 @@ func printMilestone(w io.Writer, m spec.Milestone) {
 	if m.At.File != "" {
 		fmt.Fprintf(w, "  %s; depends on %s\n", m.At, cmp.Or(strings.Join(m.DependsOn, ", "), "nothing"))
 	}
+	if m.Model != "" {
+		fmt.Fprintf(w, "  model: %s\n", m.Model)
+	}
 	if len(m.Files) > 0 {
 		fmt.Fprintf(w, "  files: %s\n", text.Line(strings.Join(m.Files, ", "), 2*showWidth))
 	}

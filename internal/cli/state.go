@@ -39,6 +39,7 @@ func printRun(w io.Writer, st *state.Run, r state.Report) {
 	if r.Usage.Tokens() > 0 {
 		printUsage(w, r.Milestones)
 	}
+	printModels(w, r.Models)
 	fmt.Fprintf(w, "\n%s is %s: %s", r.Spec, r.State, state.Tally(r.Criteria))
 	if r.State == event.StatusNew {
 		fmt.Fprintf(w, "\nStart it with: lead run %s\n", st.Plan.Arg)

@@ -15,6 +15,7 @@ import (
 )
 
 func (a *app) statusCommand() *cobra.Command {
+	var models bool
 	cmd := &cobra.Command{
 		Use:     "status [SPEC]",
 		Short:   "Show where a run stands, or list all runs",
@@ -22,7 +23,7 @@ func (a *app) statusCommand() *cobra.Command {
 		Args:    usage(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				return a.listRuns(cmd)
+				return a.listRuns(cmd, models)
 			}
 			p, s, err := a.openSpec(cmd, args[0])
 			if err != nil {
@@ -32,14 +33,18 @@ func (a *app) statusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if models {
+				return a.reportModels(st)
+			}
 			return a.reportState(st)
 		},
 	}
+	cmd.Flags().BoolVar(&models, "models", false, "give only the attempts, passes and cost of each model")
 	a.jsonFlag(cmd)
 	return cmd
 }
 
-func (a *app) listRuns(cmd *cobra.Command) error {
+func (a *app) listRuns(cmd *cobra.Command, onlyModels bool) error {
 	p, err := a.openProject(cmd)
 	if err != nil {
 		return err
@@ -47,6 +52,9 @@ func (a *app) listRuns(cmd *cobra.Command) error {
 	states, err := run.AllCurrent(cmd.Context(), p)
 	if err != nil {
 		return err
+	}
+	if onlyModels {
+		return a.reportModels(states...)
 	}
 	reports := make([]state.Report, len(states))
 	for i, st := range states {
@@ -63,6 +71,7 @@ func (a *app) listRuns(cmd *cobra.Command) error {
 					r.Spec, r.State, state.Tally(r.Criteria), r.Usage, states[i].Updated.Local().Format("Jan 2 15:04"), text.Line(why(r), 70))
 			}
 		})
+		printModels(w, state.Models(states...))
 		if reports[0].Resume != "" {
 			fmt.Fprintf(w, "\n%s\n", reports[0].Resume)
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"lead/internal/event"
+	"lead/internal/spec/naming"
 )
 
 // FileName is the settings file in a project's root.
@@ -18,6 +19,10 @@ type Config struct {
 	// Agent is the choice for every role that Roles does not name.
 	Agent Agent                `yaml:",inline"`
 	Roles map[event.Role]Agent `yaml:"roles"`
+	// Escalate lists the author's models from a milestone's second attempt on.
+	Escalate []string `yaml:"escalate"`
+	// Fallback lists the agents that carry on while another is rate limited.
+	Fallback []Agent `yaml:"fallback"`
 
 	Mode Mode `yaml:"mode"`
 	// Attempts is the number of author calls for one milestone.
@@ -65,6 +70,15 @@ type Config struct {
 	Store string `yaml:"store"`
 	// Remote is the git remote through which lanes on other machines share work.
 	Remote string `yaml:"remote"`
+
+	// BranchName is the name under which a run's branch is pushed. Empty means its own.
+	BranchName naming.Branch `yaml:"branch_name"`
+	// CommitMessage is also the form of a pull request's title. Empty means the lead's own.
+	CommitMessage naming.Commit `yaml:"commit_message"`
+	// PullRequests has the board open one for each finished card, and merge none itself.
+	PullRequests bool `yaml:"pull_requests"`
+	// PollInterval is how often the board reads each of those.
+	PollInterval time.Duration `yaml:"poll_interval"`
 }
 
 // TestCommand is a shell line, or a word that turns the test gate off.
@@ -135,6 +149,7 @@ func Default() Config {
 		MaxWait:      6 * time.Hour,
 		Sandbox:      Sandbox{Network: true},
 		Remote:       "origin",
+		PollInterval: time.Minute,
 	}
 }
 

@@ -91,6 +91,9 @@ func (c *Config) lowerNames() {
 	c.Mode = Mode(strings.ToLower(string(c.Mode)))
 	c.Sandbox.Use = strings.ToLower(c.Sandbox.Use)
 	c.Agent.Name = strings.ToLower(c.Agent.Name)
+	for i, agent := range c.Fallback {
+		c.Fallback[i].Name = strings.ToLower(agent.Name)
+	}
 	for role, agent := range c.Roles {
 		agent.Name = strings.ToLower(agent.Name)
 		c.Roles[role] = agent

@@ -45,6 +45,11 @@ func (c Config) firstFault() *fault {
 	return cmp.Or(
 		oneOf("agent", c.Agent.Name, AgentNames()),
 		rolesFault(c.Roles),
+		noBlanks("escalate", c.Escalate),
+		fallbackFault(c.Fallback),
+		formFault("branch_name", c.BranchName.Check(), `"feature/{ticket}-{slug}"`),
+		formFault("commit_message", c.CommitMessage.Check(), `"{type}: {lower_title}"`),
+		pollFault(c.PollInterval),
 		modeFault(c.Mode),
 		atLeast("attempts", int64(c.Attempts), 1),
 		parallelFault(c.Parallel),
@@ -82,6 +87,20 @@ func rolesFault(roles map[event.Role]Agent) *fault {
 		}
 	}
 	return nil
+}
+
+func formFault(key string, err error, example string) *fault {
+	if err == nil {
+		return nil
+	}
+	return &fault{key, err.Error(), "write a form such as " + example}
+}
+
+func pollFault(interval time.Duration) *fault {
+	if interval >= time.Second {
+		return nil
+	}
+	return &fault{"poll_interval", fmt.Sprintf("cannot be %s", interval), "use 1s or more"}
 }
 
 func modeFault(mode Mode) *fault {

@@ -26,6 +26,8 @@ type Call struct {
 	Criteria []string
 	// Questions are the ids of those that a peer is to rule on.
 	Questions []string
+	// Model is the one that an author's milestone names.
+	Model string
 	// Lens names a scout's area.
 	Lens string
 }
@@ -88,7 +90,7 @@ func Ask[T any, P interface {
 func (c *Crew) finish(ctx context.Context, call Call, prompt string) (agent.Result, error) {
 	note := ""
 	for takeovers := 0; ; takeovers++ {
-		result, actions, err := c.start(ctx, call, prompt+note)
+		result, actions, err := c.startAny(ctx, call, prompt+note)
 		if err != nil || result.Stop != agent.ContextFull || takeovers == maxTakeovers {
 			return result, err
 		}

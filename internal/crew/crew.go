@@ -68,7 +68,7 @@ func readGuidance(dir string, s *spec.Spec) role.Project {
 func (c *Crew) Ready(ctx context.Context, roles ...event.Role) (string, error) {
 	var names, said []string
 	for _, r := range roles {
-		a, err := c.agentFor(ctx, r)
+		a, err := c.agentFor(ctx, c.project.Config.AgentFor(r))
 		if err != nil {
 			return "", err
 		}
@@ -77,7 +77,15 @@ func (c *Crew) Ready(ctx context.Context, roles ...event.Role) (string, error) {
 		}
 	}
 	if len(names) == 1 {
-		return "agent: " + names[0], nil
+		said = []string{"agent: " + names[0]}
+	}
+	// A fallback that cannot work is to be found now, and not in the night.
+	for _, choice := range c.project.Config.Fallback {
+		a, err := c.agentFor(ctx, choice)
+		if err != nil {
+			return "", fmt.Errorf("the fallback in %s: %w", config.FileName, err)
+		}
+		said = append(said, "fallback: "+describe(a.Info()))
 	}
 	return strings.Join(said, "; "), nil
 }
@@ -90,10 +98,9 @@ func describe(info agent.Info) string {
 	return fmt.Sprintf("%s (%s)", info.Name, strings.Join(details, ", "))
 }
 
-func (c *Crew) agentFor(ctx context.Context, r event.Role) (agent.Agent, error) {
+func (c *Crew) agentFor(ctx context.Context, choice config.Agent) (agent.Agent, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	choice := c.project.Config.AgentFor(r)
 	if a, ok := c.agents[choice]; ok {
 		return a, nil
 	}

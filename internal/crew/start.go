@@ -18,14 +18,10 @@ import (
 )
 
 // start runs one fresh agent, and returns its result and its last actions.
-func (c *Crew) start(ctx context.Context, call Call, prompt string) (agent.Result, []string, error) {
+func (c *Crew) start(ctx context.Context, a agent.Agent, call Call, prompt string, yield func() bool) (agent.Result, []string, error) {
 	r := call.Brief.Role()
 	id := string(r) + "-" + strings.ToLower(rand.Text()[:8])
 	left, err := c.budget.charge(id, event.Usage{})
-	if err != nil {
-		return agent.Result{}, nil, err
-	}
-	a, err := c.agentFor(ctx, r)
 	if err != nil {
 		return agent.Result{}, nil, err
 	}
@@ -52,7 +48,7 @@ func (c *Crew) start(ctx context.Context, call Call, prompt string) (agent.Resul
 	defer stop(nil)
 	w := &watcher{crew: c, milestone: call.Milestone, redact: sites.Redact, last: event.AgentWorked{Call: id}}
 	result, err := c.project.Supervisor.Run(running, a, agent.Task{
-		Role: r, Site: call.Site, Rules: rules, Prompt: prompt, Env: c.environment(call), BudgetUSD: left, Transcript: log,
+		Role: r, Site: call.Site, Rules: rules, Prompt: prompt, Env: c.environment(call), BudgetUSD: left, Transcript: log, Yield: yield,
 		Watch: func(p agent.Progress) {
 			if err := w.see(running, p); err != nil {
 				stop(err)
@@ -102,6 +98,8 @@ func outcome(result agent.Result) string {
 		return "stalled (stall_timeout)"
 	case agent.ContextFull:
 		return "filled its context"
+	case agent.RateLimited, agent.Overloaded:
+		return "was turned away (" + string(result.Stop) + ")"
 	case agent.Crashed:
 		return fmt.Sprintf("failed (%s)", text.Line(result.Detail, 300))
 	default:

@@ -70,6 +70,8 @@ type Landed struct {
 	Commit string `json:"commit,omitempty"`
 	// URL is the pull request.
 	URL string `json:"url,omitempty"`
+	// Branch is the name under which the work was pushed. With a URL, empty means the run's own.
+	Branch string `json:"branch,omitempty"`
 }
 
 func (Landed) Kind() Kind { return KindLanded }

@@ -132,6 +132,10 @@ type Extended struct {
 	Mends string `json:"mends,omitempty"`
 	// Withdrawn takes back the milestone of this ID, which did not fold.
 	Withdrawn bool `json:"withdrawn,omitempty"`
+	// Answers identifies the review comments and failed checks that it was made from.
+	// Text then holds logs too, and only Words are the user's.
+	Answers []string `json:"answers,omitempty"`
+	Words   []string `json:"words,omitempty"`
 }
 
 func (Extended) Kind() Kind { return KindExtended }

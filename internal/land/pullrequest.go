@@ -42,7 +42,7 @@ func PullRequest(ctx context.Context, p *project.Project, s *spec.Spec) (Result,
 	if result.Onto, err = publish(ctx, p, st); err != nil {
 		return Result{}, err
 	}
-	if result.URL, err = openPullRequest(ctx, p, st, result.Onto); err != nil {
+	if result.URL, err = openPullRequest(ctx, p, s, st, result.Onto); err != nil {
 		return Result{}, problem.Failure("%s was pushed, but gh failed: %w", result.Branch, err).
 			Fix("gh auth status, then again: lead land %s --pr", run.Arg(s))
 	}
@@ -143,7 +143,7 @@ func requireOnlyWork(ctx context.Context, repo *git.Repo, st *state.Run, target 
 	} else if absent == 0 && current != "" && !record.IsLeadBranch(current) {
 		ways = append(ways, fmt.Sprintf("to publish them first: git push %s %s", text.ShellWord(target.remote), text.ShellWord(current)))
 	}
-	replayed, err := repo.Merges.Replay(ctx, target.commit, st.Tip, up.tips, summary(st))
+	replayed, err := repo.Merges.Replay(ctx, target.commit, st.Tip, up.tips, st.Spec)
 	if err != nil {
 		return err
 	}
@@ -156,9 +156,10 @@ func requireOnlyWork(ctx context.Context, repo *git.Repo, st *state.Run, target 
 		st.Start.Branch, text.Count(extra, "commit"), target).Fix("%s", strings.Join(ways, "\n  "))
 }
 
-func openPullRequest(ctx context.Context, p *project.Project, st *state.Run, base string) (url string, err error) {
+func openPullRequest(ctx context.Context, p *project.Project, s *spec.Spec, st *state.Run, base string) (url string, err error) {
 	body := pullRequestBody(st)
-	args := []string{"pr", "create", "--head", record.Branch(st.Spec), "--title", title(st), "--body", body}
+	subject, _ := title(p.Config, s)
+	args := []string{"pr", "create", "--head", record.Branch(st.Spec), "--title", subject, "--body", body}
 	if base != "" {
 		args = append(args, "--base", base)
 	}

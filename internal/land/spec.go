@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"lead/internal/check"
+	"lead/internal/config"
 	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/project"
@@ -16,6 +17,7 @@ import (
 	"lead/internal/run"
 	"lead/internal/run/state"
 	"lead/internal/spec"
+	"lead/internal/spec/naming"
 	"lead/internal/text"
 )
 
@@ -45,7 +47,7 @@ func Spec(ctx context.Context, p *project.Project, s *spec.Spec, o Options) (Res
 	}
 	result, err := l.land(ctx, source{
 		branch: record.Branch(s.ID), tip: st.Tip, upstream: up.tips, squashes: record.Squashes(s.ID),
-		summary: summary(st), spare: ownFiles(s), resume: st.Command(),
+		summary: summary(p.Config, s, st), spare: ownFiles(s), resume: st.Command(),
 		recheck: func(ctx context.Context, commit string) ([]Failure, error) { return failuresOn(ctx, p, s, st, commit) },
 	})
 	if err != nil {
@@ -126,17 +128,23 @@ func ownFiles(s *spec.Spec) []string {
 	return files
 }
 
-func title(st *state.Run) string {
-	if st.Plan.Title == "" {
-		return st.Spec
+// title names the run as a whole, in the user's form if they have one.
+func title(cfg config.Config, s *spec.Spec) (subject string, trailers []string) {
+	switch {
+	case cfg.CommitMessage != "":
+		return cfg.CommitMessage.Fill(naming.Of(s))
+	case s.Title == "":
+		return s.ID, nil
+	default:
+		return fmt.Sprintf("%s (%s)", text.Line(s.Title, 120), s.ID), nil
 	}
-	return fmt.Sprintf("%s (%s)", text.Line(st.Plan.Title, 120), st.Spec)
 }
 
 // summary is the message of a squash for which the user gave none.
-func summary(st *state.Run) string {
+func summary(cfg config.Config, s *spec.Spec, st *state.Run) string {
 	var b strings.Builder
-	b.WriteString(title(st) + "\n\n")
+	subject, trailers := title(cfg, s)
+	b.WriteString(subject + "\n\n")
 	for _, m := range st.Milestones {
 		fmt.Fprintf(&b, "%s: %s\n", m.ID, text.Line(cmp.Or(m.Title, st.Plan.Title), 120))
 	}
@@ -145,6 +153,9 @@ func summary(st *state.Run) string {
 	}
 	if st.Audit != nil && st.Audit.Accepted != "" {
 		fmt.Fprintf(&b, "\nFailed audit accepted: %s\n", text.Line(st.Audit.Accepted, 200))
+	}
+	if len(trailers) > 0 {
+		b.WriteString("\n" + strings.Join(trailers, "\n") + "\n")
 	}
 	return b.String()
 }

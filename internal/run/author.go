@@ -58,7 +58,7 @@ func (a *author) write(ctx context.Context, m spec.Milestone, ms *state.Mileston
 
 	brief := a.authorBrief(m, ms)
 	brief.Attempt, brief.Resumed = attempt.Attempt, resumed
-	call := crew.Call{Brief: brief, Site: place, Milestone: m.ID, Attempt: attempt.Attempt, Criteria: spec.IDs(brief.Criteria)}
+	call := crew.Call{Brief: brief, Site: place, Milestone: m.ID, Attempt: attempt.Attempt, Model: m.Model, Criteria: spec.IDs(brief.Criteria)}
 	answer, askErr := crew.Ask[role.AuthorReply](ctx, a.crew, call, nil)
 	if askErr == nil {
 		askErr = a.format(ctx, m.ID, place)

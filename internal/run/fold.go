@@ -1,8 +1,6 @@
 package run
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -15,7 +13,7 @@ import (
 
 // message is the commit message of a milestone's work.
 func (s *session) message(m spec.Milestone, work event.Submitted) string {
-	subject := fmt.Sprintf("%s (%s %s)", text.Line(cmp.Or(m.Title, s.spec.Title, "Do the work"), 100), s.spec.ID, m.ID)
+	subject, own := s.subject(m)
 	trailers := "Spec: " + s.spec.ID + "\nMilestone: " + m.ID
 	if criteria := spec.IDs(s.spec.CriteriaOf(m.ID)); len(criteria) > 0 {
 		trailers += "\nCriteria: " + strings.Join(criteria, ", ")
@@ -23,6 +21,7 @@ func (s *session) message(m spec.Milestone, work event.Submitted) string {
 	if s.options.Card != "" {
 		trailers += "\nCard: " + s.options.Card
 	}
+	trailers += own
 	if work.Summary == "" {
 		return subject + "\n\n" + trailers + "\n"
 	}

@@ -49,6 +49,7 @@ type Spec struct {
 	ID, Title string
 	Format    Format
 	Tier      Tier
+	Labels    Labels
 	// Root is the project's root, and Path the SPEC's folder or plan file. Both are absolute.
 	Root, Path string
 	// Files are the SPEC's own files, relative to Root.
@@ -114,6 +115,8 @@ type Milestone struct {
 	Listed []string
 	// Checkpoint means that the plan asks for a person's approval after it.
 	Checkpoint bool
+	// Model is the one that its first author is to use, if the plan names any.
+	Model string
 	// Boxes are the checkboxes of its tasks.
 	Boxes []Box
 	// SourceLines are the lines of the SPEC's Source that it stands for.

@@ -71,6 +71,8 @@ type Milestone struct {
 	failures []failure
 	used     int
 	stuck    bool
+	// faulted are the attempts whose work did not hold as it was handed in.
+	faulted []int
 }
 
 // failure is one rejection in brief, for telling progress from repetition.
@@ -108,6 +110,7 @@ func (m *Milestone) Settled() bool {
 }
 
 func (m *Milestone) apply(e event.Event, folds int) {
+	m.noteFault(e.Body)
 	switch body := e.Body.(type) {
 	case event.Attempted:
 		if m.Began.IsZero() {

@@ -33,6 +33,7 @@ type Report struct {
 	Time       TimeSplit         `json:"time"`
 	Waits      []Wait            `json:"waits,omitempty"`
 	Usage      event.Usage       `json:"usage"`
+	Models     []ModelReport     `json:"models"`
 	// Resume is a message to paste, while the run is unfinished.
 	Resume string `json:"resume,omitempty"`
 }
@@ -71,6 +72,7 @@ func (s *Run) Report() Report {
 	}
 	r.Gates, r.Readiness = s.Gates(), s.Readiness()
 	r.Notices, r.Time, r.Waits = r.Readiness.Notices, s.TimeSplit(), s.Waits
+	r.Models = Models(s)
 	if len(r.Blockers) > 0 {
 		r.Blocker = &r.Blockers[0]
 	}

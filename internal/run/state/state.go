@@ -362,7 +362,9 @@ func (s *Run) HasExtension(id string) bool {
 func (s *Run) Revisions() []string {
 	var texts []string
 	for _, x := range s.Extensions {
-		if x.Criterion != "" && x.Check == "" {
+		if len(x.Answers) > 0 {
+			texts = append(texts, x.Words...)
+		} else if x.Criterion != "" && x.Check == "" {
 			texts = append(texts, x.Text)
 		}
 	}

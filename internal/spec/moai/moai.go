@@ -25,6 +25,7 @@ func Read(s *spec.Spec) error {
 	s.Title = cmp.Or(title, md.Caption(strings.TrimPrefix(main.Title(), s.ID)), plan.Title())
 	s.Summary = source.Summary(main)
 	source.ReadTier(s, main)
+	source.ReadLabels(s, main)
 	mode, _ := main.Field("lead_mode")
 	s.Sweeping = mode == string(spec.Sweep)
 	outline.Milestones(s, plan, outline.Find(plan, outline.ByGoal))

@@ -183,6 +183,7 @@ func Milestones(s *spec.Spec, doc *md.Doc, found []Part) {
 	for i := range s.Milestones {
 		m := &s.Milestones[i]
 		m.Text = strings.TrimSpace(strings.Join(texts[i], "\n\n"))
+		m.Model = model(m.Text)
 		m.DependsOn = dependencies(s.Milestones, i, places)
 		for _, b := range blocks[i] {
 			if b.Task {

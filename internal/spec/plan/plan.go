@@ -25,6 +25,7 @@ func Read(s *spec.Spec) error {
 	s.Title = cmp.Or(title, strings.TrimPrefix(doc.Title(), "Plan: "))
 	s.Summary = source.Summary(doc)
 	source.ReadTier(s, doc)
+	source.ReadLabels(s, doc)
 	tasks := outline.Find(doc, outline.ByNumber)
 	outline.Milestones(s, doc, tasks)
 	outline.NeedTasks(s)

@@ -27,6 +27,7 @@ func Read(s *spec.Spec) error {
 	s.Title = strings.TrimPrefix(main.Title(), "Feature Specification: ")
 	s.Summary = cmp.Or(source.Summary(plan), source.Summary(main))
 	source.ReadTier(s, main)
+	source.ReadLabels(s, main)
 	phases := outline.Find(tasks, outline.ByPhase)
 	if len(phases) == 0 {
 		phases = outline.Groups(tasks)

@@ -42,6 +42,7 @@ type Milestone struct {
 	Files       []string `json:"files"`
 	Criteria    []string `json:"criteria"`
 	Checkpoint  bool     `json:"checkpoint"`
+	Model       string   `json:"model,omitempty"`
 	Ticked      bool     `json:"ticked"`
 	SourceLines string   `json:"source_lines,omitempty"`
 	At          spec.Pos `json:"at"`
@@ -91,7 +92,7 @@ func Of(s *spec.Spec) Spec {
 		v.Warnings = append(v.Warnings, doubt.String()+"; no run will start on this reading, so have a planner read it: "+s.ConvertCommand())
 	}
 	for _, m := range s.Milestones {
-		v.Milestones = append(v.Milestones, Milestone{m.ID, m.Title, list(m.DependsOn), list(m.Files), list(m.Criteria), m.Checkpoint, m.Ticked(), m.SourceLines, m.At})
+		v.Milestones = append(v.Milestones, Milestone{m.ID, m.Title, list(m.DependsOn), list(m.Files), list(m.Criteria), m.Checkpoint, m.Model, m.Ticked(), m.SourceLines, m.At})
 	}
 	for _, c := range s.Criteria {
 		v.Criteria = append(v.Criteria, criterion(c))
