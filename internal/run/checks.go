@@ -39,13 +39,13 @@ func (j *judge) newCase(milestone string, facts []verify.Facts) verdict.Case {
 	return c
 }
 
-// logChecked logs the verdicts as they stand before the peer.
-func (j *judge) logChecked(ctx context.Context, c verdict.Case, commit string, began time.Time) error {
-	if len(c.Facts) == 0 {
+// logChecked logs the verdicts on the last of a case's facts as they stand before the peer.
+func (j *judge) logChecked(ctx context.Context, c verdict.Case, facts []verify.Facts, began time.Time) error {
+	if len(facts) == 0 {
 		return nil
 	}
-	checked := event.Checked{Commit: commit, Took: time.Since(began)}
-	for _, e := range c.Evidence() {
+	checked := event.Checked{Commit: facts[len(facts)-1].Evidence.Commit, Took: time.Since(began)}
+	for _, e := range c.Evidence()[len(c.Facts)-len(facts):] {
 		checked.Marks = append(checked.Marks, event.Mark{Criterion: e.Criterion, Verdict: e.Verdict})
 	}
 	return j.emit(ctx, c.Milestone, checked)
@@ -70,6 +70,9 @@ func (j *judge) checkWork(ctx context.Context, s *candidate) (verdict.Case, erro
 		return verdict.Case{}, err
 	}
 	request.Criteria = append(request.Criteria, earlier...)
+	if s.guards = nil; slices.ContainsFunc(j.ownCriteria(m), j.needsPeer) {
+		s.guards, request = new(request), s.withoutGuards(request)
+	}
 	var facts []verify.Facts
 	for _, r := range []verify.Request{then, request} {
 		found, err := j.verifier.Verify(ctx, r)
@@ -90,7 +93,7 @@ func (j *judge) checkWork(ctx context.Context, s *candidate) (verdict.Case, erro
 	}
 	c := j.newCase(m.ID, facts)
 	c.Built, c.Unchanged = request.Work.Built, s.work.Commit == s.work.Base
-	return c, j.logChecked(ctx, c, s.work.Commit, began)
+	return c, j.logChecked(ctx, c, facts, began)
 }
 
 // builtByAuthor reports whether the work is an author's making of a milestone of

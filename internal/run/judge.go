@@ -17,6 +17,7 @@ import (
 	"lead/internal/spec"
 	"lead/internal/text"
 	"lead/internal/verdict"
+	"lead/internal/verify"
 )
 
 // judge decides whether work holds, and folds it if so.
@@ -32,6 +33,8 @@ type candidate struct {
 	state     *state.Milestone
 	work      event.Submitted
 	verdicts  verdict.Case
+	// guards asks for the checks that are left to run while the peer reads, if any.
+	guards *verify.Request
 	// fault is a reason to reject the work that no criterion gives.
 	fault string
 }
@@ -145,11 +148,11 @@ func (j *judge) examine(ctx context.Context, s *candidate, earlier passes) (err 
 		return err
 	}
 	rulings := s.verdicts.Rulings
-	if s.verdicts, err = j.checkWork(ctx, s); err != nil || !s.holds() {
+	if s.verdicts, err = j.checkWork(ctx, s); err != nil {
 		return err
 	}
 	maps.Copy(s.verdicts.Rulings, rulings) // They hold for as long as their tests and files are the same.
-	return j.review(ctx, s, earlier)
+	return j.reviewBesideGuards(ctx, s, earlier)
 }
 
 // faultIn finds what is wrong with work whatever its checks may say.

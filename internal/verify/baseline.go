@@ -128,12 +128,14 @@ func (v *verification) sort(ctx context.Context, changes []git.Change, listed ju
 		}
 	}
 	if len(blobs) > 0 {
-		contents, err := v.repo.Files.ReadBlobs(ctx, blobs...)
+		heads, err := v.repo.Files.ReadHeads(ctx, blobs...)
 		if err != nil {
 			return nil, err
 		}
-		for i, content := range contents {
-			*texts[i] = string(content)
+		for i, head := range heads {
+			if *texts[i] = string(head.Data); head.Cut {
+				*texts[i] += "\n" + blobs[i] // What was not read may differ.
+			}
 		}
 	}
 	return judges.Sort(files, listed), nil

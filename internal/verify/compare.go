@@ -28,7 +28,7 @@ type comparison struct {
 }
 
 func (v *verification) compare(ctx context.Context, s *subject) error {
-	if v.Work == nil || all(s.head.steps, func(s step) bool { return s.Purpose == check.Inspects }) {
+	if v.Work == nil || OnlyInspects(s.Criterion.Scripts) {
 		return nil
 	}
 	near, err := v.near(ctx)

@@ -125,12 +125,12 @@ func (v *verification) findReaders(ctx context.Context, b *baseline) error {
 			for i, file := range batch {
 				objects[i] = b.commit + ":" + v.fromTop(file)
 			}
-			sources, err := v.repo.Files.ReadBlobs(ctx, objects...)
+			sources, err := v.repo.Files.ReadHeads(ctx, objects...)
 			if err != nil {
 				return err
 			}
 			for i, source := range sources {
-				content := string(source)
+				content := string(source.Data)
 				for _, e := range data {
 					r := found[e.Path]
 					note(&r, batch[i], content, e.Path)

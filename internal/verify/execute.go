@@ -44,7 +44,7 @@ func (v *verification) execute(ctx context.Context, j job) (*execution, error) {
 	if !r.readOnly {
 		defer v.close()
 	}
-	light := !slices.ContainsFunc(commands, func(c check.Command) bool { return c.Purpose != check.Inspects })
+	light := OnlyInspects(j.scripts)
 	if !light {
 		release, err := takeSlot(ctx)
 		if err != nil {
@@ -216,10 +216,14 @@ func (v *verification) specFiles(ctx context.Context, commit string) ([]string, 
 func (v *verification) inWorktree(scripts []check.Script) []check.Script {
 	top, _ := filepath.Rel(v.repo.Root, v.repo.Top) // Both are absolute.
 	worktree := filepath.Join(v.site.Dir, top)
-	if !slices.ContainsFunc(scripts, func(s check.Script) bool { return strings.Contains(s.Source, v.repo.Top) }) || text.ShellWord(worktree) != worktree {
+	if !slices.ContainsFunc(scripts, func(s check.Script) bool { return strings.Contains(s.Source, filepath.Base(v.repo.Top)) }) || text.ShellWord(worktree) != worktree {
 		return scripts
 	}
-	checkout := regexp.MustCompile(`(^|[^\w./-])` + regexp.QuoteMeta(v.repo.Top) + `($|[^\w.-])`)
+	names := regexp.QuoteMeta(v.repo.Top)
+	if below, ok := strings.CutPrefix(v.repo.Top, os.Getenv("HOME")+"/"); ok {
+		names += `|(?:~|\$HOME|\$\{HOME\})/` + regexp.QuoteMeta(below)
+	}
+	checkout := regexp.MustCompile(`(^|[^\w./-])(?:` + names + `)($|[^\w.-])`)
 	moved := slices.Clone(scripts)
 	for i, script := range scripts {
 		moved[i] = check.Script{Source: script.Source, Statements: slices.Clone(script.Statements)}

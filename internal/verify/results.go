@@ -71,7 +71,7 @@ type storedExecution struct {
 // keeping or may depend on more than the key says.
 func (v *verification) resultFile(ctx context.Context, j job, key runKey) string {
 	commands := commandsOf(j.scripts)
-	if v.results == nil || j.heldOut || !slices.ContainsFunc(commands, func(c check.Command) bool { return c.Purpose != check.Inspects }) ||
+	if v.results == nil || j.heldOut || OnlyInspects(j.scripts) ||
 		slices.ContainsFunc(commands, func(c check.Command) bool { return c.ReadsHistory() || v.readsSpec(c) }) {
 		return ""
 	}

@@ -106,6 +106,11 @@ func commandsOf(scripts []check.Script) []check.Command {
 	return commands
 }
 
+// OnlyInspects reports whether scripts do no more than look at files, which takes next to no time.
+func OnlyInspects(scripts []check.Script) bool {
+	return all(commandsOf(scripts), func(c check.Command) bool { return c.Purpose == check.Inspects })
+}
+
 // tests returns what the runners behind all statements did.
 func (e *execution) tests() testrun.Report {
 	var all testrun.Report

@@ -184,13 +184,12 @@ func (v *verification) allowRedTests(ctx context.Context, s *subject, known know
 		return nil
 	}
 	held, _ := v.lastHeld(s.Criterion)
-	b, err := v.baselineAt(ctx, baselineKey{held, true}, nil, nil)
+	since, err := v.between(ctx, held, v.Commit)
 	if err != nil {
 		return err
 	}
-	delete(v.baselines, baselineKey{held, true}) // It lacks the plan's list.
-	c := &comparison{verification: v, subject: s, head: s.head, b: b}
-	trial, err := c.tryWithout(ctx, only(b.Edits, func(e judges.Edit) bool { return e.Kind != judges.Harness }))
+	c := &comparison{verification: v, subject: s, head: s.head, b: &baseline{Change: since, commit: held}}
+	trial, err := c.tryWithout(ctx, only(since.Edits, func(e judges.Edit) bool { return e.Kind != judges.Harness }))
 	if err != nil {
 		return err
 	}
@@ -227,7 +226,7 @@ func (v *verification) knownState(ctx context.Context, s *subject) (knownState, 
 	}
 	known := knownState{isNew: func(t testrun.Test) bool { return since.IsNew(t.Suite, t.Title()) }}
 	for _, commit := range slices.Compact(commits) {
-		r, err := v.run(ctx, s.on(commit))
+		r, err := v.confirmed(ctx, s.on(commit))
 		if err != nil {
 			return known, err
 		}

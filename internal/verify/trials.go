@@ -36,7 +36,7 @@ func (c *comparison) tryOldJudges(ctx context.Context) error {
 	}
 	shifts := c.shifts(before, trial, reverted)
 	if slices.ContainsFunc(shifts, func(s shift) bool { return s.wasRed }) {
-		if shifts, trial, err = c.confirmRed(ctx, reverted); err != nil {
+		if shifts, err = c.confirmRed(ctx, trial, reverted); err != nil {
 			return err
 		}
 	}
@@ -62,12 +62,12 @@ func (c *comparison) tryInQuestion(ctx context.Context, before *run, reverted []
 		j.only = testsTouched(reverted, before.tests(), c.head.tests())
 	}
 	if j.only == nil {
-		return c.verification.run(ctx, j)
+		return c.confirmed(ctx, j)
 	}
 	for _, t := range c.mended(before) {
 		j.only = append(j.only, t.Title())
 	}
-	trial, err := c.verification.run(ctx, j)
+	trial, err := c.confirmed(ctx, j)
 	if err != nil {
 		return nil, err
 	}
@@ -126,23 +126,15 @@ func (c *comparison) needsTrial(before *run, reverted []judges.Edit) bool {
 // confirmRed finds the shifts again from failures that happen twice, since no
 // ruling can excuse some of them. Red tests that the trial did not reach are
 // tried without their neighbours.
-func (c *comparison) confirmRed(ctx context.Context, reverted []judges.Edit) ([]shift, *run, error) {
+func (c *comparison) confirmRed(ctx context.Context, trial *run, reverted []judges.Edit) ([]shift, error) {
 	before, err := c.confirmed(ctx, c.subject.on(c.b.commit))
 	if err != nil {
-		return nil, nil, err
-	}
-	j, err := c.trial(ctx, reverted)
-	if err != nil {
-		return nil, nil, err
-	}
-	trial, err := c.confirmed(ctx, j)
-	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	shifts := c.shifts(before, trial, reverted)
 	untried := only(shifts, func(s shift) bool { return s.wasRed && s.untried && s.kind == Changed })
 	if len(untried) == 0 {
-		return shifts, trial, nil
+		return shifts, nil
 	}
 	alone := make([]judges.Edit, len(reverted))
 	for i, e := range reverted {
@@ -150,10 +142,10 @@ func (c *comparison) confirmRed(ctx context.Context, reverted []judges.Edit) ([]
 	}
 	isolated, err := c.tryWithout(ctx, alone)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	passed := outcomes(isolated.tests())
-	return only(shifts, func(s shift) bool { return !slices.Contains(untried, s) || passed[s.test.ID()] != testrun.Passed }), trial, nil
+	return only(shifts, func(s shift) bool { return !slices.Contains(untried, s) || passed[s.test.ID()] != testrun.Passed }), nil
 }
 
 func titlesOf(shifts []shift) []string {
