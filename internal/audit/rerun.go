@@ -45,7 +45,18 @@ func rerun(ctx context.Context, repo *git.Repo, local *spec.Spec, found *record.
 
 	var evidence []record.Evidence
 	due, origin := dueAt(pinned, found, target), found.Ledger.Start.Base
+	// A commit that the user rewrote is not pushed with the evidence.
+	if _, here, err := repo.Refs.Resolve(ctx, origin); err != nil {
+		return 0, err
+	} else if !here {
+		origin = target
+	}
 	for _, commit := range slices.Sorted(maps.Keys(due)) {
+		if _, here, err := repo.Refs.Resolve(ctx, commit); err != nil {
+			return 0, err
+		} else if !here {
+			continue
+		}
 		// Changes to tests were settled during the run, so only the commands are repeated.
 		facts, err := verifier.Verify(ctx, verify.Request{Spec: pinned, Criteria: due[commit], Commit: commit, Origin: origin, Final: true})
 		if err != nil {

@@ -54,6 +54,9 @@ func printCleaned(w io.Writer, worktrees []worktree.Cleaned) {
 		if tree.SavedTo != "" {
 			fmt.Fprintf(w, "Saved unfinished work to %s\n", tree.SavedTo)
 		}
+		for _, line := range tree.Saved.Lines() {
+			fmt.Fprintln(w, line)
+		}
 		if tree.Removed {
 			removed++
 		} else {

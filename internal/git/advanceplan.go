@@ -52,7 +52,9 @@ func (co *Checkout) planAdvance(ctx context.Context, a Advance, resumed bool) ([
 		case s.staged != s.Old && s.staged != s.New, edited && !s.leave && !s.cutShort:
 			obstacles = append(obstacles, s.Path)
 		case s.onDisk == "" && s.New != "" && !s.New.Is(Submodule):
-			obstacles = append(obstacles, slices.DeleteFunc(co.displacedBy(s.Path), func(name string) bool { return moving[name] })...)
+			obstacles = append(obstacles, slices.DeleteFunc(co.displacedBy(s.Path), func(name string) bool {
+				return moving[name] || moving[disk.Spelling(co.repo.Top, name)]
+			})...)
 		}
 	}
 	if len(obstacles) > 0 {
@@ -76,8 +78,12 @@ func (co *Checkout) surveyPaths(ctx context.Context, a Advance) ([]step, error) 
 	}
 	var steps []step
 	var present []string
+	shadowed := co.otherSpellings(deltas)
 	for _, d := range deltas {
 		steps = append(steps, step{Delta: d})
+		if shadowed[d.Path] {
+			continue
+		}
 		if info, err := os.Lstat(filepath.Join(co.repo.Top, d.Path)); err == nil && !info.IsDir() && disk.FileInTheWay(co.repo.Top, d.Path) == "" {
 			present = append(present, d.Path)
 		}
@@ -107,6 +113,31 @@ func (co *Checkout) surveyPaths(ctx context.Context, a Advance) ([]step, error) 
 		steps[i].staged, steps[i].onDisk = staged[s.Path], onDisk[s.Path]
 	}
 	return steps, err
+}
+
+// otherSpellings handles renames that change only case. On a disk that ignores
+// case both names find the one file, and this returns the name that is not the file's.
+func (co *Checkout) otherSpellings(deltas []Delta) map[string]bool {
+	removed, others := map[string]string{}, map[string]bool{}
+	for _, d := range deltas {
+		if d.New == "" {
+			removed[strings.ToLower(d.Path)] = d.Path
+		}
+	}
+	for _, d := range deltas {
+		old, renamed := removed[strings.ToLower(d.Path)]
+		if !renamed || d.New == "" {
+			continue
+		}
+		switch spelled := disk.Spelling(co.repo.Top, d.Path); {
+		case spelled != disk.Spelling(co.repo.Top, old):
+		case spelled == d.Path:
+			others[old] = true
+		default:
+			others[d.Path] = true
+		}
+	}
+	return others
 }
 
 func indexObjects(ctx context.Context, g Command) (map[string]Object, error) {

@@ -89,6 +89,9 @@ func Open(ctx context.Context, projectRoot string) (*Repo, error) {
 	return r, nil
 }
 
+// SavedDir is a folder for copies of the user's files, made before the lead replaces them. Only the user removes it.
+func (r *Repo) SavedDir(name string) string { return filepath.Join(r.StateDir, "saved", name) }
+
 // IDSize is the length of an object's name in bytes.
 func (r *Repo) IDSize() int {
 	if r.objectFormat == "sha256" {

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"path"
 	"strings"
 )
 
@@ -10,6 +11,8 @@ type settings struct {
 	hasName, hasEmail bool
 	sign              bool
 	partialClone      bool
+	// filters are the names of those that can clean a file.
+	filters []string
 }
 
 func (r *Repo) userSettings(ctx context.Context) (settings, error) {
@@ -27,6 +30,9 @@ func (r *Repo) userSettings(ctx context.Context) (settings, error) {
 				s.sign = !hasValue || isTrue(value)
 			default:
 				s.partialClone = s.partialClone || strings.HasSuffix(key, ".promisor")
+				if rest, ok := strings.CutPrefix(key, "filter."); ok && value != "" && (path.Ext(key) == ".clean" || path.Ext(key) == ".process") {
+					s.filters = append(s.filters, strings.TrimSuffix(rest, path.Ext(key)))
+				}
 			}
 		}
 		return s, err

@@ -60,7 +60,7 @@ func publish(ctx context.Context, p *project.Project, st *state.Run) (base strin
 		return "", problem.Input("the repository has no remote %s", remote).
 			Fix("git remote add %s URL, or set remote in lead.yaml", text.ShellWord(remote))
 	}
-	evidence, _, err := repo.Refs.Resolve(ctx, record.EvidenceRef(st.Spec))
+	evidence, err := record.New(repo, &spec.Spec{ID: st.Spec}).Prune(ctx, remote, st.Tip)
 	if err != nil {
 		return "", err
 	}

@@ -24,6 +24,12 @@ func BranchRef(id string) string { return git.BranchPrefix + Branch(id) }
 // Refs returns the folder of the SPEC's other refs, with its closing slash.
 func Refs(id string) string { return AllRefs + id + "/" }
 
+// WorkRefs returns the folder of refs that keep the attempts of the latest run.
+func WorkRefs(id string) string { return Refs(id) + "work/" }
+
+// Past returns the folder of refs that keep what was discarded. The lead pushes none of them.
+func Past(id string) string { return Refs(id) + "past/" }
+
 // Squashes returns the folder of refs that remember squashed landings. Each is
 // named after the tip that was squashed, and points to the commit that holds it.
 func Squashes(id string) string { return Refs(id) + "squashed/" }

@@ -84,7 +84,7 @@ func (h handFixes) recheckMilestone(ctx context.Context, m spec.Milestone, ms *s
 	if lent != nil {
 		defer func() {
 			if ms.Settled() {
-				err = errors.Join(err, lent.EndReservation(), lent.Release())
+				err = errors.Join(err, h.takeBack(ctx, m.ID, lent), lent.Release())
 			} else {
 				err = errors.Join(err, lent.Reserve(loan))
 			}

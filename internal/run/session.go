@@ -199,4 +199,4 @@ func (s *session) workRef(milestone string, attempt int) string {
 	return fmt.Sprintf("%s%s-%d", s.workRefs(), milestone, attempt)
 }
 
-func (s *session) workRefs() string { return record.Refs(s.spec.ID) + "work/" }
+func (s *session) workRefs() string { return record.WorkRefs(s.spec.ID) }

@@ -190,7 +190,7 @@ func (s *setup) putAside(ctx context.Context) error {
 	if s.replaced == "" {
 		return nil
 	}
-	past := record.Refs(s.spec.ID) + "past/" + s.replaced + "/"
+	past := record.Past(s.spec.ID) + s.replaced + "/"
 	refs, err := s.repo.Refs.List(ctx, s.workRefs())
 	if err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 	"lead/internal/run/state"
 	"lead/internal/site"
 	"lead/internal/spec"
+	"lead/internal/worktree"
 )
 
 // Takeover lends the user a ready worktree at the blocked attempt, and returns
@@ -79,4 +80,13 @@ func (h handFixes) lend(ctx context.Context, m *state.Milestone) (string, error)
 		err = place.Tree.Reserve(h.loan(m))
 	}
 	return place.Dir, errors.Join(err, place.Close())
+}
+
+// takeBack ends the loan, and tells the user where the rest of what they made has gone.
+func (h handFixes) takeBack(ctx context.Context, milestone string, lent *worktree.Tree) error {
+	saved, err := lent.EndReservation(ctx)
+	for _, line := range saved.Lines() {
+		err = errors.Join(err, h.notice(ctx, milestone, "%s", line))
+	}
+	return err
 }

@@ -127,7 +127,7 @@ func (a *documents) open(ctx context.Context, kind documentKind, name string) (d
 		}
 	case diffDocument:
 		if r, ok := a.ranges[name]; ok {
-			patch, err := a.project.Repo.Diffs.Diff(ctx, r.base, r.commit)
+			patch, err := a.project.RedactedDiff(ctx, r.base, r.commit)
 			return document{Title: "Diff of " + cmp.Or(name, "the branch"), Summary: fmt.Sprintf("From %.7s to %.7s", r.base, r.commit), Sections: splitPatch(patch)}, err
 		}
 	case transcriptDocument:

@@ -72,9 +72,14 @@ func (c checkout) apply(ctx context.Context, deltas []git.Delta, lacking []strin
 	entries := make([]string, len(deltas))
 	for i, d := range deltas {
 		entries[i] = c.repo.IndexInfo(d.New, d.Path)
+		// Where the disk ignores case, the name of a file that is lacking may find its twin.
+		absent := write[d.Path]
 		write[d.Path] = true
 		if d.New == "" {
 			delete(write, d.Path)
+		}
+		if absent && c.twinOnDisk(d.Path) {
+			continue
 		}
 		if d.New == "" || d.Old.Is(git.Submodule) && !d.New.Is(git.Submodule) {
 			if err := disk.RemoveAll(filepath.Join(c.top, d.Path)); err != nil {

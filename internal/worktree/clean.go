@@ -18,6 +18,7 @@ type Cleaned struct {
 	Removed bool   `json:"removed"`
 	// SavedTo is the ref that took the worktree's unsaved work.
 	SavedTo string `json:"saved_to,omitempty"`
+	Saved   Saved  `json:"saved,omitzero"`
 	// Reason says why the worktree was left.
 	Reason string `json:"reason,omitempty"`
 }
@@ -47,7 +48,7 @@ func (p *Pool) CleanOrphans(ctx context.Context) ([]Cleaned, error) {
 			continue
 		}
 		cleaned, err := orphan.cleanPool(ctx, func(t *Tree) error {
-			if state := t.slot.state; state.Unsaved != nil || state.Reservation != "" {
+			if state := t.slot.state; state.Unsaved != nil || state.Reservation != "" || state.Visit != "" {
 				return errors.New("it may hold unsaved work for " + string(owner) + ", which is gone")
 			}
 			return nil
@@ -80,7 +81,7 @@ func (p *Pool) cleanPool(ctx context.Context, makeSafe func(*Tree) error) ([]Cle
 		if err = makeSafe(t); err == nil {
 			err = s.wipe()
 		}
-		cleaned := Cleaned{Path: t.Top, Removed: err == nil, SavedTo: t.savedTo}
+		cleaned := Cleaned{Path: t.Top, Removed: err == nil, SavedTo: t.savedTo, Saved: t.saved}
 		if err != nil {
 			cleaned.Reason = err.Error()
 		}

@@ -163,7 +163,9 @@ func (p *Pool) SaveAbandoned(ctx context.Context) error {
 // holder that is dying too, or by another process that is saving the work.
 func (p *Pool) saveAbandoned(ctx context.Context, s *slot) error {
 	for began := time.Now(); ; s.load() {
-		claimed, err := s.claim(func(state slotState) bool { return state.Unsaved != nil && state.Reservation == "" })
+		claimed, err := s.claim(func(state slotState) bool {
+			return state.Unsaved != nil && state.Reservation == "" && state.Visit == ""
+		})
 		if claimed {
 			t := p.tree(s)
 			return errors.Join(t.saveUnsaved(ctx), t.Release())

@@ -125,7 +125,7 @@ func TestCleanLeavesWorktreesThatAreInUseOrReserved(t *testing.T) {
 
 	back := gittest.Must(gittest.Open(t, f.Top).Pool.Reserved("S"))
 	gittest.Equal(t, "the fix", f.Changed(f.Snapshot(back)), "A by-hand")
-	gittest.OK(t, back.EndReservation())
+	gittest.Must(back.EndReservation(t.Context()))
 	gittest.OK(t, back.Release())
 	gittest.Equal(t, "after the reservation", gittest.Must(f.Pool.Reserved("S")), nil)
 }

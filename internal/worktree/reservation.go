@@ -1,9 +1,12 @@
 package worktree
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"lead/internal/problem"
 )
@@ -13,6 +16,7 @@ import (
 func (t *Tree) Reserve(name string) error {
 	t.MarkDirty()
 	t.slot.state.Reservation, t.slot.state.ReservedBy = name, t.repo.Top
+	t.noteVisit()
 	return errors.Join(t.slot.save(), t.Release())
 }
 
@@ -53,8 +57,18 @@ func UserDir(dir string) string {
 	return dir
 }
 
-// EndReservation lets Release return the tree to the pool.
-func (t *Tree) EndReservation() error {
+// noteVisit also covers a tree that an earlier version of the lead reserved.
+func (t *Tree) noteVisit() {
+	if state := &t.slot.state; state.Reservation != "" && state.Visit == "" {
+		state.Visit = fmt.Sprintf("%s-%d", time.Now().UTC().Format("20060102-150405"), t.Slot)
+	}
+}
+
+// EndReservation saves what the person left, and lets Release return the tree to the pool.
+func (t *Tree) EndReservation(ctx context.Context) (Saved, error) {
+	if err := t.saveUnsaved(ctx); err != nil {
+		return Saved{}, err
+	}
 	t.slot.state.Reservation = ""
-	return t.slot.save()
+	return t.saved, t.slot.save()
 }

@@ -45,6 +45,8 @@ type slotState struct {
 	Reservation string `json:"loan,omitempty"`
 	// ReservedBy is the top of the checkout that last reserved the tree.
 	ReservedBy string `json:"lender,omitempty"`
+	// Visit names a person's use of the tree. It lasts until the next reset, as they may go on working there.
+	Visit string `json:"visit,omitempty"`
 }
 
 // unsavedWork says where a tree's unsaved work belongs.
@@ -121,7 +123,7 @@ func (s *slot) claim(suits func(slotState) bool) (bool, error) {
 // abandoned reports whether the slot holds unsaved work of a process that has ended.
 func (s *slot) abandoned() bool {
 	g := s.state.Unsaved
-	return g != nil && s.state.Reservation == "" && errors.Is(syscall.Kill(g.PID, 0), syscall.ESRCH)
+	return g != nil && s.state.Reservation == "" && s.state.Visit == "" && errors.Is(syscall.Kill(g.PID, 0), syscall.ESRCH)
 }
 
 // justTaken reports whether the slot's holder is still resetting it, or has

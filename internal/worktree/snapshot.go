@@ -43,13 +43,18 @@ func (t *Tree) Snapshot(ctx context.Context, s Snapshot) (string, error) {
 	return commit, t.slot.save()
 }
 
-func (t *Tree) commitWork(ctx context.Context, parent, message string) (string, error) {
+func (t *Tree) gather(ctx context.Context) (*work, error) {
 	c, err := t.checkout(ctx)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	w := &work{checkout: c, omitted: slices.Concat(t.slot.state.Omitted, t.repo.RecordPaths())}
-	if err := w.gather(ctx); err != nil {
+	return w, w.gather(ctx)
+}
+
+func (t *Tree) commitWork(ctx context.Context, parent, message string) (string, error) {
+	w, err := t.gather(ctx)
+	if err != nil {
 		return "", err
 	}
 	t.leftOut = abridge(w.leftOut)
@@ -70,8 +75,10 @@ type work struct {
 	omitted git.PathSet
 
 	written, removed []string
-	leftOut          []LeftOut
-	touched          *dirtyPaths
+	// filtered are written files whose blobs a filter of the user's has made.
+	filtered []git.Delta
+	leftOut  []LeftOut
+	touched  *dirtyPaths
 }
 
 func (w *work) gather(ctx context.Context) error {
@@ -84,11 +91,13 @@ func (w *work) gather(ctx context.Context) error {
 		return err
 	}
 	w.touched = dirtyPathsIn(d)
+	aliases := resolveCollisions(w.top, m, &d)
 	w.removed = slices.DeleteFunc(d.missing, w.omitted.Covers)
 	added, err := w.newFiles(ctx, d.untracked)
 	if err != nil {
 		return err
 	}
+	added = slices.DeleteFunc(added, func(f found) bool { return aliases[f.path] })
 	if added, err = w.withoutPersonal(ctx, m, added); err != nil {
 		return err
 	}
@@ -96,6 +105,9 @@ func (w *work) gather(ctx context.Context) error {
 		if err := w.take(f); err != nil {
 			return err
 		}
+	}
+	if err := w.applyFilters(ctx, m); err != nil {
+		return err
 	}
 	return w.reportSubmodules(ctx, m)
 }
@@ -202,6 +214,15 @@ func (w *work) writeTree(ctx context.Context) (string, error) {
 		// In order, each new entry goes at the end of those before it.
 		slices.Sort(w.written)
 		if err := g.InputList(w.written).Do(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
+			return "", err
+		}
+	}
+	if len(w.filtered) > 0 {
+		var entries []string
+		for _, d := range w.filtered {
+			entries = append(entries, w.repo.IndexInfo(d.New, d.Path))
+		}
+		if err := g.InputList(entries).Do(ctx, "update-index", "-z", "--index-info"); err != nil {
 			return "", err
 		}
 	}

@@ -34,6 +34,7 @@ type Tree struct {
 	slot    *slot
 	leftOut []LeftOut
 	savedTo string
+	saved   Saved
 	// dirty is what the last reset or snapshot found. MarkDirty makes it nil.
 	dirty atomic.Pointer[dirtyPaths]
 }
@@ -78,8 +79,25 @@ func (t *Tree) MarkUnsaved(ref, parent string) error {
 	return t.slot.save()
 }
 
-// saveUnsaved puts unsaved work on its ref, and clears the mark.
+// saveUnsaved saves all that a reset would destroy. The mark stays on a tree that a
+// person has had, since they may change more before that reset.
 func (t *Tree) saveUnsaved(ctx context.Context) error {
+	state := &t.slot.state
+	t.noteVisit()
+	switch err := t.commitUnsaved(ctx); {
+	case err != nil:
+		return err
+	case state.Visit != "":
+		return errors.Join(t.slot.save(), t.savePersonal(ctx, t.savedTo != ""))
+	case state.Unsaved == nil:
+		return nil
+	}
+	state.Unsaved = nil
+	return t.slot.save()
+}
+
+// commitUnsaved puts unsaved work on its ref.
+func (t *Tree) commitUnsaved(ctx context.Context) error {
 	g := t.slot.state.Unsaved
 	if g == nil {
 		return nil
@@ -97,8 +115,7 @@ func (t *Tree) saveUnsaved(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("saving the work in %s to %s: %w", t.Top, g.Ref, err)
 	}
-	t.slot.state.Unsaved = nil
-	return t.slot.save()
+	return nil
 }
 
 // Reset makes the tree exactly commit, apart from the kept paths. Unsaved
@@ -115,6 +132,7 @@ func (t *Tree) Reset(ctx context.Context, commit string) error {
 	from, known := state.Commit, t.takeDirtyPaths()
 	t.MarkDirty()
 	state.Commit, state.Omitted, state.UsedAt = "", nil, time.Now()
+	state.Unsaved, state.Visit = nil, ""
 	if err := t.slot.save(); err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -32,6 +33,9 @@ type receiver struct {
 
 // applyInLane makes a lane's clone agree with the lead's.
 func (r receiver) applyInLane(ctx context.Context) error {
+	if err := r.saveEdits(ctx, slices.AppendSeq(slices.Collect(maps.Keys(r.incoming.files)), maps.Keys(r.sent.files))); err != nil {
+		return err
+	}
 	for name := range r.sent.files {
 		if _, kept := r.incoming.files[name]; !kept {
 			if err := r.remove(name); err != nil {
@@ -92,7 +96,7 @@ func (r receiver) forgetEvidenceFiles(ctx context.Context) error {
 func (r receiver) applyInLead(ctx context.Context) error {
 	reports := maps.Clone(r.incoming.files)
 	maps.DeleteFunc(reports, func(name string, _ []byte) bool { return !doublestar.MatchUnvalidated(reportsOf(r.task.Spec), name) })
-	if err := errors.Join(r.write(reports), r.acceptSpec()); err != nil {
+	if err := errors.Join(r.write(reports), r.acceptSpec(ctx)); err != nil {
 		return err
 	}
 	if err := r.acceptRefs(ctx); err != nil || undrafted(r.project, r.task) {
@@ -130,10 +134,13 @@ func (r receiver) acceptRefs(ctx context.Context) error {
 	return r.move(ctx, refs)
 }
 
-func (r receiver) acceptSpec() error {
+func (r receiver) acceptSpec(ctx context.Context) error {
 	files := maps.Clone(r.incoming.files)
 	if undrafted(r.project, r.task) {
 		maps.DeleteFunc(files, func(name string, _ []byte) bool { return filepath.Dir(name) != draftFolder(r.task.Spec) })
+		if err := r.saveEdits(ctx, slices.Collect(maps.Keys(files))); err != nil {
+			return err
+		}
 		return r.write(files)
 	}
 	before, err := loadSpec(r.project, r.task)

@@ -15,6 +15,7 @@ import (
 	"lead/internal/problem"
 	"lead/internal/project"
 	"lead/internal/record"
+	"lead/internal/spec"
 )
 
 // transferLimit ends a fetch or push over a link that has gone silent.
@@ -53,18 +54,18 @@ func (tr *transport) Send(ctx context.Context, t board.Task) error {
 }
 
 func (tr *transport) pack(ctx context.Context, t board.Task) (p bundle, err error) {
-	if p.refs, err = refsOf(ctx, tr.project.Repo, t.Spec); err != nil {
-		return p, err
-	}
 	p.files = map[string][]byte{}
+	var s *spec.Spec
 	if !undrafted(tr.project, t) {
-		s, err := loadSpec(tr.project, t)
-		if err != nil {
+		if s, err = loadSpec(tr.project, t); err != nil {
 			return p, err
 		}
 		if p.files, err = filesOf(s); err != nil {
 			return p, err
 		}
+	}
+	if p.refs, err = tr.refsToSend(ctx, t, s); err != nil {
+		return p, err
 	}
 	if tr.home {
 		p.refs[integrationRef], err = integrationTip(ctx, tr.project.Repo)
@@ -136,6 +137,9 @@ func (tr *transport) Publish(ctx context.Context, t board.Task) error {
 	ctx, cancel := context.WithTimeout(ctx, transferLimit)
 	defer cancel()
 	repo, remote := tr.project.Repo, tr.project.Config.Remote
+	if _, err := record.New(repo, &spec.Spec{ID: t.Spec}).Prune(ctx, remote, record.BranchRef(t.Spec)); err != nil {
+		return err
+	}
 	names := []string{integrationRef, record.BranchRef(t.Spec), record.EvidenceRef(t.Spec)}
 	found, err := repo.Remotes.Fetch(ctx, remote, names...)
 	if err != nil {
