@@ -126,7 +126,7 @@ func (b Binder) Try(ctx context.Context, c spec.Criterion, source string) (guard
 		return false, errors.New("it is not in the canonical form, with each result on a `# expect:` line")
 	}
 	c.Scripts = []check.Script{script}
-	if _, err := b.Verifier.Preflight(ctx, verify.AtStart(b.Spec, b.Base, []spec.Criterion{c})); err != nil {
+	if err := b.Verifier.Preflight(ctx, verify.AtStart(b.Spec, b.Base, []spec.Criterion{c})); err != nil {
 		return false, err
 	}
 	onBase, err := b.Verifier.Try(ctx, b.Spec, script, b.Base)

@@ -168,7 +168,7 @@ func meaningfulLines(stderr string) []string {
 	return lines
 }
 
-var chatter = text.Pattern(`(?m)^go: (downloading|finding) |^npm (notice|warn) |^[ef]?grep: warning: |^bash: warning: setlocale`)
+var chatter = text.Pattern(`(?m)^go: (downloading|finding) |^npm (notice|warn) |^[ef]?grep: warning: |^bash: warning: setlocale|^Picked up JAVA_TOOL_OPTIONS: `)
 
 // SqueezedLines returns the lines of s that are not blank, with single spaces.
 func SqueezedLines(s string) []string {

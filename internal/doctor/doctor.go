@@ -68,7 +68,7 @@ func Examine(ctx context.Context, root string) Report {
 		examineRepository(ctx, root),
 		finding(config.FileName, settings, settingsErr),
 		examineSandbox(ctx, cfg.Sandbox.Use),
-	}, examineAgents(ctx, root, cfg)...)
+	}, slices.Concat(examineTools(ctx, root, cfg), examineAgents(ctx, root, cfg))...)
 	failed := slices.ContainsFunc(findings, func(f Finding) bool { return f.Status == Failed })
 	return Report{Ready: !failed, Findings: findings, BadSettings: settingsErr != nil}
 }

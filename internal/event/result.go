@@ -45,6 +45,8 @@ type Result struct {
 	// Peer is the peer's verdict, and empty when none was asked for.
 	Peer  check.Verdict `json:"peer,omitempty"`
 	Cites []string      `json:"cites,omitempty"`
+	// FailedBefore is set when every test that failed also failed before the run.
+	FailedBefore bool `json:"failed_before,omitempty"`
 	// Notes are what a reviewer should know although it lowers no verdict.
 	Notes []string `json:"notes,omitempty"`
 	// Suspects are the changed files that judge, on which a pass depends.

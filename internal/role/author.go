@@ -20,6 +20,8 @@ type AuthorBrief struct {
 	Milestone spec.Milestone
 	Criteria  []spec.Criterion
 	Gates     []string
+	// Failing names the tests that fail before the work.
+	Failing string
 
 	Attempt int
 	// Resumed is set when the worktree holds an interrupted author's work.

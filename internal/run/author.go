@@ -40,6 +40,9 @@ func (a *author) write(ctx context.Context, m spec.Milestone, ms *state.Mileston
 	if err != nil {
 		return err
 	}
+	if err := a.requireTools(ctx, m, attempt.Base); err != nil {
+		return err
+	}
 	place, err := a.crew.Open(ctx, site.Write, from)
 	if err != nil {
 		return err
@@ -54,10 +57,10 @@ func (a *author) write(ctx context.Context, m spec.Milestone, ms *state.Mileston
 	}
 	baseline := a.judge.request(m.ID, attempt.Base, attempt.Base)
 	baseline.Criteria = a.dueAt(m)
-	a.background.Go(func() { a.verifier.Warm(ctx, baseline) })
+	failing := a.checkBase(ctx, baseline)
 
 	brief := a.authorBrief(m, ms)
-	brief.Attempt, brief.Resumed = attempt.Attempt, resumed
+	brief.Attempt, brief.Resumed, brief.Failing = attempt.Attempt, resumed, text.Abridge(failing)
 	call := crew.Call{Brief: brief, Site: place, Milestone: m.ID, Attempt: attempt.Attempt, Model: m.Model, Criteria: spec.IDs(brief.Criteria)}
 	answer, askErr := crew.Ask[role.AuthorReply](ctx, a.crew, call, nil)
 	if askErr == nil {

@@ -27,6 +27,7 @@ func (s *session) block(ctx context.Context, b event.Blocked) (err error) {
 	b.Criteria = state.CriterionIDs(b.Results)
 	if b.Ways == nil {
 		b.Ways = s.ways(b)
+		b = s.withKnownFailures(b)
 	}
 	report := record.Blocker{Milestone: b.Milestone, Reason: b.Reason, Results: b.Results, Ways: b.Ways}
 	if b.Report, err = s.record.WriteBlocker(report); err != nil {

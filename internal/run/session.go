@@ -63,6 +63,8 @@ type session struct {
 	crew     *crew.Crew
 	// findings are what the scouts found, if the run had any.
 	findings recon.Report
+	// mentionedFailing tells the user once of the tests that fail on the origin.
+	mentionedFailing sync.Once
 
 	// emit logs an event and applies it.
 	emit project.Emit

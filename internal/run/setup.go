@@ -13,9 +13,7 @@ import (
 	"lead/internal/event"
 	"lead/internal/git"
 	"lead/internal/record"
-	"lead/internal/site"
 	"lead/internal/text"
-	"lead/internal/verify"
 )
 
 // setup does what comes before the first author of a process.
@@ -130,27 +128,6 @@ func (s *setup) takeUpSpec(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// preflight stops a run whose checks could not work, before any tokens are spent.
-func (s *setup) preflight(ctx context.Context, start event.RunStarted) error {
-	if len(s.state.Folds) > 0 {
-		return nil
-	}
-	sites, err := s.project.Sites(ctx)
-	if err != nil {
-		return err
-	}
-	sites.Prepare(ctx, site.Request{Use: site.Write, Commit: start.Base})
-	found, err := s.verifier.Preflight(ctx, verify.AtStart(s.spec, start.Base, slices.Concat(s.spec.Criteria, s.gates)))
-	if err != nil || len(found.KnownFailures) == 0 {
-		return err
-	}
-	fate := "they block unless the work mends them, or you pass --allow-known-failures"
-	if s.lenient(s.state) {
-		fate = "those that still fail are recorded as debt"
-	}
-	return s.notice(ctx, "", "failing already on the base: %s; %s", text.Abridge(found.KnownFailures), fate)
 }
 
 // markInProgress moves the SPEC's status, also back from completed, unless all has folded.

@@ -37,6 +37,7 @@ func TestOrdinaryProjects(t *testing.T) {
 			for name, inHome := range map[string]string{"RUSTUP_HOME": ".rustup", "PYENV_ROOT": ".pyenv"} {
 				t.Setenv(name, cmp.Or(os.Getenv(name), os.ExpandEnv("$HOME/"+inHome)))
 			}
+			t.Setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC") // These halve the CPU time of a short build.
 			eachMechanism(t, content, says)
 		})
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"lead/internal/git"
 	"lead/internal/sandbox"
 	"lead/internal/site/deps"
 	"lead/internal/text"
@@ -335,6 +336,8 @@ func (s *Site) runStep(ctx context.Context, step deps.Step, downloads string) er
 		return err
 	case err != nil:
 		return isolated.installFailure(step, fmt.Sprintf("did not end within %v", installTimeout), output)
+	case exit == 127 && step.Missing() != "":
+		return isolated.installFailure(step, "needs "+step.Missing()+", which is not installed", output)
 	case exit != 0:
 		return isolated.installFailure(step, fmt.Sprintf("ended with status %d", exit), output)
 	}
@@ -397,6 +400,13 @@ func (s *Site) findVenvs() {
 		}
 	}
 	slices.SortStableFunc(s.venvs, func(a, b string) int { return len(a) - len(b) })
+}
+
+// PlannedSteps returns the steps that a commit would install with, going by its files as the user's checkout has them.
+func PlannedSteps(ctx context.Context, repo *git.Repo, setup, commit string) ([]deps.Step, error) {
+	s := &Sites{repo: repo}
+	files, err := s.filesOf(ctx, commit)
+	return deps.Project{FS: os.DirFS(repo.Top), Files: files, Root: s.fromTop(".")}.Plan(setup), err
 }
 
 // filesOf remembers the last commit, since several sites are opened on each.

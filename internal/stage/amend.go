@@ -76,6 +76,8 @@ func Amend(ctx context.Context, p *project.Project, s *spec.Spec, o AmendOptions
 	if err != nil {
 		return Amendment{}, err
 	}
+	ctx, stopLogging := pl.emit.LogWaits(ctx)
+	defer stopLogging()
 	if pl.amends, err = openAmended(s); err != nil {
 		return Amendment{}, err
 	}

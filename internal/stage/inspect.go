@@ -43,7 +43,7 @@ func (pl *planning) inspect(ctx context.Context, d draft, cut string) (found def
 		return found, nil
 	}
 	request := verify.AtStart(s, pl.Base, s.Criteria)
-	if _, missing := pl.verifier.Preflight(ctx, request); missing != nil {
+	if missing := pl.verifier.Preflight(ctx, request); missing != nil {
 		found.faults = append(found.faults, text.Line(missing.Error(), 600))
 		return found, ctx.Err()
 	}
@@ -93,7 +93,7 @@ func (pl *planning) inspectChange(ctx context.Context, d draft) (defects, error)
 	if len(found.faults) > 0 || pl.From != nil && pl.From.Stranger {
 		return found, nil
 	}
-	if _, missing := pl.verifier.Preflight(ctx, verify.AtStart(s, pl.Base, changed)); missing != nil {
+	if missing := pl.verifier.Preflight(ctx, verify.AtStart(s, pl.Base, changed)); missing != nil {
 		return unfit(missing), ctx.Err()
 	}
 	return found, nil

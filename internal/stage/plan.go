@@ -97,6 +97,8 @@ func Plan(ctx context.Context, p *project.Project, o PlanOptions) (s *spec.Spec,
 	if err != nil {
 		return nil, err
 	}
+	ctx, stopLogging := pl.emit.LogWaits(ctx)
+	defer stopLogging()
 	if o.From != nil || o.Quick {
 		if pl.fixed, err = o.sourceFiles(p.Root); err != nil {
 			return nil, err
@@ -130,6 +132,9 @@ func (pl *planning) withPlanner(ctx context.Context) (d draft, err error) {
 		return nil, err
 	}
 	if err := pl.tell(ctx, "planning %s; %s", pl.ID, agents); err != nil {
+		return nil, err
+	}
+	if err := pl.verifier.Ready(ctx, pl.Base); err != nil {
 		return nil, err
 	}
 	brief, err := pl.brief(ctx)

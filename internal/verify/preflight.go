@@ -6,7 +6,6 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"lead/internal/check"
@@ -14,73 +13,103 @@ import (
 	"lead/internal/problem"
 	"lead/internal/site"
 	"lead/internal/spec"
+	"lead/internal/text"
 )
-
-// Preflight is what the base shows before any agent starts.
-type Preflight struct {
-	// KnownFailures are the tests that fail there, apart from those that the work is to mend.
-	KnownFailures []string
-}
 
 // Preflight makes sure that the checks can run at all. A failed setup, or a
 // missing tool that the work will not provide, is an error.
-func (v *Verifier) Preflight(ctx context.Context, req Request) (Preflight, error) {
-	return v.begin(req).preflight(ctx)
+func (v *Verifier) Preflight(ctx context.Context, req Request) error {
+	first := v.begin(req)
+	defer first.close()
+	if err := first.enter(ctx, req.Commit); err != nil {
+		return err
+	}
+	missing, err := first.missingTools(ctx)
+	if err == nil && len(missing) > 0 {
+		return missing[0].Err()
+	}
+	return err
 }
 
-func (v *verification) preflight(ctx context.Context) (Preflight, error) {
-	defer v.close()
+// MissingTool is a program that a criterion starts, and that neither the machine, the project nor the plan provides.
+type MissingTool struct {
+	Criterion spec.Criterion
+	Program   string
+}
+
+// Err is the reason for not starting an agent.
+func (m MissingTool) Err() error {
+	return problem.Failure("%s needs %s, which is not installed; no agent was started for it", m.Criterion.ID, m.Program).
+		Fix("install %s, or have `setup` in %s do so, then run the same command again", m.Program, config.FileName)
+}
+
+// MissingTools names each missing program once. It takes no worktree if all are on PATH.
+func (v *Verifier) MissingTools(ctx context.Context, req Request) ([]MissingTool, error) {
+	look := v.begin(req)
+	defer look.close()
+	return look.missingTools(ctx)
+}
+
+// A script that looks for a tool, installs one or loads functions may call more than is installed.
+var findsItsTools = text.Pattern(`\b(command -v|which|type|hash|install|npx|source|eval|127)\b|\bPATH=|(^|[\n;&] *)\. `)
+
+func (v *verification) missingTools(ctx context.Context) (missing []MissingTool, err error) {
+	looked := map[string]bool{}
+	for _, c := range only(v.Criteria, func(c spec.Criterion) bool { return !c.Manual }) {
+		for _, script := range only(c.Scripts, func(s check.Script) bool { return !findsItsTools().MatchString(s.Source) }) {
+			for _, program := range script.Programs() {
+				if looked[program] {
+					continue
+				}
+				looked[program] = true
+				if found, err := v.provides(ctx, program); err != nil {
+					return nil, err
+				} else if !found {
+					missing = append(missing, MissingTool{c, program})
+				}
+			}
+		}
+	}
+	return missing, nil
+}
+
+func (v *verification) provides(ctx context.Context, program string) (bool, error) {
+	if _, err := exec.LookPath(program); err == nil {
+		return true, nil
+	}
 	if err := v.enter(ctx, v.Commit); err != nil {
-		return Preflight{}, err
+		return false, err
 	}
-	criteria := only(v.Criteria, func(c spec.Criterion) bool { return !c.Manual })
-	for _, c := range criteria {
-		for _, script := range c.Scripts {
-			if err := v.requireTools(ctx, c.ID, script); err != nil {
-				return Preflight{}, err
-			}
-		}
+	if v.ownProgram(program).start != "" || v.mayProvide(program) {
+		return true, nil
 	}
-	var found Preflight
-	for _, c := range criteria {
-		if v.Commit != v.Origin || !slices.ContainsFunc(commandsOf(c.Scripts), check.Command.RunsSuite) {
-			continue
-		}
-		base, err := v.run(ctx, job{scripts: c.Scripts, commit: v.Commit})
-		if err != nil {
-			return Preflight{}, err
-		}
-		for _, s := range only(base.steps, step.WantsGreen) {
-			for _, test := range v.knownFailures(s) {
-				found.KnownFailures = append(found.KnownFailures, test.ID())
-			}
-		}
-	}
-	slices.Sort(found.KnownFailures)
-	found.KnownFailures = slices.Compact(found.KnownFailures)
-	return found, nil
+	// The project's own dependencies are on PATH only in its checkout.
+	exit, err := v.site.Run(ctx, site.Command{Args: []string{"bash", "-c", `command -v "$0"`, program}, ReadsOnly: true})
+	return exit == 0, err
 }
 
-func (v *verification) requireTools(ctx context.Context, criterion string, script check.Script) error {
-	// A script that looks for a tool, installs one or loads functions may call more than is installed.
-	if regexp.MustCompile(`\b(command -v|which|type|hash|install|npx|source|eval|127)\b|\bPATH=|(^|[\n;&] *)\. `).MatchString(script.Source) {
-		return nil
+// KnownFailures returns the tests that the request's suites were seen to fail on its
+// commit, apart from those that the work is to mend. It runs nothing.
+func (v *Verifier) KnownFailures(ctx context.Context, req Request) (tests []string) {
+	base := v.begin(req)
+	base.warming = true
+	criteria := req.Criteria
+	if suite, ok, _ := base.suite(ctx); ok {
+		criteria = append(slices.Clip(criteria), suite)
 	}
-	for _, program := range script.Programs() {
-		if _, err := exec.LookPath(program); err == nil || v.ownProgram(program).start != "" || v.mayProvide(program) {
-			continue
-		}
-		// The project's own dependencies are on PATH only in its checkout.
-		exit, err := v.site.Run(ctx, site.Command{Args: []string{"bash", "-c", `command -v "$0"`, program}, ReadsOnly: true})
-		if err != nil {
-			return err
-		}
-		if exit != 0 {
-			return problem.Failure("%s needs %s, which is not installed; no agent was started", criterion, program).
-				Fix("install %s, or have `setup` in %s do so, then run the same command again", program, config.FileName)
+	for _, c := range criteria {
+		for _, part := range (job{scripts: c.Scripts, commit: req.Commit}).parts() {
+			if !slices.ContainsFunc(commandsOf(part.scripts), check.Command.RunsSuite) {
+				continue
+			}
+			if r := base.recall(ctx, part); r != nil {
+				for _, s := range only(r.steps, step.WantsGreen) {
+					tests = append(tests, ids(base.knownFailures(s))...)
+				}
+			}
 		}
 	}
-	return nil
+	return slices.Compact(slices.Sorted(slices.Values(tests)))
 }
 
 // mayProvide reports whether the plan will add a program, or a manifest that may install it.

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"lead/internal/git"
+	"lead/internal/site/deps"
 	"lead/internal/text"
 	"lead/internal/verify/judges"
 )
@@ -22,20 +24,25 @@ func (v *verification) findTestCommand(ctx context.Context, commit string) (stri
 	if command, ok := v.testCommands.Load(tree); ok {
 		return command.(string), nil
 	}
-	files, err := v.repo.Files.ListFiles(ctx, commit)
+	command, err := testCommandAt(ctx, v.repo, commit)
+	if err == nil {
+		v.testCommands.Store(tree, command)
+	}
+	return command, err
+}
+
+func testCommandAt(ctx context.Context, repo *git.Repo, commit string) (string, error) {
+	files, err := repo.Files.ListFiles(ctx, commit)
 	if err != nil {
 		return "", err
 	}
 	command := TestCommand(files, func(name string) string {
-		data, readErr := v.repo.Files.ReadFile(ctx, commit, name)
+		data, readErr := repo.Files.ReadFile(ctx, commit, name)
 		if !errors.Is(readErr, fs.ErrNotExist) {
 			err = errors.Join(err, readErr)
 		}
 		return string(data)
 	})
-	if err == nil {
-		v.testCommands.Store(tree, command)
-	}
 	return command, err
 }
 
@@ -50,22 +57,21 @@ func TestCommand(files []string, read func(name string) string) string {
 		commands = append(commands, "go test ./...")
 	}
 	if has("package.json") {
-		if script := judges.Recipes("package.json", read("package.json"))["test"]; script != "" && !judges.IsPlaceholderScript(script) {
-			commands = append(commands, packageManager(has)+" test")
-		}
+		commands = append(commands, nodeTests(files, read("package.json"), has)...)
 	}
 	if has("Cargo.toml") {
 		commands = append(commands, "cargo test --workspace --no-fail-fast")
 	}
 	switch {
-	case has("mvnw"):
+	case !slices.ContainsFunc(files, func(name string) bool { return strings.Contains("/"+name, "/test/") }):
+	case has("pom.xml") && has("mvnw"):
 		commands = append(commands, "./mvnw -B test")
 	case has("pom.xml"):
 		commands = append(commands, "mvn -B test")
 	case has("gradlew"):
-		commands = append(commands, "./gradlew test")
-	case has("build.gradle", "build.gradle.kts"):
-		commands = append(commands, "gradle test")
+		commands = append(commands, "./gradlew test --continue")
+	case has("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"):
+		commands = append(commands, "gradle test --continue")
 	}
 	// A stray test of a helper script does not make another language's project a Python one.
 	if len(commands) == 0 || has("pyproject.toml", "setup.py", "pytest.ini", "tox.ini", "requirements.txt") {
@@ -77,18 +83,20 @@ func TestCommand(files []string, read func(name string) string) string {
 	return strings.Join(commands, "\n")
 }
 
-func packageManager(has func(...string) bool) string {
+func nodeTests(files []string, manifest string, has func(...string) bool) []string {
+	tool, _ := deps.NodeTool(manifest, has)
+	script := judges.Recipes("package.json", manifest)["test"]
+	hasScript := script != "" && !judges.IsPlaceholderScript(script)
 	switch {
-	case has("pnpm-lock.yaml"):
-		return "pnpm"
-	case has("yarn.lock"):
-		return "yarn"
-	case has("bun.lock", "bun.lockb"):
-		return "bun run"
-	default:
-		return "npm"
+	case tool == deps.Bun && hasScript:
+		return []string{"bun run test"} // bun test is Bun's own runner.
+	case hasScript, tool == deps.Bun && slices.ContainsFunc(files, bunTestFile().MatchString):
+		return []string{string(tool) + " test"}
 	}
+	return nil
 }
+
+var bunTestFile = text.Pattern(`[._](test|spec)\.[jt]sx?$`)
 
 // pythonTests chooses unittest only where nothing needs pytest, which may not be installed.
 func pythonTests(files []string, read func(name string) string) []string {

@@ -112,10 +112,10 @@ func (v *verification) knownFailures(s step) []testrun.Test {
 	})
 }
 
-// findKnownFailures finds out, if the user allows such, whether every test that
-// failed also failed before the run began.
+// findKnownFailures finds out whether every test that failed also failed before
+// the run began. That excuses them only if the user allows it.
 func (v *verification) findKnownFailures(ctx context.Context, s *subject) error {
-	if !v.cfg.AllowKnownFailures || len(s.FailedTests) == 0 {
+	if len(s.FailedTests) == 0 || !v.cfg.AllowKnownFailures && !v.mayBeKnown(s) {
 		return nil
 	}
 	origin, err := v.run(ctx, s.on(v.Origin))
@@ -128,15 +128,21 @@ func (v *verification) findKnownFailures(ctx context.Context, s *subject) error 
 		}
 		failed, known := step.tests.With(testrun.Failed), ids(v.knownFailures(origin.step(i)))
 		fresh := only(failed, func(t testrun.Test) bool { return !slices.Contains(known, t.ID()) })
-		if len(fresh) > 0 {
+		if len(fresh) > 0 && v.cfg.AllowKnownFailures {
 			s.Reason += "; of these, not known from the base: " + testrun.List(fresh)
 		}
 		if len(failed) == 0 || len(fresh) > 0 || step.incomplete() || step.tests.Unnamed.Failed > 0 {
 			return nil
 		}
 	}
-	s.KnownFailures = true
+	s.KnownFailures, s.Evidence.FailedBefore = v.cfg.AllowKnownFailures, true
 	return nil
+}
+
+// mayBeKnown reports whether it is worth a run of the origin to explain a failure.
+func (v *verification) mayBeKnown(s *subject) bool {
+	return v.Commit != v.Origin && !s.Criterion.HeldOut &&
+		all(s.head.steps, func(st step) bool { return len(v.knownFailures(st)) == len(st.tests.With(testrun.Failed)) })
 }
 
 func ids(tests []testrun.Test) []string {

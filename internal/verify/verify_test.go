@@ -87,13 +87,16 @@ func TestQuotationsMustBeBorneOutByTheRun(t *testing.T) {
 func TestTheProjectsTestCommandIsFound(t *testing.T) {
 	const unittest = "class T(unittest.TestCase): pass"
 	for want, files := range map[string]map[string]string{
-		"":                    {"go.mod": "", "package.json": `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`},
-		"go test ./...":       {"go.mod": "", "a/a_test.go": "", "Makefile": "test:\n\tdocker build .\n", "scripts/test_release.py": ""},
-		"pnpm test":           {"package.json": `{"scripts": {"test": "vitest"}}`, "pnpm-lock.yaml": ""},
-		"./mvnw -B test":      {"pom.xml": "", "mvnw": ""},
-		"make test":           {"Makefile": "test: all\n\t./run\n"},
-		"python3 -m pytest":   {"tests/test_a.py": "def test_a(): pass"},
-		"python3 -m unittest": {"test_a.py": unittest},
+		"":                       {"go.mod": "", "package.json": `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`},
+		"go test ./...":          {"go.mod": "", "a/a_test.go": "", "Makefile": "test:\n\tdocker build .\n", "scripts/test_release.py": ""},
+		"pnpm test":              {"package.json": `{"scripts": {"test": "vitest"}}`, "pnpm-lock.yaml": ""},
+		"./mvnw -B test":         {"pom.xml": "", "mvnw": "", "core/src/test/java/ATest.java": ""},
+		"gradle test --continue": {"settings.gradle.kts": "", "app/src/test/java/ATest.java": ""},
+		"bun test":               {"package.json": "{}", "bun.lock": "", "a.test.ts": ""},
+		"npm test":               {"package.json": `{"packageManager": "npm@10", "scripts": {"test": "mocha"}}`, "yarn.lock": "", "package-lock.json": ""},
+		"make test":              {"Makefile": "test: all\n\t./run\n"},
+		"python3 -m pytest":      {"tests/test_a.py": "def test_a(): pass"},
+		"python3 -m unittest":    {"test_a.py": unittest},
 
 		"python3 -m unittest discover -s tests":                    {"tests/test_a.py": unittest},
 		"cargo test --workspace --no-fail-fast\npython3 -m pytest": {"Cargo.toml": "", "pyproject.toml": "[tool.pytest]", "test_a.py": unittest},

@@ -2,6 +2,7 @@ package testrun
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -69,6 +70,15 @@ func runnerOf(call []string) (Runner, []string) {
 		if len(args) > 0 && args[0] == "test" {
 			return Cargo, args[1:]
 		}
+		if len(args) > 1 && args[0] == "nextest" && text.OneOf(args[1], "run r") {
+			return Nextest, args[2:]
+		}
+	case program == "bun" && len(args) > 0 && args[0] == "test":
+		return Bun, args[1:]
+	case text.OneOf(program, "mvn mvnw") && asksForTests(args):
+		return Maven, args
+	case text.OneOf(program, "gradle gradlew") && asksForTests(args):
+		return Gradle, args
 	case program == "node" && slices.Contains(args, "--test"):
 		return Node, args
 	case strings.HasPrefix(program, "python") || program == "coverage":
@@ -81,7 +91,7 @@ func runnerOf(call []string) (Runner, []string) {
 		}
 		return runnerOf(args)
 	}
-	return map[string]Runner{"pytest": Pytest, "py.test": Pytest, "unittest": Unittest, "jest": Jest, "vitest": Vitest}[program], args
+	return map[string]Runner{"pytest": Pytest, "py.test": Pytest, "unittest": Unittest, "jest": Jest, "vitest": Vitest, "mocha": Mocha, "_mocha": Mocha}[program], args
 }
 
 // inert reports whether these arguments keep the runner from testing on purpose.
@@ -97,6 +107,12 @@ func inert(runner Runner, args []string) bool {
 		flags = append(flags, "collect-only", "co", "fixtures", "markers")
 	case Cargo:
 		flags = append(flags, "no-run", "list")
+	case Nextest:
+		flags = append(flags, "no-run")
+	case Mocha:
+		flags = append(flags, "dry-run", "list-reporters")
+	case Gradle:
+		flags = append(flags, "dry-run", "m")
 	case Jest:
 		flags = append(flags, "listTests", "showConfig")
 	case Vitest:
@@ -135,12 +151,24 @@ func selectorsOf(runner Runner, args []string) []selector {
 		if !slices.Contains(args, "discover") {
 			each(operands(args, "k", "durations"), byDottedName)
 		}
-	case Node, Jest, Vitest:
+	case Node, Jest, Vitest, Bun:
 		each(values(args, "t", "testNamePattern", "test-name-pattern"), byRegexp)
 		each(operands(args, "t", "c", "config", "exclude", "import", "require", "r", "setupFiles", "testPathIgnorePatterns"), byPath)
-	case Cargo:
+	case Mocha:
+		if len(values(append(slices.Clone(args), ""), "i", "invert")) == 0 {
+			each(values(args, "g", "grep"), byRegexp)
+			each(values(args, "f", "fgrep"), func(words string) []selector { return byRegexp(regexp.QuoteMeta(words)) })
+		}
+		each(operands(args, "g", "grep", "f", "fgrep", "r", "require", "file", "config", "ignore", "exclude", "R", "reporter"), byPath)
+	case Maven:
+		each(values(args, "Dtest"), byJavaName)
+	case Gradle:
+		each(values(args, "tests"), byGradleFilter)
+	case Cargo, Nextest:
 		each(operands(args, "p", "package", "test", "bin", "example", "bench", "features", "F", "manifest-path", "target",
-			"target-dir", "exclude", "skip", "test-threads", "color", "format", "j", "jobs", "profile", "config", "Z", "message-format"), byRustPath)
+			"target-dir", "exclude", "skip", "test-threads", "color", "format", "j", "jobs", "profile", "config", "Z", "message-format",
+			"E", "filterset", "filter-expr", "P", "cargo-profile", "retries", "partition", "run-ignored", "status-level", "final-status-level",
+			"failure-output", "success-output", "max-fail", "no-tests", "config-file", "build-jobs"), byRustPath)
 	case Go:
 		each(values(args, "run", "test.run"), byGoPattern)
 	default:

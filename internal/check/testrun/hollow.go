@@ -45,6 +45,9 @@ func (d Demand) Hollow(r Report) string {
 
 func (s selector) unmet(tests []Test) string {
 	selected := slices.DeleteFunc(slices.Clone(tests), func(t Test) bool { return !s.matches(t) })
+	if len(selected) == 0 && s.mayMiss {
+		return ""
+	}
 	if len(selected) == 0 {
 		return fmt.Sprintf("no test ran for %s", s.text)
 	}

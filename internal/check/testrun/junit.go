@@ -42,7 +42,7 @@ func (s junitSuite) tests(tests []Test) []Test {
 		} else if c.Skipped != nil {
 			test.Outcome = Skipped
 		}
-		tests = append(tests, test)
+		tests = append(tests, javaTest(test))
 	}
 	for _, inner := range s.Suites {
 		tests = inner.tests(tests)

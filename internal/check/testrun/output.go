@@ -14,7 +14,13 @@ import (
 // totals.
 func Parse(output string) Report {
 	report := parseGoOutput(output)
-	report.Add(ParseCargo(output))
+	// nextest repeats what cargo test would print of each test that failed.
+	if nextest := ParseNextest(output); nextest.Seen() {
+		report.Add(nextest)
+	} else {
+		report.Add(ParseCargo(output))
+	}
+	report.Add(parseBun(output))
 	for _, s := range summaries() {
 		for _, line := range s.line.FindAllString(output, -1) {
 			report.Add(Report{Runners: []Runner{s.runner}, Unnamed: s.counts(line)})
@@ -23,10 +29,10 @@ func Parse(output string) Report {
 	return report
 }
 
-// FailedToBuild reports whether Go or Cargo says that some tests did not compile.
+// FailedToBuild reports whether Go, Cargo, Maven or Gradle says that some tests did not compile.
 func FailedToBuild(output string) bool {
 	for line := range strings.Lines(output) {
-		if strings.HasPrefix(line, "error: could not compile `") ||
+		if strings.HasPrefix(line, "error: could not compile `") || strings.HasPrefix(line, "[ERROR] COMPILATION ERROR") || strings.HasPrefix(line, "> Compilation failed") ||
 			strings.Contains(line, " failed]") && (strings.HasPrefix(line, "FAIL\t") || strings.Contains(line, `"Output":"FAIL\t`)) {
 			return true
 		}
@@ -47,6 +53,8 @@ var summaries = sync.OnceValue(func() []summary {
 		{Unittest, regexp.MustCompile(`(?m)^Ran \d+ tests? in \d+\.\d+s\n\n(OK|FAILED|NO TESTS RAN).*`), countUnittest},
 		{Node, regexp.MustCompile(`(?m)^[#ℹ] pass \d+\n([#ℹ] (fail|cancelled|skipped|todo) \d+\n)+`), countNode},
 		{Jest, regexp.MustCompile(`(?m)^Tests: +(\d+ \w+, )*\d+ total$`), countWords},
+		{Mocha, regexp.MustCompile(`(?m)^  \d+ passing \(\d+\w+\)(\n  \d+ (pending|failing))*$`), countWords},
+		{Maven, regexp.MustCompile(`(?m)^(\[\w+\] )?Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+(, Flakes: \d+)?$`), countSurefire},
 		{Vitest, regexp.MustCompile(`(?m)^ +Tests  (no tests|\d+ \w+.* \(\d+\))$`), countWords},
 	}
 })
@@ -67,11 +75,11 @@ func tally(summary string, offset int) Counts {
 
 func outcomeOf(word string) Outcome {
 	switch word {
-	case "pass", "passed", "xpassed":
+	case "pass", "passed", "xpassed", "passing":
 		return Passed
-	case "fail", "failed", "failures", "error", "errors", "cancelled":
+	case "fail", "failed", "failures", "error", "errors", "cancelled", "failing":
 		return Failed
-	case "skipped", "xfailed", "todo":
+	case "skipped", "xfailed", "todo", "skip", "pending":
 		return Skipped
 	}
 	return ""
@@ -79,6 +87,12 @@ func outcomeOf(word string) Outcome {
 
 func countWords(summary string) Counts { return tally(summary, -1) }
 func countNode(summary string) Counts  { return tally(summary, 1) }
+
+func countSurefire(summary string) Counts {
+	counts := tally(strings.ToLower(strings.Replace(summary[strings.Index(summary, "Tests"):], "run", "passed", 1)), 1)
+	counts.Passed = max(0, counts.Passed-counts.Failed-counts.Skipped)
+	return counts
+}
 
 func countUnittest(summary string) Counts {
 	counts := tally(strings.ReplaceAll(summary, "expected failures", "skipped"), 1)

@@ -22,6 +22,11 @@ const (
 	Jest     Runner = "Jest"
 	Vitest   Runner = "Vitest"
 	Cargo    Runner = "cargo test"
+	Mocha    Runner = "Mocha"
+	Bun      Runner = "bun test"
+	Nextest  Runner = "cargo nextest"
+	Maven    Runner = "Maven"
+	Gradle   Runner = "Gradle"
 	JUnit    Runner = "JUnit XML"
 )
 

@@ -13,6 +13,8 @@ type selector struct {
 	matches func(Test) bool
 	// broad is set when it names a file or a module, and not tests.
 	broad bool
+	// mayMiss is set when reports may give the tests another name.
+	mayMiss bool
 	// exactly, if set, tells the test of that very name from others that it also selects.
 	exactly func(Test) bool
 }

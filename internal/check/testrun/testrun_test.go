@@ -108,3 +108,31 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestRunsOfNoTestsAreHollow(t *testing.T) {
+	cart := Report{Runners: []Runner{JUnit}, Tests: []Test{javaTest(Test{Suite: "shop.CartTest$Full", Name: "refuses(int)[1]", Outcome: Passed})}}
+	for _, test := range []struct {
+		command string
+		report  Report
+		hollow  bool
+	}{
+		{"npm test", Parse("\n\n  0 passing (1ms)\n"), true},
+		{"npm test", Parse("  0 passing (1ms)\n  2 pending\n"), true},
+		{"npm test", Parse("  2 passing (1s)\n"), false},
+		{"mocha -g absent", Report{Runners: []Runner{Mocha}, Tests: []Test{{Name: "cart > adds", Outcome: Passed}}}, true},
+		{"make test", Parse("[INFO] Tests run: 1, Failures: 0, Errors: 0, Skipped: 1\n"), true},
+		{"mvn -q test", Report{}, true},
+		{"mvn -q package", Report{}, false},
+		{"./gradlew build -x test", Report{}, false},
+		{"./gradlew :app:test", Report{}, true},
+		{"mvn test -Dtest=Cart*#refuses", cart, false},
+		{"mvn test -Dtest=CartTest#refuses+absent", cart, true},
+		{"./mvnw test -Dtest=CartTest,TillTest", cart, true},
+		{"gradle test --tests CartTest.shownByAnotherName", cart, false},
+		{"cargo nextest run --no-tests=pass absent", Parse("     Summary [   0.001s] 0 tests run: 0 passed, 2 skipped\n"), true},
+	} {
+		if why := DemandOf([][]string{strings.Fields(test.command)}).Hollow(test.report); (why != "") != test.hollow {
+			t.Errorf("%s with %+v: %q", test.command, test.report, why)
+		}
+	}
+}

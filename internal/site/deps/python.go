@@ -50,9 +50,9 @@ func (p Project) pythonStep(dir string) Step {
 	_ = toml.Unmarshal([]byte(p.read(dir, "pyproject.toml")), &manifest) // The tool reports a malformed file.
 	switch {
 	case p.has(dir, "pyproject.toml") && p.has(dir, "uv.lock"):
-		return Step{Tool: UV, Line: "uv sync --locked --all-packages"}
+		return Step{Tool: UV, Line: "uv sync --locked --all-packages" + flagsFor("--extra", manifest.Project.Extras) + flagsFor("--group", manifest.Groups)}
 	case p.has(dir, "pyproject.toml") && p.has(dir, "poetry.lock"):
-		return Step{Tool: Poetry, Line: poetryInstall, Dispensable: !within(p.Root, dir)}
+		return Step{Tool: Poetry, Line: poetryInstall + flagsFor("--extras", manifest.Project.Extras) + flagsFor("--with", manifest.Tool.Poetry.Group), Dispensable: !within(p.Root, dir)}
 	}
 	var lists, own string
 	for _, name := range []string{"requirements.txt", "requirements-dev.txt", "requirements_dev.txt", "dev-requirements.txt", "requirements-test.txt", "test-requirements.txt"} {
@@ -139,6 +139,13 @@ func forTests[T any](sets map[string]T) []string {
 		}
 	}
 	return nil
+}
+
+func flagsFor[T any](flag string, sets map[string]T) (flags string) {
+	for _, name := range forTests(sets) {
+		flags += " " + flag + " " + name
+	}
+	return flags
 }
 
 // requirementsOf spells dependency groups out, since only the newest pip reads them.

@@ -1,6 +1,7 @@
 package deps
 
 import (
+	"os/exec"
 	"path"
 	"slices"
 	"strings"
@@ -94,4 +95,14 @@ func (s Step) Programs() []string {
 		return []string{string(s.Tool), "node"}
 	}
 	return []string{string(s.Tool)}
+}
+
+// Missing returns one of Programs that is not installed, or "".
+func (s Step) Missing() string {
+	for _, program := range s.Programs() {
+		if _, err := exec.LookPath(program); err != nil {
+			return program
+		}
+	}
+	return ""
 }

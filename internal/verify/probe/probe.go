@@ -81,7 +81,8 @@ func kitFiles() (map[string]string, error) {
 	files["node/node_modules/vitest-reporter.mjs"] = files["node/vitest-reporter.mjs"]
 	delete(files, "node/vitest-reporter.mjs")
 	files["bin/python3"], files["bin/pytest"] = files["bin/python"], files["bin/python"]
-	for _, program := range []string{"go", "cargo", "python", "python3", "pytest"} {
+	files["bin/gradle"] = files["bin/mvn"]
+	for _, program := range []string{"go", "cargo", "mvn", "gradle", "python", "python3", "pytest"} {
 		if _, err := exec.LookPath(program); err != nil {
 			delete(files, "bin/"+program)
 		}
@@ -102,7 +103,12 @@ func (k Kit) Preamble(logs string, lenient bool, titles []string) string {
 		quoted[i] = regexp.QuoteMeta(title)
 	}
 	preload := "--require " + strconv.Quote(filepath.Join(k.Dir, "node", "preload.cjs"))
-	return fmt.Sprintf(`cd -P . && export LEAD_PROJECT=$PWD LEAD_TESTS=%s LEAD_TESTS_LENIENT=%t LEAD_TESTS_ONLY=%s PYTHONPATH=%s${PYTHONPATH:+:$PYTHONPATH} NODE_OPTIONS=%s" ${NODE_OPTIONS-}"`+"\n",
+	// A project's wrappers are not on PATH, but bash lets a function have such a name.
+	var wrappers string
+	for _, name := range []string{"./mvnw", "./gradlew"} {
+		wrappers += fmt.Sprintf(`function %[1]s { %[2]s %[1]s "$@"; }; `, name, text.ShellWord(filepath.Join(k.Dir, "junit-reports")))
+	}
+	return wrappers + fmt.Sprintf(`cd -P . && export LEAD_PROJECT=$PWD LEAD_TESTS=%s LEAD_TESTS_LENIENT=%t LEAD_TESTS_ONLY=%s PYTHONPATH=%s${PYTHONPATH:+:$PYTHONPATH} NODE_OPTIONS=%s" ${NODE_OPTIONS-}"`+"\n",
 		text.ShellWord(logs), lenient, text.ShellWord(strings.Join(quoted, "|")), text.ShellWord(filepath.Join(k.Dir, "python")), text.ShellWord(preload))
 }
 
@@ -111,7 +117,11 @@ func (k Kit) Preamble(logs string, lenient bool, titles []string) string {
 // log is passed over, and its tests count as not run.
 func Collect(logs string, statements int) []testrun.Report {
 	parsers := map[string]func(string) testrun.Report{
-		".go": testrun.ParseGoLog, ".cargo": testrun.ParseCargo, ".events": testrun.ParseEvents,
+		".go": testrun.ParseGoLog, ".cargo": testrun.ParseCargo, ".events": testrun.ParseEvents, ".nextest": testrun.ParseNextest,
+		".xml": func(log string) testrun.Report {
+			report, _ := testrun.ParseJUnit([]byte(log))
+			return report
+		},
 	}
 	reports := make([]testrun.Report, statements)
 	entries, _ := os.ReadDir(logs)

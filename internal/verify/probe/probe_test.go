@@ -37,6 +37,9 @@ func TestRealRunnersAreUnderstood(t *testing.T) {
 			dir := unpack(t, archive)
 			for i, command := range lines[1:] {
 				report, output := runProbed(t, dir, command)
+				if !report.Seen() && i == 0 && strings.HasPrefix(command, "bun") {
+					report = testrun.Parse(output) // Bun has no probe.
+				}
 				var got []string
 				for _, test := range report.Tests {
 					got = append(got, string(test.Outcome)+" "+test.ID()+"\n")

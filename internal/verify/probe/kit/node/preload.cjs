@@ -7,6 +7,8 @@ if (process.env.LEAD_TESTS && require('node:worker_threads').isMainThread) {
     require('./vitest.cjs').attach();
   } else if (/[\\/](jest(\.js)?|react-scripts[\\/]scripts[\\/]test(\.js)?)$/.test(script)) {
     require('./jest.cjs');
+  } else if (/[\\/](_?mocha(\.c?js)?|mocha[\\/]lib[\\/]cli([\\/]cli\.c?js)?)$/.test(script)) {
+    require('./mocha.cjs');
   } else if (process.env.NODE_TEST_CONTEXT || isScriptOfTests()) {
     require('./node-test.cjs');
   }

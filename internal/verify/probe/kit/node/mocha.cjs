@@ -1,0 +1,22 @@
+// Logs what Mocha's runner tells its reporter, whichever that is.
+'use strict';
+const { EventEmitter } = require('node:events');
+const probe = require('./log.cjs');
+
+// The runner is known by its shape, since its module differs between Mocha's versions.
+const { emit } = EventEmitter.prototype;
+EventEmitter.prototype.emit = function (event, ...rest) {
+  if (event === 'start' && this.suite?.root && typeof this.runSuite === 'function') {
+    EventEmitter.prototype.emit = emit; // the tests may run Mochas of their own
+    watch(this);
+  }
+  return emit.call(this, event, ...rest);
+};
+
+function watch(runner) {
+  probe.start('Mocha');
+  for (const [event, outcome] of [['pass', 'passed'], ['fail', 'failed'], ['pending', 'skipped']]) {
+    runner.on(event, (test) => probe.test(test.file ?? test.parent?.file ?? '.', test.titlePath(), outcome));
+  }
+  runner.on('end', () => probe.log('end'));
+}
