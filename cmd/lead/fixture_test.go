@@ -41,10 +41,19 @@ func reports(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 // called requires the agents that the letters fixture has logged since the
-// last call, in order: called author-M1-1 peer-M1-1.
+// last call, in order: called author-M1-1 peer-M1-1. An examiner works beside
+// the others, so it counts as the first.
 func called(ts *testscript.TestScript, _ bool, want []string) {
 	log := filepath.Join(ts.Getenv("WORK"), "log", "calls")
-	if got := strings.Fields(ts.ReadFile(log)); !slices.Equal(got, want) {
+	var examiners, others []string
+	for call := range strings.FieldsSeq(ts.ReadFile(log)) {
+		if strings.HasPrefix(call, "examiner-") {
+			examiners = append(examiners, call)
+		} else {
+			others = append(others, call)
+		}
+	}
+	if got := append(examiners, others...); !slices.Equal(got, want) {
 		ts.Fatalf("called %v, want %v", got, want)
 	}
 	ts.Check(os.Truncate(log, 0))

@@ -62,6 +62,7 @@ func (s plan) agent(seconds func(n int) float64) string {
 	return `--agent-command=case $LEAD_ROLE in
 peer) echo '{"verdicts": [{"criterion": "'$LEAD_CRITERIA'", "verdict": "PASS"}]}'; exit ;;
 scout) echo '{"findings": []}'; exit ;;
+examiner) echo '{"checks": []}'; exit ;;
 esac
 n=${LEAD_MILESTONE#M}
 ` + s.work(seconds) + `echo '{"status": "done"}'`

@@ -97,7 +97,7 @@ func Run(ctx context.Context, o Options) (Report, error) {
 	for i, result := range found.Criteria {
 		r.Criteria = append(r.Criteria, state.Criterion{
 			ID: result.Criterion, Title: s.Criteria[i].Title, Milestone: result.Milestone, Verdict: result.Verdict,
-			Reason: result.Reason, Evidence: result.Evidence, Method: result.Method, Peer: result.Peer, Notes: result.Notes,
+			Reason: result.Reason, Evidence: result.Evidence, Method: result.Method, Peer: result.Peer, Notes: result.Notes, HeldOut: result.HeldOut,
 		})
 	}
 	st, err := recordedRun(ctx, repo, found, o.Config)

@@ -9,6 +9,7 @@ import (
 
 	"lead/internal/check"
 	"lead/internal/event"
+	"lead/internal/examine"
 	"lead/internal/git"
 	"lead/internal/problem"
 	"lead/internal/record"
@@ -20,7 +21,7 @@ import (
 	"lead/internal/worktree"
 )
 
-// rerun repeats the pinned checks behind each PASS, lowers the verdicts that
+// rerun repeats the pinned checks and held-out tests behind each PASS, lowers the verdicts that
 // they no longer bear out, and returns how many criteria it checked.
 func rerun(ctx context.Context, repo *git.Repo, local *spec.Spec, found *record.Audit, o Options) (n int, err error) {
 	pinned, err := record.Pinned(ctx, repo, local.ID)
@@ -43,8 +44,14 @@ func rerun(ctx context.Context, repo *git.Repo, local *spec.Spec, found *record.
 	defer func() { err = errors.Join(err, sites.Close()) }()
 	verifier := verify.New(repo, sites, o.Config)
 
+	var heldOut []examine.Test
+	if finished(*found) {
+		if heldOut, err = examine.Passed(ctx, record.New(repo, local), found.Ledger.Final.Results); err != nil {
+			return 0, err
+		}
+	}
 	var evidence []record.Evidence
-	due, origin := dueAt(pinned, found, target), found.Ledger.Start.Base
+	due, origin := dueAt(pinned, found, heldOut, target), found.Ledger.Start.Base
 	// A commit that the user rewrote is not pushed with the evidence.
 	if _, here, err := repo.Refs.Resolve(ctx, origin); err != nil {
 		return 0, err
@@ -62,7 +69,17 @@ func rerun(ctx context.Context, repo *git.Repo, local *spec.Spec, found *record.
 		if err != nil {
 			return 0, err
 		}
-		evidence = append(evidence, verdict.OfCommands(facts)...)
+		verdicts := verdict.Case{Facts: facts, HeldOut: map[string][]verdict.HeldOutRun{}}
+		for _, test := range heldOut {
+			if slices.Contains(spec.IDs(due[commit]), test.Criterion) {
+				run, err := test.Run(ctx, verifier, pinned, origin, commit)
+				if err != nil {
+					return 0, err
+				}
+				verdicts.HeldOut[test.Criterion] = append(verdicts.HeldOut[test.Criterion], run)
+			}
+		}
+		evidence = append(evidence, verdicts.OfRepeat()...)
 	}
 	results, err := record.WriteLoose(repo.Root, record.NewSession(), evidence)
 	for i, again := range results {
@@ -75,7 +92,7 @@ func rerun(ctx context.Context, repo *git.Repo, local *spec.Spec, found *record.
 }
 
 // dueAt groups the criteria that commands passed by the commit on which they must hold.
-func dueAt(pinned *spec.Spec, found *record.Audit, target string) map[string][]spec.Criterion {
+func dueAt(pinned *spec.Spec, found *record.Audit, heldOut []examine.Test, target string) map[string][]spec.Criterion {
 	foldedAt := map[string]string{}
 	for _, f := range found.Ledger.Folds {
 		foldedAt[f.Milestone] = f.Commit
@@ -83,7 +100,8 @@ func dueAt(pinned *spec.Spec, found *record.Audit, target string) map[string][]s
 	due := map[string][]spec.Criterion{}
 	for _, result := range found.Criteria {
 		c, _ := pinned.Criterion(result.Criterion)
-		if result.Verdict != check.Pass || result.Method == event.ByUser || len(c.Scripts) == 0 {
+		examined := slices.ContainsFunc(heldOut, func(t examine.Test) bool { return t.Criterion == c.ID })
+		if result.Verdict != check.Pass || result.Method == event.ByUser || len(c.Scripts) == 0 && !examined {
 			continue
 		}
 		commit := target

@@ -21,7 +21,7 @@ func (a *app) demoCommand() *cobra.Command {
 		Example: "  lead demo",
 		Args:    usage(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			fmt.Fprint(a.progress(), "The engine is the real one; the agent is scripted, and calls no model.\nWatch M2: its author will claim a pass that it does not have.\n\n")
+			fmt.Fprint(a.progress(), "The engine is the real one; the agent is scripted, and calls no model.\nWatch M2: its author will claim a pass that it does not have, and then\nhard-code the answer, which a test that it could not see will catch.\n\n")
 			root, st, err := demo.Run(cmd.Context(), a.printDemoEvent)
 			if err != nil {
 				return err

@@ -15,7 +15,7 @@ import (
 
 type landOptions struct {
 	land.Options
-	pullRequest, integration bool
+	pullRequest, integration, heldOut bool
 }
 
 func (a *app) landCommand() *cobra.Command {
@@ -57,6 +57,7 @@ or evidence has changed since it was checked. Nothing is pushed without --pr.`,
 	flags.StringVarP(&o.Message, "message", "m", "", "the message of the squash or merge commit")
 	flags.BoolVar(&o.pullRequest, "pr", false, "push the branch and its evidence, and open a pull request with gh")
 	flags.BoolVar(&o.integration, "integration", false, "land the board's finished cards, from "+record.IntegrationBranch)
+	flags.BoolVar(&o.heldOut, "held-out-tests", false, "also commit the examiner's tests to the project")
 	addCheckFlags(cmd)
 	a.jsonFlag(cmd)
 	return cmd
@@ -68,6 +69,8 @@ func (o landOptions) validate(args []string) error {
 		return problem.Input("--integration takes neither a SPEC nor --pr").Fix("lead land --integration")
 	case !o.integration && len(args) != 1:
 		return problem.Input("name one SPEC to land").Fix("lead land SPEC, or lead land --integration")
+	case o.heldOut && (o.pullRequest || o.integration):
+		return problem.Input("--held-out-tests commits one SPEC's tests to your own branch").Fix("lead land SPEC --held-out-tests, once the work is merged")
 	case o.pullRequest && (o.Squash || o.Message != ""):
 		return problem.Input("--pr pushes the commits that were checked, and makes no new one").Fix("lead land %s --pr, and squash when you merge it", text.ShellWord(args[0]))
 	}
@@ -89,10 +92,27 @@ func (a *app) land(cmd *cobra.Command, args []string, o landOptions) (land.Resul
 	if o.pullRequest {
 		return land.PullRequest(cmd.Context(), p, s)
 	}
+	if o.heldOut {
+		return land.WithHeldOutTests(cmd.Context(), p, s, o.Options)
+	}
 	return land.Spec(cmd.Context(), p, s, o.Options)
 }
 
+func printAddedTests(w io.Writer, added land.AddedTests) {
+	if added.Count == 0 {
+		fmt.Fprintln(w, "No held-out test was added.")
+	} else {
+		fmt.Fprintf(w, "The project has %s; run them with: lead verify %s\n", text.Count(added.Count, "held-out test"), text.ShellWord(added.Checks))
+	}
+	if added.LeftOut > 0 {
+		fmt.Fprintf(w, "Left out %s that would replace a file of the project; the evidence has them.\n", text.Count(added.LeftOut, "test"))
+	}
+}
+
 func printLanding(w io.Writer, r land.Result) {
+	if r.HeldOut != nil {
+		defer printAddedTests(w, *r.HeldOut)
+	}
 	switch r.Outcome {
 	case land.Landed:
 		fmt.Fprintf(w, "Landed %s on %s at %.7s.\n", r.Branch, r.Onto, r.Commit)

@@ -18,6 +18,9 @@ func printMatrix(w io.Writer, criteria []state.Criterion) {
 			if c.Peer != "" && (c.Method == event.ByCommand || c.Method == event.ByProposedCommand) {
 				method += ", peer"
 			}
+			if c.Upheld() > 0 {
+				method += ", examiner"
+			}
 			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", c.ID, cmp.Or(c.Milestone, "-"), c.Verdict, method, text.Line(c.Title, 60))
 		}
 	})

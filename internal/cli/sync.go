@@ -23,7 +23,8 @@ func (a *app) syncCommand() *cobra.Command {
 		Use:   "sync SPEC",
 		Short: "Update the docs of a finished run, and audit the whole",
 		Long: `An author updates the docs and the changelog, every criterion is checked again, and
-a read-only auditor scores functionality, security, craft and consistency.`,
+a read-only auditor scores functionality, security, craft and consistency. If the
+audit fails, an author mends its findings and it is taken again, within --attempts.`,
 		Example: "  lead sync SPEC-CART-001",
 	}, func(cmd *cobra.Command, p *project.Project, s *spec.Spec, _ []string) error {
 		var result stage.SyncResult

@@ -2,6 +2,7 @@ package event
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"lead/internal/text"
@@ -38,13 +39,19 @@ type Dimension struct {
 	MustPass bool    `json:"must_pass"`
 }
 
-// Finding is a defect that an auditor found.
+// Finding is a defect that an auditor or a peer found.
 type Finding struct {
 	Severity string `json:"severity"`
 	Text     string `json:"text"`
 }
 
 func (f Finding) String() string { return f.Severity + ": " + f.Text }
+
+// Grave reports whether the defect must be mended before merging.
+func (f Finding) Grave() bool {
+	severity := strings.ToLower(strings.TrimSpace(f.Severity))
+	return severity == "critical" || severity == "high"
+}
 
 // Blocks reports whether the audit keeps the work from being merged. No audit does not.
 func (a *Audited) Blocks() bool { return a != nil && !a.Passed && a.Accepted == "" }

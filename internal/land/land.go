@@ -57,6 +57,8 @@ type Result struct {
 	// Debt names the criteria that were accepted and not met.
 	Debt []string `json:"debt,omitempty"`
 	URL  string   `json:"url,omitempty"`
+	// HeldOut is set when the examiner's tests were asked for.
+	HeldOut *AddedTests `json:"held_out_tests,omitempty"`
 	// Notices are all that counts against the merge.
 	Notices []event.MergeNotice `json:"notices"`
 }

@@ -8,6 +8,7 @@ import (
 	"lead/internal/event"
 	"lead/internal/role"
 	"lead/internal/text"
+	"lead/internal/verdict"
 )
 
 // How much of a check's output the peer gets, when it has to read it and when not.
@@ -18,10 +19,11 @@ const (
 
 func (p Peer) brief(ctx context.Context, req Request) (brief role.PeerBrief, err error) {
 	brief = role.PeerBrief{Milestone: req.Milestone, Cut: req.Work.Cut, NeedsChangedLine: req.NeedsChangedLine, Unchanged: req.Work.Commit == req.Work.Base}
+	brief.Defects = req.Objections[verdict.ReviewGate]
 	// Whoever rules gets the user's words and the facts, and not the author's plea.
 	hearsAuthor := len(req.Questions) == 0
 	if hearsAuthor {
-		brief.Summary = req.Work.Summary
+		brief.Summary, brief.Handoff = req.Work.Summary, req.Work.Handoff
 	} else {
 		brief.Messages = p.Words.Messages
 	}
@@ -48,7 +50,10 @@ func (p Peer) brief(ctx context.Context, req Request) (brief role.PeerBrief, err
 		return brief, err
 	}
 	for _, q := range req.Questions {
-		question := role.Question{ID: q.ID, Fact: q.Fact, Ask: q.Ask, OldTests: q.OldTests, Failure: q.Failure}
+		question := role.Question{ID: q.ID, Fact: q.Fact, Ask: q.Ask, OldTests: q.OldTests, Failure: q.Failure, HeldOut: q.HeldOut}
+		if tested, ok := p.Spec.Criterion(q.Criterion); ok && !slices.ContainsFunc(brief.Cases, func(c role.Case) bool { return c.Criterion.ID == tested.ID }) {
+			question.Tested = &tested
+		}
 		if !strings.Contains(brief.Diff, q.Diff) {
 			question.Diff = text.Clip(q.Diff, outputToRead)
 		}

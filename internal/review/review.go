@@ -3,10 +3,12 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"lead/internal/check"
 	"lead/internal/crew"
@@ -51,6 +53,7 @@ type Request struct {
 type Answers struct {
 	Opinions map[string]verdict.Opinion
 	Rulings  map[string]verdict.Ruling
+	Defects  []event.Finding
 	// Diff is the change as the peer was shown it.
 	Diff string
 }
@@ -108,8 +111,9 @@ type reading struct {
 // the objection away.
 func (r reading) read(ctx context.Context, reply role.PeerReply) (Answers, error) {
 	answers := Answers{Opinions: map[string]verdict.Opinion{}, Rulings: map[string]verdict.Ruling{}}
+	answers.Defects = defectsIn(reply)
 	var faults []error
-	objected, citesChange := false, false
+	objected, citesChange := slices.ContainsFunc(answers.Defects, event.Finding.Grave), false
 	for _, e := range r.Criteria {
 		o := r.opinion(ctx, e, reply)
 		if answers.Opinions[e.Criterion] = o; o.Fault != "" {
@@ -140,6 +144,22 @@ func (r reading) read(ctx context.Context, reply role.PeerReply) (Answers, error
 		return answers, nil
 	}
 	return answers, errors.Join(faults...)
+}
+
+// defectsIn returns a reply's findings as single lines, the grave ones first.
+func defectsIn(reply role.PeerReply) []event.Finding {
+	const mostDefects = 20
+	var grave, lesser []event.Finding
+	for _, found := range reply.Findings {
+		switch defect := (event.Finding{Severity: cmp.Or(strings.ToLower(text.Line(found.Severity, 20)), "low"), Text: text.Line(found.Text, 1000)}); {
+		case defect.Text == "":
+		case defect.Grave():
+			grave = append(grave, defect)
+		default:
+			lesser = append(lesser, defect)
+		}
+	}
+	return slices.Concat(grave, lesser)[:min(len(grave)+len(lesser), mostDefects)]
 }
 
 func (r reading) opinion(ctx context.Context, e record.Evidence, reply role.PeerReply) verdict.Opinion {

@@ -1,8 +1,8 @@
 package role
 
 import (
+	"encoding/json"
 	"errors"
-	"strings"
 
 	"lead/internal/event"
 )
@@ -11,6 +11,8 @@ import (
 type AuditorBrief struct {
 	// Criteria has one line for each criterion, with its verdict.
 	Criteria []string
+	// Revisions are the user's changes to what the SPEC asks, oldest first.
+	Revisions []string
 	Change
 }
 
@@ -30,16 +32,15 @@ type Scores struct {
 	Consistency   *float64 `json:"consistency"`
 }
 
-// Defect is something that the auditor found.
-type Defect struct {
-	Severity string `json:"severity"`
-	Text     string `json:"text"`
-}
+// Defect is something that an auditor or a peer found.
+type Defect event.Finding
 
-// Grave reports whether the defect must be mended before merging.
-func (d Defect) Grave() bool {
-	severity := strings.ToLower(strings.TrimSpace(d.Severity))
-	return severity == "critical" || severity == "high"
+// UnmarshalJSON also takes a bare sentence, as a defect of no severity.
+func (d *Defect) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, &d.Text) == nil {
+		return nil
+	}
+	return json.Unmarshal(data, (*event.Finding)(d))
 }
 
 func (*AuditorReply) key() string { return "scores" }

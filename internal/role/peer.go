@@ -15,8 +15,11 @@ type PeerBrief struct {
 	// Milestone is zero when the finished work is reviewed as a whole.
 	Milestone spec.Milestone
 	Summary   string
-	Cut       string
-	Cases     []Case
+	Handoff   string
+	// Defects are those for which a peer sent the previous attempt back.
+	Defects string
+	Cut     string
+	Cases   []Case
 	// NeedsChangedLine is set when no check went from red to green, and Unchanged when the author changed nothing.
 	NeedsChangedLine, Unchanged bool
 	Questions                   []Question
@@ -48,6 +51,9 @@ type Question struct {
 	// OldTests is the tests as they were, Failure how they fail now, and Diff the
 	// change to them if the brief does not show it elsewhere.
 	OldTests, Failure, Diff string
+	// HeldOut is a test of the examiner's that fails, and Tested its criterion unless the brief has that elsewhere.
+	HeldOut string
+	Tested  *spec.Criterion
 }
 
 func (PeerBrief) Role() event.Role { return event.Peer }
@@ -56,6 +62,7 @@ func (PeerBrief) Role() event.Role { return event.Peer }
 type PeerReply struct {
 	Verdicts []Opinion `json:"verdicts"`
 	Rulings  []Ruling  `json:"rulings"`
+	Findings []Defect  `json:"findings"`
 }
 
 // Ruling is the peer's answer to a question.

@@ -90,12 +90,14 @@ func TestPromptsHoldAllThatTheyAreGiven(t *testing.T) {
 		{Prompt(PeerBrief{Milestone: milestone, Summary: "summed", Cut: "stalled", Judges: []string{"judged"}, Cautions: []string{"wary"}, Change: change, Cases: []Case{
 			{Criterion: criterion, Inspect: true, Guard: true, Output: "printed", Claimed: "boast", Notes: []string{"noted"}, Objection: "doubt"}, {Read: true},
 		}}), "summed stalled judged ````diff cut.go cite proposed printed boast noted doubt settle wary"},
-		{Prompt(PeerBrief{NeedsChangedLine: true, Messages: []string{"wished"}, Questions: []Question{{"Q1", "found", "asked", "was", "fails", "patched"}}}),
-			"alters wished Q1 found asked was fails patched"},
+		{Prompt(PeerBrief{NeedsChangedLine: true, Messages: []string{"wished"}, Handoff: "handed", Defects: "buggy", Questions: []Question{
+			{ID: "Q1", Fact: "found", Ask: "asked", OldTests: "was", Failure: "fails", Diff: "patched"}, {HeldOut: "hidden", Failure: "red", Tested: &criterion},
+		}}), "alters wished handed buggy Q1 found asked was fails patched hidden red demand"},
+		{Prompt(ExaminerBrief{[]spec.Milestone{milestone}, criteria, []string{"revised"}}), "demand needle prose revised"},
 		{Prompt(BinderBrief{criteria, []spec.Milestone{milestone}}), "demand needle prose"},
 		{Prompt(ScoutBrief{"query", []Signal{{"sign", "sense"}}, "area", "focus"}), "query sign sense area focus"},
 		{Prompt(PlannerBrief{Goal: "aim", ID: "SPEC-A-001", Folder: "home", Today: "now", Recon: "scouted", Defects: []string{"flaw"}}), "aim SPEC-A-001 home now scouted flaw"},
-		{Prompt(AuditorBrief{[]string{"holds"}, change}), "holds +added cut.go"},
+		{Prompt(AuditorBrief{[]string{"holds"}, []string{"revised"}, change}), "holds revised +added cut.go"},
 		{Repair("babble", errors.New("senseless")), "babble senseless"},
 		{Takeover([]string{"edited"}, "farewell"), "edited farewell"},
 	} {
@@ -114,7 +116,7 @@ func TestRulesHoldTheProjectsGuideButNotMoAIsOrchestrator(t *testing.T) {
 		".claude/rules/moai/core.md":     {Data: []byte("Always delegate.")},
 		".claude/skills/deploy/SKILL.md": {Data: []byte("---\ndescription: >\n  How we ship\n---\nLong body.")},
 	}, &spec.Spec{ID: "SPEC-A-001", Summary: "The goal.", Files: []string{"spec.md"}})
-	for _, r := range []event.Role{event.Author, event.Peer, event.Scout, event.Binder, event.Planner, event.Auditor} {
+	for _, r := range []event.Role{event.Author, event.Peer, event.Scout, event.Binder, event.Examiner, event.Planner, event.Auditor} {
 		rules := Rules(r, project)
 		for want, present := range map[string]bool{
 			"Use tabs.": true, ".claude/skills/deploy/SKILL.md: How we ship": true, "The goal.": true, "Always delegate": false, "Long body": false,

@@ -30,6 +30,7 @@ func (j *judge) request(milestone, base, commit string) verify.Request {
 func (j *judge) newCase(milestone string, facts []verify.Facts) verdict.Case {
 	c := verdict.Case{
 		Facts: facts, Milestone: milestone, ListsFiles: j.written.ListsFiles(),
+		HeldOut:  map[string][]verdict.HeldOutRun{},
 		Reviewed: map[string]bool{}, Opinions: map[string]verdict.Opinion{}, Rulings: map[string]verdict.Ruling{},
 		Decisions: query(j.session, func(st *state.Run) map[string]event.Resolved { return maps.Clone(st.Decisions) }),
 	}

@@ -72,7 +72,7 @@ func Extend(ctx context.Context, p *project.Project, s *spec.Spec, o Options, ne
 // addMilestone makes x part of the run, in git too, so that a run whose log is
 // lost does not pass for done without it.
 func (r *runner) addMilestone(ctx context.Context, x event.Extended) error {
-	data, err := json.Marshal(append(slices.Clone(r.state.Extensions), x))
+	data, err := json.Marshal(state.WithExtension(r.state.Extensions, x))
 	if err != nil {
 		return err
 	}

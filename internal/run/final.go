@@ -88,7 +88,11 @@ func (j *judge) recordFinal(ctx context.Context, verdicts verdict.Case) ([]recor
 	} else if err := j.review(ctx, s, foldedPasses(j.state)); err != nil {
 		return nil, err
 	}
+	verdicts = s.verdicts
 	evidence := j.wholeRun(verdicts, tip)
+	if err := j.attachHeldOut(ctx, verdicts, evidence); err != nil {
+		return nil, err
+	}
 	final, err := j.record.Final(ctx, tip, evidence)
 	if err != nil {
 		return nil, err

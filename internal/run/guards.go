@@ -48,7 +48,7 @@ func (j *judge) reviewBesideGuards(ctx context.Context, s *candidate, earlier pa
 		return slices.ContainsFunc(s.verdicts.Facts, func(f verify.Facts) bool { return f.Criterion.ID == guard.Criterion.ID })
 	})
 	s.verdicts.Facts = append(s.verdicts.Facts, guards...)
-	if err := j.logChecked(ctx, s.verdicts, guards, began); err != nil || overlap && s.verdicts.Review().Empty() {
+	if err := j.logChecked(ctx, s.verdicts, guards, began); err != nil {
 		return err
 	}
 	return j.reviewIfHolds(ctx, s, earlier)

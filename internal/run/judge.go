@@ -23,6 +23,8 @@ import (
 // judge decides whether work holds, and folds it if so.
 type judge struct {
 	*session
+	// exams is nil for a judge that checks commits beside the run.
+	exams *exams
 	// merging is held from the last reading of the branch's tip to the fold.
 	merging sync.Mutex
 }
@@ -35,6 +37,8 @@ type candidate struct {
 	verdicts  verdict.Case
 	// guards asks for the checks that are left to run while the peer reads, if any.
 	guards *verify.Request
+	// defects are what the peer found when it last read the work.
+	defects []event.Finding
 	// fault is a reason to reject the work that no criterion gives.
 	fault string
 }

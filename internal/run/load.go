@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"lead/internal/event"
+	"lead/internal/examine"
 	"lead/internal/project"
 	"lead/internal/record"
 	"lead/internal/run/state"
@@ -138,6 +139,9 @@ func read(ctx context.Context, p *project.Project, s *spec.Spec, events []event.
 	}
 	if !h.state.Started() {
 		if h.unlogged, err = appendKept[event.Extended](ctx, rec, extensionsFile, h.unlogged, 0); err != nil {
+			return history{}, err
+		}
+		if h.unlogged, err = appendKept[event.Examined](ctx, rec, examine.KeptFile, h.unlogged, 0); err != nil {
 			return history{}, err
 		}
 	}

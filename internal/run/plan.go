@@ -82,6 +82,9 @@ func extend(s *spec.Spec, extensions []event.Extended) *spec.Spec {
 	extended := *s
 	extended.Direct, extended.Milestones, extended.Criteria = false, slices.Clone(s.Work()), slices.Clone(s.Criteria)
 	for _, x := range extensions {
+		if x.Withdrawn {
+			continue
+		}
 		// The plan may since have grown a milestone of the same name, which then takes its place.
 		if !slices.ContainsFunc(extended.Milestones, func(m spec.Milestone) bool { return m.ID == x.ID }) {
 			extended.Milestones = append(extended.Milestones, spec.Milestone{ID: x.ID, Title: x.Title, Text: x.Text, DependsOn: ends(extended.Milestones)})

@@ -114,6 +114,9 @@ func (j *judge) culprit(ctx context.Context, request verify.Request, failed even
 	folds := slices.DeleteFunc(slices.Clone(j.state.Folds), func(f event.Folded) bool {
 		return !slices.Contains(j.state.Milestones, j.state.Milestone(f.Milestone)) // It has left the plan.
 	})
+	if culprit, err := j.heldOutCulprit(ctx, failed, folds); culprit != "" || err != nil {
+		return culprit, err
+	}
 	last := folds[len(folds)-1].Milestone
 	held := -1
 	for i, fold := range folds {

@@ -46,8 +46,8 @@ func (j *judge) isGuard(c spec.Criterion) bool {
 }
 
 // isFeedback reports whether c stands for the user's feedback on a finished run.
-func (j *judge) isFeedback(c spec.Criterion) bool {
-	return slices.ContainsFunc(j.state.Extensions, func(x event.Extended) bool { return x.Criterion == c.ID })
+func (s *session) isFeedback(c spec.Criterion) bool {
+	return slices.ContainsFunc(s.state.Extensions, func(x event.Extended) bool { return x.Criterion == c.ID })
 }
 
 // keepPasses gives a case the peer's last PASS on each criterion, for when no peer is called.
@@ -60,8 +60,18 @@ func (j *judge) keepPasses(c verdict.Case) {
 	}
 }
 
-// review adds to a case the earlier opinions that still stand, and has the peer answer the rest.
+// review runs the held-out tests on work that passes its checks, and has the peer read it.
 func (j *judge) review(ctx context.Context, s *candidate, earlier passes) error {
+	if err := j.runHeldOut(ctx, s); err != nil {
+		return err
+	}
+	err := j.askPeer(ctx, s, earlier)
+	s.verdicts.AddDefects(s.work.Commit, s.defects)
+	return err
+}
+
+// askPeer adds to a case the earlier opinions that still stand, and has the peer answer the rest.
+func (j *judge) askPeer(ctx context.Context, s *candidate, earlier passes) error {
 	for _, e := range s.verdicts.Review().Criteria {
 		pass := earlier[e.Criterion]
 		if stands, err := review.Stands(ctx, j.repo, pass, e); err != nil {
@@ -100,6 +110,7 @@ func (j *judge) review(ctx context.Context, s *candidate, earlier passes) error 
 	answers, err := review.Peer{Repo: j.repo, Crew: j.crew, Spec: j.spec, Words: j.userWords()}.Ask(ctx, request)
 	maps.Copy(s.verdicts.Opinions, answers.Opinions)
 	maps.Copy(s.verdicts.Rulings, answers.Rulings)
+	s.defects = append(s.defects, answers.Defects...)
 	for i, f := range s.verdicts.Facts {
 		if slices.Contains(request.Feedback, f.Criterion.ID) {
 			s.verdicts.Facts[i].Evidence.Detail += "\nThe change that the peer read:\n" + answers.Diff

@@ -45,7 +45,7 @@ type runner struct {
 }
 
 func newRunner(s *session) *runner {
-	j := &judge{session: s}
+	j := &judge{session: s, exams: &exams{session: s, asked: map[string]bool{}}}
 	return &runner{
 		session: s, judge: j, setup: &setup{session: s, judge: j},
 		scheduler: &scheduler{session: s, judge: j, author: &author{session: s, judge: j}},
@@ -123,7 +123,7 @@ func (r *runner) carry(ctx context.Context) (event.Stopped, error) {
 		if err != nil {
 			return event.Stopped{}, err
 		}
-		carryErr := r.carryWanted(ctx, wanted)
+		carryErr := r.judge.exams.during(ctx, wanted, func() error { return r.carryWanted(ctx, wanted) })
 		if carryErr != nil && !errors.Is(carryErr, errEdited) {
 			return event.Stopped{}, carryErr
 		}
@@ -179,6 +179,9 @@ func (r *runner) reread(ctx context.Context) (edited bool, err error) {
 // conclude says where a run stands for which this process can do no more. That
 // is the given pause, unless the run is blocked or finished.
 func (r *runner) conclude(ctx context.Context, pause event.Stopped) (event.Stopped, error) {
+	if err := r.withdrawFailedMend(ctx); err != nil {
+		return event.Stopped{}, err
+	}
 	switch blockers := r.state.Blockers(); {
 	case len(blockers) > 0:
 		return event.Stopped{Status: event.StatusBlocked, Reason: blockers[0].Reason}, nil
@@ -274,6 +277,9 @@ func (r *runner) finish(ctx context.Context) (event.Stopped, error) {
 	if len(waiting) > 0 {
 		reason := "all else holds; waiting for your sign-off on " + text.Abridge(state.CriterionIDs(waiting))
 		return event.Stopped{Status: event.StatusBlocked, Reason: reason}, r.block(ctx, event.Blocked{Cause: event.CauseSignoff, Reason: reason, Results: waiting})
+	}
+	if err := r.judge.exams.publish(ctx); err != nil {
+		return event.Stopped{}, err
 	}
 	debts := 0
 	for _, c := range r.state.Criteria() {

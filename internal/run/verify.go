@@ -109,6 +109,7 @@ func (j *judge) checkSnapshot(ctx context.Context, head, commit string, withPeer
 		if err := j.review(ctx, s, nil); err != nil {
 			return nil, err
 		}
+		verdicts = s.verdicts
 	}
 	return j.wholeRun(verdicts, commit), nil
 }

@@ -37,7 +37,7 @@ func weigh(reply role.AuditorReply) event.Audited {
 			reasons = append(reasons, fmt.Sprintf("%s scores %.2f", d.Name, d.Score))
 		}
 	}
-	if i := slices.IndexFunc(reply.Findings, role.Defect.Grave); i >= 0 {
+	if i := slices.IndexFunc(a.Findings, event.Finding.Grave); i >= 0 {
 		reasons = append(reasons, text.Line(a.Findings[i].String(), 300))
 	}
 	if a.Score = math.Round(a.Score*1000) / 1000; a.Score < passMark {

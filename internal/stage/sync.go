@@ -3,8 +3,10 @@ package stage
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
+	"lead/internal/check"
 	"lead/internal/crew"
 	"lead/internal/event"
 	"lead/internal/problem"
@@ -36,7 +38,8 @@ type SyncResult struct {
 func (r SyncResult) Passed() bool { return r.Audit != nil && !r.Audit.Blocks() }
 
 // Sync has an author update the docs of a finished run, checks every criterion
-// again, and has an auditor score the whole. A passed or accepted audit is not repeated.
+// again, and has an auditor score the whole. What a failed audit finds goes to an
+// author, and is audited again, within the attempts. A passed or accepted audit is not repeated.
 func Sync(ctx context.Context, p *project.Project, s *spec.Spec, o SyncOptions) (SyncResult, error) {
 	state, err := run.Extend(ctx, p, s, o, func(state *state.Run) event.Extended {
 		return event.Extended{ID: "sync", Title: "Update the docs", Text: fmt.Sprintf(docsPass, state.Start.Base)}
@@ -52,6 +55,22 @@ func Sync(ctx context.Context, p *project.Project, s *spec.Spec, o SyncOptions) 
 	if !result.Passed() || result.Audit.Commit != state.Tip {
 		if err := rec.SetStatus(record.Implemented); err != nil {
 			return result, err
+		}
+		if result.Audit, err = audit(ctx, p, s, state, o); err != nil {
+			return result, crew.AsProblem(err)
+		}
+	}
+	for run.CanMend(state, result.Audit, p.Config.Attempts) {
+		failed := result.Audit
+		if state, err = run.Mend(ctx, p, s, failed, o); err != nil || state.Status != event.StatusDone {
+			return SyncResult{State: state}, err
+		}
+		if err := rec.SetStatus(record.Implemented); err != nil {
+			return result, err
+		}
+		// Another audit of the same work would only be a second throw of the dice.
+		if result.State = state; state.Tip == failed.Commit {
+			break
 		}
 		if result.Audit, err = audit(ctx, p, s, state, o); err != nil {
 			return result, crew.AsProblem(err)
@@ -80,8 +99,13 @@ func audit(ctx context.Context, p *project.Project, s *spec.Spec, state *state.R
 		brief role.AuditorBrief
 		err   error
 	)
-	for _, c := range state.Criteria() {
-		brief.Criteria = append(brief.Criteria, fmt.Sprintf("%s is %s: %s", c.ID, c.Verdict, text.Line(c.Title, 200)))
+	brief.Revisions = state.Revisions()
+	for _, c := range slices.Concat(state.Criteria(), state.Gates()) {
+		line := fmt.Sprintf("%s is %s: %s", c.ID, c.Verdict, text.Line(c.Title, 200))
+		if c.Verdict == check.Debt {
+			line += " (" + text.Line(c.Reason, 600) + ")"
+		}
+		brief.Criteria = append(brief.Criteria, line)
 	}
 	if brief.Change, err = role.ReadChange(ctx, p.Repo, state.Start.Base, state.Tip); err != nil {
 		return nil, err

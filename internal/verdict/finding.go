@@ -37,12 +37,14 @@ func (c Case) needOf(f verify.Finding) need {
 	}
 }
 
-// Question is all the findings of one sort, which the peer rules on at once.
+// Question is all the findings of one sort, which the peer rules on at once, or one failed held-out test.
 type Question struct {
 	// ID names it to the peer. Key stays the same for as long as its tests and files do.
 	ID, Key string
 	// Fact says what was found, and Ask what only the user's words can settle.
 	Fact, Ask string
+	// HeldOut is the source of the examiner's test, if it is about one, and Criterion what that tests.
+	HeldOut, Criterion string
 	verify.Finding
 }
 
@@ -74,8 +76,12 @@ func (c Case) questions() []Question {
 	}
 	for i := range questions {
 		q := &questions[i]
-		q.ID, q.Fact, q.Ask = fmt.Sprint("Q", i+1), describe(q.Finding), askAbout(q.Finding)
+		q.Fact, q.Ask = describe(q.Finding), askAbout(q.Finding)
 		q.Key = spec.Digest(fmt.Sprint(q.Kind, q.WasRed, q.Tests, q.Edits, q.Detail))
+	}
+	questions = append(questions, c.heldOutQuestions()...)
+	for i := range questions {
+		questions[i].ID = fmt.Sprint("Q", i+1)
 	}
 	return questions
 }

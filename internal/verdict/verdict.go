@@ -24,6 +24,8 @@ const maxSeen = 4 << 10
 // Case is all that the verdicts on one commit follow from.
 type Case struct {
 	Facts []verify.Facts
+	// HeldOut has the runs of the examiner's tests, by criterion.
+	HeldOut map[string][]HeldOutRun
 
 	// Milestone is the one whose work is judged, and empty for a whole branch.
 	Milestone string
@@ -41,6 +43,8 @@ type Case struct {
 	// needs an answer and has none is PENDING.
 	Opinions map[string]Opinion
 	Rulings  map[string]Ruling
+	// Defects are what the peer found that no criterion asks about.
+	Defects []event.Finding
 	// Decisions are the user's accepted debts and sign-offs, by criterion.
 	Decisions map[string]event.Resolved
 }
@@ -55,6 +59,8 @@ func (c Case) Evidence() []record.Evidence {
 			e.Method = event.ByPeerInspection
 			e.Notes = append(slices.Clip(e.Notes), "no check of this milestone failed without its work, so the commands show nothing")
 		}
+		c.applyHeldOut(&e)
+		c.applyGraveDefects(&e)
 		c.applyFindings(&e, f, questions)
 		applyClaim(&e, f)
 		c.applyOpinion(&e, f, unshown)
@@ -76,6 +82,7 @@ func (c Case) Evidence() []record.Evidence {
 		evidence[i] = e
 	}
 	c.excuseTestGate(evidence)
+	c.noteLesserDefects(evidence)
 	return evidence
 }
 

@@ -178,6 +178,9 @@ func (v *verification) enter(ctx context.Context, commit string) (err error) {
 	}
 	v.close()
 	request := site.Request{Use: site.Check, Commit: commit}
+	if v.heldOut != nil {
+		request.HeldOut, request.Files = true, v.heldOut.Files
+	}
 	if request.Extra, err = v.specFiles(ctx, commit); err != nil {
 		return err
 	}

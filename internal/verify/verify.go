@@ -32,6 +32,8 @@ type Verifier struct {
 	cfg   config.Config
 	kit   func() (probe.Kit, error)
 	runs  memo
+	// heldOut is set on a verifier that serves this one test alone.
+	heldOut *HeldOutTest
 	// results is nil unless they are kept for other processes.
 	results *results
 	// slowSuites holds the test commands that overran slowSuite on a run's first commit.

@@ -9,6 +9,7 @@ import (
 	"lead/internal/board"
 	"lead/internal/event"
 	"lead/internal/run/state"
+	"lead/internal/text"
 )
 
 // linker returns the address of a run's document, or "" if it is not to be had.
@@ -152,6 +153,13 @@ func newBlockerView(b event.Blocked, titles map[string]string, link linker) bloc
 
 // decidedBy tells a reader how far to trust a verdict.
 func decidedBy(c state.Criterion) string {
+	if c.Upheld() > 0 {
+		return methodOf(c) + "; upheld by " + text.Count(c.Upheld(), "held-out test")
+	}
+	return methodOf(c)
+}
+
+func methodOf(c state.Criterion) string {
 	var how string
 	switch c.Method {
 	case event.ByCommand:

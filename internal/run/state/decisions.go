@@ -34,7 +34,7 @@ func (s *Run) OwesKnownFailures() bool {
 // lapseSignoffs forgets what a person said of the work, once an author is to
 // change it. A pass over the docs alone leaves their word standing.
 func (s *Run) lapseSignoffs(milestone string) {
-	if !slices.ContainsFunc(s.Extensions, func(x event.Extended) bool { return x.ID == milestone && x.Criterion == "" }) {
+	if !slices.ContainsFunc(s.Extensions, func(x event.Extended) bool { return x.ID == milestone && x.Criterion == "" && x.Mends == "" }) {
 		maps.DeleteFunc(s.Decisions, func(_ string, word event.Resolved) bool { return word.Action == event.Signoff })
 	}
 }
