@@ -40,17 +40,6 @@ type Examiner struct {
 	Verifier  *verify.Verifier
 }
 
-// Wording is a digest of the words from which a criterion's tests are written.
-func Wording(s *spec.Spec, revisions []string, c spec.Criterion) string {
-	parts := []string{spec.Words(s.Summary), spec.Words(s.Constraints), spec.Words(s.Requirements), spec.Digest(revisions...), c.ID, c.Fingerprint()}
-	for _, m := range s.Work() {
-		if m.ID == c.Milestone {
-			parts = append(parts, m.Wording())
-		}
-	}
-	return spec.Digest(parts...)
-}
-
 // Batches divides criteria among calls, in the order of their milestones.
 func Batches(s *spec.Spec, criteria []spec.Criterion) (batches [][]spec.Criterion) {
 	milestones := 0
@@ -68,12 +57,13 @@ func Batches(s *spec.Spec, criteria []spec.Criterion) (batches [][]spec.Criterio
 
 // Write calls the examiner once. Whatever goes wrong is in the exam, since it must block nothing.
 func (x Examiner) Write(ctx context.Context, criteria []spec.Criterion) event.Examined {
-	exam := event.Examined{Covers: map[string]string{}}
-	for _, c := range criteria {
-		exam.Covers[c.ID] = Wording(x.Spec, x.Revisions, c)
-	}
+	var exam event.Examined
 	if err := x.write(ctx, criteria, &exam); err != nil {
-		return event.Examined{Covers: exam.Covers, Fault: "could not work: " + firstLine(err), Retry: true}
+		exam = event.Examined{Fault: "could not work: " + firstLine(err), Retry: true}
+	}
+	exam.Covers = map[string]string{}
+	for _, c := range criteria {
+		exam.Covers[c.ID] = wording(&exam, x.Spec, x.Revisions, c)
 	}
 	return exam
 }

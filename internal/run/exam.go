@@ -17,7 +17,7 @@ type exams struct {
 	*session
 	// pinned has, for each criterion that is being examined, a channel that is closed once its tests are pinned.
 	pinned map[string]chan struct{}
-	// asked holds the wordings for which this process has called an examiner.
+	// asked holds the criteria for which this process has called an examiner.
 	asked map[string]bool
 	// runs remembers how each test went on each commit.
 	runs sync.Map
@@ -65,8 +65,8 @@ func (x *exams) write(ctx context.Context, examiner examine.Examiner, batches []
 		if i == 0 || !closed(workEnded) && ctx.Err() == nil {
 			if exam := examiner.Write(ctx, batch); ctx.Err() == nil {
 				err = errors.Join(err, x.emit(ctx, "", exam))
-				for _, wording := range exam.Covers {
-					x.asked[wording] = true
+				for id := range exam.Covers {
+					x.asked[id] = true
 				}
 			}
 		}
@@ -95,14 +95,13 @@ func (x *exams) due() []spec.Criterion {
 	// Work that was finished without an examiner gets none for a docs pass.
 	finished := !slices.ContainsFunc(x.spec.Criteria, func(c spec.Criterion) bool { return !settled(c) })
 	return slices.DeleteFunc(slices.Clone(x.spec.Criteria), func(c spec.Criterion) bool {
-		exam, wording := x.state.Exams[c.ID], examine.Wording(x.spec, x.state.Revisions(), c)
-		switch {
+		switch exam := x.state.Exams[c.ID]; {
 		case c.Manual, c.Timing == spec.Once && (settled(c) || !x.isFeedback(c)):
 			return true
 		case exam == nil:
 			return finished
 		default:
-			return exam.Covers[c.ID] == wording && (!exam.Retry || x.asked[wording])
+			return examine.Current(exam, x.spec, x.state.Revisions(), c) && (!exam.Retry || x.asked[c.ID])
 		}
 	})
 }
@@ -119,7 +118,7 @@ func (x *exams) testsOf(ctx context.Context, criterion string) ([]examine.Test, 
 	if exam == nil || !x.enabled() {
 		return nil, ctx.Err()
 	}
-	if c, _ := x.spec.Criterion(criterion); exam.Covers[criterion] != examine.Wording(x.spec, query(x.session, (*state.Run).Revisions), c) {
+	if c, _ := x.spec.Criterion(criterion); !examine.Current(exam, x.spec, query(x.session, (*state.Run).Revisions), c) {
 		return nil, ctx.Err()
 	}
 	return examine.TestsOf(exam, criterion), ctx.Err()
