@@ -143,7 +143,7 @@ func (x Examiner) flawOf(ctx context.Context, test Test, nothing string) string 
 	}
 	switch onBase, err := x.Verifier.TryHeldOut(ctx, x.Spec, runnable, x.Base); {
 	case err != nil:
-		return "cannot run: " + strings.TrimSuffix(firstLine(err), "; no agent was started")
+		return "cannot run: " + firstLine(err)
 	case onBase == check.Gap:
 		return "runs no test"
 	case onBase == check.Fail:
