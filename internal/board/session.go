@@ -2,16 +2,14 @@ package board
 
 import (
 	"context"
-	"crypto/rand"
 	"database/sql"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/gofrs/flock"
 
+	"lead/internal/disk"
 	"lead/internal/store"
 )
 
@@ -72,14 +70,4 @@ func (b *Board) lockPath(r registration) string {
 
 // Clone returns the name that identifies this clone on the remote. Sessions with
 // the same name share a repository.
-func (b *Board) Clone() (string, error) {
-	path := filepath.Join(b.dir, "clone")
-	if err := os.MkdirAll(b.dir, 0o777); err != nil {
-		return "", err
-	}
-	// A link is made whole or not at all, so processes that race agree on the name.
-	if err := os.Symlink(rand.Text()[:12], path); err != nil && !errors.Is(err, fs.ErrExist) {
-		return "", err
-	}
-	return os.Readlink(path)
-}
+func (b *Board) Clone() (string, error) { return disk.CloneID(b.dir) }

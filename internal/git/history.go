@@ -54,3 +54,8 @@ func (h *History) HoldsFilesOf(ctx context.Context, commit, other string) (bool,
 	trees, err := h.repo.User().Run(ctx, "rev-list", "--no-commit-header", "--format=%T", "--end-of-options", other+".."+commit, "--")
 	return strings.Contains(trees, tree), err
 }
+
+// Root returns the first commit of the user's history, or "" if they have none.
+func (h *History) Root(ctx context.Context) (string, error) {
+	return h.repo.User().Run(ctx, "rev-list", "--first-parent", "--max-parents=0", "--ignore-missing", "HEAD", "--")
+}

@@ -48,7 +48,13 @@ func Open(ctx context.Context, root string, cfg config.Config) (*Project, error)
 		return nil, err
 	}
 	limits := agent.Limits{Timeout: cfg.AgentTimeout, Stall: cfg.StallTimeout, MaxWait: cfg.MaxWait}
-	return &Project{Root: root, Config: cfg, Repo: repo, Pool: worktree.NewPool(repo), Store: db, Supervisor: agent.NewSupervisor(limits)}, nil
+	p := &Project{Root: root, Config: cfg, Repo: repo, Pool: worktree.NewPool(repo), Store: db, Supervisor: agent.NewSupervisor(limits)}
+	if cfg.Store != "" {
+		if err := p.claimStore(ctx); err != nil {
+			return nil, errors.Join(err, db.Close())
+		}
+	}
+	return p, nil
 }
 
 // Sites returns the project's sandboxed worktrees. The first call chooses the sandbox.

@@ -43,6 +43,7 @@ func parseDocument(data []byte) (*document, error) {
 	if rest, ok := strings.CutPrefix(source, "\uFEFF"); ok {
 		d.bom, source = "\uFEFF", rest
 	}
+	d.lines = make([]line, 0, strings.Count(source, "\n")+1)
 	for whole := range strings.Lines(source) {
 		text := strings.TrimRight(whole, "\r\n")
 		d.lines = append(d.lines, line{text: text, eol: whole[len(text):]})

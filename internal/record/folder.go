@@ -128,11 +128,36 @@ func (f folder) read(name string) (data []byte, target string, err error) {
 	if target, err = f.resolve(name); err != nil {
 		return nil, "", err
 	}
-	var content bytes.Buffer
-	if err := f.copyTo(&content, target); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	var content documentBuffer
+	if err := f.copyTo(&content, target); errors.Is(err, errTooLong) {
+		return nil, "", problem.Input("%s has more than %d MB or %d lines", name, maxDocumentBytes>>20, maxDocumentLines).
+			Fix("move logs and data out of it; the lead writes its own lines again")
+	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, "", fmt.Errorf("read %s: %w", name, err)
 	}
-	return content.Bytes(), target, nil
+	return content.data, target, nil
+}
+
+// A file that the lead edits is held in memory, line by line.
+const (
+	maxDocumentBytes = 4 << 20
+	maxDocumentLines = 100_000
+)
+
+var errTooLong = errors.New("the file is too long")
+
+// documentBuffer refuses what is past those limits.
+type documentBuffer struct {
+	data  []byte
+	lines int
+}
+
+func (b *documentBuffer) Write(p []byte) (int, error) {
+	b.data, b.lines = append(b.data, p...), b.lines+bytes.Count(p, []byte("\n"))
+	if len(b.data) > maxDocumentBytes || b.lines > maxDocumentLines {
+		return 0, errTooLong
+	}
+	return len(p), nil
 }
 
 // sweep removes what a write of name left beside it when it was killed.

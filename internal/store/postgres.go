@@ -18,6 +18,7 @@ import (
 	"github.com/pressly/goose/v3"
 
 	"lead/internal/problem"
+	"lead/internal/wait"
 )
 
 // The keys of the advisory locks: "lead" in ASCII, and a number.
@@ -39,6 +40,10 @@ func openPostgres(ctx context.Context, o Options) (*Store, error) {
 		return nil, problem.Input("the store's URL cannot be read; percent-encode any special characters in it").Fix(example)
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 5*time.Second)
+	if config.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement {
+		// A pooler such as PgBouncer gives each transaction another session, which lacks a named statement.
+		config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
 	engine := postgres{config}
 	db := stdlib.OpenDB(*config)
 	// Writers take turns anyway, and fifty lanes must fit a server's connections.
@@ -78,15 +83,32 @@ func (postgres) clock() string {
 
 func (postgres) dialect() goose.Dialect { return goose.DialectPostgres }
 
+// withMigrationLock holds the lock in a transaction, which ends with this process.
+// Behind a pooler a session's lock would outlive it.
 func (p postgres) withMigrationLock(ctx context.Context, _ *sql.DB, migrate func() error) error {
-	// The lock goes with the connection, however this process ends.
 	holder, err := pgx.ConnectConfig(ctx, p.config)
 	if err != nil {
 		return err
 	}
 	defer holder.Close(ctx)
-	if _, err := holder.Exec(ctx, "SELECT pg_advisory_lock($1)", migrationLock); err != nil {
-		return err
+	// Waiting inside the server would use up a pooler's sessions, and leave none for the migration.
+	for giveUp := time.Now().Add(migrationWait); time.Now().Before(giveUp); {
+		locked := false
+		err := pgx.BeginFunc(ctx, holder, func(tx pgx.Tx) error {
+			const lock = "SELECT set_config('idle_in_transaction_session_timeout', '0', true), pg_try_advisory_xact_lock($1)"
+			if err := tx.QueryRow(ctx, lock, migrationLock).Scan(nil, &locked); err != nil || !locked {
+				return err
+			}
+			return migrate()
+		})
+		if locked || err != nil {
+			return err
+		}
+		if !wait.For(ctx, 20*time.Millisecond) {
+			return ctx.Err()
+		}
 	}
-	return migrate()
+	return fmt.Errorf("another session has held the migration's lock for %s; if no lead is migrating, restart the pooler, which keeps that session open", migrationWait)
 }
+
+const migrationWait = time.Minute

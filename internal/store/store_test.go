@@ -40,6 +40,18 @@ func TestPostgres(t *testing.T) {
 	server := testkit.StartPostgres(t)
 	suite(t, func() store.Options { return store.Options{URL: server.NewDatabase()} })
 
+	t.Run("behind PgBouncer", func(t *testing.T) {
+		newDatabase := server.Pooled()
+		suite(t, func() store.Options { return store.Options{URL: newDatabase()} })
+		held := 0
+		must(t, open(t, store.Options{URL: newDatabase()}).Read(t.Context(), func(q store.Querier) error {
+			return q.QueryRowContext(t.Context(), "SELECT COUNT(*) FROM pg_locks WHERE locktype = 'advisory'").Scan(&held)
+		}))
+		if held > 0 {
+			t.Errorf("%d locks are still held", held)
+		}
+	})
+
 	t.Run("a write waits for a restart", func(t *testing.T) {
 		s := open(t, store.Options{URL: server.NewDatabase()})
 		server.Stop()
