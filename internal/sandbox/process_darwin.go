@@ -1,12 +1,17 @@
 package sandbox
 
-import "syscall"
+import (
+	"os"
+	"syscall"
+	"time"
 
-// macOS has no subreaper and no signal for a parent's death, so the process
-// group is all that the reaper can end.
+	"golang.org/x/sys/unix"
+)
+
+// macOS has no subreaper and no signal for a parent's death.
 const adoptsOrphans = false
 
-func mechanisms() []mechanism { return []mechanism{seatbelt{}} }
+func mechanisms() []mechanism { return []mechanism{newSeatbelt()} }
 
 func diesWithParent() *syscall.SysProcAttr { return nil }
 
@@ -14,4 +19,20 @@ func becomeReaper() error { return nil }
 
 func confineThread(job) error { return nil }
 
-func killDescendants(group int) { _ = syscall.Kill(-group, syscall.SIGKILL) }
+func killDescendants(group int) {
+	_ = syscall.Kill(-group, syscall.SIGKILL)
+	endSandboxed(os.Getpid(), processes, syscall.Kill)
+}
+
+func processes() []process {
+	const zombie = 5 // SZOMB in sys/proc.h
+	rows, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
+	table := make([]process, len(rows))
+	for i, row := range rows {
+		table[i] = process{
+			pid: int(row.Proc.P_pid), parent: int(row.Eproc.Ppid), group: int(row.Eproc.Pgid), user: int(row.Eproc.Ucred.Uid),
+			name: unix.ByteSliceToString(row.Proc.P_comm[:]), started: time.Unix(row.Proc.P_starttime.Unix()), zombie: row.Proc.P_stat == zombie,
+		}
+	}
+	return table
+}

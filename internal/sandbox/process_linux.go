@@ -45,8 +45,10 @@ func killDescendants(int) {
 			continue
 		}
 		killable := false
-		for _, pid := range children() {
-			killable = syscall.Kill(pid, syscall.SIGKILL) == nil || killable
+		for _, p := range processes() {
+			if p.parent == os.Getpid() {
+				killable = syscall.Kill(p.pid, syscall.SIGKILL) == nil || killable
+			}
 		}
 		if !killable {
 			return // What is left runs as another user, through sudo.
@@ -55,10 +57,9 @@ func killDescendants(int) {
 	}
 }
 
-func children() []int {
+// processes has the ids and parents only, which is all that the reaper needs here.
+func processes() (table []process) {
 	entries, _ := os.ReadDir("/proc")
-	self := strconv.Itoa(os.Getpid())
-	var pids []int
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(entry.Name())
 		if err != nil {
@@ -66,12 +67,12 @@ func children() []int {
 		}
 		// The line reads "pid (name) state parent …", and the name may hold anything.
 		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
-		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
-		if len(fields) > 1 && string(fields[1]) == self {
-			pids = append(pids, pid)
+		if fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]); len(fields) > 1 {
+			parent, _ := strconv.Atoi(string(fields[1]))
+			table = append(table, process{pid: pid, parent: parent})
 		}
 	}
-	return pids
+	return table
 }
 
 // rootCapabilities are the capabilities that root keeps inside a sandbox, by the names

@@ -2,8 +2,10 @@ package sandbox
 
 import (
 	"bufio"
+	"context"
 	"encoding/gob"
 	"errors"
+	"net"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -23,6 +25,16 @@ const (
 	replyPrefix = "."
 )
 
+// ConnectArg, followed by a network and an address, makes this program exit with 0 if it can connect there.
+const ConnectArg = "__connect"
+
+func connect(network, address string) int {
+	if _, err := (&net.Dialer{Timeout: grace}).DialContext(context.Background(), network, address); err != nil {
+		return 1
+	}
+	return 0
+}
+
 // job is what the reaper runs. One without a program only tries the confinement.
 type job struct {
 	Program  string
@@ -39,11 +51,17 @@ type landlockJob struct {
 }
 
 // Init must be the first call of main, and of any TestMain that runs commands.
-// In a process that was started as a reaper, or to serve a Go build cache, it does not return.
+// In a process that was started as a reaper, or as a helper inside a sandbox, it does not return.
 func Init() {
 	if len(os.Args) == 2 && os.Args[1] == reaperArg {
 		// Unlike os.Exit, this does not linger for a second under the race detector.
 		syscall.Exit(runReaper())
+	}
+	if len(os.Args) >= 2 && os.Args[1] == psArg {
+		syscall.Exit(ps(os.Args[2:], processes(), os.Stdout, os.Stderr))
+	}
+	if len(os.Args) == 4 && os.Args[1] == ConnectArg {
+		syscall.Exit(connect(os.Args[2], os.Args[3]))
 	}
 	if len(os.Args) == 4 && os.Args[1] == gocache.Arg {
 		syscall.Exit(gocache.Main(os.Args[2], os.Args[3]))

@@ -50,6 +50,13 @@ func (s *Sandbox) run(ctx context.Context, j job, c Command) (int, error) {
 		return 0, err
 	}
 	c.Policy.Read = append([]string{s.self}, c.Policy.Read...)
+	if m, ok := s.mechanism.(preparer); ok {
+		remove, err := m.prepare(&c.Policy, &j, s.self)
+		if err != nil {
+			return 0, fmt.Errorf("prepare the %s sandbox: %w", s.Name(), err)
+		}
+		defer remove()
+	}
 	prefix, err := s.mechanism.confine(c.Policy, &j)
 	if err != nil {
 		return 0, err
@@ -136,13 +143,7 @@ func lookPath(name string, env []string) (string, error) {
 	if strings.Contains(name, "/") {
 		return name, nil
 	}
-	var path string
-	for _, entry := range env {
-		if value, ok := strings.CutPrefix(entry, "PATH="); ok {
-			path = value
-		}
-	}
-	for _, dir := range filepath.SplitList(path) {
+	for _, dir := range filepath.SplitList(searchPath(env)) {
 		if !filepath.IsAbs(dir) {
 			continue
 		}
@@ -151,6 +152,15 @@ func lookPath(name string, env []string) (string, error) {
 		}
 	}
 	return "", &exec.Error{Name: name, Err: exec.ErrNotFound}
+}
+
+func searchPath(env []string) (path string) {
+	for _, entry := range env {
+		if value, ok := strings.CutPrefix(entry, "PATH="); ok {
+			path = value
+		}
+	}
+	return path
 }
 
 func exitStatus(status syscall.WaitStatus) int {

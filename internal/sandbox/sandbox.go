@@ -56,6 +56,11 @@ type mechanism interface {
 	confine(p Policy, j *job) ([]string, error)
 }
 
+// preparer is a mechanism that needs files of its own while a command runs.
+type preparer interface {
+	prepare(p *Policy, j *job, self string) (remove func(), err error)
+}
+
 // Sandbox runs commands under one mechanism. It is safe for concurrent use.
 type Sandbox struct {
 	mechanism mechanism
@@ -105,7 +110,7 @@ func Choose(ctx context.Context, use string) (*Sandbox, error) {
 // probe tries the mechanism for real: being installed says little about
 // whether the kernel and its security modules allow it.
 func (s *Sandbox) probe(ctx context.Context) error {
-	_, err := s.run(ctx, job{}, Command{Dir: "/"})
+	_, err := s.run(ctx, job{Dir: "/"}, Command{Dir: "/"})
 	return err
 }
 

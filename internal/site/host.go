@@ -23,6 +23,9 @@ const ToolCacheVariable = "LEAD_TOOL_CACHE"
 // in the project's settings. They are separated as in PATH.
 const ReadVariable = "LEAD_SANDBOX_READ"
 
+// macDataVolume is a second way to all of the user's files on macOS, within a system folder.
+const macDataVolume = "/System/Volumes/Data"
+
 // host is what all sites take from the user's machine and settings.
 type host struct {
 	home string
@@ -71,7 +74,7 @@ func newHost(repo *git.Repo, cfg config.Config, redactor *secret.Redactor) *host
 	}
 
 	h.homeFiles = h.planHome()
-	h.closed = slices.DeleteFunc([]string{"/", h.home, repo.CommonDir, os.Getenv("XDG_RUNTIME_DIR")}, func(dir string) bool { return !filepath.IsAbs(dir) || h.names(dir) })
+	h.closed = slices.DeleteFunc([]string{"/", macDataVolume, h.home, repo.CommonDir, os.Getenv("XDG_RUNTIME_DIR")}, func(dir string) bool { return !filepath.IsAbs(dir) || h.names(dir) })
 	h.shared = slices.Concat(toolchain.System(), objectFolders(repo.ObjectsDir()), []string{repo.CacheDir, h.tools})
 	h.toolchains = h.findToolchains()
 	return h

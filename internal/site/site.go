@@ -94,8 +94,8 @@ func (s *Site) confined(c Command, caches caches) sandbox.Command {
 
 // Close stops the services and returns the worktree to the pool. It may be called twice.
 func (s *Site) Close() error {
-	// A service goes on writing after a snapshot has looked.
-	if s.sites.blocksAllWrites() && len(s.sites.cfg.Services) == 0 {
+	// A service goes on writing after a snapshot has looked, and so may a daemon that got away.
+	if s.sites.blocksAllWrites() && s.sites.Guarantees().Daemons && len(s.sites.cfg.Services) == 0 {
 		s.Tree.ConfirmNoOtherWrites()
 	}
 	s.stopServices()

@@ -17,7 +17,7 @@ const installed = `/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /sys /ni
 // host, a user, a certificate, a font or their own version.
 const needed = `/run/systemd/resolve /run/nscd /var/run/nscd /var/lib/sss/pipes/nss /var/lib/sss/mc /run/current-system/sw /run/opengl-driver
 	/var/lib/ca-certificates /var/cache/fontconfig /var/lib/dpkg /var/lib/rpm /var/lib/gems /var/lib/texmf /var/lib/ghc /var/empty
-	/var/db/timezone /var/db/dyld /var/db/oah /var/db/mds /var/db/xcode_select_link /var/select /var/run/mDNSResponder /var/run/syslog
+	/private/var/db /private/var/select /private/var/run/mDNSResponder /private/var/run/syslog
 	/etc/resolv.conf /etc/hosts /etc/localtime`
 
 // System returns the paths of the operating system that every command may read.
