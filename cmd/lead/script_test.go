@@ -53,6 +53,8 @@ func suite(dir string) testscript.Params {
 func freshUser(env *testscript.Env) error {
 	home := filepath.Join(env.WorkDir, ".home")
 	env.Setenv("HOME", home)
+	// This keeps the worktrees in the folder that goes with the script.
+	env.Setenv("XDG_CACHE_HOME", filepath.Join(env.WorkDir, "user-cache"))
 	// Scripted agents keep their files beside the repository.
 	env.Setenv("LEAD_SANDBOX_READ", env.WorkDir)
 	env.Setenv("LEAD_TOOL_CACHE", testkit.ToolCache())

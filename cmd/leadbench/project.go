@@ -53,7 +53,8 @@ func (h *harness) newProject(ctx context.Context, content files) (*project, erro
 	}
 	p := &project{program: h.lead, dir: dir, repo: filepath.Join(dir, "repo"), env: []string{
 		"PATH=" + filepath.Join(dir, "bin") + string(os.PathListSeparator) + os.Getenv("PATH"),
-		"HOME=" + filepath.Join(dir, "home"), "TMPDIR=" + filepath.Join(dir, "tmp"), "GIT_CONFIG_NOSYSTEM=1", "LEAD_SANDBOX_READ=" + dir,
+		"HOME=" + filepath.Join(dir, "home"), "XDG_CACHE_HOME=" + filepath.Join(dir, "cache"),
+		"TMPDIR=" + filepath.Join(dir, "tmp"), "GIT_CONFIG_NOSYSTEM=1", "LEAD_SANDBOX_READ=" + dir,
 	}}
 	if err := content.write(p.repo); err != nil {
 		return nil, err

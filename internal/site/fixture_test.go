@@ -46,7 +46,8 @@ func setup(t testing.TB, use string, committed files) *fixture {
 	f := &fixture{TB: t, home: filepath.Join(dir, "home"), root: filepath.Join(dir, "my 저장소"), cfg: config.Default(), box: box}
 	t.Setenv(site.ToolCacheVariable, testkit.ToolCache())
 	t.Setenv("HOME", f.home)
-	for _, name := range []string{"XDG_CACHE_HOME", "XDG_CONFIG_HOME", "GOPATH", "GOMODCACHE"} {
+	t.Setenv("XDG_CACHE_HOME", filepath.Join(dir, "cache"))
+	for _, name := range []string{"XDG_CONFIG_HOME", "GOPATH", "GOMODCACHE"} {
 		t.Setenv(name, "")
 	}
 	testkit.Export()

@@ -9,10 +9,10 @@ import (
 
 	"lead/internal/config"
 	"lead/internal/disk"
-	"lead/internal/git"
 	"lead/internal/sandbox"
 	"lead/internal/site/secret"
 	"lead/internal/site/toolchain"
+	"lead/internal/worktree"
 )
 
 // ToolCacheVariable names the folder for build and download caches. By default
@@ -52,7 +52,8 @@ type host struct {
 	editableFinders string
 }
 
-func newHost(repo *git.Repo, cfg config.Config, redactor *secret.Redactor) *host {
+func newHost(pool *worktree.Pool, cfg config.Config, redactor *secret.Redactor) *host {
+	repo := pool.Repo()
 	h := &host{home: filepath.Clean(cmp.Or(os.Getenv("HOME"), "/nonexistent")), scratch: scratchRoot()}
 	h.tools, _ = filepath.Abs(cmp.Or(os.Getenv(ToolCacheVariable), filepath.Join(filepath.Dir(repo.CacheDir), "tools")))
 	h.env, h.withheld = secret.Scrub(slices.DeleteFunc(os.Environ(), pointsAtUsersFolders), cfg.Sandbox.Env)
@@ -62,7 +63,7 @@ func newHost(repo *git.Repo, cfg config.Config, redactor *secret.Redactor) *host
 	h.downloads = filepath.Join(repo.CacheDir, "downloads", "shared")
 	h.read, h.write = h.resolve(repo.Root, cfg.Sandbox.Read), h.resolve(repo.Root, cfg.Sandbox.Write)
 	h.read = append(h.read, h.resolve(repo.Root, slices.DeleteFunc(filepath.SplitList(os.Getenv(ReadVariable)), func(name string) bool { return name == "" }))...)
-	h.goEnv, h.cargoConfig = readGoEnv(h.home), findCargoConfig(h.home, repo.CacheDir)
+	h.goEnv, h.cargoConfig = readGoEnv(h.home), findCargoConfig(h.home, pool.Dir())
 
 	usual := slices.Concat(secret.Files(h.home, os.Getenv), secret.ProjectFiles(repo.Top), secret.ProjectFiles(repo.Root), []string{h.npmrc()})
 	for _, path := range usual {

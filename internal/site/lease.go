@@ -31,26 +31,17 @@ type lease struct {
 // scratchRoot is short, because the path of a Unix socket holds about 100 bytes,
 // and if possible outside /tmp, which some sandboxes share.
 func scratchRoot() string {
-	name := "lead-" + strconv.Itoa(os.Getuid())
-	for _, parent := range []string{"/var/tmp", "/tmp"} {
-		if real, err := filepath.EvalSymlinks(parent); err == nil && ownFolder(filepath.Join(real, name)) {
-			return filepath.Join(real, name)
+	dir, ok := "", false
+	for _, parent := range []string{"/var/tmp", "/tmp", os.TempDir()} {
+		if dir, ok = disk.UserFolder(parent); ok {
+			break
 		}
 	}
-	return filepath.Join(os.TempDir(), name)
-}
-
-// ownFolder makes dir if need be, and reports whether this user alone controls it.
-// Others may pass through, for the sake of a service that changes user.
-func ownFolder(dir string) bool {
-	_ = os.Mkdir(dir, 0o711)
-	info, err := os.Lstat(dir)
-	return err == nil && info.IsDir() && info.Mode()&0o022 == 0 &&
-		int(info.Sys().(*syscall.Stat_t).Uid) == os.Getuid() && syscall.Access(dir, 2) == nil
+	return dir
 }
 
 func takeLease(root string) (*lease, error) {
-	if !ownFolder(root) {
+	if !disk.OwnFolder(root) {
 		return nil, problem.Failure("%s cannot be written, or belongs to someone else", root).Fix("export TMPDIR=/a/folder/of/yours")
 	}
 	for i := range portCount {

@@ -15,7 +15,7 @@ func (s *Site) policy(c Command, caches caches) sandbox.Policy {
 	granted := slices.Concat(c.Read, c.Write)
 	credentials := slices.DeleteFunc(slices.Clone(host.credentials), func(path string) bool { return slices.Contains(granted, path) })
 	// What an author left outside its commit is as uncommitted as the user's files.
-	own := []string{repo.StateDir, host.scratch, s.sites.pool.Dir()}
+	own := append(s.sites.pool.Dirs(), repo.StateDir, host.scratch)
 	for _, name := range []string{authorCache, readerCache, examinerCache} {
 		own = append(own, filepath.Join(host.tools, name))
 	}

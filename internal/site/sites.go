@@ -83,7 +83,7 @@ type Sites struct {
 func New(pool *worktree.Pool, cfg config.Config, box *sandbox.Sandbox) *Sites {
 	s := &Sites{repo: pool.Repo(), pool: pool, cfg: cfg, box: box, preparing: map[string]chan struct{}{}}
 	s.store = deps.Store{Dir: filepath.Join(s.repo.CacheDir, "installs")}
-	s.host = sync.OnceValue(func() *host { return newHost(s.repo, cfg, &s.redactor) })
+	s.host = sync.OnceValue(func() *host { return newHost(pool, cfg, &s.redactor) })
 	s.closing, s.startClose = context.WithCancel(context.Background())
 	s.redactor.LearnEnvironment(append(os.Environ(), "store="+cfg.Store))
 	return s

@@ -29,7 +29,7 @@ func GitEnv() []string {
 // UserEnv is the whole environment of a user who has only the programs on PATH and this home folder.
 // Agents can read the folder around it, where tests keep their scripts.
 func UserEnv(home string) []string {
-	return append(GitEnv(), "PATH="+os.Getenv("PATH"), "HOME="+home, "LEAD_TOOL_CACHE="+ToolCache(), "LEAD_SANDBOX_READ="+filepath.Dir(home))
+	return append(GitEnv(), "PATH="+os.Getenv("PATH"), "HOME="+home, "XDG_CACHE_HOME="+home+"-cache", "LEAD_TOOL_CACHE="+ToolCache(), "LEAD_SANDBOX_READ="+filepath.Dir(home))
 }
 
 // Export gives this process GitEnv and more variables of the form NAME=value, for good.

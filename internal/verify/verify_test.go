@@ -29,7 +29,7 @@ func TestSlotsAreSharedBetweenProcessesAndFreedByAKill(t *testing.T) {
 		return
 	}
 	t.Setenv("HOME", t.TempDir())
-	t.Setenv("XDG_CACHE_HOME", "")
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	holder := exec.CommandContext(t.Context(), os.Args[0], "-test.run="+t.Name())
 	holder.Env = append(os.Environ(), "HOLD_SLOTS=1")
 	_, inErr := holder.StdinPipe()

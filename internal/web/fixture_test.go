@@ -65,7 +65,7 @@ func must[T any](value T, err error) T {
 func newSite(t testing.TB) *site {
 	root := must(filepath.EvalSymlinks(t.TempDir()))
 	t.Setenv("HOME", t.TempDir())
-	for _, variable := range append(testkit.GitEnv(), "XDG_CACHE_HOME=", "LEAD_STORE=") {
+	for _, variable := range append(testkit.GitEnv(), "XDG_CACHE_HOME="+t.TempDir(), "LEAD_STORE=") {
 		name, value, _ := strings.Cut(variable, "=")
 		t.Setenv(name, value)
 	}

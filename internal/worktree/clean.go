@@ -3,7 +3,6 @@ package worktree
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,13 +35,8 @@ func (p *Pool) Clean(ctx context.Context, alsoReserved bool) ([]Cleaned, error) 
 
 // CleanOrphans removes the worktrees of repositories that were deleted or moved.
 func (p *Pool) CleanOrphans(ctx context.Context) ([]Cleaned, error) {
-	caches, err := os.ReadDir(filepath.Dir(p.repo.CacheDir))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
 	var report []Cleaned
-	for _, cache := range caches {
-		orphan := NewPool(&git.Repo{CacheDir: filepath.Join(filepath.Dir(p.repo.CacheDir), cache.Name())})
+	for _, orphan := range p.neighbours() {
 		owner, err := os.ReadFile(filepath.Join(orphan.repo.CacheDir, git.OwnerFile))
 		if err != nil || disk.Exists(string(owner)) {
 			continue

@@ -22,6 +22,7 @@ import (
 // and several processes may each have a Pool for the same repository.
 type Pool struct {
 	repo *git.Repo
+	dirs func() []string
 	// dirtyBySlot has the dirtyPaths of idle trees.
 	dirtyBySlot sync.Map
 	// submoduleObjects has the folder of objects of each of the user's submodules, by its path.
@@ -41,7 +42,9 @@ type Pool struct {
 }
 
 // NewPool returns the pool of repo. It touches nothing yet.
-func NewPool(repo *git.Repo) *Pool { return &Pool{repo: repo} }
+func NewPool(repo *git.Repo) *Pool {
+	return &Pool{repo: repo, dirs: sync.OnceValue(func() []string { return chooseDirs(repo) })}
+}
 
 // Repo is the repository that the worktrees belong to.
 func (p *Pool) Repo() *git.Repo { return p.repo }
@@ -95,7 +98,7 @@ func (p *Pool) choose(ctx context.Context, class, commit string, mayWait bool) (
 	if err != nil {
 		return nil, err
 	}
-	slots = slices.DeleteFunc(slots, func(s *slot) bool { return s.state.Class != class || s.state.Reservation != "" })
+	slots = slices.DeleteFunc(slots, func(s *slot) bool { return s.retired || s.state.Class != class || s.state.Reservation != "" })
 	if t, err := p.idleTree(ctx, slots, class, commit); t != nil || err != nil {
 		return t, err
 	}
@@ -135,7 +138,7 @@ func (p *Pool) idleTree(ctx context.Context, slots []*slot, class, commit string
 
 func (p *Pool) newTree(class string) (*Tree, error) {
 	for number := 1; ; number++ {
-		s := p.slot(number)
+		s := p.slot(p.Dir(), number)
 		claimed, err := s.claim(func(state slotState) bool { return state.Class == "" })
 		if err != nil {
 			return nil, err

@@ -25,6 +25,8 @@ type slot struct {
 	dir    string
 	state  slotState
 	lock   *flock.Flock
+	// retired is set for a slot outside the pool's present folder. Its work is rescued, but it is not handed out.
+	retired bool
 }
 
 // slotState outlives processes. Paths are from the top of the tree.
@@ -57,26 +59,25 @@ type unsavedWork struct {
 	PID int `json:"pid"`
 }
 
-// Dir is the folder that holds every worktree of the pool.
-func (p *Pool) Dir() string { return filepath.Join(p.repo.CacheDir, "pool") }
-
 // slot returns a slot as it was last saved. Without its lock that is a hint.
-func (p *Pool) slot(number int) *slot {
-	s := &slot{number: number, dir: filepath.Join(p.Dir(), strconv.Itoa(number))}
+func (p *Pool) slot(dir string, number int) *slot {
+	s := &slot{number: number, dir: filepath.Join(dir, strconv.Itoa(number)), retired: dir != p.Dir()}
 	s.load()
 	return s
 }
 
 // slots returns the pool, the most recently used first.
 func (p *Pool) slots() ([]*slot, error) {
-	entries, err := os.ReadDir(p.Dir())
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
 	var all []*slot
-	for _, entry := range entries {
-		if number, err := strconv.Atoi(entry.Name()); err == nil {
-			all = append(all, p.slot(number))
+	for _, dir := range p.dirs() {
+		entries, err := os.ReadDir(dir)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		for _, entry := range entries {
+			if number, err := strconv.Atoi(entry.Name()); err == nil {
+				all = append(all, p.slot(dir, number))
+			}
 		}
 	}
 	slices.SortFunc(all, func(a, b *slot) int { return b.state.UsedAt.Compare(a.state.UsedAt) })

@@ -40,6 +40,7 @@ func setup(t *testing.T, files map[string]string) *rig {
 	t.Helper()
 	r := &rig{home: t.TempDir(), root: t.TempDir()}
 	t.Setenv("HOME", r.home)
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	for name, content := range files {
 		write(t, filepath.Join(r.root, name), content)
 	}

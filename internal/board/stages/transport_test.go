@@ -32,6 +32,7 @@ type clone struct {
 // twoClones returns the lead's clone, which has a SPEC, and a lane's that has received it.
 func twoClones(t *testing.T) (home, lane clone) {
 	t.Setenv("HOME", t.TempDir())
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	testkit.Export()
 	dir := t.TempDir()
 	shell(t, dir, `git init -q -b main home && git -C home commit -q --allow-empty -m Start &&

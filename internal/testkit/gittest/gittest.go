@@ -2,6 +2,7 @@
 package gittest
 
 import (
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -22,9 +23,10 @@ func Run(m *testing.M) int {
 	if err != nil {
 		panic(err)
 	}
-	testkit.Export("HOME="+home, "XDG_CACHE_HOME="+home, "XDG_CONFIG_HOME="+home)
+	cache := home + "-cache"
+	testkit.Export("HOME="+home, "XDG_CACHE_HOME="+cache, "XDG_CONFIG_HOME="+home)
 	status := m.Run()
-	if err := disk.RemoveAll(home); err != nil {
+	if err := errors.Join(disk.RemoveAll(home), disk.RemoveAll(cache)); err != nil {
 		panic(err)
 	}
 	return status
