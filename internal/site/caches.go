@@ -85,9 +85,6 @@ func (s *Site) workCaches() caches {
 	}
 	if slices.ContainsFunc(s.steps, func(step deps.Step) bool { return step.Tool != deps.Go && step.Tool != deps.Pip }) {
 		c.discard = []string{installed}
-		for _, i := range s.installs {
-			c.discard = append(c.discard, i.Downloads)
-		}
 	}
 	return s.withModules(c)
 }

@@ -36,7 +36,6 @@ func (s *Site) precompile(ctx context.Context) {
 	if s.use != Check || len(s.goModules) == 0 {
 		return
 	}
-	defer wait.Announce(ctx, wait.Tests, "compiling the Go packages and their tests")()
 	variants := s.sites.goVariants()
 	if len(variants) == 0 {
 		variants = []gocache.Variant{""}
@@ -45,19 +44,33 @@ func (s *Site) precompile(ctx context.Context) {
 	if s.smallGoKey != "" {
 		record, state = s.sites.smallGoRecord(), s.smallGoKey
 	}
-	done, _ := os.ReadFile(record)
-	for _, variant := range variants {
-		line := state + " " + string(variant) + "\n"
-		if strings.Contains(string(done), line) && exists(s.sites.host().sharedGoCache()) {
-			continue
+	lineOf := func(variant gocache.Variant) string { return state + " " + string(variant) + "\n" }
+	var done []byte
+	allDone := func() bool {
+		if done, _ = os.ReadFile(record); !strings.HasPrefix(string(done), state) || !exists(s.sites.host().sharedGoCache()) {
+			done = nil
 		}
+		variants = slices.DeleteFunc(variants, func(v gocache.Variant) bool { return strings.Contains(string(done), lineOf(v)) })
+		return len(variants) == 0
+	}
+	if allDone() {
+		return
+	}
+	// Two go commands on a cold cache would each compile the standard library.
+	unlock, err := wait.LockAs(ctx, filepath.Join(s.sites.repo.CacheDir, "go-precompile.lock"), wait.Tests, "waiting for another worktree's Go build")
+	if err != nil {
+		return
+	}
+	defer unlock()
+	if allDone() {
+		return
+	}
+	defer wait.Announce(ctx, wait.Tests, "compiling the Go packages and their tests")()
+	for _, variant := range variants {
 		for _, module := range s.goModules {
 			s.precompileModule(ctx, filepath.Join(s.Tree.Top, module), variant)
 		}
-		if !strings.HasPrefix(string(done), state) {
-			done = nil
-		}
-		if done = append(done, line...); ctx.Err() == nil {
+		if done = append(done, lineOf(variant)...); ctx.Err() == nil {
 			_ = disk.ReplaceFile(record, done) // Without it the work is only repeated.
 		}
 	}

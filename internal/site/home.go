@@ -46,17 +46,22 @@ func (h *host) planHome() []homeFile {
 
 	config := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(h.home, ".config"))
 	for name, source := range map[string]string{
-		".npmrc":               h.npmrc(),
-		".yarnrc":              filepath.Join(h.home, ".yarnrc"),
-		".yarnrc.yml":          filepath.Join(h.home, ".yarnrc.yml"),
-		".pip/pip.conf":        filepath.Join(h.home, ".pip/pip.conf"),
-		".config/pip/pip.conf": filepath.Join(config, "pip/pip.conf"),
-		".config/uv/uv.toml":   filepath.Join(config, "uv/uv.toml"),
-		h.goEnv.homeName:       h.goEnv.file,
+		".npmrc":                       h.npmrc(),
+		".yarnrc":                      filepath.Join(h.home, ".yarnrc"),
+		".yarnrc.yml":                  filepath.Join(h.home, ".yarnrc.yml"),
+		".bunfig.toml":                 filepath.Join(h.home, ".bunfig.toml"),
+		".config/pypoetry/config.toml": filepath.Join(config, "pypoetry/config.toml"),
+		".pip/pip.conf":                filepath.Join(h.home, ".pip/pip.conf"),
+		".config/pip/pip.conf":         filepath.Join(config, "pip/pip.conf"),
+		".config/uv/uv.toml":           filepath.Join(config, "uv/uv.toml"),
+		h.goEnv.homeName:               h.goEnv.file,
 	} {
 		if data, err := os.ReadFile(source); err == nil {
 			add(homeFile{name: name, content: secret.ScrubSettings(text.Decode(data))})
 		}
+	}
+	if mirrors := mavenMirrors(filepath.Join(h.home, ".m2", "settings.xml")); mirrors != "" {
+		add(homeFile{name: ".m2/settings.xml", content: mirrors})
 	}
 	if h.cargoConfig != "" {
 		add(homeFile{name: ".cargo/config.toml", target: h.cargoConfig})

@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"lead/internal/git"
@@ -52,7 +51,7 @@ type installer struct {
 // nobody touched it, and provides for the other steps.
 func (s *Site) install(ctx context.Context, project deps.Project, included []string) error {
 	s.steps = slices.DeleteFunc(project.Plan(s.sites.cfg.Setup), func(step deps.Step) bool {
-		return step.Dispensable && s.sites.goesWithout(project.Key(step))
+		return step.Dispensable && s.goesWithout(project.Key(step))
 	})
 	in := &installer{Site: s, project: project, included: included}
 	defer s.findVenvs()
@@ -69,7 +68,7 @@ func (s *Site) install(ctx context.Context, project deps.Project, included []str
 		if _, failed := errors.AsType[*SetupError](err); !failed {
 			return err
 		}
-		if firstFailure == nil && !step.Optional && (!step.Dispensable || !step.FillsCache()) {
+		if firstFailure == nil && !step.Optional {
 			firstFailure = err
 		}
 		return nil
@@ -97,9 +96,11 @@ func (s *Site) install(ctx context.Context, project deps.Project, included []str
 // errNotOnBase means that a step has to be installed on the author's commit.
 var errNotOnBase = errors.New("the user's own commit cannot provide the install")
 
-func (s *Sites) goesWithout(key string) bool {
-	_, failed := s.failedSteps.Load(key)
-	return failed
+// goesWithout reports whether a step has failed on the user's own commit, or on this one.
+func (s *Site) goesWithout(key string) bool {
+	_, always := s.sites.failedSteps.Load(key)
+	_, here := s.sites.failedSteps.Load(key + s.Tree.Commit())
+	return always || here
 }
 
 // reuse fills done from the worktree's last holder, and returns the steps that remain.
@@ -149,7 +150,7 @@ func (in *installer) inherits(ctx context.Context, ranOn string) bool {
 // Given a base, it takes nothing that an author's commit installed.
 func (in *installer) provide(ctx context.Context, step deps.Step, base string) error {
 	// Whoever needs the same step meanwhile waits here, and then finds its result.
-	unlock, err := wait.LockAs(ctx, in.sites.store.LockFile(step), wait.Install, "waiting for another worktree's install: "+in.describe(step))
+	unlock, err := wait.LockAs(ctx, in.sites.store.LockFile(step), wait.Install, "waiting for another worktree's install")
 	if err != nil {
 		return err
 	}
@@ -160,7 +161,7 @@ func (in *installer) provide(ctx context.Context, step deps.Step, base string) e
 		return errNotOnBase
 	case found:
 		err = in.copyFromStore(ctx, step, stored)
-	case in.sites.goesWithout(in.project.Key(step)):
+	case in.goesWithout(in.project.Key(step)):
 		return nil
 	default:
 		if stored, err = in.runAndStore(ctx, step, base); stored.ID == "" {
@@ -219,13 +220,13 @@ func (in *installer) runAndStore(ctx context.Context, step deps.Step, base strin
 	case inPlace:
 		stored, err = in.run(ctx, step, "")
 	case base == "":
-		return in.run(ctx, step, commit)
+		stored, err = in.run(ctx, step, commit)
+		inPlace, key = true, key+commit
 	default:
 		stored, err = in.runOnBase(ctx, step, base)
 	}
 	switch _, failed := errors.AsType[*SetupError](err); {
 	case failed && step.Dispensable:
-		// It fails on the user's own commit, so no author is to blame.
 		in.sites.failedSteps.Store(key, in.describe(step))
 		return stored, nil
 	case failed && !inPlace:
@@ -434,6 +435,5 @@ func (s *Sites) filesOf(ctx context.Context, commit string) ([]string, error) {
 }
 
 func (s *Site) describe(step deps.Step) string {
-	line, _, _ := strings.Cut(step.Line, " &&\n")
-	return fmt.Sprintf("`%s` in %s/", text.Line(string(s.sites.Redact([]byte(line))), 200), s.sites.fromRoot(step.Dir))
+	return fmt.Sprintf("`%s` in %s/", text.Line(string(s.sites.Redact([]byte(step.Summary()))), 200), s.sites.fromRoot(step.Dir))
 }

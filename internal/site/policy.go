@@ -15,7 +15,7 @@ func (s *Site) policy(c Command, caches caches) sandbox.Policy {
 	granted := slices.Concat(c.Read, c.Write)
 	credentials := slices.DeleteFunc(slices.Clone(host.credentials), func(path string) bool { return slices.Contains(granted, path) })
 	// What an author left outside its commit is as uncommitted as the user's files.
-	own := append(s.sites.pool.Dirs(), repo.StateDir, host.scratch)
+	own := append(s.sites.pool.Dirs(), repo.StateDir, host.scratch, s.sites.store.Dir)
 	for _, name := range []string{authorCache, readerCache, examinerCache} {
 		own = append(own, filepath.Join(host.tools, name))
 	}
@@ -31,6 +31,9 @@ func (s *Site) policy(c Command, caches caches) sandbox.Policy {
 		Discard: caches.discard,
 		Write:   slices.Concat([]string{s.Temp, s.Home}, s.serviceDirs(), caches.write, host.write, write),
 		Offline: !s.sites.cfg.Sandbox.Network && !c.Online,
+	}
+	for _, i := range s.installs {
+		p.Read = append(p.Read, i.Downloads)
 	}
 	if s.mayWrite(c) {
 		p.Write = append(p.Write, s.Tree.Top)

@@ -46,7 +46,14 @@ func (s *Site) extended(name, options string) string {
 
 // javaCachesIn has Maven and Gradle keep their downloads in dir.
 func (s *Site) javaCachesIn(dir string) []string {
-	maven := filepath.Join(dir, "maven")
+	host := s.sites.host()
+	theirsOrOurs := func(inHome, ours string) string {
+		if withinAny(filepath.Join(host.home, inHome), host.write) {
+			return filepath.Join(s.Home, inHome) // It leads to the user's, which lead.yaml opens.
+		}
+		return filepath.Join(dir, ours)
+	}
+	maven := theirsOrOurs(".m2", "maven")
 	if strings.ContainsAny(maven, " \t") {
 		// Maven splits its options at spaces, which the site's own folders lack.
 		link := filepath.Join(s.Home, ".maven")
@@ -56,7 +63,7 @@ func (s *Site) javaCachesIn(dir string) []string {
 	return []string{
 		s.extended("MAVEN_OPTS", s.javaFolders()+" -Dmaven.repo.local="+filepath.Join(maven, "repository")),
 		"MAVEN_USER_HOME=" + maven,
-		"GRADLE_USER_HOME=" + filepath.Join(dir, "gradle"),
+		"GRADLE_USER_HOME=" + theirsOrOurs(".gradle", "gradle"),
 	}
 }
 

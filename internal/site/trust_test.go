@@ -63,6 +63,7 @@ func TestAnInstallOnARejectedAttemptServesNoOtherCommit(t *testing.T) {
 
 		retry := f.attempt(base, files{"deps.lock": "v2"})
 		f.equal(f.once(site.Check, "cat lib/seen"), "v1v2")
+		f.equal(f.once(site.Check, "grep -rls '+poison$' "+f.repo.CacheDir+" || true"), "")
 		installed := f.once(site.Check, "cat lib/run")
 		folded, err := f.repo.Merges.Merge(t.Context(), base, retry, "another message")
 		must(t, err)
@@ -117,9 +118,11 @@ func TestGoBuildsStayWarmAndCannotBePoisoned(t *testing.T) {
 func TestASmallGoProjectSharesOnlyWhatItImports(t *testing.T) {
 	testkit.Need(t, "go")
 	f := setup(t, "", goProject("a + b"))
-	f.once(site.Check, "go test .")
+	for range 2 { // The first shows with which settings checks build.
+		f.once(site.Check, "go test .")
+	}
 	f.attempt(f.head, goProject("b + a"))
-	out := f.once(site.Check, "go test -x . 2>&1")
+	out := f.once(site.Check, "go test -x . 2>&1 | grep /compile.-o")
 	f.contains(out, " -p shop/calc ")
 	if strings.Contains(out, " -std ") {
 		t.Errorf("the check compiled the standard library:\n%s", out)

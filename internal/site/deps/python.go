@@ -61,18 +61,18 @@ func (p Project) pythonStep(dir string) Step {
 		}
 	}
 	if !p.hasAbove(dir, "uv.lock", "poetry.lock") {
-		own = manifest.pipArguments(p.Tracks(path.Join(dir, "src")))
+		own = manifest.pipLine(p.Tracks(path.Join(dir, "src")))
 	}
 	switch poetry := manifest.Tool.Poetry; {
 	case lists != "" && own != "":
 		// The lists may be all that the project's own developers install.
-		return Step{Tool: Pip, Line: makeVenv + pipInstall + lists + " &&\n{ " + pipInstall + own + " || true; } &&\n" + pytestLauncher}
+		return Step{Tool: Pip, Line: makeVenv + pipInstall + lists + " &&\n{ " + own + " || true; } &&\n" + pytestLauncher}
 	case lists != "":
 		return Step{Tool: Pip, Line: makeVenv + pipInstall + lists + " &&\n" + pytestLauncher, Dispensable: p.isSideFolder(dir)}
 	case len(poetry.Dependencies)+len(poetry.Group) > 0 && within(p.Root, dir):
 		return Step{Tool: Poetry, Line: poetryInstall, Dispensable: true}
 	case own != "":
-		return Step{Tool: Pip, Line: makeVenv + pipInstall + own + " &&\n" + pytestLauncher, Dispensable: true}
+		return Step{Tool: Pip, Line: makeVenv + own + " &&\n" + pytestLauncher, Dispensable: true}
 	}
 	return Step{}
 }
@@ -93,9 +93,9 @@ func requiresAnything(list string) bool {
 	return false
 }
 
-// pipArguments installs the project and what its tests need. It is empty for a
+// pipLine installs the project and what its tests need. It is empty for a
 // project that can be imported from its root and needs nothing.
-func (m pyproject) pipArguments(hasSrc bool) string {
+func (m pyproject) pipLine(hasSrc bool) string {
 	extras, needs := forTests(m.Project.Extras), slices.Clone(m.Project.Dependencies)
 	for _, extra := range extras {
 		needs = append(needs, m.Project.Extras[extra]...)
@@ -108,19 +108,23 @@ func (m pyproject) pipArguments(hasSrc bool) string {
 	if m.Tool.Pytest != nil {
 		wanted = append(wanted, "pytest")
 	}
-	switch {
-	case !m.linksSource() || m.Build.Backend == "" && !isPackage:
-		wanted = append(wanted, needs...)
-	case len(extras) > 0:
-		wanted = append(wanted, "-e", ".["+strings.Join(extras, ",")+"]")
-	default:
-		wanted = append(wanted, "-e", ".")
+	onlyNeeds := pipInstall + shellWords(append(needs, wanted...))
+	if !m.linksSource() || m.Build.Backend == "" && !isPackage {
+		return onlyNeeds
 	}
-	var arguments string
-	for _, word := range wanted {
-		arguments += " " + text.ShellWord(word)
+	project := "."
+	if len(extras) > 0 {
+		project += "[" + strings.Join(extras, ",") + "]"
 	}
-	return arguments
+	// Many an application has a build system that nobody ever ran.
+	return "{ " + pipInstall + shellWords(append(wanted, "-e", project)) + " || " + onlyNeeds + "; }"
+}
+
+func shellWords(words []string) (line string) {
+	for _, word := range words {
+		line += " " + text.ShellWord(word)
+	}
+	return line
 }
 
 // linksSource reports whether an editable install holds only links to the source.

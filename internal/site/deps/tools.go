@@ -38,7 +38,7 @@ type Step struct {
 	// Optional marks a download that the user's setup line may make needless.
 	Optional bool
 	// Dispensable marks a step without which checks may well work, such as one
-	// that only fills a cache. If it fails on the user's commit, they go without.
+	// that only fills a cache. If it fails, they go without.
 	Dispensable bool
 }
 
@@ -105,4 +105,14 @@ func (s Step) Missing() string {
 		}
 	}
 	return ""
+}
+
+// Summary is Line without the lead's own follow-ups and fallbacks.
+func (s Step) Summary() string {
+	line, _, _ := strings.Cut(s.Line, " &&\n")
+	if s.Tool == Setup {
+		return line
+	}
+	line, _, _ = strings.Cut(strings.TrimPrefix(strings.TrimPrefix(line, makeVenv), "{ "), " || ")
+	return line
 }
