@@ -3,6 +3,7 @@
 package bind
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -39,6 +40,8 @@ type Binder struct {
 type Binding struct {
 	event.Bound
 	Script string
+	// Milestone is where the binder placed a criterion that no milestone names.
+	Milestone string
 }
 
 // Wants reports whether a binder could improve on how c is decided.
@@ -50,8 +53,11 @@ func Wants(c spec.Criterion) bool {
 func Accepted(bindings []Binding) []load.Proposal {
 	var proposals []load.Proposal
 	for _, b := range bindings {
-		if b.Refusal == "" {
-			proposals = append(proposals, load.Proposal{Criterion: b.Criterion, Script: b.Script})
+		if b.Refusal != "" {
+			b.Script = ""
+		}
+		if b.Script != "" || b.Milestone != "" {
+			proposals = append(proposals, load.Proposal{Criterion: b.Criterion, Script: b.Script, Milestone: b.Milestone})
 		}
 	}
 	return proposals
@@ -82,6 +88,11 @@ func (b Binder) ask(ctx context.Context, criteria []spec.Criterion) ([]Binding, 
 			brief.Milestones = append(brief.Milestones, m)
 		}
 	}
+	for _, c := range criteria {
+		if load.Placeable(c) {
+			brief.Unplaced = append(brief.Unplaced, c.ID)
+		}
+	}
 	answer, err := crew.ReadOnly[role.BinderReply](ctx, b.Crew, b.Base, crew.Call{Brief: brief, Criteria: spec.IDs(criteria)}, nil)
 	if err != nil {
 		return nil, err
@@ -92,6 +103,7 @@ func (b Binder) ask(ctx context.Context, criteria []spec.Criterion) ([]Binding, 
 		for _, proposal := range answer.Reply.Checks {
 			if strings.EqualFold(proposal.Criterion, c.ID) {
 				binding.Script = strings.TrimSpace(binding.Script + "\n" + proposal.Script)
+				binding.Milestone = cmp.Or(b.placement(c, proposal.Milestone), binding.Milestone)
 			}
 		}
 		switch {
@@ -107,6 +119,16 @@ func (b Binder) ask(ctx context.Context, criteria []spec.Criterion) ([]Binding, 
 		bindings[i] = binding
 	}
 	return bindings, ctx.Err()
+}
+
+// placement returns the milestone that a binder named, if it exists and c may be moved.
+func (b Binder) placement(c spec.Criterion, named string) string {
+	for _, m := range b.Spec.Milestones {
+		if load.Placeable(c) && strings.EqualFold(m.ID, named) {
+			return m.ID
+		}
+	}
+	return ""
 }
 
 // Try returns why source is no fit check for c, or whether it already passes on the base.

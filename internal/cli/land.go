@@ -15,7 +15,7 @@ import (
 
 type landOptions struct {
 	land.Options
-	pullRequest, integration, heldOut bool
+	pullRequest, resolve, integration, heldOut bool
 }
 
 func (a *app) landCommand() *cobra.Command {
@@ -25,7 +25,8 @@ func (a *app) landCommand() *cobra.Command {
 		Short: "Merge a finished run into your branch, or open a pull request",
 		Long: `Merge the branch lead/<id> into the branch that you have checked out. Your
 uncommitted and staged changes stay as they are. If your branch has moved since
-the run began, the merged tree has to pass the checks first.
+the run began, the merged tree has to pass the checks first. Landing ticks the
+plan's boxes for the tasks that were done.
 
 Only the work that lead diff shows is landed: commits on which the run was built
 and which your branch lacks are left behind.
@@ -34,6 +35,7 @@ A run is refused if it is unfinished, if its audit failed, or if its SPEC, branc
 or evidence has changed since it was checked. Nothing is pushed without --pr.`,
 		Example: `  lead land SPEC-CART-001
   lead land SPEC-CART-001 --squash -m "Cap the cart at ten items"
+  lead land SPEC-CART-001 --resolve
   lead land SPEC-CART-001 --pr
   lead land --integration`,
 		Args: usage(0, 2),
@@ -58,7 +60,8 @@ or evidence has changed since it was checked. Nothing is pushed without --pr.`,
 	flags.BoolVar(&o.pullRequest, "pr", false, "push the branch and its evidence, and open a pull request with gh")
 	flags.BoolVar(&o.integration, "integration", false, "land the board's finished cards, from "+record.IntegrationBranch)
 	flags.BoolVar(&o.heldOut, "held-out-tests", false, "also commit the examiner's tests to the project")
-	addCheckFlags(cmd)
+	flags.BoolVar(&o.resolve, "resolve", false, "have an author mend a conflict with your branch, check the merge, and land")
+	addAgentFlags(cmd)
 	a.jsonFlag(cmd)
 	return cmd
 }
@@ -67,6 +70,8 @@ func (o landOptions) validate(args []string) error {
 	switch {
 	case o.integration && (len(args) > 0 || o.pullRequest):
 		return problem.Input("--integration takes neither a SPEC nor --pr").Fix("lead land --integration")
+	case o.resolve && (o.integration || o.pullRequest || o.heldOut):
+		return problem.Input("--resolve mends the merge of one SPEC with your branch").Fix("lead land SPEC --resolve")
 	case !o.integration && len(args) != 1:
 		return problem.Input("name one SPEC to land").Fix("lead land SPEC, or lead land --integration")
 	case o.heldOut && (o.pullRequest || o.integration):
@@ -92,6 +97,9 @@ func (a *app) land(cmd *cobra.Command, args []string, o landOptions) (land.Resul
 	if o.pullRequest {
 		return land.PullRequest(cmd.Context(), p, s)
 	}
+	if o.resolve {
+		return land.Resolving(cmd.Context(), p, s, o.Options, a.runOptions(cmd))
+	}
 	if o.heldOut {
 		return land.WithHeldOutTests(cmd.Context(), p, s, o.Options)
 	}
@@ -116,6 +124,9 @@ func printLanding(w io.Writer, r land.Result) {
 	switch r.Outcome {
 	case land.Landed:
 		fmt.Fprintf(w, "Landed %s on %s at %.7s.\n", r.Branch, r.Onto, r.Commit)
+		if len(r.Resolved) > 0 {
+			fmt.Fprintf(w, "An author mended the conflicts in\n%s\n", text.List(r.Resolved))
+		}
 	case land.AlreadyLanded:
 		fmt.Fprintf(w, "%s already has the work of %s; nothing to do.\n", r.Onto, r.Branch)
 		return
@@ -137,6 +148,9 @@ func printLanding(w io.Writer, r land.Result) {
 	}
 	printNotices(w, r.Notices)
 	if r.Blocked() {
+		if r.Spec != "" && r.LeftBehind == 0 {
+			fmt.Fprintf(w, "\nTo have an author mend it: lead land %s --resolve\n", r.Spec)
+		}
 		fmt.Fprintf(w, "\nBring %s into %s and mend it there, then land again:\n  %s\n", r.Onto, r.Branch, strings.Join(r.Fix, "\n  "))
 	}
 }

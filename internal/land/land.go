@@ -49,9 +49,11 @@ type Result struct {
 	// lacks. If there are any, the work was copied without them.
 	LeftBehind int `json:"left_behind,omitempty"`
 	// Rechecked is set when the checks ran again, on the merged tree.
-	Rechecked bool      `json:"rechecked"`
-	Conflicts []string  `json:"conflicts,omitempty"`
-	Failures  []Failure `json:"failures,omitempty"`
+	Rechecked bool     `json:"rechecked"`
+	Conflicts []string `json:"conflicts,omitempty"`
+	// Resolved are the files whose conflicts an author mended.
+	Resolved []string  `json:"resolved,omitempty"`
+	Failures []Failure `json:"failures,omitempty"`
 	// Fix lists the commands that lead out of a conflict or a failure.
 	Fix []string `json:"fix,omitempty"`
 	// Debt names the criteria that were accepted and not met.
@@ -87,6 +89,8 @@ type source struct {
 	recheck func(ctx context.Context, commit string) ([]Failure, error)
 	// resume is the command that takes up new commits on the branch, if there is one.
 	resume string
+	// plan is nil for work that is not one SPEC's.
+	plan *planUpdate
 }
 
 // landing is one attempt to bring a source to the user's branch.
@@ -137,7 +141,10 @@ func (l *landing) land(ctx context.Context, from source) (Result, error) {
 		result.Fix, err = l.mendOnBranch(ctx, merged.Commit)
 		return result, err
 	}
-	if l.copied {
+	if merged.Commit, err = l.withPlan(ctx, merged.Commit); err != nil {
+		return Result{}, err
+	}
+	if advance.To = merged.Commit; l.copied {
 		// The ref counts only once the user's branch holds its commit, so a crash between the two does no harm.
 		if err := l.repo.Refs.Update(ctx, git.RefUpdate{Name: l.squashes + l.tip, Old: git.Any, New: merged.Commit}); err != nil {
 			return Result{}, err

@@ -45,9 +45,13 @@ func Spec(ctx context.Context, p *project.Project, s *spec.Spec, o Options) (Res
 	if err != nil {
 		return Result{}, err
 	}
+	plan, err := newPlanUpdate(ctx, p.Repo, s, st)
+	if err != nil {
+		return Result{}, err
+	}
 	result, err := l.land(ctx, source{
 		branch: record.Branch(s.ID), tip: st.Tip, upstream: up.tips, squashes: record.Squashes(s.ID),
-		summary: summary(p.Config, s, st), spare: ownFiles(s), resume: st.Command(),
+		summary: summary(p.Config, s, st), spare: ownFiles(s), resume: st.Command(), plan: plan,
 		recheck: func(ctx context.Context, commit string) ([]Failure, error) { return failuresOn(ctx, p, s, st, commit) },
 	})
 	if err != nil {
@@ -56,6 +60,11 @@ func Spec(ctx context.Context, p *project.Project, s *spec.Spec, o Options) (Res
 	result.Spec, result.Debt, result.Notices = s.ID, debtIDs(st), readiness.Notices
 	if result.Outcome == Landed {
 		logLanding(ctx, p, s.ID, event.Landed{Tip: st.Tip, Onto: result.Onto, Commit: result.Commit})
+	}
+	if !result.Blocked() {
+		if err := plan.checkout(); err != nil {
+			return result, fmt.Errorf("the work has landed, but its tasks could not be marked as done: %w", err)
+		}
 	}
 	return result, nil
 }
@@ -120,7 +129,7 @@ func notReady(id string, r state.Readiness) error {
 
 func ownFiles(s *spec.Spec) []string {
 	files := slices.Clone(s.Files)
-	for _, path := range []string{s.ProgressPath, s.ChecksPath} {
+	for _, path := range []string{s.ProgressPath, s.ChecksPath, s.RevisionsPath} {
 		if name, err := filepath.Rel(s.Root, path); err == nil {
 			files = append(files, name)
 		}

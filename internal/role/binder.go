@@ -9,6 +9,8 @@ import (
 type BinderBrief struct {
 	Criteria   []spec.Criterion
 	Milestones []spec.Milestone
+	// Unplaced are the ids of the criteria that no milestone names.
+	Unplaced []string
 }
 
 func (BinderBrief) Role() event.Role { return event.Binder }
@@ -22,6 +24,8 @@ type BinderReply struct {
 type Proposal struct {
 	Criterion string `json:"criterion"`
 	Script    string `json:"script"`
+	// Milestone is the one after which an unplaced criterion holds.
+	Milestone string `json:"milestone,omitempty"`
 }
 
 func (*BinderReply) key() string     { return "checks" }

@@ -94,7 +94,7 @@ func TestPromptsHoldAllThatTheyAreGiven(t *testing.T) {
 			{ID: "Q1", Fact: "found", Ask: "asked", OldTests: "was", Failure: "fails", Diff: "patched"}, {HeldOut: "hidden", Failure: "red", Tested: &criterion},
 		}}), "alters wished handed buggy Q1 found asked was fails patched hidden red demand"},
 		{Prompt(ExaminerBrief{[]spec.Milestone{milestone}, criteria, []string{"revised"}}), "demand needle prose revised"},
-		{Prompt(BinderBrief{criteria, []spec.Milestone{milestone}}), "demand needle prose"},
+		{Prompt(BinderBrief{criteria, []spec.Milestone{milestone}, []string{"AC-stray"}}), "demand needle prose AC-stray"},
 		{Prompt(ScoutBrief{"query", []Signal{{"sign", "sense"}}, "area", "focus"}), "query sign sense area focus"},
 		{Prompt(PlannerBrief{Goal: "aim", ID: "SPEC-A-001", Folder: "home", Today: "now", Recon: "scouted", Defects: []string{"flaw"}}), "aim SPEC-A-001 home now scouted flaw"},
 		{Prompt(AuditorBrief{[]string{"holds"}, []string{"revised"}, change}), "holds revised +added cut.go"},

@@ -37,5 +37,8 @@ func Arg(s *spec.Spec) string {
 	if err != nil || path == filepath.Join(spec.Home, s.ID) {
 		return s.ID
 	}
+	if !filepath.IsLocal(path) {
+		path = s.Path
+	}
 	return text.ShellWord(path)
 }

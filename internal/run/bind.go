@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/google/renameio/v2"
@@ -76,6 +77,14 @@ func (b binder) propose(ctx context.Context, base string, criteria []spec.Criter
 	return nil
 }
 
+// writeBeside writes one of the lead's files for a SPEC. Those of a plan outside the project have no folder at first.
+func writeBeside(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return renameio.WriteFile(path, data, 0o644)
+}
+
 // writeChecks adds proposals to the checks file, and reads the SPEC again.
 func (b binder) writeChecks(proposals []load.Proposal) error {
 	s := b.written
@@ -83,7 +92,7 @@ func (b binder) writeChecks(proposals []load.Proposal) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := renameio.WriteFile(s.ChecksPath, load.AppendChecks(existing, s, proposals), 0o644); err != nil {
+	if err := writeBeside(s.ChecksPath, load.AppendChecks(existing, s, proposals)); err != nil {
 		return fmt.Errorf("write the proposed checks: %w", err)
 	}
 	if s, err = load.Again(s); err != nil {

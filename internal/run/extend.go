@@ -3,15 +3,20 @@ package run
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/project"
 	"lead/internal/run/state"
 	"lead/internal/spec"
+	"lead/internal/spec/load"
 	"lead/internal/text"
 )
 
@@ -83,5 +88,17 @@ func (r *runner) addMilestone(ctx context.Context, x event.Extended) error {
 		return err
 	}
 	r.setSpec(r.written)
-	return r.pin(ctx)
+	if err := r.pin(ctx); err != nil || !slices.Contains(r.state.Revisions(), x.Text) {
+		return err
+	}
+	return r.writeRevision(x)
+}
+
+// writeRevision leaves the user's words beside the SPEC, which no longer tells the whole story without them.
+func (r *runner) writeRevision(x event.Extended) error {
+	existing, err := os.ReadFile(r.written.RevisionsPath)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return writeBeside(r.written.RevisionsPath, load.AppendRevision(existing, r.written, x.ID, time.Now().Format(time.DateOnly), x.Text))
 }

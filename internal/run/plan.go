@@ -32,7 +32,7 @@ type plan struct {
 
 func newPlan(cfg config.Config, gates []spec.Criterion, written *spec.Spec, st *state.Run) plan {
 	texts := textsOf(written)
-	s := withTextCriteria(extend(lastWaits(written), st.Extensions), texts, st)
+	s := withTextCriteria(extend(withTaskCriteria(lastWaits(written), st), st.Extensions), texts, st)
 	return plan{
 		cfg: cfg, written: written, spec: s, texts: texts, words: wordsOf(cfg, written), gates: gates,
 		reaches: sync.OnceValue(func() map[string]reach { return reaches(s) }),
@@ -111,7 +111,7 @@ func (p plan) outline(repo *git.Repo, st *state.Run) event.Pinned {
 		// A sweep's last milestone only gathers the shards.
 		gathers := s.Sweeping && m.ID == p.written.Work()[len(p.written.Work())-1].ID
 		pin := cmp.Or(p.texts[m.ID], &event.MilestoneText{Extension: true})
-		outline.Milestones = append(outline.Milestones, event.PinnedMilestone{ID: m.ID, Title: m.Title, DependsOn: m.DependsOn, CheckFirst: gathers, Text: pin})
+		outline.Milestones = append(outline.Milestones, event.PinnedMilestone{ID: m.ID, Title: m.Title, DependsOn: m.DependsOn, CheckFirst: gathers || !pin.Extension && saidDone(s, m, st), Text: pin})
 	}
 	for _, c := range s.Criteria {
 		outline.Criteria = append(outline.Criteria, pinned(c))

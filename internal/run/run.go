@@ -32,6 +32,10 @@ func Run(ctx context.Context, p *project.Project, s *spec.Spec, o Options) (*sta
 			r.state.Forget()
 			r.setSpec(s)
 		}
+		if len(s.Unclear) > 0 && !r.state.Started() {
+			return problem.Input("%s, so the lead does not trust its reading of the plan", s.Unclear[0]).
+				Fix("have a planner read it: %s\n  or see how it was read: lead show %s", s.ConvertCommand(), Arg(s))
+		}
 		return r.run(ctx)
 	})
 }
@@ -77,7 +81,7 @@ func (r *runner) run(ctx context.Context) error {
 func needCriteria(s *spec.Spec) error {
 	if len(s.Criteria) == 0 {
 		return problem.Input("found no criteria in %s, so nothing could show that it is done", s.Path).
-			Fix("add some (docs/specs.md has the form), then check with: lead show %s", Arg(s))
+			Fix("have a planner write them: %s\n  or add some (docs/specs.md has the form), then check with: lead show %s", s.ConvertCommand(), Arg(s))
 	}
 	return nil
 }

@@ -82,7 +82,7 @@ func (s *setup) mentionUncommitted(ctx context.Context) error {
 	}
 	files = slices.DeleteFunc(files, func(name string) bool {
 		path := filepath.Join(s.spec.Root, name)
-		return name == "lead.yaml" || path == s.spec.ProgressPath || slices.Contains(s.spec.Files, name) ||
+		return name == "lead.yaml" || path == s.spec.ProgressPath || path == s.spec.RevisionsPath || slices.Contains(s.spec.Files, name) ||
 			strings.HasPrefix(path, s.spec.Path+string(filepath.Separator))
 	})
 	if len(files) == 0 {
@@ -132,7 +132,7 @@ func (s *setup) takeUpSpec(ctx context.Context) error {
 
 // markInProgress moves the SPEC's status, also back from completed, unless all has folded.
 func (s *setup) markInProgress() error {
-	if s.state.AllFolded() {
+	if s.state.AllFolded() || s.onlyConfirms() {
 		return nil
 	}
 	return s.record.SetStatus(record.InProgress)

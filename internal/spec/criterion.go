@@ -46,7 +46,9 @@ type Omission struct {
 	Why     string `json:"why"`
 	// Publishes marks a commit, push or pull request, which is for `lead land`.
 	Publishes bool `json:"publishes"`
-	At        Pos  `json:"at"`
+	// Step marks a command that changes things, or needs one that does.
+	Step bool `json:"step,omitempty"`
+	At   Pos  `json:"at"`
 }
 
 // Kind says what decides a criterion.

@@ -78,7 +78,7 @@ type Spec struct {
 	Criteria   []Criterion
 	// Tasks are the checkboxes of a direct SPEC that Summary does not hold.
 	Tasks []string
-	// Body is the whole of a single plan without milestones, and Boxes are those of its Tasks.
+	// Body is what a single plan without milestones says beside its criteria, and Boxes are those of its Tasks.
 	Body  string
 	Boxes []Box
 	// Mentioned lists files that the plan names outside any milestone.

@@ -10,6 +10,7 @@ import (
 	"lead/internal/spec/ids"
 	"lead/internal/spec/md"
 	"lead/internal/spec/prose"
+	"lead/internal/text"
 )
 
 // command is a place in a clause that gives something to run.
@@ -59,6 +60,10 @@ func looksLikeCommand(source string) bool {
 	if first == "" || first[0] >= utf8.RuneSelf || strings.ContainsAny(first[:1], "#-@<") || strings.HasSuffix(first, ":") {
 		return false
 	}
+	// "sort = date" is a setting, although sort is a program.
+	if second, _, _ := strings.Cut(strings.TrimLeft(source[len(first):], " "), " "); text.OneOf(second, "= := += => :") && first != "[" {
+		return false
+	}
 	return strings.Contains(source, " ") || source[0] == '.' || len(source) < 8
 }
 
@@ -77,7 +82,8 @@ func isAskedFor(r role, before, after string) bool {
 		return true
 	case when:
 		// What a user or another program runs is the scenario, not its check.
-		return !md.Says(before, "user", "사용자", "agent", "hook") && !md.Says(after, "is typed", "is submitted", "입력")
+		// What something is set to is a value.
+		return !endsWithAny(before, " to", " is", "=") && !md.Says(before, "user", "사용자", "agent", "hook") && !md.Says(after, "is typed", "is submitted", "입력")
 	case then:
 		if isBlank(before) && isBlank(after) {
 			return false

@@ -13,6 +13,7 @@ import (
 	"lead/internal/check"
 	"lead/internal/spec"
 	"lead/internal/spec/load"
+	"lead/internal/spec/plan"
 	"lead/internal/spec/source"
 	"lead/internal/text"
 )
@@ -113,7 +114,7 @@ func Spec(s *spec.Spec) []Finding {
 		if len(c.Scripts) == 0 && len(c.Omitted) == 0 && !c.Manual {
 			unbound = append(unbound, c)
 		}
-		if c.Unassigned && c.Timing != spec.Always && s.Format != spec.OpenSpec {
+		if c.Unassigned && c.Timing != spec.Always && c.ID != plan.VerificationID && s.Format != spec.OpenSpec {
 			unassigned = append(unassigned, c)
 		}
 	}
@@ -163,6 +164,8 @@ func criterionFindings(c spec.Criterion) []Finding {
 		command := "`" + text.Line(omitted.Command, 80) + "`"
 		if omitted.Publishes {
 			add(check.Publishes, omitted.At, command+" changes state outside the checkout, and is not run", "remove it; `lead land` merges or opens the pull request")
+		} else if omitted.Step {
+			add(check.ChangesState, omitted.At, command+" is not run: "+omitted.Why, "if it is meant as the check, put it in a bash fence in the checks file")
 		} else {
 			add(check.CannotRun, omitted.At, command+" cannot run: "+omitted.Why, "write the command in full; $LEAD_BASE is the commit that the run started from")
 		}

@@ -33,6 +33,7 @@ func account(s *spec.Spec) error {
 	for _, doc := range docs {
 		listUnused(s, doc, used)
 	}
+	weighUnused(s)
 	if err := readRevisions(s); err != nil || s.Format != spec.MoAI {
 		return err
 	}
@@ -75,6 +76,31 @@ func listUnused(s *spec.Spec, doc *md.Doc, used source.Used) {
 				add(spec.TaskEntry, b.Text, b.Line)
 			}
 		}
+	}
+}
+
+// weighUnused distrusts a reading that left more of a kind than it took.
+func weighUnused(s *spec.Spec) {
+	if len(s.Milestones) == 0 && s.Format != spec.Plan || s.Format == spec.MoAI {
+		return
+	}
+	left := map[spec.PartKind][]spec.Unused{}
+	for _, u := range s.Unused {
+		if s.Format == spec.Plan || u.At.File == s.Milestones[0].At.File {
+			left[u.Kind] = append(left[u.Kind], u)
+		}
+	}
+	boxes := 0
+	for _, m := range s.Work() {
+		boxes += len(m.Boxes)
+	}
+	if tasks := left[spec.TaskEntry]; len(tasks) > max(len(s.Milestones), 1) {
+		s.Distrust(tasks[0].At, "%s from here on would be lost, since the plan was read as %s", text.Count(len(tasks), "task"), text.Count(len(s.Work()), "milestone"))
+	} else if tasks := left[spec.Checkbox]; s.Format != spec.Plan && len(tasks) > max(boxes, len(s.Milestones)) {
+		s.Distrust(tasks[0].At, "%s from here on are in no milestone", text.Count(len(tasks), "task"))
+	}
+	if criteria := left[spec.NumberedCriterion]; len(criteria) > len(s.Criteria) && s.Format == spec.Plan {
+		s.Distrust(criteria[0].At, "%s from here on would not be checked", text.Count(len(criteria), "criterion"))
 	}
 }
 

@@ -14,8 +14,9 @@ import (
 	"lead/internal/text"
 )
 
-// Proposal is a script that a model offers as the check of a criterion.
-type Proposal struct{ Criterion, Script string }
+// Proposal is a script that a model offers as the check of a criterion, or
+// the milestone that meets one which none names, or both.
+type Proposal struct{ Criterion, Script, Milestone string }
 
 const checksIntroduction = `# Checks for %s
 
@@ -35,7 +36,12 @@ func AppendChecks(existing []byte, s *spec.Spec, proposals []Proposal) []byte {
 	}
 	scripts := map[string][]string{}
 	for _, p := range proposals {
-		scripts[p.Criterion] = append(scripts[p.Criterion], text.Decode([]byte(p.Script)))
+		if p.Script != "" {
+			scripts[p.Criterion] = append(scripts[p.Criterion], text.Decode([]byte(p.Script)))
+		}
+	}
+	if section := placementSection(s, proposals); section != "" {
+		file = append(file, section)
 	}
 	for _, c := range s.Criteria {
 		own := scripts[c.ID]
@@ -102,6 +108,10 @@ func overlayChecks(s *spec.Spec) error {
 		end := i + 1
 		for end < len(doc.Blocks) && doc.Blocks[end].Kind != md.Heading {
 			end++
+		}
+		if strings.EqualFold(b.Text, placementHeading) {
+			placeCriteria(s, doc, doc.Blocks[i+1:end], places)
+			continue
 		}
 		e := readEntry(doc, doc.Blocks[i:end])
 		place, known := places[strings.ToLower(e.ID)]

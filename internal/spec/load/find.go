@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,6 +19,8 @@ const (
 	kiroHome     = ".kiro/specs"
 	openSpecHome = "openspec/changes"
 	planHome     = "docs/plans"
+	// outsideHome holds the lead's files for plans that lie outside the project.
+	outsideHome = ".moai/plans"
 )
 
 // Root returns the root of the project that cwd is in: the nearest folder with
@@ -87,6 +90,10 @@ func locate(cwd, arg string) (root, path string, err error) {
 	if isDir(path) && (exists(filepath.Join(path, ".git")) || exists(filepath.Join(path, "lead.yaml"))) {
 		root, ok = path, true
 	}
+	// A plan that lies in no project, or where Claude Code keeps plans, is for the project at hand.
+	if here, inProject := findRoot(cwd); inProject && !isDir(path) && (!ok || filepath.Dir(path) == claudePlans()) {
+		return here, path, nil
+	}
 	if !ok {
 		if root = cwd; !filepath.IsLocal(source.Relative(cwd, path)) {
 			root = filepath.Dir(path)
@@ -114,11 +121,20 @@ func byID(root, id string) (string, error) {
 				Fix("Name the one that you mean by its path.")
 		}
 	}
+	if path := filepath.Join(claudePlans(), id+".md"); id == filepath.Base(id) && exists(path) {
+		return path, nil
+	}
 	missing := problem.Input("there is no SPEC %s in %s", text.ShellWord(text.Line(id, 200)), root)
 	if len(current) == 0 {
 		return "", missing.Fix("Give the path of a SPEC, or draft one: lead plan \"goal\"")
 	}
 	return "", missing.Fix("Did you mean %s?", strings.Join(nearest(root, current, id), " or "))
+}
+
+// claudePlans returns the folder in which Claude Code keeps the plans of all projects.
+func claudePlans() string {
+	home, _ := os.UserHomeDir() // Without a home there are no such plans.
+	return filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join("/", home, ".claude")), "plans")
 }
 
 // nearest returns the few ids that share the most words with id.
@@ -162,7 +178,8 @@ func isFeature(path string) bool {
 func isPlan(path string) bool {
 	name := strings.ToLower(filepath.Base(path))
 	stem := strings.TrimSuffix(strings.TrimSuffix(name, ".md"), ".markdown")
-	return stem != name && !isDir(path) && !strings.HasSuffix("."+stem, ".progress") && !strings.HasSuffix(stem, ".checks")
+	return stem != name && !isDir(path) && !strings.HasSuffix("."+stem, ".progress") && !strings.HasSuffix(stem, ".checks") &&
+		!strings.HasSuffix(stem, ".revisions")
 }
 
 func holds(folder string, names ...string) bool {

@@ -34,6 +34,9 @@ func At(root, path string) (*spec.Spec, error) {
 	if s.Format == spec.Plan {
 		// Plans share their folder with other plans.
 		beside = strings.TrimSuffix(path, filepath.Ext(path)) + "."
+		if !filepath.IsLocal(source.Relative(root, path)) {
+			beside = filepath.Join(root, outsideHome, s.ID) + "."
+		}
 	}
 	s.ProgressPath, s.ChecksPath, s.RevisionsPath = beside+"progress.md", beside+"checks.md", beside+"revisions.md"
 	if err := read(s); err != nil {
@@ -98,7 +101,7 @@ func idOf(root, path string) string {
 		name = strings.TrimSuffix(name, filepath.Ext(name))
 		generic := slices.Contains([]string{"plan", "tasks", "todo", "readme", "spec"}, strings.ToLower(name))
 		if folder := filepath.Dir(path); generic && folder != root {
-			name = strings.ReplaceAll(source.Relative(root, folder), "/", "-") + "-" + name
+			name = strings.ReplaceAll(strings.ReplaceAll(source.Relative(root, folder), "../", ""), "/", "-") + "-" + name
 		}
 	}
 	// The board keeps the branch lead/integration for itself.

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"lead/internal/check"
 	"lead/internal/check/shell"
 	"lead/internal/spec"
+	"lead/internal/spec/plan"
 	"lead/internal/spec/prose"
 	"lead/internal/spec/source"
 	"lead/internal/text"
@@ -45,20 +47,40 @@ func omitUnrunnable(s *spec.Spec) {
 	for i := range s.Criteria {
 		c := &s.Criteria[i]
 		// The scripts of a criterion share a checkout, so one may make what the next reads.
-		written := false
+		written, stepped := false, false
 		c.Scripts = slices.DeleteFunc(slices.Clone(c.Scripts), func(script check.Script) bool {
-			why := p.obstacle(script, written)
+			step := whyStep(script, c.ID == plan.VerificationID, stepped)
+			why := cmp.Or(step, p.obstacle(script, written))
+			stepped = stepped || step != ""
 			if why == "" {
 				written = written || slices.ContainsFunc(script.Statements, mayCreateFiles)
 				return false
 			}
-			c.Omitted = append(c.Omitted, spec.Omission{Command: script.Source, Why: why, At: spec.Pos{File: c.ScriptFile, Line: script.Line}})
+			c.Omitted = append(c.Omitted, spec.Omission{Command: script.Source, Why: why, Step: step != "", At: spec.Pos{File: c.ScriptFile, Line: script.Line}})
 			for _, st := range script.Statements {
 				c.Unread = append(c.Unread, st.Text+": "+st.Expected())
 			}
 			return true
 		})
 	}
+}
+
+// whyStep says why a command that a plan quotes is no check, or returns "". A
+// plan's verification is written for a person, so its fences count as quoted too.
+func whyStep(script check.Script, forPerson, afterStep bool) string {
+	changes := func(f check.Flaw) bool { return f.Kind == check.ChangesState || f.Kind == check.CannotRun }
+	runsTests := func(st check.Statement) bool { return check.Classify(st).Demand.Runner != "" }
+	switch {
+	case !script.Inline && !forPerson:
+		return ""
+	case script.IsStep() || forPerson && slices.ContainsFunc(script.Flaws(), changes):
+		return "it changes things, or needs a person, so it is a step and not a check"
+	case forPerson && script.NeedsServer():
+		return "it needs a server that it does not start"
+	case afterStep && !forPerson && !slices.ContainsFunc(script.Statements, runsTests):
+		return "it follows a step that is not run"
+	}
+	return ""
 }
 
 func mayCreateFiles(st check.Statement) bool {

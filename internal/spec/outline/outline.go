@@ -17,6 +17,8 @@ type Part struct {
 	ID, Title string
 	// Blocks start with the heading, item or row that names it.
 	Blocks []md.Block
+	// Numbered means that nothing but a bare number marks it.
+	Numbered bool
 }
 
 // candidate is a block that opens with a name.
@@ -48,11 +50,20 @@ func Find(doc *md.Doc, loosest Naming) []Part {
 				best = found
 			}
 		}
-		if len(best) > 0 {
+		if len(best) > 0 && (loosest < ByNumber || !sumsUp(doc, best, all)) {
 			return best
 		}
 	}
 	return nil
+}
+
+// sumsUp reports whether a table or list only gives an overview of tasks that have headings of their own.
+func sumsUp(doc *md.Doc, found []Part, all []candidate) bool {
+	if found[0].Blocks[0].Kind == md.Heading {
+		return false
+	}
+	headings := slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return c.kind != md.Heading || c.naming > ByTask })
+	return len(parts(doc, headings)) > 1
 }
 
 func distinct(found []Part) int {
@@ -144,7 +155,7 @@ func parts(doc *md.Doc, own []candidate) []Part {
 			}
 		}
 		covered = c.index + len(blocks)
-		found = append(found, Part{ID: cmp.Or(c.id, placeID(len(found))), Title: title(c, blocks[0]), Blocks: blocks})
+		found = append(found, Part{ID: cmp.Or(c.id, placeID(len(found))), Title: title(c, blocks[0]), Blocks: blocks, Numbered: c.naming == ByNumber})
 	}
 	return found
 }

@@ -1,4 +1,4 @@
-// Package plan reads a single Markdown plan. Each "Task N" is a milestone with
+// Package plan reads a single Markdown plan. Each "Task N", or else each checkbox, is a milestone with
 // one criterion: its steps are done, and the plan's validation commands pass.
 package plan
 
@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"lead/internal/check"
 	"lead/internal/spec"
 	"lead/internal/spec/acceptance"
 	"lead/internal/spec/criterion"
@@ -26,31 +27,49 @@ func Read(s *spec.Spec) error {
 	s.Summary = source.Summary(doc)
 	source.ReadTier(s, doc)
 	source.ReadLabels(s, doc)
-	tasks := outline.Find(doc, outline.ByNumber)
+	tasks := findTasks(doc)
+	own := acceptance.Criteria(s, doc)
+	listed := listedCriteria(doc, tasks, own)
+	if len(tasks)+len(own)+len(listed) == 0 {
+		tasks = checklist(s, doc)
+	}
 	outline.Milestones(s, doc, tasks)
 	outline.NeedTasks(s)
-
+	weighTasks(s, doc, tasks)
 	validation := validationCommands(doc, tasks)
-	own := acceptance.Criteria(s, doc)
-	acceptance.Assign(s, own, doc)
-	if len(own) == 0 && len(tasks) > 0 {
-		addTaskCriteria(s, tasks, validation)
-	} else if len(validation) > 0 {
-		c := criterion.Of(doc, "VALIDATION", "The validation commands pass", validation).Read(nil)
-		c.Timing = spec.Always
-		s.Criteria = append(s.Criteria, c)
-	}
-	if len(own) == 0 {
-		for _, f := range acceptance.Unnumbered(doc, outsideTasks(doc, tasks, "acceptance criteria", "success criteria")) {
+	if own = withListed(own, listed); len(own) == len(listed) && len(tasks) > 0 {
+		addTaskCriteria(s, tasks, validation, false)
+		for _, f := range own {
 			s.Criteria = append(s.Criteria, f.Criterion)
 		}
+	} else {
+		acceptance.Assign(s, own, doc)
+		addTaskCriteria(s, tasks, nil, true)
+		if len(validation) > 0 {
+			c := criterion.Of(doc, "VALIDATION", "The validation commands pass", validation).Read(nil)
+			c.Timing = spec.Always
+			s.Criteria = append(s.Criteria, c)
+		}
+	}
+	if blocks := verification(doc, tasks, validation); len(blocks) > 0 {
+		c := verificationCriterion(doc, blocks)
+		if len(s.Criteria) == 0 {
+			c.Unread = append(c.Unread, "all that the plan asks for is done")
+		}
+		s.Criteria = append(s.Criteria, c)
 	}
 	return nil
 }
 
 // validationCommands returns the plan's own commands, each item labelled as one.
 func validationCommands(doc *md.Doc, tasks []outline.Part) []md.Block {
-	blocks := slices.Clone(outsideTasks(doc, tasks, "validation", "verification commands", "검증 명령"))
+	sections := sectionsOutside(doc, tasks, func(heading string) bool {
+		return md.Says(heading, "validation", "verification commands", "검증 명령")
+	})
+	if len(sections) == 0 {
+		return nil
+	}
+	blocks := slices.Clone(sections[0])
 	blocks = slices.DeleteFunc(blocks, func(b md.Block) bool { return b.Kind != md.Item && b.Kind != md.Code })
 	for i, b := range blocks {
 		blocks[i] = asCommand(b)
@@ -71,31 +90,11 @@ func asCommand(b md.Block) md.Block {
 	return b
 }
 
-// outsideTasks returns the first section with one of the words in its heading,
-// up to any task that lies within it.
-func outsideTasks(doc *md.Doc, tasks []outline.Part, words ...string) []md.Block {
-	inTask := map[int]bool{}
-	for _, task := range tasks {
-		for _, b := range task.Blocks {
-			inTask[b.Line] = true
-		}
-	}
-	for i, b := range doc.Blocks {
-		if b.Kind == md.Heading && b.Level > 1 && !inTask[b.Line] && md.Says(b.Text, words...) {
-			section := md.Extent(doc.Blocks, i)[1:]
-			if end := slices.IndexFunc(section, func(b md.Block) bool { return inTask[b.Line] }); end >= 0 {
-				return section[:end]
-			}
-			return section
-		}
-	}
-	return nil
-}
-
 // addTaskCriteria gives each task its criterion. The validation commands pass
 // before any work is done, so they cannot show that the steps were. Unless the
-// task says how to verify it, that is left to the peer.
-func addTaskCriteria(s *spec.Spec, tasks []outline.Part, validation []md.Block) {
+// task says how to verify it, that is left to the peer. Beside a plan's own
+// criteria, only a task with a command of its own gets one.
+func addTaskCriteria(s *spec.Spec, tasks []outline.Part, validation []md.Block, onlyProven bool) {
 	steps, proofs := map[string][]md.Block{}, map[string][]md.Block{}
 	for _, task := range tasks {
 		steps[task.ID] = append(steps[task.ID], runSteps(task.Blocks)...)
@@ -104,6 +103,9 @@ func addTaskCriteria(s *spec.Spec, tasks []outline.Part, validation []md.Block) 
 	common := commands(validation)
 	for i := range s.Milestones {
 		m := &s.Milestones[i]
+		if onlyProven && !slices.ContainsFunc(commands(proofs[m.ID]), func(own string) bool { return !checkedBy(s.Criteria, own) }) {
+			continue
+		}
 		draft := criterion.Draft{ID: "TASK-" + m.ID[1:], Title: m.Title, At: m.At,
 			Pieces: []criterion.Piece{{Blocks: proofs[m.ID], Text: m.Text}, {Blocks: steps[m.ID]}, {Blocks: validation}}}
 		c := draft.Read(nil)
@@ -112,8 +114,14 @@ func addTaskCriteria(s *spec.Spec, tasks []outline.Part, validation []md.Block) 
 		if !slices.ContainsFunc(commands(proofs[m.ID]), func(own string) bool { return !slices.Contains(common, own) }) {
 			c.Unread = append(c.Unread, "every step of the task is done")
 		}
-		m.Criteria, s.Criteria = []string{c.ID}, append(s.Criteria, c)
+		m.Criteria, s.Criteria = append(m.Criteria, c.ID), append(s.Criteria, c)
 	}
+}
+
+func checkedBy(criteria []spec.Criterion, command string) bool {
+	return slices.ContainsFunc(criteria, func(c spec.Criterion) bool {
+		return slices.ContainsFunc(c.Scripts, func(script check.Script) bool { return strings.Contains(script.Source, command) })
+	})
 }
 
 func commands(blocks []md.Block) []string {
@@ -130,6 +138,7 @@ func commands(blocks []md.Block) []string {
 // or fence below a bare one, and any fence with an "# expect:" line.
 func proof(task []md.Block) []md.Block {
 	var blocks []md.Block
+	task = byLabel(task)
 	for i := 1; i < len(task); i++ {
 		b := task[i]
 		label, value, _ := md.Label(b.Text)
@@ -141,7 +150,7 @@ func proof(task []md.Block) []md.Block {
 			if strings.Contains(b.Text, "# expect:") {
 				blocks = append(blocks, b)
 			}
-		case !slices.Contains([]string{"verify", "verification", "validate", "validation", "validation commands", "검증", "검증 명령"}, label):
+		case !isVerifyLabel(label):
 		case value != "":
 			blocks = append(blocks, b)
 		default:

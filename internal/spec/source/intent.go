@@ -69,17 +69,21 @@ func ReadIntent(s *spec.Spec, docs []*md.Doc, used Used) {
 			if len(body) == 0 || !slices.ContainsFunc(body, func(b md.Block) bool { return !used.Has(doc, b) }) {
 				continue
 			}
-			switch whole := doc.Source(section.Blocks); {
+			whole := doc.Source(section.Blocks)
+			if s.Format == spec.Plan && s.Direct {
+				s.Body = strings.TrimSpace(s.Body + "\n\n" + whole)
+			}
+			switch {
 			case section.Under("assumption", "가정"):
 				s.Assumptions = append(s.Assumptions, statements(body)...)
 			case section.Under("open question", "unresolved", "미결"):
 				s.Questions = append(s.Questions, statements(body)...)
-			case section.Under("history", "changelog", "change log", "progress", "이력"):
-			case section.Under("constraint", "convention", "rules", "guardrail", "non-goal", "out of scope", "exclusion", "do not", "must not", "제약", "제외"):
+			case s.Body != "" || section.Under("history", "changelog", "change log", "progress", "이력"):
+			case section.Under(constraintWords()...):
 				constraints = append(constraints, whole)
 			case section.Under("requirement", "요구사항", "요구 사항") && s.Format != spec.Kiro && s.Format != spec.OpenSpec:
 				requirements = append(requirements, whole)
-			case s.Format == spec.Plan && !s.Direct:
+			case s.Format == spec.Plan:
 				// A single plan has no other file in which a rule could stand, under whatever heading.
 				if rest := notInSummary(s, doc, section, used); rest != "" {
 					others = append(others, rest)

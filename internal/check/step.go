@@ -1,0 +1,54 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"lead/internal/check/shell"
+	"lead/internal/text"
+)
+
+// IsStep reports whether a script sets something up, takes it down or keeps
+// running, rather than checking. It is for commands that a plan only quotes: a
+// wrong yes leaves the criterion to the binder, while a wrong no runs the step.
+func (s Script) IsStep() bool {
+	for i, sh := range s.Shapes() {
+		told := len(s.Statements[i].Expect) > 0
+		if sh.CallsAny(func(c shell.Call) bool { return operatesSystem(c) || !told && namesChange(c) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// NeedsServer reports whether a script makes a request, and starts nothing that could answer it.
+func (s Script) NeedsServer() bool {
+	starts := slices.ContainsFunc(s.Statements, func(st Statement) bool { return strings.HasSuffix(st.Text, "&") || strings.Contains(st.Text, " & ") })
+	return !starts && slices.ContainsFunc(s.Shapes(), func(sh shell.Shape) bool {
+		return sh.CallsAny(func(c shell.Call) bool { return c.Is("curl wget") })
+	})
+}
+
+// operatesSystem takes whatever a tool for containers or servers does for a change, unless it is known to only look.
+func operatesSystem(c shell.Call) bool {
+	return c.Is("docker docker-compose podman kubectl helm terraform systemctl") && !onlyAsks(c) &&
+		!hasVerb(c, "build config describe diff exec fmt get images inspect lint logs ls plan ps run status template test validate version")
+}
+
+// namesChange goes by the verb that follows the program, whichever program that is.
+func namesChange(c shell.Call) bool {
+	if c.Role == shell.Searcher || c.Role == shell.Printer || c.Is("test [ ls cat wc") || c.Subcommand() == "test" || onlyAsks(c) {
+		return false
+	}
+	return hasVerb(c, "apply delete deploy destroy dev down drop install kill migrate preview prune purge push release reset restart rm "+
+		"runserver seed serve server start stop uninstall up upgrade watch")
+}
+
+func onlyAsks(c shell.Call) bool { return c.HasOption("", "--help --version --dry-run --check") }
+
+// hasVerb also finds one in the name of a task, such as db:reset.
+func hasVerb(c shell.Call, verbs string) bool {
+	operands := c.Operands()
+	words := strings.FieldsFunc(strings.Join(operands[:min(len(operands), 3)], ":"), func(r rune) bool { return r == ':' })
+	return slices.ContainsFunc(words, func(word string) bool { return text.OneOf(word, verbs) })
+}

@@ -1,0 +1,119 @@
+package plan
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"lead/internal/spec"
+	"lead/internal/spec/acceptance"
+	"lead/internal/spec/criterion"
+	"lead/internal/spec/md"
+	"lead/internal/spec/outline"
+)
+
+// VerificationID is the criterion that holds what a plan says to do once all its work is done.
+const VerificationID = "VERIFICATION"
+
+// isVerification tells "Verification" and "Final verification" from "Email verification".
+func isVerification(heading string) bool {
+	words := md.Lower(md.Unadorned(md.Plain(heading)))
+	for _, qualifier := range []string{"final ", "end-to-end ", "automated ", "how to ", "testing & ", "testing and ", "testing / ", "testing/"} {
+		words = strings.TrimPrefix(words, qualifier)
+	}
+	return strings.HasPrefix(words, "verification") || strings.Trim(words, " :") == "verify" || strings.HasPrefix(words, "검증")
+}
+
+// verification returns the sections that say how to check the whole, apart from the validation commands.
+func verification(doc *md.Doc, tasks []outline.Part, validation []md.Block) (blocks []md.Block) {
+	for _, section := range sectionsOutside(doc, tasks, isVerification) {
+		if len(validation) == 0 || !slices.ContainsFunc(section, func(b md.Block) bool { return b.Line == validation[0].Line }) {
+			blocks = append(blocks, section...)
+		}
+	}
+	for _, task := range tasks {
+		if isVerification(task.Title) && len(proof(task.Blocks)) == 0 {
+			blocks = append(blocks, task.Blocks[1:]...)
+		}
+	}
+	return blocks
+}
+
+// verificationCriterion belongs to the last milestone, which then waits for all others.
+func verificationCriterion(doc *md.Doc, blocks []md.Block) spec.Criterion {
+	var written []string
+	labelled := slices.Clone(blocks)
+	for i, b := range blocks {
+		written = append(written, doc.Source(blocks[i:i+1]))
+		if b.Kind == md.Item || b.Kind == md.Paragraph {
+			labelled[i].Text = "Verify: " + b.Text
+		}
+	}
+	c := criterion.Draft{
+		ID: VerificationID, Title: "The plan's verification holds", At: spec.Pos{File: doc.Name, Line: blocks[0].Line},
+		Pieces: []criterion.Piece{{Blocks: labelled, Text: strings.Join(written, "\n")}},
+	}.Read(nil)
+	c.Timing, c.Milestone = spec.Lasting, ""
+	return c
+}
+
+func isCriteria(heading string) bool {
+	return md.Says(heading, "acceptance criteria", "success criteria")
+}
+
+// listedCriteria numbers the criteria that are listed under their heading without ids.
+func listedCriteria(doc *md.Doc, tasks []outline.Part, own []acceptance.Found) (listed []acceptance.Found) {
+	for _, section := range sectionsOutside(doc, tasks, isCriteria) {
+		within := func(f acceptance.Found) bool {
+			return section[0].Line <= f.At.Line && f.At.Line <= section[len(section)-1].End
+		}
+		if !slices.ContainsFunc(own, within) {
+			listed = append(listed, acceptance.Unnumbered(doc, section)...)
+		}
+	}
+	for i := range listed {
+		listed[i].ID = "AC-" + strconv.Itoa(i+1)
+	}
+	return listed
+}
+
+// withListed puts a list of criteria before those that have ids. "AC3" in a
+// later note then speaks of the third item, and adds to it only a command.
+func withListed(own, listed []acceptance.Found) []acceptance.Found {
+	all := slices.Clone(listed)
+	for _, f := range own {
+		n, err := strconv.Atoi(strings.TrimLeft(f.ID, "AC-#"))
+		switch {
+		case err != nil || n < 1 || n > len(listed):
+			all = append(all, f)
+		case len(f.Scripts) > 0:
+			all[n-1].Text += "\n\n" + f.Text
+			all[n-1].Scripts = append(all[n-1].Scripts, f.Scripts...)
+			all[n-1].Unread = append(all[n-1].Unread, listed[n-1].Title)
+		}
+	}
+	return all
+}
+
+// sectionsOutside returns the sections with a wanted heading, each up to any task that lies within it.
+func sectionsOutside(doc *md.Doc, tasks []outline.Part, wanted func(heading string) bool) (sections [][]md.Block) {
+	inTask := map[int]bool{}
+	for _, task := range tasks {
+		for _, b := range task.Blocks {
+			inTask[b.Line] = true
+		}
+	}
+	for i := 0; i < len(doc.Blocks); i++ {
+		if b := doc.Blocks[i]; b.Kind != md.Heading || b.Level == 1 && i == 0 || inTask[b.Line] || !wanted(b.Text) {
+			continue
+		}
+		section := md.Extent(doc.Blocks, i)[1:]
+		if end := slices.IndexFunc(section, func(b md.Block) bool { return inTask[b.Line] }); end >= 0 {
+			section = section[:end]
+		}
+		if i += len(section); len(section) > 0 {
+			sections = append(sections, section)
+		}
+	}
+	return sections
+}
