@@ -3,6 +3,7 @@ package mcp
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
 	"lead/internal/event"
@@ -78,9 +79,14 @@ type landInput struct {
 	Squash      bool   `json:"squash,omitempty" jsonschema:"land the work as one commit"`
 	Message     string `json:"message,omitempty" jsonschema:"the message of the squash or merge commit"`
 	PullRequest bool   `json:"pull_request,omitempty" jsonschema:"do not merge: push the branch and open a pull request"`
+	Resolve     bool   `json:"resolve,omitempty" jsonschema:"have an author mend a conflict with the user's branch first; returns at once, then call wait"`
 }
 
-func (*Server) land(ctx context.Context, p *project.Project, found *spec.Spec, in landInput, r *reply) (err error) {
+func (s *Server) land(ctx context.Context, p *project.Project, found *spec.Spec, in landInput, r *reply) (err error) {
+	if in.Resolve {
+		args := []string{"--resolve", fmt.Sprint("--pr=", in.PullRequest), fmt.Sprint("--squash=", in.Squash), "--message=" + in.Message, "--", found.Path}
+		return s.start(ctx, p, job{id: found.ID, name: in.Spec, command: "land", args: args}, r)
+	}
 	var result land.Result
 	switch {
 	case !in.PullRequest:
@@ -114,6 +120,9 @@ func (r *reply) landing(result land.Result) {
 	}
 	r.notices(result.Notices, "lead status")
 	if result.Blocked() {
+		if result.LeftBehind == 0 {
+			r.next("Next: if the user agrees, land again with resolve, and an author mends it.")
+		}
 		r.say("The user can mend it with:")
 		r.block(strings.Join(result.Fix, "\n"))
 		list(r, result.Failures, 3, "lead land", func(f land.Failure) { r.result(f.Result) })

@@ -51,7 +51,11 @@ func (s *Server) offerTools(server *sdk.Server) {
 	offer(server, "show", reads, s.show,
 		"What the lead understood of a SPEC: its milestones and criteria, or one milestone's checks. Without spec, lists the SPECs.")
 	offer(server, "plan", spends, opened(s, s.plan),
-		"Have an agent draft a SPEC for a goal. Returns at once; then call wait.")
+		"Have an agent draft a SPEC for a goal, or convert a plan in any format into one. Returns at once; then call wait.")
+	offer(server, "do", spends, opened(s, s.do),
+		"Plan and run in one step, for a change whose SPEC the user need not read first. Returns at once; then call wait.")
+	offer(server, "amend", spends, onSpec(s, s.amend),
+		"Have an agent edit a SPEC as the user asks, before or during its run, and give the difference. Never to get past a blocker unasked.")
 	offer(server, "run", spends, onSpec(s, s.run),
 		"Start or resume a SPEC's run, which outlives this conversation. It never touches the user's files. Returns at once; then call wait.")
 	offer(server, "wait", reads, opened(s, s.wait),

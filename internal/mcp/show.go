@@ -54,6 +54,13 @@ func (s *Server) outline(found *spec.Spec, r *reply) {
 	r.say("Tier %s, %s, %s: %d mechanical, %d judged, %d unbound.", found.Tier, text.Count(len(found.Work()), "milestone"),
 		text.Count(len(found.Criteria), "criterion"), kinds[spec.Mechanical], kinds[spec.Judged], kinds[spec.Unbound])
 	command := "lead show " + run.Arg(found)
+	if found.Goal != "" {
+		r.say("Goal: %s", r.quote(found.Goal, maxLineWidth))
+	}
+	list(r, found.Assumptions, 5, command, func(line string) { r.say("Assumes: %s", r.quote(line, maxLineWidth)) })
+	list(r, found.Questions, 5, command, func(line string) { r.say("Open question: %s", r.quote(line, maxLineWidth)) })
+	list(r, found.LeftOut, 3, command, func(line string) { r.say("Left out of its source: %s", r.quote(line, maxLineWidth)) })
+	list(r, found.Unused, 3, command, func(u spec.Unused) { r.say("Not used: %s", r.quote(u.String(), maxLineWidth)) })
 	list(r, shown.Warnings, 3, command, func(warning string) { r.say("Warning: %s", r.quote(warning, maxLineWidth)) })
 	list(r, found.Work(), maxItems, command, func(m spec.Milestone) {
 		r.say("%s %s: %s", m.ID, r.quote(m.Title, 80), text.Count(len(found.CriteriaOf(m.ID)), "criterion"))

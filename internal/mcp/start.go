@@ -2,14 +2,20 @@ package mcp
 
 import (
 	"context"
+	"errors"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"lead/internal/event"
+	"lead/internal/problem"
 	"lead/internal/project"
 	"lead/internal/run"
 	"lead/internal/spec"
+	"lead/internal/spec/load"
 	"lead/internal/stage"
+	"lead/internal/text"
 )
 
 // startWait is how long a call waits for a refusal, such as a missing
@@ -17,16 +23,53 @@ import (
 const startWait = 2 * time.Second
 
 type planInput struct {
-	Goal string `json:"goal" jsonschema:"what the user wants, with all that they said of it; the planner sees nothing else of this conversation"`
+	Goal string `json:"goal,omitempty" jsonschema:"what the user wants, with all that they said of it; the planner sees nothing else of this conversation"`
+	From string `json:"from,omitempty" jsonschema:"a plan in any format to convert, as a path from the project's root"`
 	ID   string `json:"id,omitempty" jsonschema:"the new SPEC's id, such as SPEC-CART-001"`
 }
 
 func (s *Server) plan(ctx context.Context, p *project.Project, in planInput, r *reply) error {
-	id, err := stage.ClaimID(ctx, p, in.ID, in.Goal)
+	return s.startPlanning(ctx, p, "plan", in, r)
+}
+
+func (s *Server) do(ctx context.Context, p *project.Project, in planInput, r *reply) error {
+	return s.startPlanning(ctx, p, "do", in, r)
+}
+
+func (s *Server) startPlanning(ctx context.Context, p *project.Project, command string, in planInput, r *reply) (err error) {
+	options, from := stage.PlanOptions{Goal: in.Goal}, ""
+	if in.From != "" {
+		if from, err = s.document(in.From); err != nil {
+			return err
+		}
+		if options.From, err = stage.ReadDocument(from, nil); err != nil {
+			return err
+		}
+	}
+	id, err := stage.ClaimID(ctx, p, in.ID, options.Subject())
 	if err != nil {
 		return err
 	}
-	return s.start(ctx, p, job{id: id, name: id, command: "plan", args: []string{"--id=" + id, "--", in.Goal}}, r)
+	return s.start(ctx, p, job{id: id, name: id, command: command, args: []string{"--id=" + id, "--from=" + from, "--", in.Goal}}, r)
+}
+
+// document returns the path of a plan. Its text goes to a model and into the
+// project, so a caller may name no file elsewhere, apart from Claude Code's plans.
+func (s *Server) document(name string) (string, error) {
+	path := name
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(s.Root, path)
+	}
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return "", problem.Input("%s cannot be read: %w", name, errors.Unwrap(err))
+	}
+	for _, home := range []string{s.Root, load.ClaudePlans()} {
+		if home, err := filepath.EvalSymlinks(home); err == nil && strings.HasPrefix(target, home+string(filepath.Separator)) {
+			return path, nil
+		}
+	}
+	return "", problem.Input("%s lies outside the project", name).Fix("have the user run: lead plan --from %s", text.ShellWord(name))
 }
 
 type runInput struct {
@@ -95,7 +138,7 @@ func (s *Server) stop(ctx context.Context, p *project.Project, in aboutSpec, r *
 	if err != nil {
 		return err
 	}
-	if err := run.Dismiss(ctx, p, id); err != nil {
+	if err := errors.Join(run.Dismiss(ctx, p, amendJob(id)), run.Dismiss(ctx, p, id)); err != nil {
 		return err
 	}
 	// The run may also be one that was started in a terminal.

@@ -22,10 +22,11 @@ const (
 )
 
 type waitInput struct {
-	Spec    string `json:"spec,omitempty" jsonschema:"a SPEC's id, or its path from the project's root"`
-	Cursor  *int64 `json:"cursor,omitempty" jsonschema:"from the last reply, so that nothing is missed or told twice; default: now"`
-	Seconds int    `json:"seconds,omitempty" jsonschema:"the longest wait; default 50, at most 900"`
-	Folds   bool   `json:"folds,omitempty" jsonschema:"also return after each milestone"`
+	Spec      string `json:"spec,omitempty" jsonschema:"a SPEC's id, or its path from the project's root"`
+	Cursor    *int64 `json:"cursor,omitempty" jsonschema:"from the last reply, so that nothing is missed or told twice; default: now"`
+	Seconds   int    `json:"seconds,omitempty" jsonschema:"the longest wait; default 50, at most 900"`
+	Folds     bool   `json:"folds,omitempty" jsonschema:"also return after each milestone"`
+	Amendment bool   `json:"amendment,omitempty" jsonschema:"wait for amend instead, and give the difference"`
 }
 
 // watch gathers the events for one call of wait.
@@ -44,7 +45,11 @@ func (s *Server) wait(ctx context.Context, p *project.Project, in waitInput, r *
 		return err
 	}
 	seconds := min(cmp.Or(max(in.Seconds, 0), defaultWaitSeconds), maxWaitSeconds)
-	if err := w.await(ctx, time.Now().Add(time.Duration(seconds)*time.Second)); err != nil {
+	deadline := time.Now().Add(time.Duration(seconds) * time.Second)
+	if in.Amendment && in.Spec != "" {
+		return r.amendment(ctx, p, w.filter.Spec, deadline)
+	}
+	if err := w.await(ctx, deadline); err != nil {
 		return err
 	}
 	r.news(w.news)

@@ -138,6 +138,11 @@ func Backgrounded(p *project.Project, id string) bool {
 	return err == nil
 }
 
+// Outcome returns the JSON document that the last background process printed.
+func Outcome(p *project.Project, id string) ([]byte, error) {
+	return os.ReadFile(runFile(p, id, stdoutFile))
+}
+
 // Farewell returns the error with which the SPEC's background process ended,
 // unless that was before since. It is empty while the process lives, and if it
 // got as far as a report.

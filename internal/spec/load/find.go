@@ -91,7 +91,7 @@ func locate(cwd, arg string) (root, path string, err error) {
 		root, ok = path, true
 	}
 	// A plan that lies in no project, or where Claude Code keeps plans, is for the project at hand.
-	if here, inProject := findRoot(cwd); inProject && !isDir(path) && (!ok || filepath.Dir(path) == claudePlans()) {
+	if here, inProject := findRoot(cwd); inProject && !isDir(path) && (!ok || filepath.Dir(path) == ClaudePlans()) {
 		return here, path, nil
 	}
 	if !ok {
@@ -121,7 +121,7 @@ func byID(root, id string) (string, error) {
 				Fix("Name the one that you mean by its path.")
 		}
 	}
-	if path := filepath.Join(claudePlans(), id+".md"); id == filepath.Base(id) && exists(path) {
+	if path := filepath.Join(ClaudePlans(), id+".md"); id == filepath.Base(id) && exists(path) {
 		return path, nil
 	}
 	missing := problem.Input("there is no SPEC %s in %s", text.ShellWord(text.Line(id, 200)), root)
@@ -131,8 +131,8 @@ func byID(root, id string) (string, error) {
 	return "", missing.Fix("Did you mean %s?", strings.Join(nearest(root, current, id), " or "))
 }
 
-// claudePlans returns the folder in which Claude Code keeps the plans of all projects.
-func claudePlans() string {
+// ClaudePlans returns the folder in which Claude Code keeps the plans of all projects.
+func ClaudePlans() string {
 	home, _ := os.UserHomeDir() // Without a home there are no such plans.
 	return filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join("/", home, ".claude")), "plans")
 }
