@@ -44,8 +44,15 @@ func Reconcile(ctx context.Context, p *project.Project, s *spec.Spec, merged git
 	})
 }
 
+const mergePrefix = "merge-"
+
+// Reconciling reports whether m is the mending of a merge, and has yet to fold.
+func Reconciling(m *state.Milestone) bool {
+	return strings.HasPrefix(m.ID, mergePrefix) && !m.Settled()
+}
+
 func reconciliation(other string, conflicts []string) event.Extended {
-	id := fmt.Sprintf("merge-%.7s", other)
+	id := fmt.Sprintf("%s%.7s", mergePrefix, other)
 	return event.Extended{
 		ID: id, Title: "Resolve the merge conflicts", Criterion: strings.ToUpper(id),
 		Text: "Other finished work was merged into this branch, and git could not combine these files:\n\n" +

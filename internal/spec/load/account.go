@@ -60,6 +60,8 @@ func listUnused(s *spec.Spec, doc *md.Doc, used source.Used) {
 	}
 	for _, section := range source.Sections(doc) {
 		criteria := section.Under("acceptance criteria", "success criteria", "수용 기준", "인수 기준")
+		// Other checkboxes of a single plan are a reviewer's or a definition of done, and not for the lead to tick.
+		holdsTasks := s.Format != spec.Plan || section.HoldsTasks() || len(section.Headings) == 0
 		for _, b := range section.Blocks {
 			at := spec.Pos{File: doc.Name, Line: b.Line}
 			id, _ := ids.Cut("AC", md.Unadorned(b.Text))
@@ -67,12 +69,12 @@ func listUnused(s *spec.Spec, doc *md.Doc, used source.Used) {
 			case used.Has(doc, b) || declared[at] || known.Resolve(id) != "" || id != "" && known.HasChildren(id):
 			case b.IsShell():
 				add(spec.ShellFence, b.Text, b.Line)
-			case b.Task && takeTask(s, at, b):
+			case b.Task && holdsTasks && takeTask(s, at, b):
 			case b.Kind == md.Item && (criteria && b.Depth == 1 || id != ""):
 				add(spec.NumberedCriterion, b.Text, b.Line)
 			case b.Task:
 				add(spec.Checkbox, b.Text, b.Line)
-			case b.Kind == md.Heading && s.Body == "" && holdsPlan(s, doc) && outline.NamesTask(b.Text):
+			case b.Kind == md.Heading && b.Text != doc.Blocks[0].Text && s.Body == "" && holdsPlan(s, doc) && outline.NamesTask(b.Text):
 				add(spec.TaskEntry, b.Text, b.Line)
 			}
 		}

@@ -49,7 +49,7 @@ func omitUnrunnable(s *spec.Spec) {
 		// The scripts of a criterion share a checkout, so one may make what the next reads.
 		written, stepped := false, false
 		c.Scripts = slices.DeleteFunc(slices.Clone(c.Scripts), func(script check.Script) bool {
-			step := whyStep(script, c.ID == plan.VerificationID, stepped)
+			step := whyStep(script, s.Format, c.ID == plan.VerificationID, stepped)
 			why := cmp.Or(step, p.obstacle(script, written))
 			stepped = stepped || step != ""
 			if why == "" {
@@ -67,9 +67,14 @@ func omitUnrunnable(s *spec.Spec) {
 
 // whyStep says why a command that a plan quotes is no check, or returns "". A
 // plan's verification is written for a person, so its fences count as quoted too.
-func whyStep(script check.Script, forPerson, afterStep bool) string {
+func whyStep(script check.Script, format spec.Format, forPerson, afterStep bool) string {
 	changes := func(f check.Flaw) bool { return f.Kind == check.ChangesState || f.Kind == check.CannotRun }
 	runsTests := func(st check.Statement) bool { return check.Classify(st).Demand.Runner != "" }
+	// A scenario tells what a user does. With no result that the lead can test, its command may as well never end.
+	acts := func(st check.Statement) bool {
+		c := check.Classify(st)
+		return c.Purpose == check.Runs && !c.AboutTests() && len(st.Expect) == 0
+	}
 	switch {
 	case !script.Inline && !forPerson:
 		return ""
@@ -77,6 +82,10 @@ func whyStep(script check.Script, forPerson, afterStep bool) string {
 		return "it changes things, or needs a person, so it is a step and not a check"
 	case forPerson && script.NeedsServer():
 		return "it needs a server that it does not start"
+	case forPerson && slices.ContainsFunc(script.Statements, func(st check.Statement) bool { return strings.Contains(st.Text, "HEAD~") }):
+		return "it counts on commits that the lead makes differently"
+	case format != spec.MoAI && format != spec.Plan && slices.ContainsFunc(script.Statements, acts):
+		return "it is the action of a scenario, and not its check"
 	case afterStep && !forPerson && !slices.ContainsFunc(script.Statements, runsTests):
 		return "it follows a step that is not run"
 	}

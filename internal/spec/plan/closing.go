@@ -21,7 +21,8 @@ func isVerification(heading string) bool {
 	for _, qualifier := range []string{"final ", "end-to-end ", "automated ", "how to ", "testing & ", "testing and ", "testing / ", "testing/"} {
 		words = strings.TrimPrefix(words, qualifier)
 	}
-	return strings.HasPrefix(words, "verification") || strings.Trim(words, " :") == "verify" || strings.HasPrefix(words, "검증")
+	first, _, _ := strings.Cut(words, " ")
+	return strings.Trim(first, ":") == "verification" || strings.Trim(words, " :") == "verify" || strings.HasPrefix(words, "검증")
 }
 
 // verification returns the sections that say how to check the whole, apart from the validation commands.

@@ -166,11 +166,26 @@ func liesUnder(b, label md.Block) bool {
 	return b.Kind == md.Code || b.Kind == md.Item && !b.Task && b.Depth > label.Depth
 }
 
-// runSteps returns the steps of a task that say to run its tests or its linter.
+// quotedCommands returns the items that end in a command, as "- [ ] It builds: `make`" does.
+func quotedCommands(blocks []md.Block) (items []md.Block) {
+	for _, b := range blocks {
+		if spans := md.Spans(b.Text); b.Kind == md.Item && len(spans) == 1 && spans[0].End == len(b.Text) && strings.HasSuffix(b.Text[:spans[0].Start], ": ") {
+			b.Text = "Verify: " + b.Text[spans[0].Start:]
+			items = append(items, b)
+		}
+	}
+	return items
+}
+
+// runSteps returns the steps of a task that say to run its tests or its linter,
+// and the commands under a heading such as "Automated verification".
 // Any other code in a task is part of its instructions.
 func runSteps(task []md.Block) []md.Block {
 	var steps []md.Block
 	for i, b := range task {
+		if i > 0 && b.Kind == md.Heading && isVerification(b.Text) && !isVerifyLabel(md.Lower(md.Plain(b.Text))) {
+			steps = append(steps, quotedCommands(md.Extent(task, i))...)
+		}
 		step, spans := md.Lower(md.Plain(b.Text)), md.Spans(b.Text)
 		// A test-first task runs its test once to see it fail.
 		red := strings.Contains(step, "fail") || i+1 < len(task) && md.Says(task[i+1].Text, "expected: fail")

@@ -42,7 +42,7 @@ func checklist(s *spec.Spec, doc *md.Doc) []outline.Part {
 			}
 		}
 		if len(items) > before {
-			named = named || section.Under("task", "todo", "to do", "step")
+			named = named || section.HoldsTasks()
 			groups = append(groups, outline.Part{ID: "M" + strconv.Itoa(len(groups)+1), Title: md.Shorten(md.Plain(section.Blocks[0].Text)), Blocks: section.Blocks})
 		}
 	}
@@ -70,11 +70,32 @@ func weighTasks(s *spec.Spec, doc *md.Doc, tasks []outline.Part) {
 			checked++
 		}
 	}
-	if len(tasks) == 0 || !tasks[0].Numbered || 2*checked > len(tasks) {
+	if len(tasks) == 0 || 2*checked > len(tasks) {
+		return
+	}
+	if !tasks[0].Numbered {
+		weighOutline(s, doc, tasks)
 		return
 	}
 	if odd := slices.IndexFunc(tasks, func(task outline.Part) bool { return !readsAsWork(s, doc, task) }); odd >= 0 {
 		s.Distrust(spec.Pos{File: doc.Name, Line: tasks[odd].Blocks[0].Line}, "only its number says that %q is a task", tasks[odd].Title)
+	}
+}
+
+// weighOutline distrusts a few named tasks that are a small part of a document
+// of numbered chapters, since the work is then described in those.
+func weighOutline(s *spec.Spec, doc *md.Doc, tasks []outline.Part) {
+	inTasks, chapters := 0, 0
+	for _, task := range tasks {
+		inTasks += len(doc.Source(task.Blocks))
+	}
+	for _, b := range doc.Blocks {
+		if b.Kind == md.Heading && strings.IndexAny(b.Text, "0123456789") == 0 {
+			chapters++
+		}
+	}
+	if whole := len(doc.Source(doc.Blocks)); chapters > len(tasks) && 5*inTasks < whole {
+		s.Distrust(spec.Pos{File: doc.Name, Line: tasks[0].Blocks[0].Line}, "what was read as the tasks is only %d%% of the plan, and its numbered chapters are in none", 100*inTasks/whole)
 	}
 }
 

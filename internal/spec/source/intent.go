@@ -29,6 +29,9 @@ func (s Section) Under(phrases ...string) bool {
 	return slices.ContainsFunc(s.Headings, func(heading string) bool { return md.Says(heading, phrases...) })
 }
 
+// HoldsTasks reports whether a heading says that the section lists work to do.
+func (s Section) HoldsTasks() bool { return s.Under("task", "todo", "to do", "step") }
+
 func (s Section) body() []md.Block {
 	if s.Blocks[0].Kind == md.Heading {
 		return s.Blocks[1:]

@@ -1,0 +1,88 @@
+package load_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"lead/internal/spec"
+	"lead/internal/spec/load"
+)
+
+// readPlan reads a single plan, in which ~ stands for a backtick.
+func readPlan(t *testing.T, markdown string) *spec.Spec {
+	t.Helper()
+	root := t.TempDir()
+	if err := os.WriteFile(filepath.Join(root, "p.md"), []byte(strings.ReplaceAll(markdown, "~", "`")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s, err := load.Spec(root, "p.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+// digestOfPlan gives each criterion with its milestone and commands, and then what was not used.
+func digestOfPlan(s *spec.Spec) string {
+	var parts []string
+	for _, c := range s.Criteria {
+		part := c.Milestone + "/" + c.ID
+		for _, script := range c.Scripts {
+			part += "[" + strings.TrimSpace(script.Source) + "]"
+		}
+		parts = append(parts, part)
+	}
+	for _, u := range s.Unused {
+		parts = append(parts, fmt.Sprintf("%s@%d", u.Kind, u.At.Line))
+	}
+	if len(s.Unclear) > 0 {
+		parts = append(parts, "doubtful")
+	}
+	return strings.Join(parts, " ")
+}
+
+func TestAPlanIsReadOrItsPartsAreAccountedFor(t *testing.T) {
+	for name, c := range map[string]struct{ plan, want string }{
+		"a bare checklist":             {"- [ ] Pack\n  - [ ] Fold\n  Verify: ~test -f box~\n- [x] Ship\n", "M1/TASK-1[test -f box] M2/TASK-2"},
+		"a checklist in groups":        {"# T\n## Box\n- [ ] Pack\n- [ ] Seal\n## Post\n- [ ] Ship\n", "M1/TASK-1 M2/TASK-2"},
+		"a checklist that is an aside": {"# T\n## Design\nThe parcel service gets a queue and two workers.\n## Later\n- [ ] Ship\n", "M1/TASK-1 doubtful"},
+		"tasks under a summary": {
+			"# T\n## Milestones\n| Id | What |\n|-|-|\n| M1 | Most |\n| M2 | Rest |\n## Work\n### Task 1: A\n### Task 2: B\n### Task 3: C\n",
+			"M1/TASK-1 M2/TASK-2 M3/TASK-3",
+		},
+		"a note about a listed criterion": {"# T\n## Acceptance Criteria\n1. Packs\n2. Ships\n## Notes\n- AC2: the old van will do\n", "M1/AC-1 M1/AC-2"},
+		"stacked labels":                  {"### Task 1: A\nPack.\n**Verify:** ~test -f box~\n**Note:** not ~git status~\n", "M1/TASK-1[test -f box]"},
+		"a task's check beside AC ids":    {"### Task 1: A\nVerify: ~test -f box~\n\n## Done\n- AC-1: It ships\n", "M1/AC-1 M1/TASK-1[test -f box]"},
+		"verification, last": {
+			"### Step 1: A\n### Step 2: B\n## Verification\n1. Run ~go test ./box~\n2. Run ~npm run dev~\n3. Run ~curl localhost:80/box~\n",
+			"M1/TASK-1 M2/TASK-2 M2/VERIFICATION[go test ./box]",
+		},
+		"verification with a number":    {"# T\n## 1. Edit ~a.go~\n## 2. Verification\n~~~sh\nsh probe.sh\n~~~\n", "M1/TASK-1 M1/VERIFICATION[sh probe.sh]"},
+		"a phase's own verification":    {"## Phase 1: A\n#### Automated Verification:\n- [ ] It builds: ~go vet ./...~\n", "M1/TASK-1[go vet ./...]"},
+		"a feature called verification": {"### Task 1: A\n## Email verification\n~~~sh\nsh mail.sh\n~~~\n", "M1/TASK-1 shell fence@4"},
+		"a step that takes things down": {"# T\n### AC-1 Clean\nWhen ~docker compose down --volumes~ runs, Then it exits 0\n", "M1/AC-1"},
+		"a setting":                     {"# T\n### AC-1 Order\nWhen ~sort = [{ by = \"size\" }]~ applies, Then the list is new\n", "M1/AC-1"},
+		"a stray checkbox":              {"### Task 1: A\n## Release\n- [ ] Tag it\n", "M1/TASK-1 checkbox@3"},
+		"numbered chapters":             {"# T\n## 1. Goal\nShip ~a.go~.\n## 2. Do not\nTouch ~b.go~.\n", "M1/TASK-1 M2/TASK-2 doubtful"},
+		"steps numbered twice":          {"# T\n## Box\n### Step 1: Pack\n## Post\n### Step 1: Ship\n", "M1/TASK-1 doubtful"},
+		"tasks in the frontmatter":      {"---\ntodos:\n  - id: a\n  - id: b\n---\n## Step 1: A\n", "M1/TASK-1 task@3 task@4 doubtful"},
+	} {
+		if got := digestOfPlan(readPlan(t, c.plan)); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestWhatBindsAllTasksIsKeptWhateverItsHeading(t *testing.T) {
+	s := readPlan(t, "# T\n**Goal:** ship parcels.\n\n## Background\n"+strings.Repeat("The firm is old.\n\n", 900)+
+		"## 注意\nNo tape.\n## Assumptions\n- Vans exist\n## Open questions\n1. Which van?\n### Task 1: A\nPack.\n")
+	if got := fmt.Sprint(s.Goal, s.Assumptions, s.Questions); got != "ship parcels.[Vans exist] [Which van?]" {
+		t.Errorf("the user is asked to approve %q", got)
+	}
+	if !strings.Contains(s.Constraints, "No tape.") || strings.Contains(s.Constraints, "Pack.") {
+		t.Errorf("the constraints are %.200q", s.Constraints)
+	}
+}
