@@ -157,6 +157,33 @@ echo '{"status": "done", "claims": [{"criterion": "AC-002", "verdict": "PASS"}]}
 	p.match(p.sh(0, "git show main:c.txt"), []string{`^c$`})
 }
 
+func TestMCPConvertsAPlanAndAmendsItDuringItsRun(t *testing.T) {
+	t.Parallel()
+	p := newMCPProject(t, `-- repo/wish.txt --
+Greet
+-- do/planner.sh --
+dir=.moai/specs/$LEAD_SPEC
+mkdir -p "$dir"
+check() { printf '### AC-%s — It is there\n\140\140\140bash\ntest -f %s\n\140\140\140\n' "$@" >>"$dir/acceptance.md"; }
+if [ -e "$dir/spec.md" ]; then check 2 b.txt; else check 1 a.txt; fi
+printf -- '---\ntier: S\n---\n## Open questions\n- How warmly?\n' >"$dir/spec.md"
+-- do/author-M1-1.sh --
+touch "$log/started" a.txt
+await go-on
+-- do/author-M1-2.sh --
+touch b.txt
+`).connect()
+	spec := toolArgs{"spec": "SPEC-WISH-001"}
+	p.refuses("do", toolArgs{"from": "../agent.sh"}, `outside the project`)
+	p.call("do", toolArgs{"from": "wish.txt"}, `lead do is at work on SPEC-WISH-001`)
+	p.sh(0, "bash ../await.sh started")
+	p.call("show", spec, `^Open question: "How warmly`)
+	p.call("amend", toolArgs{"spec": "SPEC-WISH-001", "change": "Add b"})
+	p.call("wait", toolArgs{"spec": "SPEC-WISH-001", "amendment": true, "seconds": 300}, `^> \+test -f b.txt`)
+	p.write("-- log/go-on --\n")
+	p.call("wait", toolArgs{"spec": "SPEC-WISH-001", "seconds": 300}, `is done: 1 of 1 milestones folded; 2 PASS`)
+}
+
 func TestMCPPlansAndRevisesInTheBackground(t *testing.T) {
 	t.Parallel()
 	p := newMCPProject(t, `-- do/planner.sh --

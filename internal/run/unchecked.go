@@ -1,9 +1,11 @@
 package run
 
 import (
+	"context"
 	"slices"
 
 	"lead/internal/event"
+	"lead/internal/git"
 	"lead/internal/run/state"
 	"lead/internal/spec"
 )
@@ -47,4 +49,14 @@ func withTaskCriteria(s *spec.Spec, st *state.Run) *spec.Spec {
 // onlyConfirms reports whether the run is of a completed SPEC, and so may need no author at all.
 func (s *session) onlyConfirms() bool {
 	return s.written.Completed && !slices.ContainsFunc(s.state.Milestones, func(m *state.Milestone) bool { return !m.CheckFirst || m.Attempt > 0 })
+}
+
+// Delivered reports whether the user's branch already has a finished run's work, from
+// base to tip: it was merged or squashed, or the SPEC said that it was done and nothing had to change.
+func Delivered(ctx context.Context, repo *git.Repo, s *spec.Spec, base, tip string) (bool, error) {
+	if tip == base {
+		return s.Completed || !slices.ContainsFunc(s.Work(), func(m spec.Milestone) bool { return !m.Ticked() }), nil
+	}
+	_, landed, err := landedAt(ctx, repo, s, base, tip)
+	return landed, err
 }

@@ -80,7 +80,11 @@ func (r *review) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(changes) == 0 && r.task.Source == "" {
+	delivered, err := run.Delivered(ctx, r.project.Repo, r.spec, r.base, r.tip)
+	if err != nil {
+		return err
+	}
+	if len(changes) == 0 && r.task.Source == "" && !delivered {
 		return problem.Blocked("the checks of %s pass, but nothing was changed", r.spec.ID).
 			Fix(`lead revise %s "what to change", or: lead card drop %s`, run.Arg(r.spec), r.task.ID)
 	}
@@ -145,6 +149,10 @@ func (r *review) recheck(ctx context.Context, commit, where string) error {
 
 func (r *review) sync(ctx context.Context, fence board.Fence) error {
 	if err := r.record(ctx); err != nil {
+		return err
+	}
+	if delivered, err := run.Delivered(ctx, r.project.Repo, r.spec, r.base, r.tip); delivered || err != nil {
+		r.note("your branch has its work already")
 		return err
 	}
 	audit, err := record.New(r.project.Repo, r.spec).Audited(ctx)

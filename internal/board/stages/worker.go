@@ -66,6 +66,9 @@ func (w worker) runOrSync(ctx context.Context, t board.Task, o run.Options) erro
 	if err := cmp.Or(err, ctx.Err(), unfinished(t, state)); err != nil || t.Stage == board.Run {
 		return err
 	}
+	if delivered, err := run.Delivered(ctx, w.project.Repo, s, state.Start.Base, state.Tip); delivered || err != nil {
+		return err
+	}
 	if err := w.resolveConflicts(ctx, t, s, o); err != nil {
 		return err
 	}
