@@ -2,6 +2,7 @@ package stage
 
 import (
 	"context"
+	"time"
 
 	"lead/internal/event"
 	"lead/internal/problem"
@@ -30,7 +31,7 @@ func Do(ctx context.Context, p *project.Project, o PlanOptions, carry Carry) (*s
 			return nil, nil, err
 		}
 	} else if o.Watch != nil {
-		o.Watch(event.Event{Spec: s.ID, Body: event.Notice{Text: "this was planned as " + s.ID + ", which goes on"}})
+		o.Watch(event.Event{Time: time.Now(), Spec: s.ID, Body: event.Notice{Text: "this was planned as " + s.ID + ", which goes on"}})
 	}
 	if s.Source != nil && s.Source.Stranger {
 		return s, nil, problem.Blocked("%s was planned from %s, whose author has no say in this project, so it waits for your approval", s.ID, s.Source.Name).
