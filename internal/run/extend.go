@@ -84,21 +84,22 @@ func (r *runner) addMilestone(ctx context.Context, x event.Extended) error {
 	if err := r.record.Keep(ctx, extensionsFile, data); err != nil {
 		return err
 	}
+	earlier := len(r.state.Revisions())
 	if err := r.emit(ctx, "", x); err != nil {
 		return err
 	}
 	r.setSpec(r.written)
-	if err := r.pin(ctx); err != nil || !slices.Contains(r.state.Revisions(), x.Text) {
+	if err := r.pin(ctx); err != nil || len(r.state.Revisions()) == earlier {
 		return err
 	}
-	return r.writeRevision(x)
+	return r.writeRevision(x.ID, strings.Join(r.state.Revisions()[earlier:], "\n\n"))
 }
 
 // writeRevision leaves the user's words beside the SPEC, which no longer tells the whole story without them.
-func (r *runner) writeRevision(x event.Extended) error {
+func (r *runner) writeRevision(milestone, words string) error {
 	existing, err := os.ReadFile(r.written.RevisionsPath)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return writeBeside(r.written.RevisionsPath, load.AppendRevision(existing, r.written, x.ID, time.Now().Format(time.DateOnly), x.Text))
+	return writeBeside(r.written.RevisionsPath, load.AppendRevision(existing, r.written, milestone, time.Now().Format(time.DateOnly), words))
 }
