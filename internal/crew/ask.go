@@ -122,7 +122,7 @@ func (c *Crew) Open(ctx context.Context, use site.Use, commit string) (*site.Sit
 	}
 	request := site.Request{Use: use, Commit: commit}
 	if s := c.options.Spec; s != nil {
-		request.Extra = slices.DeleteFunc(slices.Clone(s.Files), func(name string) bool { return !filepath.IsLocal(name) })
+		request.Extra = slices.Clone(s.Files)
 		// Neither is an author's to write, even before it exists.
 		for _, path := range []string{s.ProgressPath, s.ChecksPath, s.RevisionsPath} {
 			if name, err := filepath.Rel(s.Root, path); err == nil && use == site.Write && filepath.IsLocal(name) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"lead/internal/config"
@@ -182,7 +183,9 @@ func (s *Sites) open(ctx context.Context, req Request) (*Site, error) {
 		return nil, err
 	}
 	site := &Site{Tree: tree, Dir: tree.Dir, sites: s, use: req.Use, heldOut: req.HeldOut, warmed: new(sync.Once)}
-	if err := site.setUp(ctx, req.Extra); err != nil {
+	// A plan that lies outside the repository has no place in a worktree.
+	extra := slices.DeleteFunc(slices.Clone(req.Extra), func(name string) bool { return !filepath.IsLocal(s.fromTop(name)) })
+	if err := site.setUp(ctx, extra); err != nil {
 		return nil, errors.Join(err, site.Close())
 	}
 	if err := site.layOver(ctx, req.Files); err != nil {
