@@ -127,5 +127,5 @@ func (ds *Diffs) WriteDiff(ctx context.Context, w io.Writer, format DiffFormat, 
 		return err
 	}
 	args := []string{"diff-tree", "-r", "--find-renames", string(format), from, to, "--"}
-	return g.streamLargeFiles().LiteralPaths().Stream(ctx, w, append(args, ds.repo.AllFromRoot(paths)...)...)
+	return g.LiteralPaths().Stream(ctx, w, append(args, ds.repo.AllFromRoot(paths)...)...)
 }

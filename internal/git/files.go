@@ -3,7 +3,9 @@ package git
 import (
 	"context"
 	"fmt"
+	"io"
 	"io/fs"
+	"math"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -95,18 +97,26 @@ func (fl *Files) listFrom(ctx context.Context, last *listing, commit string) ([]
 
 // ReadFile returns a file of a commit, or an error that is fs.ErrNotExist.
 func (fl *Files) ReadFile(ctx context.Context, commit, name string) ([]byte, error) {
-	absent := &fs.PathError{Op: "read", Path: fmt.Sprintf("%.7s:%s", commit, name), Err: fs.ErrNotExist}
-	if !validPath(fl.repo.FromRoot(name)) {
-		return nil, absent
+	return fl.readUpTo(ctx, math.MaxInt, commit, name)
+}
+
+// ReadHead is ReadFile for at most TextLimit bytes.
+func (fl *Files) ReadHead(ctx context.Context, commit, name string) ([]byte, error) {
+	return fl.readUpTo(ctx, TextLimit, commit, name)
+}
+
+func (fl *Files) readUpTo(ctx context.Context, limit int, commit, name string) (data []byte, err error) {
+	if validPath(fl.repo.FromRoot(name)) {
+		err = fl.EachBlob(ctx, []string{commit + ":" + fl.repo.FromRoot(name)}, func(_, size int, content io.Reader) error {
+			data = make([]byte, min(size, limit))
+			_, err := io.ReadFull(content, data)
+			return err
+		})
 	}
-	blobs, err := fl.ReadBlobs(ctx, commit+":"+fl.repo.FromRoot(name))
-	if err != nil {
-		return nil, err
+	if err == nil && data == nil {
+		err = &fs.PathError{Op: "read", Path: fmt.Sprintf("%.7s:%s", commit, name), Err: fs.ErrNotExist}
 	}
-	if blobs[0] == nil {
-		return nil, absent
-	}
-	return blobs[0], nil
+	return data, err
 }
 
 // ReadFiles returns the files at or below dir, or all if it is empty. Like

@@ -87,7 +87,7 @@ func (c *citations) read(ctx context.Context, name string) citedFile {
 	if known || !filepath.IsLocal(name) {
 		return file
 	}
-	data, err := c.repo.Files.ReadFile(ctx, c.commit, name)
+	data, err := c.repo.Files.ReadHead(ctx, c.commit, name)
 	if !errors.Is(err, fs.ErrNotExist) {
 		c.err = errors.Join(c.err, err)
 	}

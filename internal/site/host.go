@@ -55,7 +55,7 @@ type host struct {
 func newHost(pool *worktree.Pool, cfg config.Config, redactor *secret.Redactor) *host {
 	repo := pool.Repo()
 	h := &host{home: filepath.Clean(cmp.Or(os.Getenv("HOME"), "/nonexistent")), scratch: scratchRoot()}
-	h.tools, _ = filepath.Abs(cmp.Or(os.Getenv(ToolCacheVariable), filepath.Join(filepath.Dir(repo.CacheDir), "tools")))
+	h.tools = toolsDir(repo)
 	h.env, h.withheld = secret.Scrub(slices.DeleteFunc(os.Environ(), pointsAtUsersFolders), cfg.Sandbox.Env)
 	// A relative entry would find programs in the worktree.
 	h.path = slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })

@@ -68,6 +68,7 @@ type Sites struct {
 	background sync.WaitGroup
 
 	store deps.Store
+	space *Space
 	// failedSteps describes, by key, the dispensable installs that checks go without.
 	failedSteps sync.Map
 
@@ -83,17 +84,19 @@ type Sites struct {
 // New returns the sites of a pool. It touches nothing yet.
 func New(pool *worktree.Pool, cfg config.Config, box *sandbox.Sandbox) *Sites {
 	s := &Sites{repo: pool.Repo(), pool: pool, cfg: cfg, box: box, preparing: map[string]chan struct{}{}}
-	s.store = deps.Store{Dir: filepath.Join(s.repo.CacheDir, "installs")}
+	s.store = deps.Store{Dir: installsDir(s.repo)}
+	s.space = NewSpace(pool)
 	s.host = sync.OnceValue(func() *host { return newHost(pool, cfg, &s.redactor) })
 	s.closing, s.startClose = context.WithCancel(context.Background())
 	s.redactor.LearnEnvironment(append(os.Environ(), "store="+cfg.Store))
 	return s
 }
 
-// Close ends what Prepare started. Open sites are closed by their holders.
+// Close ends what Prepare started, and trims the pool and the caches. Open sites are closed by their holders.
 func (s *Sites) Close() error {
 	s.startClose()
 	s.background.Wait()
+	s.space.leave(context.Background())
 	return nil
 }
 
@@ -170,6 +173,9 @@ func (s *Sites) open(ctx context.Context, req Request) (*Site, error) {
 	}
 	// A policy can hide only what exists.
 	if err := os.MkdirAll(s.repo.StateDir, 0o700); err != nil {
+		return nil, err
+	}
+	if err := s.space.use(ctx); err != nil {
 		return nil, err
 	}
 	acquire := s.pool.AcquireOrWait

@@ -33,7 +33,7 @@ func (p *Pool) Clean(ctx context.Context, alsoReserved bool) ([]Cleaned, error) 
 	})
 }
 
-// CleanOrphans removes the worktrees of repositories that were deleted or moved.
+// CleanOrphans removes the worktrees and caches of repositories that were deleted or moved.
 func (p *Pool) CleanOrphans(ctx context.Context) ([]Cleaned, error) {
 	var report []Cleaned
 	for _, orphan := range p.neighbours() {
@@ -42,11 +42,14 @@ func (p *Pool) CleanOrphans(ctx context.Context) ([]Cleaned, error) {
 			continue
 		}
 		cleaned, err := orphan.cleanPool(ctx, func(t *Tree) error {
-			if state := t.slot.state; state.Unsaved != nil || state.Reservation != "" || state.Visit != "" {
+			if t.slot.state.holdsWork() {
 				return errors.New("it may hold unsaved work for " + string(owner) + ", which is gone")
 			}
 			return nil
 		})
+		if err == nil && !slices.ContainsFunc(cleaned, func(c Cleaned) bool { return !c.Removed }) {
+			err = orphan.Destroy()
+		}
 		if report = append(report, cleaned...); err != nil {
 			return report, err
 		}

@@ -89,7 +89,7 @@ func (p *Pool) neighbours() (pools []*Pool) {
 }
 
 // Destroy removes the pool and the repository's cache folder, and saves nothing.
-// It is for a repository that the lead itself made to throw away.
+// It is for a repository that is gone, or that the lead itself made to throw away.
 func (p *Pool) Destroy() (err error) {
 	for _, dir := range p.dirs() {
 		err = errors.Join(err, disk.RemoveAll(filepath.Dir(dir)))
