@@ -13,14 +13,20 @@ import (
 )
 
 func (a *app) doctorCommand() *cobra.Command {
+	var selfTest bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check git, the repository, lead.yaml, the sandbox and the agents",
 		Long: `Doctor says whether a run could start here, and what the sandbox and each
 installed agent guarantee. It spends no tokens.
 
+With --self-test it tries the sandbox instead: it plants decoy files and sockets in
+your home and temporary folders, reaches for them as a check would, prints what
+holds, and removes them. It fails if the sandbox breaks a promise.
+
 It exits 0 when a run could start, 2 when lead.yaml is at fault, and 1 otherwise.`,
 		Example: `  lead doctor
+  lead doctor --self-test
   lead doctor --json`,
 		Args: usage(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -28,11 +34,19 @@ It exits 0 when a run could start, 2 when lead.yaml is at fault, and 1 otherwise
 			if err != nil {
 				return err
 			}
-			report := doctor.Examine(cmd.Context(), load.Root(cwd))
+			examine := doctor.Examine
+			if selfTest {
+				examine = doctor.SelfTest
+			}
+			report := examine(cmd.Context(), load.Root(cwd))
 			if err := cmd.Context().Err(); err != nil {
 				return err
 			}
-			err = a.report(report, func(w io.Writer) { printFindings(w, report) })
+			err = a.report(report, func(w io.Writer) {
+				if printFindings(w, report); !selfTest {
+					printWhetherReady(w, report)
+				}
+			})
 			switch {
 			case err != nil || report.Ready:
 				return err
@@ -43,6 +57,7 @@ It exits 0 when a run could start, 2 when lead.yaml is at fault, and 1 otherwise
 			}
 		},
 	}
+	cmd.Flags().BoolVar(&selfTest, "self-test", false, "try the sandbox on this machine, and print what holds")
 	a.jsonFlag(cmd)
 	return cmd
 }
@@ -59,6 +74,9 @@ func printFindings(w io.Writer, report doctor.Report) {
 		}
 		fmt.Fprintf(w, "%-8s %-15s %s\n", f.Status, f.Subject, text.Hang(detail, 8+1+15+1))
 	}
+}
+
+func printWhetherReady(w io.Writer, report doctor.Report) {
 	if report.Ready {
 		fmt.Fprintln(w, "\nA run can start here.")
 	} else {

@@ -102,6 +102,8 @@ func examineRepository(ctx context.Context, root string) Finding {
 	return finding("repository", fmt.Sprintf("%s, at %.7s", repo.Root, head), err)
 }
 
+const unconfined = "none: agents and checks can do all that you can"
+
 func examineSandbox(ctx context.Context, use string) Finding {
 	box, err := sandbox.Choose(ctx, use)
 	if err != nil {
@@ -109,7 +111,8 @@ func examineSandbox(ctx context.Context, use string) Finding {
 	}
 	g := box.Guarantees()
 	f := Finding{"sandbox", OK, box.Name(), []Guarantee{
-		{"confines writes and hides credentials", g.Files},
+		{"confines writes and hides your files", g.Files},
+		{"hides their names too", g.Names},
 		{"protects other files' modes and times", g.Metadata},
 		{"gives each command its own /tmp", g.PrivateTemp},
 		{"discards writes to shared caches", g.Discard},
@@ -119,7 +122,7 @@ func examineSandbox(ctx context.Context, use string) Finding {
 		{"ends daemons with their command", g.Daemons},
 	}}
 	if box.Name() == sandbox.None {
-		f.Status, f.Detail = Warning, "none: agents and checks can do all that you can"
+		f.Status, f.Detail = Warning, unconfined
 	}
 	return f
 }

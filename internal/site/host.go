@@ -74,6 +74,7 @@ func newHost(pool *worktree.Pool, cfg config.Config, redactor *secret.Redactor) 
 		}
 	}
 
+	h.copySettingsWithLogins(cfg.Sandbox.Env, repo.Top)
 	h.homeFiles = h.planHome()
 	h.closed = slices.DeleteFunc([]string{"/", macDataVolume, h.home, repo.CommonDir, os.Getenv("XDG_RUNTIME_DIR")}, func(dir string) bool { return !filepath.IsAbs(dir) || h.names(dir) })
 	h.shared = slices.Concat(toolchain.System(), objectFolders(repo.ObjectsDir()), []string{repo.CacheDir, h.tools})
@@ -99,8 +100,11 @@ func (h *host) findToolchains() []string {
 		finder.AddSettingsFile(file.content)
 	}
 	finder.AddPythonSources(h.editableDirs, h.editableFinders)
-	// Cargo may find its settings by walking up from the worktree.
-	return slices.Concat(finder.Paths(), h.linked(), []string{filepath.Join(h.home, ".cargo", "config.toml")})
+	if h.cargoConfig == "" {
+		// Cargo may find its settings by walking up from the worktree.
+		finder.AddFile(filepath.Join(h.home, ".cargo", "config.toml"))
+	}
+	return append(finder.Paths(), h.linked()...)
 }
 
 // objectFolders returns a folder of git objects, and those that it borrows from.

@@ -149,3 +149,16 @@ func TestHistoryBorrowedFromAnotherCloneCanBeRead(t *testing.T) {
 	f.root = f.home + "/borrower"
 	f.equal(f.once(site.Check, "git show HEAD:README"), "hello")
 }
+
+func TestSettingsThatNameAMirrorArriveWithoutTheirLogin(t *testing.T) {
+	f := setup(t, "", nil)
+	t.Setenv(site.ToolCacheVariable, f.home+"/tools")
+	t.Setenv("CARGO_HOME", "")
+	t.Setenv("PIP_CONFIG_FILE", f.home+"/work/pip.ini")
+	f.write(f.home, files{
+		"work/pip.ini":       "index-url = https://me:canary@pypi.example/\n",
+		".cargo/config.toml": "[registries.corp]\nindex = \"sparse+https://crates.example/\"\ntoken = \"canary\"\n",
+	})
+	out := f.once(site.Write, "cat $PIP_CONFIG_FILE $CARGO_HOME/config.toml; cat "+f.home+"/{work/pip.ini,.cargo/config.toml} 2>/dev/null || true")
+	f.equal(out, "index-url = https://pypi.example/\n[registries.corp]\nindex = \"sparse+https://crates.example/\"")
+}

@@ -65,8 +65,14 @@ func New(model string) (*Agent, error) {
 // Info describes the agent. Codex reports no cost.
 func (a *Agent) Info() agent.Info { return a.info }
 
-// Ready reports a missing login.
+// leastVersion is the first whose settings can take away the tool that starts agents.
+const leastVersion = "0.145.0"
+
+// Ready reports a program that is too old, or a missing login.
 func (a *Agent) Ready(ctx context.Context) error {
+	if err := agent.NeedVersion(ctx, a.program, leastVersion, "@openai/codex"); err != nil {
+		return err
+	}
 	_, err := a.shared.Current(ctx)
 	return err
 }

@@ -46,8 +46,14 @@ func providerOf(model string) string {
 // Info describes the agent. OpenCode keeps the time of a reset to itself.
 func (a *Agent) Info() agent.Info { return a.info }
 
-// Ready reports a missing login.
-func (a *Agent) Ready(context.Context) error {
+// leastVersion is the oldest that is known to have the flag --auto.
+const leastVersion = "1.17.18"
+
+// Ready reports a program that is too old, or a missing login.
+func (a *Agent) Ready(ctx context.Context) error {
+	if err := agent.NeedVersion(ctx, a.program, leastVersion, "opencode-ai"); err != nil {
+		return err
+	}
 	_, err := a.user.logins(providerOf(a.info.Model))
 	return err
 }
