@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"lead/internal/config"
@@ -97,9 +98,9 @@ func (s *Site) hiddenHint(output string) string {
 		return ""
 	}
 	home := s.sites.host().home
-	hides := s.policy(Command{}, s.workCaches()).Hides()
+	hides := sync.OnceValue(func() func(string) bool { return s.policy(Command{}, s.workCaches()).Hides() })
 	hidden := func(path string) bool {
-		return exists(path) && hides(disk.RealPath(path)) && !sandbox.Within(home, path) && !sandbox.Within(s.Tree.Top, path) && path != "/tmp"
+		return exists(path) && hides()(disk.RealPath(path)) && !sandbox.Within(home, path) && !sandbox.Within(s.Tree.Top, path) && path != "/tmp"
 	}
 	for line := range strings.Lines(output) {
 		denied := denial().MatchString(line)

@@ -91,6 +91,10 @@ func (v *verification) execute(ctx context.Context, j job) (*execution, error) {
 		v.inspectAftermath(ctx, j.commit, stamp.ModTime(), commands[:len(r.reports)], r)
 	}
 	r.hint = v.site.Hint(string(r.output))
+	for _, script := range j.scripts {
+		// A shell says nothing of a variable that is not set.
+		r.hint = cmp.Or(r.hint, v.site.VariableHint(script.Source))
+	}
 	return r, nil
 }
 
