@@ -24,7 +24,9 @@ func (a *app) webCommand() *cobra.Command {
 		Short: "Serve the board and the runs as a live page",
 		Long: `Serve the page on 127.0.0.1 and print its link, which holds the token. The link
 stays the same across restarts. If the page is being served already, print the
-link and return.`,
+link and return.
+
+The agent flags are for what the page starts: the board, a planner or a new run.`,
 		Example: "  lead web\n  lead web --port 7433",
 		Args:    usage(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -39,13 +41,26 @@ link and return.`,
 			if err := os.Setenv("LEAD_STORE", p.Config.Store); err != nil {
 				return err
 			}
+			options.Flags = givenFlags(cmd)
 			return web.Serve(cmd.Context(), p, options)
 		},
 	}
 	a.jsonFlag(cmd)
+	addAgentFlags(cmd)
 	cmd.Flags().IntVar(&options.Port, "port", 0, "the port (default: the last one used, or any that is free)")
 	cmd.Flags().BoolVar(&options.NewToken, "new-token", false, "make a new token, which ends every earlier link")
 	return cmd
+}
+
+// givenFlags returns the settings for a child process. The store goes by the
+// environment, since anyone may read a command line.
+func givenFlags(cmd *cobra.Command) (flags []string) {
+	for _, flag := range givenSettings(cmd) {
+		if flag[0] != "--store" {
+			flags = append(flags, flag...)
+		}
+	}
+	return flags
 }
 
 // printAccess keeps the token out of a file, which an agent might read.

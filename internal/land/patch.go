@@ -21,6 +21,8 @@ type Limits struct{ File, Generated, Total int }
 type FilePatch struct {
 	// Path is from the project's root.
 	Path string
+	// Base and Commit are the two sides.
+	Base, Commit string
 	// Header is git's lines before the first hunk, and Hunks as many of the others as were kept.
 	Header, Hunks  []string
 	Added, Removed int
@@ -47,15 +49,25 @@ var (
 )
 
 // Files returns the diff file by file, each cut by itself.
-func (r Range) Files(ctx context.Context, repo *git.Repo, limits Limits) ([]FilePatch, error) {
-	patch, sink := io.Pipe()
-	defer patch.Close()
-	go func() { sink.CloseWithError(r.Write(ctx, repo, sink, git.Patch)) }()
-	files, err := splitPatch(patch, limits)
-	for i := range files {
-		files[i].Path = repo.ToRoot(files[i].Path)
+func (r Range) Files(ctx context.Context, repo *git.Repo, limits Limits) (all []FilePatch, err error) {
+	for _, part := range r.parts() {
+		only := r
+		if r.Parts != nil {
+			only.Parts = []Range{part}
+		}
+		patch, sink := io.Pipe()
+		go func() { sink.CloseWithError(only.Write(ctx, repo, sink, git.Patch)) }()
+		files, err := splitPatch(patch, limits)
+		_ = patch.Close() // It never fails.
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range files {
+			f.Path, f.Base, f.Commit = repo.ToRoot(f.Path), part.Base, part.Commit
+			all, limits.Total = append(all, f), limits.Total-f.size
+		}
 	}
-	return files, err
+	return all, nil
 }
 
 // splitPatch holds no more than the limits in memory, however long the patch or a line of it.

@@ -112,14 +112,17 @@ func scattered(ctx context.Context, repo *git.Repo, spans []state.Span) (Range, 
 	return whole, nil
 }
 
+func (r Range) parts() []Range {
+	if r.Parts == nil {
+		return []Range{r}
+	}
+	return r.Parts
+}
+
 // Only returns the work on one file.
 func (r Range) Only(path string) Range {
 	only := Range{Base: r.Base, Commit: r.Commit}
-	parts := r.Parts
-	if parts == nil {
-		parts = []Range{r}
-	}
-	for _, part := range parts {
+	for _, part := range r.parts() {
 		if i := slices.IndexFunc(part.Changes, func(c git.Change) bool { return c.Path == path }); i >= 0 {
 			part.Changes = part.Changes[i : i+1]
 			only.Parts, only.Changes = append(only.Parts, part), append(only.Changes, part.Changes...)

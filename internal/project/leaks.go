@@ -101,17 +101,14 @@ func (p *Project) withoutPublic(ctx context.Context, leaks []Leak, s *spec.Spec,
 	return slices.DeleteFunc(leaks, func(leak Leak) bool { return !slices.ContainsFunc(leak.Parts(), isNew) }), err
 }
 
-// RedactedDiff returns the patch between two commits without the secrets that it adds.
-func (p *Project) RedactedDiff(ctx context.Context, base, commit string) (string, error) {
+// DiffRedactor returns what takes the secrets that a commit adds out of the lines of its patch.
+func (p *Project) DiffRedactor(ctx context.Context, base, commit string) (*strings.Replacer, error) {
 	leaks, err := p.Leaks(ctx, nil, base, commit)
-	if err != nil {
-		return "", err
-	}
-	patch, err := p.Repo.Diffs.Diff(ctx, base, commit)
+	var pairs []string
 	for _, leak := range leaks {
 		for _, part := range leak.Parts() {
-			patch = strings.ReplaceAll(patch, part, secret.Mark)
+			pairs = append(pairs, part, secret.Mark)
 		}
 	}
-	return patch, err
+	return strings.NewReplacer(pairs...), err
 }

@@ -2,17 +2,14 @@ package web
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"strings"
 
-	"mvdan.cc/sh/v3/shell"
-
-	"lead/internal/board"
-	"lead/internal/event"
 	"lead/internal/problem"
-	"lead/internal/run"
+	"lead/internal/text"
 )
 
 // action does what a form asks, and answers with one sentence for the operator.
@@ -20,7 +17,11 @@ type action func(ctx context.Context, r *http.Request) (string, error)
 
 func (do action) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err := r.ParseForm(); err != nil {
-		http.Error(w, "cannot read the form: "+err.Error(), http.StatusBadRequest)
+		said := "cannot read the form: " + err.Error()
+		if _, tooLong := errors.AsType[*http.MaxBytesError](err); tooLong {
+			said = fmt.Sprintf("That is too long: a form takes up to %d KB. Shorten it, or put it in a file of the project and name that.", largestForm>>10)
+		}
+		http.Error(w, said, http.StatusBadRequest)
 		return
 	}
 	// Closing the tab must not leave a decision half recorded.
@@ -36,80 +37,37 @@ func (do action) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// commandAdvice is the line of an error that tells a user of the command line what to type.
+var commandAdvice = text.Pattern(`\n  (lead |.*\s--[a-z]).*$`)
+
+// withoutCommands is for an action whose refusals are mended on the page itself.
+func withoutCommands(do action) action {
+	return func(ctx context.Context, r *http.Request) (string, error) {
+		said, err := do(ctx, r)
+		if err != nil && problem.KindOf(err) == problem.KindInput {
+			err = problem.Input("%s", commandAdvice().ReplaceAllString(err.Error(), ""))
+		}
+		return said, err
+	}
+}
+
 // typed returns a field without the CRLF line ends that forms use.
 func typed(r *http.Request, name string) string {
 	return strings.ReplaceAll(r.PostForm.Get(name), "\r\n", "\n")
 }
 
-func (s *server) addCard(ctx context.Context, r *http.Request) (string, error) {
-	card, err := s.board.Add(ctx, board.Draft{Text: typed(r, "text"), Class: board.Class(typed(r, "class")), Check: typed(r, "check")})
-	return "Added " + card.ID + " to the backlog.", err
-}
-
-func (s *server) changeCard(ctx context.Context, r *http.Request) (string, error) {
-	verb := r.PathValue("verb")
-	do, err := board.ParseAction(verb, typed(r, "reason"))
-	if err != nil {
-		return "", err
-	}
-	if verb == "pick" {
-		do = board.Picking(board.PickOptions{Approve: r.PostForm.Has("approve")})
-	}
-	card, err := do(s.board, ctx, r.PathValue("card"))
-	return fmt.Sprintf("%s is %s.", card.ID, cardStatus(card)), err
-}
-
-func (s *server) resolve(ctx context.Context, r *http.Request) (string, error) {
-	st, err := s.history.loadedRun(ctx, r.PathValue("spec"))
-	if err != nil {
-		return "", err
-	}
-	written, err := run.SpecOf(s.project, st.Plan)
-	if err != nil {
-		return "", err
-	}
-	answer := run.Answer{Action: event.Action(typed(r, "answer")), Note: typed(r, "note")}
-	if answer.Action == event.Recheck {
-		return "", problem.Input("a recheck needs the run's agent").Fix("lead resolve %s recheck %s", st.Plan.Arg, st.Launch.Flags)
-	}
-	criteria := r.PostForm["criterion"]
-	if len(criteria) == 0 {
-		criteria = []string{""}
-	}
-	for _, answer.Criterion = range criteria {
-		if st.Run, err = run.Resolve(ctx, s.project, written, answer, run.Options{Flags: st.Launch.Flags}); err != nil {
-			return "", err
+// feedback joins a review's note and its comments on lines. It does not quote
+// the lines: feedback counts as the user's own words, and an agent wrote those.
+func feedback(r *http.Request) (string, error) {
+	all := strings.TrimSpace(typed(r, "note"))
+	places, comments := r.PostForm["at"], r.PostForm["comment"]
+	for i, comment := range comments[:min(len(comments), len(places))] {
+		if comment = strings.TrimSpace(text.Decode([]byte(comment))); comment != "" {
+			all += "\n\n" + text.Line(places[i], 1000) + ": " + comment
 		}
 	}
-	return fmt.Sprintf("Recorded. %s is %s.", st.Spec, st.Status), nil
-}
-
-// resume does what lead run --detach does, with the flags that the run last had.
-func (s *server) resume(ctx context.Context, r *http.Request) (string, error) {
-	st, err := s.history.loadedRun(ctx, r.PathValue("spec"))
-	if err != nil {
-		return "", err
+	if all == "" {
+		return "", problem.Input("say what should change, in the box or on a line of the diff")
 	}
-	written, err := run.SpecOf(s.project, st.Plan)
-	if err != nil {
-		return "", err
-	}
-	flags, err := shell.Fields(st.Launch.Flags, nil)
-	if err != nil {
-		return "", problem.Input("cannot read the run's flags: %w", err).Fix("lead run %s", st.Plan.Arg)
-	}
-	state, err := run.Detach(ctx, s.project, written, append([]string{"run", written.Path}, flags...), nil)
-	if err != nil {
-		return "", err
-	}
-	return fmt.Sprintf("%s is %s.", state.Spec, state.Status), nil
-}
-
-func (s *server) stop(ctx context.Context, r *http.Request) (string, error) {
-	id := r.PathValue("spec")
-	stopped, err := run.Stop(ctx, s.project, id)
-	if err == nil && len(stopped) == 0 {
-		err = problem.Input("%s is not running on this machine", id)
-	}
-	return id + " is stopped, and its work is kept.", err
+	return strings.TrimSpace(all), nil
 }

@@ -2,14 +2,17 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"lead/internal/board"
+	"lead/internal/board/stages"
 	"lead/internal/event"
-	"lead/internal/run"
+	"lead/internal/land"
 	"lead/internal/run/state"
 )
 
@@ -22,11 +25,16 @@ const (
 type boardView struct {
 	board.Overview
 	Base, Query string
-	// Waiting and Stuck need the operator, as do Faults. Needs counts all three
-	// in full, and Unlisted those that have no room.
+	// Waiting and Stuck need the operator, as do Faults and Finished. Needs
+	// counts them all in full, and Unlisted those that have no room.
 	Waiting         []runRow
 	Stuck           []cardView
+	Finished        land.Finished
+	FinishedErr     error
 	Needs, Unlisted int
+	// Started is set while a board that the page started is alive, and Farewell says why it ended.
+	Started  bool
+	Farewell string
 
 	Runs             []runRow
 	AllRuns          int
@@ -35,8 +43,10 @@ type boardView struct {
 	Verdicts         []share
 	Used             event.Usage
 
-	Columns       []column
-	Cards, Merged int
+	Columns                []column
+	Cards, Merged, Matches int
+	// Added is the card that this page last added, while it waits to be picked.
+	Added *cardView
 	// More is the number of cards to a column after "Show more".
 	More int
 }
@@ -52,64 +62,30 @@ type column struct {
 	Count, Hidden int
 }
 
-type cardView struct {
-	board.Card
-	Base string
-	// Run is set when the board lists a run of the card's SPEC.
-	Run *runRow
-}
-
-// Can reports whether a button for verb is worth showing. The board may still refuse the action.
-func (c cardView) Can(verb string) bool {
-	switch verb {
-	case "pick":
-		return c.State == board.Queued
-	case "approve":
-		return c.Picked() && !c.Approved && c.Class == board.Design
-	case "retry":
-		return c.State == board.Held
-	case "unpick":
-		return c.Picked()
-	case "undrop":
-		return c.State == board.Dropped
-	default:
-		return c.State == board.Queued || c.State == board.Ready || c.Waits()
-	}
-}
-
-// cardStatus completes the sentence "t7 is …".
-func cardStatus(c board.Card) string {
-	switch c.State {
-	case board.Ready:
-		return "picked"
-	case board.Working:
-		return "with " + c.Lane
-	case board.InReview:
-		return "in review"
-	case board.Unapproved:
-		return "awaiting approval"
-	default:
-		return string(c.State)
-	}
-}
-
 func (s *server) boardPage(r *http.Request) (page, error) {
 	ctx := r.Context()
 	cards, err := s.board.Cards(ctx)
 	if err != nil {
 		return page{}, err
 	}
-	runs, err := s.history.summary(ctx)
+	runs, err := s.history.summary(ctx, oldestFor(r))
 	if err != nil {
 		return page{}, err
 	}
-	v := boardView{Base: s.access.base(), Query: strings.TrimSpace(r.FormValue("q")), AllRuns: runs.runs, Used: runs.used}
+	v := boardView{Base: s.access.base(), Query: strings.TrimSpace(r.FormValue("q")), AllRuns: runs.runs, Used: runs.used, Started: stages.Started(s.project)}
 	if v.Overview, err = s.board.Overview(ctx); err != nil {
 		return page{}, err
 	}
+	if since := s.boardStarted.Load(); since != nil {
+		v.Farewell = stages.Farewell(s.project, *since)
+	}
 	v.addRuns(runs.states)
 	asked, _ := strconv.Atoi(r.FormValue("cards"))
-	v.addCards(cards, max(asked, firstCards))
+	v.addCards(cards, max(asked, firstCards), r.FormValue("added"))
+	if v.Merged > 0 {
+		v.Finished, v.FinishedErr = s.finished.get(ctx, s.project, v.Merged, oldestFor(r))
+	}
+	v.addNeeds(board.AttentionFor(cards, runs.states))
 	return page{template: "board", Title: "Board", Content: v, Needs: v.Needs}, nil
 }
 
@@ -131,12 +107,19 @@ func (v *boardView) addRuns(states []*state.Run) {
 	v.Passed, v.Verdicts = proven(all)
 }
 
-func (v *boardView) addCards(cards board.Cards, limit int) {
-	runs := map[string]*runRow{}
-	for i, row := range v.Runs {
-		runs[row.Spec] = &v.Runs[i]
+func (v *boardView) runOf(spec string) *runRow {
+	if i := slices.IndexFunc(v.Runs, func(row runRow) bool { return row.Spec == spec }); i >= 0 {
+		return &v.Runs[i]
 	}
-	byColumn, onBoard, query := map[board.Column][]*board.Card{}, map[string]bool{}, strings.ToLower(v.Query)
+	return nil
+}
+
+func (v *boardView) viewOf(c board.Card) cardView {
+	return cardView{Card: c, Base: v.Base, Run: v.runOf(c.Spec)}
+}
+
+func (v *boardView) addCards(cards board.Cards, limit int, added string) {
+	byColumn, filter := map[board.Column][]*board.Card{}, board.ParseFilter(v.Query)
 	for i := range cards {
 		c := &cards[i]
 		if c.State != board.Dropped {
@@ -145,43 +128,42 @@ func (v *boardView) addCards(cards board.Cards, limit int) {
 		if c.State == board.Merged {
 			v.Merged++
 		}
-		if c.Picked() {
-			onBoard[c.Spec] = true
+		if c.ID == added && c.State == board.Queued {
+			v.Added = new(v.viewOf(*c))
 		}
-		// A blocked run is listed itself, and answering it frees its card.
-		if row := runs[c.Spec]; c.Waits() && (row == nil || len(row.Blockers()) == 0) {
-			v.Stuck = append(v.Stuck, cardView{*c, v.Base, row})
-		}
-		if query == "" || strings.Contains(strings.ToLower(c.ID+" "+c.Spec+" "+c.Text), query) {
-			byColumn[c.Column] = append(byColumn[c.Column], c)
+		if filter.Matches(c) {
+			byColumn[c.Column], v.Matches = append(byColumn[c.Column], c), v.Matches+1
 		}
 	}
 	for _, name := range board.Columns() {
 		all := byColumn[name]
 		slices.SortStableFunc(all, columnOrder)
+		queuedAt := func(i int) string {
+			if i < 0 || i == len(all) || all[i].State != board.Queued {
+				return ""
+			}
+			return all[i].ID
+		}
 		col := column{Name: name, Count: len(all), Hidden: max(0, len(all)-limit)}
-		for _, c := range all[:len(all)-col.Hidden] {
-			col.Cards = append(col.Cards, cardView{*c, v.Base, runs[c.Spec]})
+		for i, c := range all[:len(all)-col.Hidden] {
+			card := v.viewOf(*c)
+			card.Above, card.Below = queuedAt(i-1), queuedAt(i+1)
+			col.Cards = append(col.Cards, card)
 		}
 		v.Columns = append(v.Columns, col)
 	}
 	v.More = 4 * limit
-	v.gatherNeeds(onBoard)
 }
 
-// gatherNeeds leaves out a run that merely stands still if a card carries it: the board resumes that.
-func (v *boardView) gatherNeeds(onBoard map[string]bool) {
-	for _, row := range v.Runs {
-		if len(row.Blockers()) > 0 && row.Status != event.StatusHalted || resumable(row.Run) && !onBoard[row.Spec] {
-			v.Waiting = append(v.Waiting, row)
-		}
+func (v *boardView) addNeeds(a board.Attention) {
+	for _, st := range a.Runs {
+		v.Waiting = append(v.Waiting, *v.runOf(st.Spec))
 	}
-	v.Needs, v.Unlisted = len(v.Faults)+len(v.Waiting)+len(v.Stuck), max(0, len(v.Stuck)-firstNeeds)
-	v.Stuck = v.Stuck[:len(v.Stuck)-v.Unlisted]
-}
-
-func resumable(s *state.Run) bool {
-	return s.Status == event.StatusPaused || s.Status == event.StatusInterrupted
+	v.Unlisted = max(0, len(a.Cards)-firstNeeds)
+	for _, c := range a.Cards[:len(a.Cards)-v.Unlisted] {
+		v.Stuck = append(v.Stuck, v.viewOf(c))
+	}
+	v.Needs = len(v.Faults) + len(a.Runs) + len(a.Cards) + min(len(v.Finished.Runs), 1)
 }
 
 // columnOrder puts the latest of the done cards first, and otherwise picked cards
@@ -194,19 +176,16 @@ func columnOrder(a, b *board.Card) int {
 	return cmp.Compare(rank(a), rank(b))
 }
 
-func (s *server) cardPage(r *http.Request) (page, error) {
-	shown, err := s.board.Story(r.Context(), r.PathValue("card"))
+func (s *server) startBoard(ctx context.Context, _ *http.Request) (string, error) {
+	overview, err := s.board.Overview(ctx)
 	if err != nil {
-		return page{}, err
+		return "", err
 	}
-	card := cardView{Card: shown.Card, Base: s.access.base()}
-	if events, err := s.history.events(r.Context(), card.Spec); err == nil {
-		state := run.LoggedFrom(s.project, card.Spec, events)
-		card.Run = &runRow{state, progressOf(state, state.Criteria())}
-	}
-	slices.Reverse(shown.History)
-	return page{template: "card-page", Title: card.ID, Content: struct {
-		Card    cardView
-		History []event.Event
-	}{card, shown.History}}, nil
+	s.boardStarted.Store(new(time.Now()))
+	return "The board is started.", stages.Start(ctx, s.project, overview.Layout, s.flags)
+}
+
+func (s *server) stopBoard(ctx context.Context, _ *http.Request) (string, error) {
+	s.boardStarted.Store(nil)
+	return "The board is stopped, and its work is kept.", stages.Stop(ctx, s.project)
 }

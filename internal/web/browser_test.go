@@ -2,11 +2,13 @@ package web_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
 	"lead/internal/testkit"
@@ -18,16 +20,80 @@ type browser struct {
 	ctx context.Context
 }
 
-func newBrowser(t testing.TB) browser {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testkit.Need(t, "chromium")), chromedp.DisableGPU,
+// sharedBrowser is one Chromium for all tests, started by the first that needs it.
+type sharedBrowser struct {
+	ctx  context.Context
+	ends []func()
+}
+
+var chromium sharedBrowser
+
+func (c *sharedBrowser) start(t testing.TB) {
+	program, home := testkit.Need(t, "chromium"), must(os.MkdirTemp("", "browser"))
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.Env("HOME="+home), chromedp.WSURLReadTimeout(time.Minute),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, giveUp := context.WithTimeout(context.Background(), 3*time.Minute)
-	t.Cleanup(giveUp)
-	ctx, end := chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(end)
+	ctx, end := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
+	c.ctx, c.ends = ctx, []func(){closeTab, end, func() { _ = os.RemoveAll(home) }}
+	browser{t, ctx}.do(chromedp.Navigate("about:blank"))
+}
+
+func (c *sharedBrowser) close() {
+	for _, end := range c.ends {
+		end()
+	}
+}
+
+// newBrowser opens a tab of the shared browser.
+func newBrowser(t testing.TB) browser {
+	if chromium.ctx == nil {
+		chromium.start(t)
+	}
+	ctx, closeTab := chromedp.NewContext(chromium.ctx)
 	t.Cleanup(closeTab)
-	return browser{t, ctx}
+	b := browser{t, ctx}
+	b.do(chromedp.EmulateViewport(1280, 800))
+	return b
+}
+
+// browse opens a page of the site, and waits until it is live.
+func (s *site) browse(path string) browser {
+	b := newBrowser(s)
+	b.do(chromedp.Navigate(s.access.Link()))
+	if path != "/" {
+		b.do(chromedp.Navigate(s.home + path))
+	}
+	b.sees("#connection", "Live")
+	return b
+}
+
+// press works a control from the keyboard, and typeIn a field.
+func (b browser) press(selector string) { b.Helper(); b.typeIn(selector, "\r") }
+
+func (b browser) typeIn(selector, keys string) {
+	b.Helper()
+	b.await("document.readyState === 'complete' && document.querySelector(`" + selector + "`)?.matches(':not(:disabled)')")
+	b.do(chromedp.Focus(chromedp.CSS(selector)), chromedp.KeyEvent(keys))
+}
+
+// middleOf returns where a mouse would press an element.
+func (b browser) middleOf(selector string) (x, y float64) {
+	b.await("document.querySelector(`" + selector + "`)")
+	at := must(chromedp.Run(b.ctx, chromedp.Evaluate[[]float64]("(() => { const e = document.querySelector(`"+selector+"`); e.scrollIntoView({block: 'center'});"+
+		"const r = e.getBoundingClientRect(); return [r.x + r.width/2, r.y + r.height/2] })()")))
+	return at[0], at[1]
+}
+
+// fitsAPhone also saves pictures of the page at both widths, if LEAD_SCREENSHOTS names a folder.
+func (b browser) fitsAPhone(name string) {
+	b.Helper()
+	for _, width := range []int64{380, 1280} {
+		b.do(chromedp.EmulateViewport(width, 800))
+		b.await(fmt.Sprint("document.documentElement.scrollWidth <= ", width, " && document.images.length === 0"))
+		if dir := os.Getenv("LEAD_SCREENSHOTS"); dir != "" {
+			must(0, os.WriteFile(fmt.Sprintf("%s/%s-%d.png", dir, name, width), must(chromedp.Run(b.ctx, chromedp.FullScreenshot(100))), 0o666))
+		}
+	}
 }
 
 func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
@@ -56,9 +122,7 @@ func (b browser) sees(selector, words string) {
 
 func TestAnOperatorWorksFromTheKeyboardAcrossUpdatesAndARestart(t *testing.T) {
 	s := newSite(t)
-	b := newBrowser(t)
-	b.do(chromedp.Navigate(s.access.Link()))
-	b.sees("#connection", "Live")
+	b := s.browse("/")
 	b.await(`!location.href.includes("token") && document.cookie === ""`)
 
 	// Unlike a keyboard, chromedp also types a shortcut whose default is prevented.
@@ -67,9 +131,12 @@ func TestAnOperatorWorksFromTheKeyboardAcrossUpdatesAndARestart(t *testing.T) {
 	b.sees("#needs", "AC-002")
 	s.stop()
 	b.sees("#connection", "Offline")
+	b.do(chromedp.KeyEvent("\r"))
+	b.sees("#toast", "The server is away")
 	s.lead(0, "card", "add", "Meanwhile "+markup)
 	s.serve(web.Options{})
 	b.sees("#card-t1", markup)
+	b.await(`document.querySelector("#toast").innerText === ""`)
 	b.do(chromedp.KeyEvent("thought\r"))
 	b.sees("#card-t2", "Half a thought")
 	b.do(chromedp.Focus(chromedp.CSS("#card-t2 button")), chromedp.KeyEvent("\r"))
@@ -92,4 +159,7 @@ func TestAnOperatorWorksFromTheKeyboardAcrossUpdatesAndARestart(t *testing.T) {
 	b.await(`!document.body.innerText.includes("What the lead ran")`)
 	b.do(chromedp.Focus(chromedp.CSS("#criterion-AC-001 a")), chromedp.KeyEvent("\r"))
 	b.sees("body", "command: cat a.txt")
+	must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: "print"}))
+	b.sees("body", "command: cat b.txt")
+	b.sees("#criteria", "Good enough")
 }

@@ -14,8 +14,10 @@ import (
 	"strconv"
 	"strings"
 
+	"lead/internal/board"
 	"lead/internal/check"
 	"lead/internal/event"
+	"lead/internal/land"
 	"lead/internal/problem"
 	"lead/internal/record"
 	"lead/internal/run"
@@ -41,10 +43,13 @@ type document struct {
 	Title, Summary string
 	Verdict        check.Verdict
 	Sections       []section
+	Diff           *diffView
+	// Revise is set on a diff that takes comments.
+	Revise *reviseView
 	// Anchor is its id in a report, and Back the address of its run.
 	Anchor, Back, Spec string
-	// growing marks the transcript of an agent at work.
-	growing bool
+	// Growing marks the transcript of an agent at work.
+	Growing bool
 }
 
 // section is one file, or one part of it.
@@ -62,25 +67,30 @@ func (s *server) documentPage(r *http.Request) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	kind, a := documentKind(r.PathValue("kind")), newDocuments(st)
+	kind, a := documentKind(r.PathValue("kind")), newDocuments(st, diffAskedBy(r))
 	if kind == evidenceDocument || kind == attemptDocument {
 		a.audit(r.Context())
 	}
 	d, err := a.open(r.Context(), kind, r.PathValue("name"))
 	d.Back, d.Spec = s.runPath(st.Spec), st.Spec
-	return page{template: "document", Title: d.Title, Content: d, Follows: st.Spec, Still: !d.growing}, err
+	if err == nil && d.Diff != nil && st.Revisable() {
+		var card *board.Card
+		card, err = s.cardOf(r.Context(), st.Spec)
+		d.Revise = s.newReviseView(st.Spec, card)
+	}
+	return page{template: "document", Title: d.Title, Content: d, Follows: st.Spec, Still: kind == transcriptDocument && !d.Growing}, err
 }
 
 // documents opens the documents of one run.
 type documents struct {
 	loadedRun
 	results map[string]event.Result
-	ranges  map[string]commitRange
+	diffs   diffRequest
 	damage  []record.Damage
 }
 
-func newDocuments(st loadedRun) *documents {
-	a := &documents{loadedRun: st, results: map[string]event.Result{}, ranges: st.work()}
+func newDocuments(st loadedRun, diffs diffRequest) *documents {
+	a := &documents{loadedRun: st, results: map[string]event.Result{}, diffs: diffs}
 	for _, b := range st.Blockers() {
 		for _, r := range b.Results {
 			a.results[r.Criterion] = r // A gate is in no matrix.
@@ -119,6 +129,10 @@ func (a *documents) open(ctx context.Context, kind documentKind, name string) (d
 		if r := a.results[name]; r.Evidence != "" {
 			return document{Title: "Evidence for " + name, Verdict: r.Verdict, Summary: r.Reason, Sections: a.evidence(r.Evidence)}, nil
 		}
+		// An open page must not keep a verdict that has lapsed.
+		if slices.ContainsFunc(a.Plan.Criteria, func(c event.PinnedCriterion) bool { return c.ID == name }) {
+			return document{Title: "Evidence for " + name, Verdict: check.Pending, Summary: "It has not been checked as it now reads."}, nil
+		}
 	case attemptDocument:
 		if i := slices.IndexFunc(a.events, func(e event.Event) bool { return strconv.FormatInt(e.Seq, 10) == name }); i >= 0 {
 			if rejected, ok := a.events[i].Body.(event.Rejected); ok {
@@ -126,16 +140,26 @@ func (a *documents) open(ctx context.Context, kind documentKind, name string) (d
 			}
 		}
 	case diffDocument:
-		if r, ok := a.ranges[name]; ok {
-			patch, err := a.project.RedactedDiff(ctx, r.base, r.commit)
-			return document{Title: "Diff of " + cmp.Or(name, "the branch"), Summary: fmt.Sprintf("From %.7s to %.7s", r.base, r.commit), Sections: splitPatch(patch)}, err
-		}
+		return a.diff(ctx, name)
 	case transcriptDocument:
 		if i := slices.IndexFunc(a.Calls, func(c *state.Call) bool { return c.Call == name }); i >= 0 {
 			return a.transcript(a.Calls[i]), nil
 		}
 	}
 	return document{}, problem.Input("%s has no %s for %q", a.Spec, kind, name)
+}
+
+func (a *documents) diff(ctx context.Context, milestone string) (d document, err error) {
+	work, err := land.WorkOf(ctx, a.project.Repo, a.Run, milestone)
+	if err != nil {
+		return d, err
+	}
+	d = document{Title: "Diff of " + cmp.Or(milestone, "the branch"), Summary: fmt.Sprintf("From %.7s to %.7s", work.Base, work.Commit)}
+	if work.Parts != nil {
+		d.Summary += ", without the other work between. A file that others changed too is shown once for each fold."
+	}
+	d.Diff, err = newDiffView(ctx, a.project, work, a.diffs)
+	return d, err
 }
 
 func (a *documents) attempt(milestone string, rejected event.Rejected) document {
@@ -163,7 +187,7 @@ func (a *documents) evidence(log string) (sections []section) {
 		case err != nil:
 			s.Warning = fmt.Sprintf("%v. To restore it from git: lead audit %s", err, a.Plan.Arg)
 		case part.suffix == ".diff":
-			s.Passages, _, _ = colourPatch(content)
+			s.Passages = colourPatch(content)
 		}
 		sections = append(sections, s)
 	}
@@ -174,7 +198,7 @@ func (a *documents) transcript(call *state.Call) document {
 	d := document{
 		Title:   strings.TrimSpace(fmt.Sprintf("%s %s's transcript", call.Milestone, call.Role)),
 		Summary: fmt.Sprintf("%s %s · %s · %s", strings.TrimSpace(call.Agent+" "+call.Model), cmp.Or(call.Outcome, "is at work"), clock(call.Began), call.Usage),
-		growing: call.Ended.IsZero(),
+		Growing: call.Ended.IsZero(),
 	}
 	content, err := readBelow(a.project.Repo.StateDir, call.Transcript)
 	if err != nil {

@@ -28,7 +28,8 @@ func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-test.") {
 		os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 	}
-	os.Exit(m.Run())
+	defer chromium.close()
+	m.Run()
 }
 
 const (
@@ -62,10 +63,13 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func newSite(t testing.TB) *site {
+func newSite(t testing.TB) *site { return newSiteOn(t, "") }
+
+// newSiteOn keeps the board in the Postgres database at store, if that is not empty.
+func newSiteOn(t testing.TB, store string) *site {
 	root := must(filepath.EvalSymlinks(t.TempDir()))
 	t.Setenv("HOME", t.TempDir())
-	for _, variable := range append(testkit.GitEnv(), "XDG_CACHE_HOME="+t.TempDir(), "LEAD_STORE=") {
+	for _, variable := range append(testkit.GitEnv(), "XDG_CACHE_HOME="+t.TempDir(), "LEAD_STORE="+store) {
 		name, value, _ := strings.Cut(variable, "=")
 		t.Setenv(name, value)
 	}
@@ -76,7 +80,9 @@ func newSite(t testing.TB) *site {
 	s.write(specDir+"plan.md", "### M1 — Write a\nCriteria: AC-001\n\n### M2 — Write b\nCriteria: AC-002\n")
 	s.write(specDir+"acceptance.md", criterion("AC-001", "a")+criterion("AC-002", "b"))
 	must(exec.Command("bash", "-c", "git init -qb main && git add -A && git commit -qm Start").Output())
-	s.project = must(project.Open(t.Context(), root, config.Default()))
+	cfg := config.Default()
+	cfg.Store = store
+	s.project = must(project.Open(t.Context(), root, cfg))
 	t.Cleanup(func() { _ = s.project.Close() })
 	s.serve(web.Options{})
 	return s
@@ -113,6 +119,13 @@ func (s *site) serve(o web.Options) {
 	s.Cleanup(s.stop)
 	_, html := s.send(must(http.NewRequest(http.MethodGet, s.access.Link(), nil)))
 	s.home = s.access.Origin() + s.find(html, `data-base="([^"]+)"`)
+}
+
+// serveWith starts the server again, with an agent for what the page starts.
+func (s *site) serveWith(agent string) {
+	s.stop()
+	s.serve(web.Options{Flags: []string{"--attempts", "1", "--no-recon", "--agent-command", agent}})
+	s.Cleanup(func() { s.post(200, "/board/stop", "") })
 }
 
 func (s *site) lead(exit int, args ...string) string {

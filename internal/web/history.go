@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"net/http"
 	"slices"
 	"sync"
+	"time"
 
 	"lead/internal/event"
 	"lead/internal/problem"
@@ -40,6 +42,9 @@ type specLog struct {
 	used event.Usage
 	// events is empty until somebody asks for them.
 	events []event.Event
+	// listed is the run as the board last showed it, and listedAt when that was read.
+	listed   *state.Run
+	listedAt time.Time
 }
 
 func newHistory(p *project.Project) *history {
@@ -89,6 +94,15 @@ func (h *history) catchUp(ctx context.Context, t *specLog) ([]event.Event, error
 	return t.events, err
 }
 
+// oldestFor returns how old a look at git may be that the board shows. An open
+// page asks every few seconds, and git logs no event when it changes.
+func oldestFor(r *http.Request) time.Time {
+	if r.Header.Get(shownHeader) == "" {
+		return time.Now()
+	}
+	return time.Now().Add(-3 * heartbeat)
+}
+
 // summary is the runs that the board lists, and what all runs add up to.
 type summary struct {
 	states []*state.Run
@@ -96,7 +110,7 @@ type summary struct {
 	used   event.Usage
 }
 
-func (h *history) summary(ctx context.Context) (sum summary, err error) {
+func (h *history) summary(ctx context.Context, oldest time.Time) (sum summary, err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if err := h.index(ctx); err != nil {
@@ -108,16 +122,19 @@ func (h *history) summary(ctx context.Context) (sum summary, err error) {
 			continue
 		}
 		if sum.runs++; sum.runs > newestRuns && t.done || len(sum.states) == mostRuns {
-			t.events = nil
+			t.events, t.listed = nil, nil
 			continue
 		}
 		events, err := h.catchUp(ctx, t)
 		if err != nil {
 			return sum, err
 		}
-		state := run.LoggedFrom(h.project, t.spec, events)
-		sum.states = append(sum.states, state)
-		for _, call := range state.AtWork() {
+		if t.listed == nil || t.listed.Seq != events[len(events)-1].Seq || t.listed.Status == event.StatusRunning || t.listedAt.Before(oldest) {
+			// A page that is closed meanwhile must not leave a half-read run for the next.
+			t.listed, t.listedAt = run.Listed(context.WithoutCancel(ctx), h.project, t.spec, events), time.Now()
+		}
+		sum.states = append(sum.states, t.listed)
+		for _, call := range t.listed.AtWork() {
 			sum.used = sum.used.Plus(call.Usage)
 		}
 	}
@@ -156,17 +173,7 @@ func (h *history) loadedRun(ctx context.Context, id string) (loadedRun, error) {
 	if err != nil {
 		return loadedRun{}, err
 	}
-	st := loadedRun{Run: run.LoggedFrom(h.project, id, events), project: h.project, events: events}
-	if st.Status == event.StatusRunning {
-		return st, nil // A running process goes by the SPEC as it pinned it.
-	}
-	var state *state.Run
-	s, err := run.SpecOf(h.project, st.Plan)
-	if err == nil {
-		state, err = run.LoadFrom(ctx, h.project, s, events)
-	}
-	if st.loadErr = err; err == nil {
-		st.Run = state
-	}
+	st := loadedRun{project: h.project, events: events}
+	st.Run, st.loadErr = run.Current(ctx, h.project, id, events)
 	return st, nil
 }

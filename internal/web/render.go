@@ -23,8 +23,15 @@ var (
 	//go:embed assets/page.css
 	style string
 	//go:embed assets/page.js
-	script string
+	pageScript string
+	//go:embed assets/forms.js
+	formsScript string
+	//go:embed assets/comments.js
+	commentsScript string
 )
+
+// script is the page's one module.
+func script() string { return pageScript + formsScript + commentsScript }
 
 // page is what the layout needs, around Content for the template that it names.
 type page struct {
@@ -48,7 +55,7 @@ func (p page) render(root string) ([]byte, error) {
 		Project, Policy string
 		Style           template.CSS
 		Script          template.JS
-	}{p, filepath.Base(root), filePolicy(), template.CSS(style), template.JS(script)}
+	}{p, filepath.Base(root), filePolicy(), template.CSS(style), template.JS(script())}
 	if err := templates().ExecuteTemplate(&html, "top", frame); err != nil {
 		return nil, err
 	}
@@ -71,6 +78,9 @@ var templates = sync.OnceValue(func() *template.Template {
 		"short":      func(commit string) string { return fmt.Sprintf("%.7s", commit) },
 		"spent":      spent,
 		"cardStatus": cardStatus,
+		"cardTone":   cardTone,
+		"join":       strings.Join,
+		"heldOut":    heldOut,
 		"tokens":     tokens,
 		"tone":       toneOf,
 	}).ParseFS(templateFiles, "assets/*.html"))
@@ -83,7 +93,7 @@ func filePolicy() string {
 
 // livePolicy adds the page's own script, which may talk to this server alone.
 var livePolicy = sync.OnceValue(func() string {
-	return filePolicy() + "; script-src " + sourceHash(script) + "; connect-src 'self'; form-action 'self'; frame-ancestors 'none'"
+	return filePolicy() + "; script-src " + sourceHash(script()) + "; connect-src 'self'; form-action 'self'; frame-ancestors 'none'"
 })
 
 func sourceHash(source string) string {

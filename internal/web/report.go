@@ -38,18 +38,25 @@ func Report(ctx context.Context, p *project.Project, s *spec.Spec) ([]byte, erro
 	var wanted []reference
 	known := map[reference]bool{}
 	st := loadedRun{Run: state, project: p, events: events}
-	a := newDocuments(st)
+	a := newDocuments(st, diffRequest{})
 	a.audit(ctx)
 	st.Damage = a.damage
 	v := newRunView(st, func(kind documentKind, name string) string {
 		if kind == transcriptDocument {
 			return ""
 		}
+		if kind == diffDocument && name == "" && st.Revisable() {
+			return "#change"
+		}
 		if ref := (reference{kind, name}); !known[ref] {
 			wanted, known[ref] = append(wanted, ref), true
 		}
 		return "#" + url.PathEscape(anchor(kind, name))
 	})
+	if st.Revisable() {
+		whole, err := a.diff(ctx, "")
+		v.Change, v.ChangeErr = whole.Diff, err
+	}
 	// What verdicts rest on has the first claim to the room.
 	order := []documentKind{evidenceDocument, attemptDocument, diffDocument}
 	slices.SortStableFunc(wanted, func(a, b reference) int { return slices.Index(order, a.kind) - slices.Index(order, b.kind) })
@@ -64,7 +71,7 @@ func Report(ctx context.Context, p *project.Project, s *spec.Spec) ([]byte, erro
 		if size := d.size(); size <= room {
 			room -= size
 		} else {
-			d.Sections = []section{{Name: "Left out", Warning: "This report has no room for it. See it with lead web."}}
+			d.Diff, d.Sections = nil, []section{{Name: "Left out", Warning: "This report has no room for it. See it with lead web."}}
 		}
 		d.Anchor, d.Back, d.Spec = anchor(ref.kind, ref.name), "#criteria", s.ID
 		v.Documents = append(v.Documents, d)
@@ -75,6 +82,12 @@ func Report(ctx context.Context, p *project.Project, s *spec.Spec) ([]byte, erro
 func anchor(kind documentKind, name string) string { return string(kind) + "-" + name }
 
 func (d document) size() (bytes int) {
+	if d.Diff != nil {
+		const markup = 100
+		for _, file := range d.Diff.Files {
+			bytes += len(file.String()) + markup*len(file.Lines)
+		}
+	}
 	for _, s := range d.Sections {
 		for _, p := range s.Passages {
 			bytes += len(p.Text)

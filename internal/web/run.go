@@ -4,10 +4,13 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"lead/internal/board"
 	"lead/internal/event"
+	"lead/internal/problem"
+	"lead/internal/record"
 	"lead/internal/run/state"
 	"lead/internal/text"
 )
@@ -17,28 +20,35 @@ type linker func(kind documentKind, name string) string
 
 type runView struct {
 	*state.Run
-	// Path is the run's address on the server, and empty in a report.
-	Path    string
-	LoadErr error
-	// CardID is the card that the board resumes this run for.
-	CardID string
+	// These are the addresses of the board, the run and its plan, and empty in a report.
+	Base, Path, PlanPath string
+	LoadErr              error
+	// Card is the card that carries this run or has finished it, if any.
+	Card *board.Card
 
 	Readiness state.Readiness
 	// CannotLand marks a run that is done, and yet not ready.
 	CannotLand bool
+	// These are set once the work can be reviewed.
+	Change    *diffView
+	ChangeErr error
+	Revise    *reviseView
+	Landing   *landingView
 
-	Progress  progress
-	Now       time.Time
-	Elapsed   time.Duration
-	Diff      string
-	Blocked   []blockerView
-	Resumable bool
-	Working   []agentView
-	Rows      []criterionRow
-	Graph     graph
-	Timeline  timeline
-	Charts    []chart
-	Recent    []event.Event
+	Progress    progress
+	Now         time.Time
+	Elapsed     time.Duration
+	Diff        string
+	Blocked     []blockerView
+	Working     []agentView
+	Rows        []criterionRow
+	GateRows    []criterionRow
+	Costs       []state.MilestoneReport
+	EvidenceDir string
+	Graph       graph
+	Timeline    timeline
+	Charts      []chart
+	Recent      []event.Event
 
 	// These are set only in a report.
 	Written   time.Time
@@ -57,6 +67,8 @@ type blockerView struct {
 type finding struct {
 	event.Result
 	Title, Link string
+	// Words are the text of a criterion that waits for a sign-off.
+	Words string
 }
 
 type agentView struct {
@@ -73,33 +85,48 @@ type criterionRow struct {
 }
 
 func (s *server) runPage(r *http.Request) (page, error) {
-	st, err := s.history.loadedRun(r.Context(), r.PathValue("spec"))
-	if err != nil {
+	ctx := r.Context()
+	st, err := s.history.loadedRun(ctx, r.PathValue("spec"))
+	if err != nil && problem.KindOf(err) == problem.KindInput {
+		return s.planPage(r)
+	} else if err != nil {
 		return page{}, err
 	}
 	path := s.runPath(st.Spec)
 	v := newRunView(st, func(kind documentKind, name string) string {
 		return path + "/" + string(kind) + "/" + url.PathEscape(name)
 	})
-	v.Path = path
-	if v.Resumable {
-		cards, err := s.board.Cards(r.Context())
-		if err != nil {
-			return page{}, err
-		}
-		if i := slices.IndexFunc(cards, func(c board.Card) bool { return c.Spec == st.Spec && c.Picked() }); i >= 0 {
-			v.CardID = cards[i].ID
-		}
+	v.Path, v.PlanPath, v.Base = path, s.planPath(st.Spec), s.access.base()
+	if v.Card, err = s.cardOf(ctx, st.Spec); err != nil {
+		return page{}, err
 	}
-	return page{template: "run", Title: st.Spec + " · " + string(st.Status), Content: v, Needs: len(v.Blocked), Follows: st.Spec}, nil
+	if st.Revisable() {
+		whole, err := newDocuments(st, diffAskedBy(r)).diff(ctx, "")
+		v.Change, v.ChangeErr, v.Revise = whole.Diff, err, s.newReviseView(st.Spec, v.Card)
+	}
+	if merge := v.Readiness.Merge; v.Card == nil && (merge == state.Ready || merge == state.Published) {
+		v.Landing, err = s.newLandingView(ctx, path+"/land", st.Tip)
+	}
+	return page{template: "run", Title: st.Spec + " · " + string(st.Status), Content: v, Needs: len(v.Blocked), Follows: st.Spec}, err
 }
+
+func (s *server) newReviseView(id string, card *board.Card) *reviseView {
+	return &reviseView{Action: s.runPath(id) + "/revise", AsCard: card != nil && card.State == board.Merged}
+}
+
+// Carried reports whether the board resumes this run.
+func (v runView) Carried() bool { return v.Card != nil && v.Card.Picked() }
 
 func (s *server) runPath(id string) string { return s.access.base() + "/runs/" + url.PathEscape(id) }
 
 func newRunView(st loadedRun, link linker) runView {
-	now, criteria, work := time.Now(), st.Criteria(), st.work()
+	now, criteria := time.Now(), st.Criteria()
+	worked := map[string]bool{"": st.Tip != st.Start.Base}
+	for _, m := range st.Milestones {
+		worked[m.ID] = len(m.Spans()) > 0
+	}
 	diff := func(milestone string) string {
-		if r := work[milestone]; r.base == r.commit {
+		if !worked[milestone] {
 			return ""
 		}
 		return link(diffDocument, milestone)
@@ -120,27 +147,31 @@ func newRunView(st loadedRun, link linker) runView {
 			v.Working = append(v.Working, agentView{call, now.Sub(call.Began), int(min(100, 100*call.Context/max(1, call.Window))), transcript})
 		}
 	}
-	titles := map[string]string{}
-	for _, c := range append(criteria, st.Gates()...) {
+	for i, c := range append(criteria, st.Gates()...) {
 		row := criterionRow{Criterion: c, DecidedBy: decidedBy(c), Diff: diff(c.Milestone), Transcript: authors[c.Milestone]}
-		if titles[c.ID] = c.Title; c.Evidence != "" {
+		if c.Evidence != "" {
 			row.Proof = link(evidenceDocument, c.ID)
 		}
-		v.Rows = append(v.Rows, row)
+		if v.Rows = append(v.Rows, row); i >= len(criteria) {
+			v.GateRows = append(v.GateRows, row)
+		}
+	}
+	if v.EvidenceDir = record.SessionDir(st.Start.Session); st.Usage().Tokens() > 0 {
+		v.Costs = st.Report().Milestones
 	}
 	for _, b := range st.Blockers() {
-		view := newBlockerView(b, titles, link)
+		view := newBlockerView(b, st.Run, link)
 		view.Diff = diff(b.Milestone)
 		v.Blocked = append(v.Blocked, view)
 	}
-	v.Resumable = resumable(st.Run)
 	return v
 }
 
-func newBlockerView(b event.Blocked, titles map[string]string, link linker) blockerView {
+func newBlockerView(b event.Blocked, st *state.Run, link linker) blockerView {
 	v := blockerView{Blocked: b}
 	for _, r := range b.Results {
-		f := finding{Result: r, Title: titles[r.Criterion]}
+		c := st.WordsOf(r.Criterion)
+		f := finding{Result: r, Title: c.Title, Words: c.Text}
 		if r.Evidence != "" {
 			f.Link = link(evidenceDocument, r.Criterion)
 		}
@@ -208,21 +239,13 @@ func (st loadedRun) current() []event.Event {
 	return st.events[first:]
 }
 
-type commitRange struct{ base, commit string }
-
-// work returns what each milestone last did, and under "" what is on the branch.
-func (st loadedRun) work() map[string]commitRange {
-	work := map[string]commitRange{}
-	for _, e := range st.current() {
-		if submitted, ok := e.Body.(event.Submitted); ok {
-			work[e.Milestone] = commitRange{submitted.Base, submitted.Commit}
+// heldOut says how the examiner's tests of a criterion went.
+func heldOut(tests []event.HeldOutResult) string {
+	var parts []string
+	for _, outcome := range []event.HeldOutOutcome{event.TestPassed, event.TestFailed, event.TestSetAside} {
+		if others := slices.DeleteFunc(slices.Clone(tests), func(t event.HeldOutResult) bool { return t.Outcome != outcome }); len(others) > 0 {
+			parts = append(parts, text.Count(len(others), "independent test")+" "+string(outcome))
 		}
 	}
-	for _, m := range st.Milestones {
-		if m.Phase() == state.Folded && m.Fold.Base != m.Fold.Commit {
-			work[m.ID] = commitRange{m.Fold.Base, m.Fold.Commit}
-		}
-	}
-	work[""] = commitRange{st.Start.Base, st.Tip}
-	return work
+	return strings.Join(parts, ", ")
 }

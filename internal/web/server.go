@@ -8,6 +8,9 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"os"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -23,6 +26,8 @@ type Options struct {
 	Port int
 	// NewToken ends every link that was given out.
 	NewToken bool
+	// Flags are the settings of the commands that the page starts.
+	Flags []string
 	// Ready is called once the page can be opened. elsewhere is set if another process serves it.
 	Ready func(access Access, elsewhere bool) error
 }
@@ -30,6 +35,10 @@ type Options struct {
 // Serve serves the project's page on loopback until ctx ends. If another
 // process does so already, it tells Ready and returns.
 func Serve(ctx context.Context, p *project.Project, o Options) error {
+	// With the board in Postgres, nothing may have made the folder yet.
+	if err := os.MkdirAll(p.Repo.StateDir, 0o700); err != nil {
+		return err
+	}
 	lock := flock.New(accessPath(p.Repo.StateDir) + ".lock")
 	mine, err := lock.TryLock()
 	if err != nil {
@@ -51,7 +60,7 @@ func Serve(ctx context.Context, p *project.Project, o Options) error {
 	if err := o.Ready(access, false); err != nil {
 		return err
 	}
-	return newServer(p, access).serve(ctx, listener)
+	return newServer(p, access, o.Flags).serve(ctx, listener)
 }
 
 type server struct {
@@ -59,10 +68,17 @@ type server struct {
 	board   *board.Board
 	history *history
 	access  Access
+	flags   []string
+
+	finished finishedCache
+	// refusals holds the *land.Result of each commit whose last landing was refused.
+	refusals sync.Map
+	// boardStarted is when the page started the board, and nil once it has stopped it.
+	boardStarted atomic.Pointer[time.Time]
 }
 
-func newServer(p *project.Project, access Access) *server {
-	return &server{project: p, board: board.New(p.Store, p.Repo.StateDir), history: newHistory(p), access: access}
+func newServer(p *project.Project, access Access, flags []string) *server {
+	return &server{project: p, board: board.New(p.Store, p.Repo.StateDir), history: newHistory(p), access: access, flags: flags}
 }
 
 func (s *server) serve(ctx context.Context, listener net.Listener) error {
@@ -74,7 +90,7 @@ func (s *server) serve(ctx context.Context, listener net.Listener) error {
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(listener) }()
 	// This reads the log before the first visit, which reports any error itself.
-	_, _ = s.history.summary(ctx)
+	_, _ = s.history.summary(ctx, time.Now())
 	select {
 	case err := <-failed:
 		return err
@@ -95,13 +111,27 @@ func (s *server) handler() http.Handler {
 	pages.Handle("GET /cards/{card}", s.page(s.cardPage))
 	pages.Handle("GET /runs/{spec}", s.page(s.runPage))
 	pages.Handle("GET /runs/{spec}/{kind}/{name...}", s.page(s.documentPage))
+	pages.Handle("GET /plans/{spec}", s.page(s.planPage))
+	pages.Handle("GET /finished", s.page(s.finishedPage))
 	pages.Handle("GET /", s.page(func(*http.Request) (page, error) { return page{}, problem.Input("there is no such page") }))
 	pages.HandleFunc("GET /events", s.events)
-	pages.Handle("POST /cards", action(s.addCard))
-	pages.Handle("POST /cards/{card}/{verb}", action(s.changeCard))
-	pages.Handle("POST /runs/{spec}/resolve", action(s.resolve))
+	pages.Handle("POST /board/start", action(s.startBoard))
+	pages.Handle("POST /board/stop", action(s.stopBoard))
+	pages.Handle("POST /cards", withoutCommands(s.addCard))
+	pages.Handle("POST /cards/{card}/edit", withoutCommands(s.editCard))
+	pages.Handle("POST /cards/{card}/move", withoutCommands(s.moveCard))
+	pages.Handle("POST /cards/{card}/retry", withoutCommands(s.retryCard))
+	pages.Handle("POST /cards/{card}/approve", withoutCommands(s.approveCard))
+	pages.Handle("POST /cards/{card}/{verb}", withoutCommands(s.changeCard))
+	pages.Handle("POST /plans/{spec}/amend", action(s.amend))
+	pages.Handle("POST /plans/{spec}/run", action(s.runPlan))
+	pages.Handle("POST /runs/{spec}/resolve", withoutCommands(s.resolve))
+	pages.Handle("POST /runs/{spec}/revise", withoutCommands(s.revise))
 	pages.Handle("POST /runs/{spec}/resume", action(s.resume))
 	pages.Handle("POST /runs/{spec}/stop", action(s.stop))
+	pages.Handle("POST /runs/{spec}/land", action(s.landRun))
+	pages.Handle("POST /finished/land", action(s.landFinished))
+	pages.Handle("POST /finished/revise", withoutCommands(s.followUp))
 	return guard{s.access, pages}
 }
 

@@ -39,6 +39,8 @@ type timelineRow struct {
 	Height    int
 	Used      event.Usage
 	Diff      string
+	// Rejected links to the evidence of each rejected round.
+	Rejected []string
 }
 
 type span struct {
@@ -48,6 +50,7 @@ type span struct {
 
 	milestone    string
 	began, ended time.Time
+	rejected     bool
 }
 
 func newTimeline(st loadedRun, now time.Time, link linker, diff func(milestone string) string) (t timeline) {
@@ -64,8 +67,13 @@ func newTimeline(st loadedRun, now time.Time, link linker, diff func(milestone s
 	}
 	slices.SortStableFunc(spans, func(a, b *span) int { return a.began.Compare(b.began) })
 	t.place(spans)
-	for _, s := range spans {
-		cmp.Or(rows[s.milestone], whole).add(s)
+	// Rejected rounds come last, so that they find their places around the others.
+	for _, rejected := range []bool{false, true} {
+		for _, s := range spans {
+			if s.rejected == rejected {
+				cmp.Or(rows[s.milestone], whole).add(s)
+			}
+		}
 	}
 	if len(whole.Spans) > 0 {
 		t.Rows = append(t.Rows, whole)
@@ -95,6 +103,7 @@ func checkSpans(st loadedRun, link linker) (spans []*span) {
 			spans, last[e.Milestone] = append(spans, s), s
 		case event.Rejected:
 			if s := last[e.Milestone]; s != nil {
+				s.rejected = true
 				s.Class, s.Link = "bad", link(attemptDocument, strconv.FormatInt(e.Seq, 10))
 			}
 		}
@@ -121,7 +130,10 @@ func (t *timeline) place(spans []*span) {
 	total := max(end.Sub(zero), time.Millisecond)
 	percent := func(d time.Duration) float64 { return round(100 * float64(d) / float64(total)) }
 	for i, s := range spans {
-		const thinnest = 0.5
+		thinnest := 0.5
+		if s.rejected {
+			thinnest = 2 // It is a link.
+		}
 		s.Width = max(thinnest, percent(s.ended.Sub(s.began)))
 		s.X = min(percent(offsets[i]), round(100-s.Width))
 	}
@@ -147,7 +159,13 @@ func tickStep(total time.Duration) time.Duration {
 func (r *timelineRow) add(s *span) {
 	// A check's start is worked out from its length, and so is a little off.
 	const slack = 50 * time.Millisecond
-	for slices.ContainsFunc(r.Spans, func(other *span) bool { return other.Y == s.Y && other.ended.Sub(s.began) > slack }) {
+	overlaps := func(other *span) bool { return other.Y == s.Y && other.ended.Sub(s.began) > slack }
+	if s.rejected {
+		// A short span is drawn wider than it is, so what counts here is the drawing.
+		overlaps = func(other *span) bool { return other.Y == s.Y && other.X < s.X+s.Width && s.X < other.X+other.Width }
+		r.Rejected = append(r.Rejected, s.Link)
+	}
+	for slices.ContainsFunc(r.Spans, overlaps) {
 		s.Y += laneHeight
 	}
 	r.Spans, r.Height = append(r.Spans, s), max(r.Height, s.Y+laneHeight)

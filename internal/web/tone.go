@@ -25,9 +25,9 @@ func toneOf(word any) tone {
 		return good
 	case check.Fail, check.Gap, check.Partial, event.StatusBlocked, state.Blocked, board.Held:
 		return bad
-	case check.Debt, event.StatusPaused, event.StatusInterrupted, state.Stale, board.Unapproved:
+	case check.Debt, event.StatusPaused, event.StatusInterrupted, state.Stale, board.Unapproved, board.Waiting:
 		return warn
-	case event.StatusRunning, state.Writing, state.Checking, state.Reviewing, board.Working, board.InReview:
+	case event.StatusRunning, state.Writing, state.Checking, state.Reviewing, board.Working, board.InReview, board.Published:
 		return busy
 	default:
 		return idle

@@ -28,7 +28,7 @@ func TestOnlyTheOperatorsBrowserGetsIn(t *testing.T) {
 			t.Errorf("%s: status %d", name, status)
 		}
 	}
-	s.post(400, "/cards", "text="+strings.Repeat("x", 1<<18), "too large")
+	s.post(400, "/cards", "text="+strings.Repeat("x", 1<<18), "too long")
 	s.client.Jar = nil
 	s.post(401, "/cards", "text=x", "lead web")
 	s.get(401, "/")
@@ -62,9 +62,13 @@ func TestCardsChangeAsTheCommandsWouldChangeThem(t *testing.T) {
 	s.post(422, "/cards", "text= ", "a card needs a text")
 	s.post(200, "/cards/t1/pick", "")
 	s.post(200, "/cards/t1/approve", "")
-	s.get(200, "/", "장바구니 &lt;img", "no lead is live")
+	s.get(200, "/", "장바구니 &lt;img", "no lead is live", "lead kanban --spawn")
 	s.post(200, "/cards/t1/drop", "reason=Not now")
-	s.post(422, "/cards/t1/pick", "", "lead card undrop t1")
+	for path, fields := range map[string]string{"/cards/t1/pick": "", "/cards": "text=x&check=true", "/cards/t1/move": ""} {
+		if said := s.expect(s.form(path, fields), 422, nil); strings.Contains(said, "lead card") || strings.Contains(said, "--c") {
+			t.Errorf("%s speaks of the command line: %s", path, said)
+		}
+	}
 	s.get(200, "/cards/t1", "dropped: Not now", "approved")
 	s.get(404, "/cards/t2", "there is no card t2")
 }
@@ -75,7 +79,7 @@ func TestARunShowsItsBlockerAndLeadsToTheProof(t *testing.T) {
 	s.get(200, "/", "Decide", "AC-002")
 	html := s.get(200, runPath, "M2 is blocked", "PASS: claim &lt;img", "The lead saw", "1&nbsp;PASS · 1&nbsp;FAIL")
 	s.get(200, runPath+"/evidence/AC-002", "cat b.txt", "&lt;img")
-	s.get(200, runPath+"/diff/M2", "b.txt", "&#43;&lt;img")
+	s.get(200, runPath+"/diff/M2", "b.txt", "<code>&#43;&lt;img")
 	s.get(200, runPath+"/diff/", "a.txt")
 	s.get(200, runPath+s.find(html, `(/attempt/\d+)`), "verdict: FAIL")
 	s.get(200, runPath+s.find(html, `(/transcript/[^"]+)`), "Write a")
@@ -84,7 +88,7 @@ func TestARunShowsItsBlockerAndLeadsToTheProof(t *testing.T) {
 
 	path := strings.TrimSpace(s.lead(0, "report", "SPEC-ABC-001"))
 	report := string(must(os.ReadFile(path)))
-	s.holds(report, `href="#evidence-AC-002"`, `id="evidence-AC-002"`, "cat b.txt", "&#43;&lt;img", "Content-Security-Policy")
+	s.holds(report, `href="#evidence-AC-002"`, `id="evidence-AC-002"`, "cat b.txt", "<code>&#43;&lt;img", "Content-Security-Policy")
 	for _, live := range []string{"<form", "<script", s.access.Token, strings.TrimPrefix(s.home, s.access.Origin()), "do not trust"} {
 		if strings.Contains(report, live) {
 			t.Errorf("the report holds %s", live)
@@ -94,6 +98,8 @@ func TestARunShowsItsBlockerAndLeadsToTheProof(t *testing.T) {
 	output := must(filepath.Glob(".moai/state/verify/*/M1.AC-001.out"))[0]
 	s.write(output, "altered\n")
 	s.get(200, runPath+"/evidence/AC-001", "Do not trust this file")
+	s.get(200, runPath, "1&nbsp;GAP", "do not trust")
+	s.get(200, "/", "0/2")
 	s.lead(0, "report", "SPEC-ABC-001")
 	s.holds(string(must(os.ReadFile(path))), "do not trust what follows")
 	s.write(specDir+"acceptance.md", criterion("AC-001", "z")+criterion("AC-002", "b"))

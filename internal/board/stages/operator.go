@@ -22,6 +22,18 @@ func PlanOf(ctx context.Context, p *project.Project, b *board.Board, id string) 
 	return loadSpec(p, t)
 }
 
+// Approve gives the kickoff approval, unless a planner is still changing the plan that was read.
+func Approve(ctx context.Context, p *project.Project, b *board.Board, id string) (board.Card, error) {
+	card, err := b.Card(ctx, id)
+	if err != nil {
+		return card, err
+	}
+	if card.State == board.Unapproved && run.Busy(p, card.Spec) {
+		return card, problem.Input("the plan of %s is being amended; read it again when that is done", card.ID)
+	}
+	return b.Approve(ctx, id)
+}
+
 // Retry lets held cards flow again. A run that is blocked or halted is answered
 // with a retry first, or it would hold its card again at once.
 func Retry(ctx context.Context, p *project.Project, b *board.Board, ids ...string) (board.Cards, error) {

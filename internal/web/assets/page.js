@@ -1,6 +1,8 @@
-// Keeps a server-rendered page up to date, sends its forms and adds shortcuts.
+// Keeps a server-rendered page up to date, and adds shortcuts. The server joins
+// this file, forms.js and comments.js into one module.
 const { base, key, follows, still } = document.body.dataset;
 const main = document.getElementById("main");
+const toastBox = document.getElementById("toast");
 
 // The link's token has become a cookie, and leaves the address bar.
 if (location.pathname === "/") history.replaceState(null, "", base + "/");
@@ -9,13 +11,14 @@ if (location.pathname === "/") history.replaceState(null, "", base + "/");
 // adding or removing one element moves no other, which would blur it.
 function identity(node) {
   if (node.nodeType !== Node.ELEMENT_NODE) return "before " + (node.nextElementSibling ? identity(node.nextElementSibling) : "");
-  return [node.nodeName, node.getAttribute("id"), node.getAttribute("formaction")].join();
+  return [node.nodeName, node.getAttribute("id"), node.getAttribute("formaction"), node.dataset.version].join();
 }
 
 // morph makes `shown` look like `fresh`, but keeps the nodes that are there, and
-// with them focus, typed text, scroll positions and opened details.
+// with them focus, typed text, scroll positions and opened details. An element
+// with a version never changes: another version is another element.
 function morph(shown, fresh) {
-  if (shown.isEqualNode(fresh)) return;
+  if (shown.dataset?.version || shown.isEqualNode(fresh)) return;
   if (shown.nodeType !== Node.ELEMENT_NODE) {
     shown.nodeValue = fresh.nodeValue;
     return;
@@ -38,17 +41,42 @@ function morph(shown, fresh) {
 
 function show(html) {
   const fresh = new DOMParser().parseFromString(html, "text/html");
-  const focused = document.activeElement;
-  const owner = focused.closest("[id]")?.id;
+  const following = main.querySelector("[data-growing]") && atBottom();
+  const restoreFocus = rememberFocus();
+  const pointedAt = controlAtPointer();
   document.title = fresh.title;
   morph(main, fresh.getElementById("main"));
-  if (document.activeElement === focused) return;
-  // What had the focus has moved, like a card to its next column, or is gone.
-  const heir = focused.isConnected ? focused : document.getElementById(owner)?.querySelector("[data-stop]");
-  (heir ?? main).focus({ preventScroll: true });
+  restoreFocus();
+  restoreComments();
+  if (following) scrollToBottom();
+  noticeShift(pointedAt);
 }
 
+// rememberFocus returns a function that puts the focus back. If what had it has
+// moved, like a card to its next column, it follows; if it is gone, a neighbour gets it.
+function rememberFocus() {
+  const focused = document.activeElement;
+  const owner = focused.closest("[id]")?.id;
+  const stops = [...main.querySelectorAll("[data-stop]")];
+  const before = (stop) => focused.compareDocumentPosition(stop) & Node.DOCUMENT_POSITION_PRECEDING;
+  const near = [...stops.filter((stop) => !before(stop)), ...stops.filter(before).reverse()];
+  const beside = near.filter((stop) => stop.closest("section") === focused.closest("section"));
+  return () => {
+    if (focused === document.body || (document.activeElement === focused && !focused.disabled)) return;
+    const heirs = [focused, document.getElementById(owner)?.querySelector("[data-stop]"), ...beside, ...near];
+    // A second Enter must not press another card's button, or another blocker's.
+    const fit = (heir) => heir?.isConnected && !heir.disabled && (heir === focused || !heir.matches("button"));
+    (heirs.find(fit) ?? main.querySelector("a[data-stop], summary") ?? main).focus({ preventScroll: true });
+  };
+}
+
+const atBottom = () => scrollY + innerHeight >= document.documentElement.scrollHeight - 80;
+const scrollToBottom = () => scrollTo(0, document.documentElement.scrollHeight);
+if (main.querySelector("[data-growing]")) scrollToBottom();
+
 let online = true;
+// advice is what to tell a user who acts while the page is not online.
+let advice = "";
 let loading = false;
 let stale = false;
 
@@ -60,7 +88,7 @@ async function refresh() {
   try {
     while (stale && online) {
       stale = false;
-      const response = await fetch(location.href);
+      const response = await fetch(location.href, { headers: { "Lead-Shown": main.querySelector(".diff")?.dataset.version ?? "none" } });
       if (response.ok) show(await response.text());
       setConnection(response.ok ? "good" : "warn", response.ok ? "Live" : "Out of date");
     }
@@ -96,21 +124,24 @@ function disconnect() {
   stream?.close();
 }
 
-function lose(words) {
+function lose(words, whatToDo = "The server is away. Start it again with: lead web") {
   disconnect();
   online = false;
+  if (advice && toastBox.textContent === advice) toast("bad", whatToDo);
+  advice = whatToDo;
   setConnection("bad", words);
   retry = setTimeout(connect, 1000);
 }
 
 async function connect() {
   try {
-    if (!(await serverIsOurs())) return lose("Needs a new link from lead web");
+    if (!(await serverIsOurs())) return lose("Needs a new link", "This link has ended. Run lead web, and open the link that it prints.");
   } catch {
     return lose("Offline, reconnecting");
   }
   disconnect();
   online = true;
+  if (toastBox.textContent === advice) toast("", "");
   if (document.hidden) return;
   stream = new EventSource(`${base}/events?spec=${encodeURIComponent(follows)}`);
   stream.onopen = () => setConnection("good", "Live");
@@ -125,70 +156,67 @@ connect();
 let fading;
 
 function toast(tone, words) {
-  const box = document.getElementById("toast");
-  box.className = tone;
-  box.textContent = words;
+  toastBox.className = tone;
+  toastBox.textContent = words;
   clearTimeout(fading);
-  if (tone !== "bad" && words) fading = setTimeout(() => toast("", ""), 5000);
+  if (tone === "good") fading = setTimeout(() => toast("", ""), 5000);
 }
 
-const sending = new WeakSet();
-
-document.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const form = event.target;
-  if (form.method !== "post" || sending.has(form)) return;
-  sending.add(form);
-  toast("busy", "Working…");
-  try {
-    if (!online) throw new Error("the server is away");
-    const response = await fetch(event.submitter?.getAttribute("formaction") ?? form.action, {
-      method: "POST",
-      body: new URLSearchParams(new FormData(form, event.submitter)),
-    });
-    if (response.ok) form.reset();
-    toast(response.ok ? "good" : "bad", (await response.text()).trim());
-    refresh();
-  } catch (error) {
-    toast("bad", `No answer came: ${error.message}. Is lead web running?`);
-  } finally {
-    sending.delete(form);
-  }
-});
-
 document.addEventListener("click", (event) => {
-  if (event.target.id === "toast") toast("", "");
+  if (event.target === toastBox && getSelection().isCollapsed) toast("", "");
   if (online || !event.target.closest("a[href^='/']")) return;
   event.preventDefault();
-  toast("bad", "The server is away. Start it again with: lead web");
+  toast("bad", advice);
 });
 
-document.addEventListener("input", ({ target }) => {
-  if (target.id !== "filter") return;
-  history.replaceState(null, "", target.value ? "?q=" + encodeURIComponent(target.value) : location.pathname);
+// setParameter changes the page's address, by which the server knows what to show.
+function setParameter(name, value) {
+  const address = new URL(location);
+  if (value) address.searchParams.set(name, value);
+  else address.searchParams.delete(name);
+  history.replaceState(null, "", address);
   refresh();
-});
+}
+
+document.addEventListener("input", ({ target }) => target.id === "filter" && setParameter("q", target.value));
+
+function clearFilter() {
+  const filter = document.getElementById("filter");
+  if (!filter) return;
+  filter.value = "";
+  setParameter("q", "");
+}
 
 // step moves the focus to the next or the previous thing worth stopping at.
 function step(forward) {
   const here = document.activeElement;
   const side = forward ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING;
-  const stops = [...main.querySelectorAll("[data-stop]")].filter((stop) => here.compareDocumentPosition(stop) & side);
+  const stops = [...main.querySelectorAll("[data-stop]")].filter((stop) => here.compareDocumentPosition(stop) & side && !stop.disabled);
   stops.at(forward ? 0 : -1)?.focus();
+}
+
+// goToField focuses a field of the board, from whichever page.
+function goToField(id) {
+  const field = document.getElementById(id);
+  if (field) field.focus();
+  else if (online) location.assign(`${base}/#${id}`);
+  else toast("bad", advice);
 }
 
 const shortcuts = {
   j: () => step(true),
   k: () => step(false),
   b: () => document.getElementById("home").click(),
-  n: () => document.getElementById("new-card")?.focus(),
-  "/": () => document.getElementById("filter")?.focus(),
+  n: () => goToField("new-card"),
+  "/": () => goToField("filter"),
 };
 
 document.addEventListener("keydown", (event) => {
-  const typing = event.target.matches("input, select");
+  const typing = event.target.matches("input, select, textarea");
+  if (event.isComposing) return;
   if (event.key === "Escape") {
     toast("", "");
+    if (event.target.id === "filter" || !typing) clearFilter();
     if (typing) event.target.blur();
   } else if (shortcuts[event.key] && !typing && !event.ctrlKey && !event.metaKey && !event.altKey) {
     event.preventDefault();

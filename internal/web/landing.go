@@ -1,0 +1,159 @@
+package web
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"lead/internal/land"
+	"lead/internal/problem"
+	"lead/internal/project"
+	"lead/internal/run/state"
+	"lead/internal/sandbox"
+)
+
+// landingView is the buttons that land some work.
+type landingView struct {
+	// Action is their address, and Commit the work that the page shows.
+	Action, Commit string
+	// Onto is the user's branch.
+	Onto string
+	// Refused is the last try at this commit, if it met a conflict or a failing check.
+	Refused *land.Result
+}
+
+func (s *server) newLandingView(ctx context.Context, action, commit string) (*landingView, error) {
+	v := &landingView{Action: action, Commit: commit}
+	if refused, ok := s.refusals.Load(commit); ok {
+		v.Refused, _ = refused.(*land.Result)
+	}
+	var err error
+	v.Onto, err = s.project.Repo.Refs.Branch(ctx)
+	return v, err
+}
+
+// reviseView is the form that asks for changes.
+type reviseView struct {
+	Action string
+	// AsCard is set where they become a new card.
+	AsCard bool
+}
+
+type finishedView struct {
+	Base    string
+	Runs    []finishedRun
+	Change  *diffView
+	Landing *landingView
+	Revise  reviseView
+}
+
+type finishedRun struct {
+	runRow
+	Readiness state.Readiness
+	Gates     []state.Criterion
+}
+
+// finishedPage is the review of the board's finished cards.
+func (s *server) finishedPage(r *http.Request) (page, error) {
+	ctx := r.Context()
+	finished, err := land.Unlanded(ctx, s.project)
+	if err != nil {
+		return page{}, err
+	}
+	path := s.access.base() + "/finished"
+	v := finishedView{Base: s.access.base(), Revise: reviseView{path + "/revise", true}}
+	for _, st := range finished.Runs {
+		v.Runs = append(v.Runs, finishedRun{runRow{st, progressOf(st, st.Criteria())}, st.Readiness(), st.Gates()})
+	}
+	if len(v.Runs) > 0 {
+		v.Change, err = newDiffView(ctx, s.project, finished.Work, diffAskedBy(r))
+	}
+	if err == nil && finished.Ready() {
+		v.Landing, err = s.newLandingView(ctx, path+"/land", finished.Work.Commit)
+	}
+	return page{template: "finished", Title: "Finished cards", Content: v}, err
+}
+
+// finishedCache keeps the finished work for the board, which asks with every update.
+type finishedCache struct {
+	mu       sync.Mutex
+	finished land.Finished
+	// merged is the number of merged cards when it was read.
+	merged int
+	readAt time.Time
+}
+
+func (c *finishedCache) get(ctx context.Context, p *project.Project, merged int, oldest time.Time) (land.Finished, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if merged != c.merged || c.readAt.Before(oldest) {
+		finished, err := land.Unlanded(ctx, p)
+		if err != nil {
+			return land.Finished{}, err
+		}
+		c.finished, c.merged, c.readAt = finished, merged, time.Now()
+	}
+	return c.finished, nil
+}
+
+func (s *server) landRun(ctx context.Context, r *http.Request) (string, error) {
+	st, written, err := s.runAndSpec(ctx, r)
+	if err != nil {
+		return "", err
+	}
+	flags, err := s.flagsFor(st.Launch.Flags)
+	if err != nil {
+		return "", err
+	}
+	return s.land(ctx, r, st.Tip, append([]string{written.Path}, flags...))
+}
+
+func (s *server) landFinished(ctx context.Context, r *http.Request) (string, error) {
+	finished, err := land.Unlanded(ctx, s.project)
+	if err != nil {
+		return "", err
+	}
+	return s.land(ctx, r, finished.Work.Commit, append([]string{"--integration"}, s.flags...))
+}
+
+// land runs lead land as a command, so that it reads lead.yaml afresh and takes the run's flags.
+func (s *server) land(ctx context.Context, r *http.Request, commit string, args []string) (string, error) {
+	if typed(r, "commit") != commit {
+		return "", problem.Input("the work has changed since this page showed it, so nothing was landed; read it again")
+	}
+	switch how := typed(r, "how"); {
+	case how == "pr":
+		args = append(args, "--pr")
+	case r.PostForm.Has("squash"):
+		args = append(args, "--squash")
+	}
+	program, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	// A refusal has an exit status too, and says why on stdout.
+	out, exit := sandbox.Trusted(ctx, program, slices.Concat([]string{"land", "--json"}, args)...).Output()
+	var result struct {
+		land.Result
+		Error string `json:"error"`
+	}
+	s.refusals.Delete(commit)
+	switch err := json.Unmarshal(out, &result); {
+	case err != nil:
+		return "", fmt.Errorf("lead land gave no answer (%w): %w", exit, err)
+	case result.Error != "":
+		return "", problem.Blocked("%s", result.Error)
+	case result.Blocked():
+		s.refusals.Store(commit, &result.Result)
+		return "", problem.Blocked("Nothing was landed. The page says why.")
+	case result.URL != "":
+		return "The pull request is " + result.URL, nil
+	default:
+		return fmt.Sprintf("Landed: %s has the work, at %.7s.", result.Onto, result.Commit), nil
+	}
+}
