@@ -1,11 +1,14 @@
 package tui
 
 import (
+	"context"
 	"fmt"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
 	"lead/internal/board"
+	"lead/internal/board/stages"
 	"lead/internal/run"
 	"lead/internal/run/state"
 )
@@ -42,13 +45,22 @@ func (b *boardPage) pressOn(card board.Card, key string) tea.Cmd {
 	case "P":
 		return b.do(card, "picked and approved", board.Picking(board.PickOptions{Approve: true}))
 	case "y":
-		return b.do(card, "approved", (*board.Board).Approve)
+		return b.do(card, "approved", func(on *board.Board, ctx context.Context, id string) (board.Card, error) {
+			return stages.Approve(ctx, b.project, on, id)
+		})
+	case "e":
+		b.draft = editOf(card)
+	case "K", "J":
+		return b.move(card, key == "K")
 	case "r":
 		if q := b.questionOf(card); q != nil {
 			b.question = &cardQuestion{q, b.runOf(card)}
 			return nil
 		}
-		return b.do(card, "released", (*board.Board).Retry)
+		return func() tea.Msg {
+			_, err := stages.Retry(b.ctx, b.project, b.board, card.ID)
+			return outcome{text: card.ID + " is released", err: err}
+		}
 	case "w":
 		if b.runOf(card) != nil {
 			b.watched = b.runs[card.Spec]
@@ -59,7 +71,11 @@ func (b *boardPage) pressOn(card board.Card, key string) tea.Cmd {
 			if err != nil {
 				return outcome{err: err}
 			}
-			return &cardPage{Story: history}
+			page := &cardPage{Story: history}
+			if card.State == board.Unapproved {
+				page.plan, page.planErr = stages.PlanOf(b.ctx, b.project, b.board, card.ID)
+			}
+			return page
 		}
 	default:
 		b.columns.press(key)
@@ -84,8 +100,13 @@ func (b *boardPage) hints() []hint {
 	if b.runOf(card) != nil {
 		hints = append(hints, hint{"w", "watch"})
 	}
-	if selected {
+	if card.State == board.Unapproved {
+		hints = append(hints, hint{"enter", "read the plan"})
+	} else if selected {
 		hints = append(hints, hint{"enter", "history"})
+	}
+	if card.State == board.Queued {
+		hints = append(hints, hint{"e", "edit"}, hint{"K J", "reorder"})
 	}
 	if waiting := b.waiting(); waiting > 1 || waiting == 1 && !card.Waits() {
 		hints = append(hints, hint{"n", "next that needs you"})
@@ -98,6 +119,22 @@ func (b *boardPage) do(card board.Card, done string, action board.Action) tea.Cm
 		_, err := action(b.board, b.ctx, card.ID)
 		return outcome{text: card.ID + " is " + done, err: err}
 	}
+}
+
+// move takes a card past the one above or below it.
+func (b *boardPage) move(card board.Card, up bool) tea.Cmd {
+	col, to := b.columns.list[b.columns.at], board.Place{}
+	switch {
+	case card.State == board.Merged:
+		return nil
+	case up && col.at > 0:
+		to.Before = col.cards[col.at-1].ID
+	case !up && col.at+1 < len(col.cards):
+		to.After = col.cards[col.at+1].ID
+	default:
+		return nil
+	}
+	return b.do(card, "moved", func(on *board.Board, ctx context.Context, id string) (board.Card, error) { return on.Move(ctx, id, to) })
 }
 
 // cardQuestion is about the run that holds a card.
@@ -137,6 +174,17 @@ type draft struct {
 	text *field
 	// turns counts the changes of class.
 	turns int
+	// edits is the card whose text this is to replace, or nil for a new card.
+	edits *board.Card
+	// before is that text as the field holds it, on one line.
+	before string
+}
+
+func editOf(card board.Card) *draft {
+	d := &draft{text: newField(), turns: slices.Index([]board.Class{board.Design, board.Trivial, board.Defect}, card.Class), edits: &card}
+	d.text.input.SetValue(card.Text)
+	d.before = d.text.text()
+	return d
 }
 
 func (d *draft) class() (board.Class, string) {
@@ -153,7 +201,24 @@ func (d *draft) class() (board.Class, string) {
 func (d *draft) draw(width int) []string {
 	class, meaning := d.class()
 	label := fmt.Sprintf("A new card of class %s, %s:", class, meaning)
-	return d.text.draw(label, width, hint{"enter", "add"}, hint{"tab", "class"}, hint{"esc", "back"})
+	does := "add"
+	if d.edits != nil {
+		label, does = fmt.Sprintf("%s, of class %s, %s:", d.edits.ID, class, meaning), "save"
+	}
+	return d.text.draw(label, width, hint{"enter", does}, hint{"tab", "class"}, hint{"esc", "back"})
+}
+
+func (b *boardPage) saveEdit(d *draft, class board.Class) tea.Cmd {
+	edit := board.Draft{Class: class}
+	if d.text.text() != d.before {
+		edit.Text = d.text.text()
+	}
+	return func() tea.Msg {
+		if _, err := b.board.Edit(b.ctx, d.edits.ID, edit); err != nil {
+			return outcome{err: err, refused: d}
+		}
+		return outcome{text: d.edits.ID + " is saved"}
+	}
 }
 
 func (b *boardPage) updateDraft(msg tea.Msg) tea.Cmd {
@@ -165,6 +230,9 @@ func (b *boardPage) updateDraft(msg tea.Msg) tea.Cmd {
 	case "enter":
 		b.draft = nil
 		class, _ := d.class()
+		if d.edits != nil {
+			return b.saveEdit(d, class)
+		}
 		return func() tea.Msg {
 			card, err := b.board.Add(b.ctx, board.Draft{Text: d.text.text(), Class: class})
 			if err != nil {

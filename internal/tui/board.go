@@ -121,7 +121,11 @@ func (b *boardPage) update(msg tea.Msg) tea.Cmd {
 func (b *boardPage) applyUpdate(n boardChanges) {
 	b.fault = n.err
 	for _, d := range n.runs {
-		b.runs[d.state.Spec] = d
+		if known := b.runs[d.state.Spec]; known != nil {
+			known.state, known.events = d.state, d.events // It may be on the screen.
+		} else {
+			b.runs[d.state.Spec] = d
+		}
 	}
 	for _, e := range n.events {
 		if d := b.runs[e.Spec]; d != nil {

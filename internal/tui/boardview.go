@@ -10,6 +10,8 @@ import (
 
 	"lead/internal/board"
 	"lead/internal/event"
+	"lead/internal/run/state"
+	"lead/internal/spec"
 	"lead/internal/text"
 )
 
@@ -102,7 +104,14 @@ func (b *boardPage) status(c board.Card) string {
 		return bad.paint("✗ held")
 	case board.Unapproved:
 		return warning.paint("! approve")
+	case board.Waiting:
+		return warning.paint("… needs " + c.Needs.String())
+	case board.Published:
+		return active.paint("● pull request")
 	case board.Working:
+		if c.Stranded {
+			return bad.paint("○ left by " + c.Lane)
+		}
 		if s := b.runOf(c); s != nil && c.Column == board.Run {
 			return active.paintf("● %d/%d", s.FoldedCount(), len(s.Milestones)) + " " + faint.paint(c.Lane)
 		}
@@ -127,6 +136,12 @@ func (b *boardPage) detail(c board.Card, width int, now time.Time) []string {
 		if calls := s.AtWork(); len(calls) > 0 && c.State == board.Working {
 			lines = append(lines, agentLines(calls, width, now)...)
 		}
+		if c.State == board.Merged {
+			lines = append(lines, readinessLines(s)...)
+			if s.Readiness().Merge == state.Ready {
+				lines = append(lines, active.paint("lead land --integration"))
+			}
+		}
 	}
 	return append(lines, warning.wrap(c.Held, width)...)
 }
@@ -134,11 +149,14 @@ func (b *boardPage) detail(c board.Card, width int, now time.Time) []string {
 // cardPage is a card in full, with the evidence that the lead read for each move.
 type cardPage struct {
 	board.Story
-	scroll scroller
+	// plan is set for a card that awaits approval, unless planErr says why not.
+	plan    *spec.Spec
+	planErr error
+	scroll  scroller
 }
 
 func (s *cardPage) draw(width, height int) []string {
-	lines := slices.Concat(strong.wrap(s.Text, width), warning.wrap(s.Held, width), []string{"", rule("History", width)})
+	lines := slices.Concat(strong.wrap(s.Text, width), warning.wrap(s.Held, width), s.planLines(width), []string{"", rule("History", width)})
 	for _, e := range s.History {
 		when := []string{faint.paint(e.Time.Local().Format(time.Stamp))}
 		rest := width - len(time.Stamp) - 2

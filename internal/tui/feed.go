@@ -18,6 +18,8 @@ type feed struct {
 	board   *board.Board
 
 	began bool
+	// working is set while some card is with a session.
+	working bool
 	// seq is the last event that a look has passed on.
 	seq int64
 	// sessionsReadAt is when the sessions were last looked at. One that dies logs nothing.
@@ -31,7 +33,7 @@ type boardChanges struct {
 	events   []event.Event
 	cards    *board.Cards
 	overview *board.Overview
-	// runs are those that are newly followed. Events move them on from there.
+	// runs are those that are newly followed, or read again. Events move them on from there.
 	runs []*dashboard
 	err  error
 }
@@ -45,12 +47,18 @@ func (f *feed) look(ctx context.Context, selected string) (n boardChanges, err e
 		return boardChanges{}, err
 	}
 	kinds, specs := event.BoardKinds(), []string{selected}
-	if !f.began || slices.ContainsFunc(n.events, func(e event.Event) bool { return slices.Contains(kinds, e.Body.Kind()) }) {
+	// A session that dies, a merge by hand and an edit of the evidence log nothing.
+	due := time.Since(f.sessionsReadAt) > sessionsInterval
+	if due {
+		delete(f.followed, selected)
+	}
+	if !f.began || due && f.working || slices.ContainsFunc(n.events, func(e event.Event) bool { return slices.Contains(kinds, e.Body.Kind()) }) {
 		cards, err := f.board.Cards(ctx)
 		if err != nil {
 			return boardChanges{}, err
 		}
 		n.cards = &cards
+		f.working = slices.ContainsFunc(cards, func(c board.Card) bool { return c.State == board.Working })
 		for _, c := range cards {
 			if c.Picked() && c.Column != board.Backlog {
 				specs = append(specs, c.Spec)
@@ -60,7 +68,7 @@ func (f *feed) look(ctx context.Context, selected string) (n boardChanges, err e
 	if n.runs, err = f.readRuns(ctx, specs); err != nil {
 		return boardChanges{}, err
 	}
-	if n.cards != nil || time.Since(f.sessionsReadAt) > sessionsInterval {
+	if n.cards != nil || due {
 		overview, err := f.board.Overview(ctx)
 		if err != nil {
 			return boardChanges{}, err
@@ -93,19 +101,13 @@ func (f *feed) readRuns(ctx context.Context, specs []string) (runs []*dashboard,
 		if spec == "" || f.followed[spec] {
 			continue
 		}
-		state, err := run.Logged(ctx, f.project, spec)
+		events, err := f.project.Store.Events(ctx, store.Filter{Spec: spec})
 		if err != nil {
 			return nil, err
 		}
-		latest, err := f.project.Store.Events(ctx, store.Filter{Spec: spec, Last: eventsKept})
-		if err != nil {
-			return nil, err
-		}
-		d := &dashboard{state: state}
-		for _, e := range latest {
-			if e.Seq <= state.Seq {
-				d.addEvent(e)
-			}
+		d := &dashboard{state: run.Listed(ctx, f.project, spec, events)}
+		for _, e := range events[max(len(events)-eventsKept, 0):] {
+			d.addEvent(e)
 		}
 		runs = append(runs, d)
 	}

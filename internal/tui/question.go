@@ -37,7 +37,8 @@ type question struct {
 type topic struct {
 	blocker event.Blocked
 	result  event.Result
-	title   string
+	// words are the criterion's title and, for a sign-off, its text.
+	words event.PinnedCriterion
 }
 
 // choice is an answer that a key begins.
@@ -49,16 +50,15 @@ type choice struct {
 	asks string
 }
 
+// retryAll is the key of the retry that names no milestone.
+const retryAll = "R"
+
 // newQuestion returns nil if the run has no blocker. It keeps nothing of s.
 func newQuestion(s *state.Run) *question {
-	titles := map[string]string{}
-	for _, c := range s.Plan.Criteria {
-		titles[c.ID] = c.Title
-	}
 	q := &question{seq: s.Seq}
 	for _, b := range s.Blockers() {
 		for _, r := range b.Results {
-			q.topics = append(q.topics, topic{b, r, titles[r.Criterion]})
+			q.topics = append(q.topics, topic{b, r, s.WordsOf(r.Criterion)})
 		}
 		if len(b.Results) == 0 {
 			q.topics = append(q.topics, topic{blocker: b})
@@ -82,9 +82,13 @@ func (q *question) choices() []choice {
 		retry.does, retry.asks = "allow the budget once more", "Allow the same budget once more. A note, if you like:"
 		choices = []choice{retry}
 	case event.CauseSignoff:
-		choices = []choice{{hint{"s", "sign off"}, event.Signoff, this, "Say that " + this[0] + " holds. A note, if you like:"}, accept}
+		reject := choice{hint{"x", "does not hold"}, event.Reject, this, "Have " + this[0] + " mended. What is wrong:"}
+		choices = []choice{{hint{"s", "sign off"}, event.Signoff, this, "Say that " + this[0] + " holds. A note, if you like:"}, reject, accept}
 	case event.CauseVerdict, event.CauseAuthor:
 		choices = []choice{retry}
+		if slices.ContainsFunc(q.topics, func(other topic) bool { return other.blocker.Milestone != t.blocker.Milestone }) {
+			choices = append(choices, choice{hint{retryAll, "retry all"}, event.Retry, nil, "Try all that is blocked again. A hint for every next author, if you have one:"})
+		}
 		if t.result.Criterion != "" && t.result.Verdict.Blocks() {
 			choices = append(choices, accept)
 			if len(all) > 1 {
@@ -107,7 +111,7 @@ func (q *question) update(msg tea.Msg) (answers []run.Answer, over bool) {
 		switch {
 		case key == "esc":
 			q.note = nil
-		case key == "enter" && (q.choice.action != event.Accept || q.note.text() != ""):
+		case key == "enter" && (q.choice.action != event.Accept && q.choice.action != event.Reject || q.note.text() != ""):
 			return q.answers(), true
 		default:
 			q.note.update(msg)
@@ -136,10 +140,14 @@ func (q *question) answers() (answers []run.Answer) {
 	for _, id := range q.choice.criteria {
 		answers = append(answers, run.Answer{Action: q.choice.action, Criterion: id, Note: q.note.text()})
 	}
-	if answers == nil {
-		return []run.Answer{{Action: q.choice.action, Note: q.note.text()}}
+	if answers != nil {
+		return answers
 	}
-	return answers
+	answer := run.Answer{Action: q.choice.action, Note: q.note.text()}
+	if answer.Action == event.Retry && q.choice.key != retryAll {
+		answer.Milestone = q.topics[q.at].blocker.Milestone
+	}
+	return []run.Answer{answer}
 }
 
 func (q *question) draw(s *state.Run, width, height int, now time.Time) []string {
@@ -181,8 +189,11 @@ func (t topic) lines(position string, width int) []string {
 	}
 	if r.Criterion != "" {
 		look, sign := verdictLook(r.Verdict)
-		heading := look.paintf("%s %s %s", sign, r.Criterion, r.Verdict) + "  " + normal.paint(t.title)
+		heading := look.paintf("%s %s %s", sign, r.Criterion, r.Verdict) + "  " + normal.paint(t.words.Title)
 		lines = append(lines, "", spread(heading, position, width))
+		if t.words.Text != "" {
+			lines = append(lines, normal.wrap(t.words.Text, width)...)
+		}
 		if cut := len(reason) > mostReason; cut || !strings.Contains(b.Reason, r.Reason) {
 			lines = append(lines, normal.wrap(r.Reason, width)...)
 		}
