@@ -21,20 +21,25 @@ import (
 type landingView struct {
 	// Action is their address, and Commit the work that the page shows.
 	Action, Commit string
+	// Merge offers landing on the user's branch, and Publish a pull request. The finished
+	// cards land together, and each has a pull request of its own.
+	Merge, Publish bool
 	// Onto is the user's branch.
 	Onto string
 	// Refused is the last try at this commit, if it met a conflict or a failing check.
 	Refused *land.Result
 }
 
-func (s *server) newLandingView(ctx context.Context, action, commit string) (*landingView, error) {
-	v := &landingView{Action: action, Commit: commit}
-	if refused, ok := s.refusals.Load(commit); ok {
+// refusal names one way of landing one commit.
+type refusal struct{ action, commit string }
+
+func (s *server) newLandingView(ctx context.Context, v landingView) (*landingView, error) {
+	if refused, ok := s.refusals.Load(refusal{v.Action, v.Commit}); ok {
 		v.Refused, _ = refused.(*land.Result)
 	}
 	var err error
 	v.Onto, err = s.project.Repo.Refs.Branch(ctx)
-	return v, err
+	return &v, err
 }
 
 // reviseView is the form that asks for changes.
@@ -56,6 +61,7 @@ type finishedRun struct {
 	runRow
 	Readiness state.Readiness
 	Gates     []state.Criterion
+	Landing   *landingView
 }
 
 // finishedPage is the review of the board's finished cards.
@@ -68,13 +74,19 @@ func (s *server) finishedPage(r *http.Request) (page, error) {
 	path := s.access.base() + "/finished"
 	v := finishedView{Base: s.access.base(), Revise: reviseView{path + "/revise", true}}
 	for _, st := range finished.Runs {
-		v.Runs = append(v.Runs, finishedRun{runRow{st, progressOf(st, st.Criteria())}, st.Readiness(), st.Gates()})
+		row := finishedRun{runRow: runRow{st, progressOf(st, st.Criteria())}, Readiness: st.Readiness(), Gates: st.Gates()}
+		if row.Readiness.Merge != state.NotReady {
+			if row.Landing, err = s.newLandingView(ctx, landingView{Action: s.runPath(st.Spec) + "/land", Commit: st.Tip, Publish: true}); err != nil {
+				return page{}, err
+			}
+		}
+		v.Runs = append(v.Runs, row)
 	}
 	if len(v.Runs) > 0 {
 		v.Change, err = newDiffView(ctx, s.project, finished.Work, diffAskedBy(r))
 	}
 	if err == nil && finished.Ready() {
-		v.Landing, err = s.newLandingView(ctx, path+"/land", finished.Work.Commit)
+		v.Landing, err = s.newLandingView(ctx, landingView{Action: path + "/land", Commit: finished.Work.Commit, Merge: true})
 	}
 	return page{template: "finished", Title: "Finished cards", Content: v}, err
 }
@@ -126,10 +138,10 @@ func (s *server) land(ctx context.Context, r *http.Request, commit string, args 
 	if typed(r, "commit") != commit {
 		return "", problem.Input("the work has changed since this page showed it, so nothing was landed; read it again")
 	}
-	switch how := typed(r, "how"); {
-	case how == "pr":
-		args = append(args, "--pr")
-	case r.PostForm.Has("squash"):
+	if how := typed(r, "how"); how == "pr" || how == "resolve" {
+		args = append(args, "--"+how)
+	}
+	if r.PostForm.Has("squash") && typed(r, "how") != "pr" {
 		args = append(args, "--squash")
 	}
 	program, err := os.Executable()
@@ -142,14 +154,15 @@ func (s *server) land(ctx context.Context, r *http.Request, commit string, args 
 		land.Result
 		Error string `json:"error"`
 	}
-	s.refusals.Delete(commit)
+	asked := refusal{s.access.base() + r.URL.EscapedPath(), commit}
+	s.refusals.Delete(asked)
 	switch err := json.Unmarshal(out, &result); {
 	case err != nil:
 		return "", fmt.Errorf("lead land gave no answer (%w): %w", exit, err)
 	case result.Error != "":
 		return "", problem.Blocked("%s", result.Error)
 	case result.Blocked():
-		s.refusals.Store(commit, &result.Result)
+		s.refusals.Store(asked, &result.Result)
 		return "", problem.Blocked("Nothing was landed. The page says why.")
 	case result.URL != "":
 		return "The pull request is " + result.URL, nil

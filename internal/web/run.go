@@ -104,8 +104,8 @@ func (s *server) runPage(r *http.Request) (page, error) {
 		whole, err := newDocuments(st, diffAskedBy(r)).diff(ctx, "")
 		v.Change, v.ChangeErr, v.Revise = whole.Diff, err, s.newReviseView(st.Spec, v.Card)
 	}
-	if merge := v.Readiness.Merge; v.Card == nil && (merge == state.Ready || merge == state.Published) {
-		v.Landing, err = s.newLandingView(ctx, path+"/land", st.Tip)
+	if merge := v.Readiness.Merge; !v.Carried() && (merge == state.Ready || merge == state.Published) {
+		v.Landing, err = s.newLandingView(ctx, landingView{Action: path + "/land", Commit: st.Tip, Merge: v.Card == nil, Publish: true})
 	}
 	return page{template: "run", Title: st.Spec + " · " + string(st.Status), Content: v, Needs: len(v.Blocked), Follows: st.Spec}, err
 }

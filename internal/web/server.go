@@ -71,7 +71,7 @@ type server struct {
 	flags   []string
 
 	finished finishedCache
-	// refusals holds the *land.Result of each commit whose last landing was refused.
+	// refusals holds the *land.Result of each refusal, until the next try.
 	refusals sync.Map
 	// boardStarted is when the page started the board, and nil once it has stopped it.
 	boardStarted atomic.Pointer[time.Time]
