@@ -90,7 +90,7 @@ func TestBlockerOffersWhatItsCauseAllows(t *testing.T) {
 	for want, blocker := range map[string]event.Blocked{
 		"raAh": {Cause: event.CauseVerdict, Results: failed, Criteria: []string{"AC-1", "AC-2"}},
 		"rh":   {Cause: event.CauseBudget},
-		"sah":  {Cause: event.CauseSignoff, Results: []event.Result{{Criterion: "AC-1", Verdict: check.Pending}}},
+		"sxah":  {Cause: event.CauseSignoff, Results: []event.Result{{Criterion: "AC-1", Verdict: check.Pending}}},
 		"h":    {Cause: event.CauseEvidence, Results: failed},
 	} {
 		r, got := newRun("Write", 1, 0), ""
@@ -108,7 +108,7 @@ func TestAcceptTakesTheCriterionShownOrAll(t *testing.T) {
 	r := newRun("Write", 1, 0)
 	r.log("M1", event.Blocked{Milestone: "M1", Cause: event.CauseVerdict, Criteria: []string{"AC-1", "AC-2"},
 		Results: []event.Result{{Criterion: "AC-1", Verdict: check.Fail}, {Criterion: "AC-2", Verdict: check.Fail}}})
-	for keys, want := range map[string]string{"\taok\r": "[{accept AC-2 ok}]", "A\rok\r": "[{accept AC-1 ok} {accept AC-2 ok}]"} {
+	for keys, want := range map[string]string{"\taok\r": "[{accept AC-2  ok}]", "A\rok\r": "[{accept AC-1  ok} {accept AC-2  ok}]"} {
 		q := newQuestion(r.state)
 		var answers []run.Answer
 		for _, key := range keys {

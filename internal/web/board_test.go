@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"fmt"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 
 	"lead/internal/board"
 	"lead/internal/event"
+	"lead/internal/store"
 	"lead/internal/web"
 )
 
@@ -53,7 +55,9 @@ func TestCardsAreTypedFoundAndEdited(t *testing.T) {
 	b.do(chromedp.KeyEvent("First\rSecond\r"))
 	b.await(`/Second\s+t28/.test(document.querySelector("#added").innerText) && document.querySelector("#columns").offsetTop < 500`)
 	for _, query := range []string{"TEN cap", "the cart", "장바구니", "first"} {
-		s.holds(fmt.Sprint(strings.Count(s.get(200, "/?q="+strings.ReplaceAll(query, " ", "+")), "<article"), " card"), "1 card")
+		if found := strings.Count(s.get(200, "/?q="+url.QueryEscape(query)), "<article"); found != 1 {
+			t.Errorf("%q finds %d cards", query, found)
+		}
 	}
 	b.typeIn("#filter", "nothing")
 	b.sees("#no-match", "No card matches")
@@ -94,11 +98,24 @@ func TestRetryingACardAnswersItsRun(t *testing.T) {
 	lead()
 	s.get(200, "/", `id="need-t1"`, "is halted")
 	s.post(200, "/cards/t1/retry", "", "tried again")
-	s.holds(lead(), "after 2 attempts")
+	lead()
+	s.get(200, runPath, "after 2 attempts")
 	s.post(200, "/cards/t1/unpick", "")
 	if html := s.get(200, "/"); strings.Contains(html, `id="needs"`) {
 		t.Errorf("a card that is not picked needs the user:\n%s", html)
 	}
+}
+
+func TestACardIsNotWithALaneThatIsGone(t *testing.T) {
+	s := newSite(t)
+	s.addCards("One")
+	must(0, s.project.Store.Write(t.Context(), func(tx store.Tx) error {
+		_, err := tx.ExecContext(t.Context(), "UPDATE cards SET state = 'working', col = 'run', lane = 'lane-1'")
+		return err
+	}))
+	s.get(200, "/", "left by lane-1")
+	s.get(200, "/cards/t1", "left by lane-1")
+	s.holds(s.lead(0, "card", "list"), "left by lane-1")
 }
 
 func TestATranscriptFollowsItsAgent(t *testing.T) {

@@ -168,5 +168,5 @@ func TestARealAgentsCostsAreShown(t *testing.T) {
 		t.Fatalf("nothing was spent:\n%s", out)
 	}
 	s.get(200, "/", `"figure">`+cost)
-	s.get(200, runPath, `"figure">`+cost, "51k tokens", "Cost by milestone and role", "Peak context")
+	s.get(200, runPath, `"figure">`+cost, "51k tokens", "Cost by milestone and role", "Cost per milestone")
 }
