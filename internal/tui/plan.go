@@ -24,7 +24,7 @@ func (s *cardPage) planLines(width int) (lines []string) {
 		}
 	}
 	shown := view.Of(s.plan)
-	part("Goal", cmp.Or(s.plan.Summary, s.plan.Title))
+	part("Goal", cmp.Or(shown.Goal, shown.Title))
 	part("Assumptions", shown.Assumptions...)
 	part("Open questions", shown.Questions...)
 	part("Warnings", shown.Warnings...)

@@ -58,7 +58,9 @@ type finishedView struct {
 }
 
 type finishedRun struct {
-	runRow
+	*state.Run
+	// Tally counts the verdicts of the final check with which the board merged it.
+	Tally     string
 	Readiness state.Readiness
 	Gates     []state.Criterion
 	Landing   *landingView
@@ -74,7 +76,7 @@ func (s *server) finishedPage(r *http.Request) (page, error) {
 	path := s.access.base() + "/finished"
 	v := finishedView{Base: s.access.base(), Revise: reviseView{path + "/revise", true}}
 	for _, st := range finished.Runs {
-		row := finishedRun{runRow: runRow{st, progressOf(st, st.Criteria())}, Readiness: st.Readiness(), Gates: st.Gates()}
+		row := finishedRun{Run: st, Tally: finalTally(st), Readiness: st.Readiness(), Gates: st.Gates()}
 		if row.Readiness.Merge != state.NotReady {
 			if row.Landing, err = s.newLandingView(ctx, landingView{Action: s.runPath(st.Spec) + "/land", Commit: st.Tip, Publish: true}); err != nil {
 				return page{}, err
@@ -89,6 +91,18 @@ func (s *server) finishedPage(r *http.Request) (page, error) {
 		v.Landing, err = s.newLandingView(ctx, landingView{Action: path + "/land", Commit: finished.Work.Commit, Merge: true})
 	}
 	return page{template: "finished", Title: "Finished cards", Content: v}, err
+}
+
+func finalTally(st *state.Run) string {
+	var rows []state.Criterion
+	if st.Final != nil {
+		for _, r := range st.Final.Results {
+			if !r.Gate {
+				rows = append(rows, state.Criterion{Verdict: r.Verdict})
+			}
+		}
+	}
+	return state.Tally(rows)
 }
 
 // finishedCache keeps the finished work for the board, which asks with every update.

@@ -57,6 +57,7 @@ func TestTheBrowserAloneTakesASentenceToALandedChangeOnPostgres(t *testing.T) {
 	b.press("#need-finished a")
 	b.sees("#change", "def greet")
 	b.sees("#finished-SPEC-T1-001", "Open a pull request")
+	b.await(`document.querySelector("#finished-SPEC-T1-001 .badge").innerText === "1 PASS"`)
 	b.fitsAPhone("finished")
 	b.press("#land [value=merge]")
 	b.sees("#all-landed", "Nothing waits")
@@ -168,5 +169,5 @@ func TestARealAgentsCostsAreShown(t *testing.T) {
 		t.Fatalf("nothing was spent:\n%s", out)
 	}
 	s.get(200, "/", `"figure">`+cost)
-	s.get(200, runPath, `"figure">`+cost, "51k tokens", "Cost by milestone and role", "Cost per milestone")
+	s.get(200, runPath, `"figure">`+cost, "51k tokens", "Cost by milestone and role", "The most tokens that one agent held")
 }
