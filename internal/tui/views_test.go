@@ -90,7 +90,7 @@ func TestBlockerOffersWhatItsCauseAllows(t *testing.T) {
 	for want, blocker := range map[string]event.Blocked{
 		"raAh": {Cause: event.CauseVerdict, Results: failed, Criteria: []string{"AC-1", "AC-2"}},
 		"rh":   {Cause: event.CauseBudget},
-		"sxah":  {Cause: event.CauseSignoff, Results: []event.Result{{Criterion: "AC-1", Verdict: check.Pending}}},
+		"sxah": {Cause: event.CauseSignoff, Results: []event.Result{{Criterion: "AC-1", Verdict: check.Pending}}},
 		"h":    {Cause: event.CauseEvidence, Results: failed},
 	} {
 		r, got := newRun("Write", 1, 0), ""
