@@ -165,6 +165,17 @@ func (c *Card) document() cardDocument {
 // Picked reports whether the operator has asked for the card and it is not done yet.
 func (c Card) Picked() bool { return c.State != Queued && c.State != Dropped && c.State != Merged }
 
+// NeedsApproval reports whether the card has yet to get a kickoff approval that it
+// cannot do without: it is a design change, or a model draws its check from an issue.
+func (c Card) NeedsApproval() bool {
+	return !c.Approved && (c.Class == Design || c.Issue != "" && c.Check == "")
+}
+
+// Approvable reports whether the card is picked, and an approval now would count.
+func (c Card) Approvable() bool {
+	return c.Picked() && c.NeedsApproval() && (!c.Untrusted || c.State == Unapproved)
+}
+
 // Waits reports whether the card is picked and only the operator can move it.
 func (c Card) Waits() bool { return c.State == Held || c.State == Unapproved }
 

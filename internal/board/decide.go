@@ -96,10 +96,20 @@ func (sc *scheduler) checkEvidence(ctx context.Context, e entry, shared bool) er
 		return sc.board.store.Write(store.Fenced(ctx, sc.me.current), func(tx store.Tx) error { return atEpoch(ctx, tx, e.ID, e.epoch) })
 	}
 	read, err := sc.Reviewer.Review(ctx, e.task(), fence)
+	url := ""
+	if err == nil && e.stage() == Sync && sc.PullRequests != nil {
+		url, err = sc.PullRequests.Publish(ctx, e.task(), fence)
+	}
 	if redo, ok := errors.AsType[Redo](err); ok {
 		return sc.redo(ctx, e, redo.Why)
 	} else if err != nil {
 		return sc.retryOrHold(ctx, e, read, err)
+	}
+	if url != "" {
+		return sc.updateIfUnchanged(ctx, e, func(c *change) error {
+			c.publish(url, read)
+			return nil
+		})
 	}
 	if shared && e.stage() == Sync {
 		if err := sc.Transport.Publish(ctx, e.task()); err != nil {

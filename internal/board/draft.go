@@ -64,6 +64,8 @@ func (d Draft) applyTo(e *entry) (err error) {
 		return problem.Input("a card needs a text").Fix(`lead card add "Cap the cart at ten items"`)
 	case max(len(e.Text), len(e.Check)) > maxText:
 		return problem.Input("a card's text and check may each have %d KB", maxText>>10).Fix("write a SPEC, and name it with --spec")
+	case e.Untrusted && e.Class != Design:
+		return problem.Input("a card from an issue by somebody without write access needs a plan that you approve").Fix("leave it in class C, or add a card in your own words")
 	case e.Check == "":
 		return nil
 	case e.source != "":
@@ -139,7 +141,7 @@ func (b *Board) Edit(ctx context.Context, id string, d Draft) (Card, error) {
 		switch {
 		case c.State == Merged:
 			return c.refuse("it cannot be edited")
-		case redefined && (c.State == Working || c.State == InReview):
+		case redefined && (c.State == Working || c.State == InReview || c.State == Published):
 			return c.refuse("only its text can be edited").Fix("lead card unpick %s", c.ID)
 		case redefined, !c.planned && (c.Waits() || c.State == Waiting || !c.Picked()):
 			c.startOver()

@@ -9,12 +9,14 @@ import (
 
 // The states of a picked card:
 //
-//	Ready ─dispatch─▶ Working ─report─▶ InReview ─accept─▶ Ready (next stage), Unapproved or Merged
+//	Ready ─dispatch─▶ Working ─report─▶ InReview ─accept─▶ Ready (next stage), Unapproved, Published or Merged
 //	  ▲                                    │ │
 //	  ├─────────────── retry ◀─────────────┘ └─hold─▶ Held
 //	  └────────────── release ◀────────────────────────┘
 
-// maxStumbles is how often a card may fail or lose its session without getting further.
+// A Ready card is Waiting while it needs another. A poll makes a Published one Ready, Held, Dropped or Merged.
+
+// maxFailures is how often a card may fail or lose its session without getting further.
 const maxFailures = 5
 
 // stage is the work that is next, under way or in review.
@@ -39,7 +41,7 @@ func (e *entry) workColumn() Column {
 }
 
 func (e *entry) task() Task {
-	return Task{Card: e.Card, Stage: e.stage(), Source: e.source, Base: e.base}
+	return Task{Card: e.Card, Stage: e.stage(), Source: e.source, Base: e.base, Revision: e.revision, Delivered: e.delivered}
 }
 
 func (c *change) dispatch(lane string, t Task, lease time.Duration) {
@@ -59,8 +61,12 @@ func (c *change) report(outcome event.Outcome, note string) {
 // accept moves the card on the evidence that the lead read.
 func (c *change) accept(read []string) {
 	c.failures = 0
-	if c.stage() == Plan && c.Class == Design && !c.Approved {
-		c.wait(Unapproved, fmt.Sprintf("planned as %s; waits for the kickoff approval\n  lead card approve %s", c.Spec, c.ID), read)
+	if c.stage() == Plan && c.NeedsApproval() {
+		way := "lead card approve " + c.ID
+		if c.Untrusted {
+			way = fmt.Sprintf("its issue's author has no write access, so read its commands with lead show %s, then: %s", c.Spec, way)
+		}
+		c.wait(Unapproved, fmt.Sprintf("planned as %s; waits for the kickoff approval\n  %s", c.Spec, way), read)
 		return
 	}
 	from := c.Column
@@ -70,7 +76,7 @@ func (c *change) accept(read []string) {
 		// The run starts from what has been merged while the plan was made and approved.
 		c.base = ""
 	case Run:
-		c.Column, c.State = Sync, Ready
+		c.Column, c.State, c.revision = Sync, Ready, ""
 	default:
 		c.Column, c.State = Done, Merged
 	}
@@ -107,6 +113,7 @@ func (c *change) release(why string) {
 		c.Column = Run
 	}
 	c.requeue()
+	c.revisions = 0
 	c.logAction("released", why)
 }
 
@@ -121,6 +128,10 @@ func (e *entry) requeue() {
 // approve has the plan reviewed again, since the operator may have edited it.
 func (c *change) approve() {
 	if c.Approved {
+		return
+	}
+	if c.Untrusted && c.State != Unapproved {
+		c.logAction("not approved yet", "its issue's author has no write access, so you have to read its plan first")
 		return
 	}
 	c.Approved = true
@@ -140,6 +151,8 @@ func (e *entry) toBacklog(state State, why string) {
 // startOver returns the card to its unplanned state. The work so far stays on its branch.
 func (e *entry) startOver() {
 	e.Column, e.planned, e.base, e.outbox = Backlog, false, "", ""
+	e.PullRequest, e.revision, e.revisions = "", "", 0
+	e.Approved = e.Approved && !e.Untrusted
 	if e.source == "" {
 		e.Spec = ""
 	}

@@ -21,6 +21,11 @@ type Lead struct {
 	Checkout  string
 	Reviewer  Reviewer
 	Transport Transport
+	// PullRequests may be nil if no card ends in one. Each is read once in PollInterval,
+	// and revised MaxRevisions times before its card is held.
+	PullRequests PullRequests
+	PollInterval time.Duration
+	MaxRevisions int
 	// Lease is how long a lane may be silent before its card is taken back, and
 	// how long UntilIdle waits for a missing session. Zero means DefaultLease.
 	Lease time.Duration
@@ -69,7 +74,7 @@ func (b *Board) Direct(ctx context.Context, lead Lead) error {
 	group, working := errgroup.WithContext(store.Fenced(ctx, me.current))
 	sc := &scheduler{
 		Lead: lead, board: b, me: me, queue: queue, group: group,
-		operations: map[string]operation{}, finished: make(chan string), events: make(chan struct{}, 1),
+		operations: map[string]operation{}, polls: map[string]lastPoll{}, finished: make(chan string), events: make(chan struct{}, 1),
 	}
 	group.Go(func() error { return me.heartbeat(working) })
 	group.Go(func() error { return sc.follow(working, &seen) })
@@ -101,6 +106,7 @@ type scheduler struct {
 
 	// Only the goroutine that runs loop uses the fields below.
 	operations map[string]operation
+	polls      map[string]lastPoll
 	faults     []Fault
 	// lastPass is when the last pass began, and awakeSince is when the lead last
 	// came back from a pause. Both are on the database's clock.
@@ -109,9 +115,10 @@ type scheduler struct {
 	waitingSince time.Time
 }
 
-// operation is slow work on one card: a review, or its dispatch to a session.
+// operation is slow work on one card: a review, a poll of its pull request, or its dispatch to a session.
 type operation struct {
 	session string
+	poll    bool
 	cancel  context.CancelFunc
 }
 

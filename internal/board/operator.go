@@ -76,6 +76,9 @@ func (b *Board) Approve(ctx context.Context, id string) (Card, error) {
 		if c.State == Dropped || c.State == Merged {
 			return c.refuse("it cannot be approved")
 		}
+		if c.Untrusted && !c.Approved && c.State != Unapproved {
+			return problem.Input("%s comes from an issue by somebody without write access, so it can be approved only once it has a plan to read", c.ID).Fix("lead card pick %s", c.ID)
+		}
 		c.approve()
 		return nil
 	})

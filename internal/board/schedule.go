@@ -23,6 +23,7 @@ func (sc *scheduler) pass(ctx context.Context) error {
 	}
 	sc.cancelUnpicked(s)
 	sc.startReviews(ctx, s)
+	sc.startPolls(ctx, s)
 	sc.startDispatches(ctx, s)
 	if !sc.UntilIdle || !sc.idle(s) {
 		return nil
@@ -96,7 +97,7 @@ func (sc *scheduler) cancelUnpicked(s snapshot) {
 func (sc *scheduler) startReviews(ctx context.Context, s snapshot) {
 	running := 0
 	for _, operation := range sc.operations {
-		if operation.session == "" {
+		if operation.session == "" && !operation.poll {
 			running++
 		}
 	}
@@ -111,7 +112,7 @@ func (sc *scheduler) startReviews(ctx context.Context, s snapshot) {
 		// A report that brings no evidence is quickly dealt with, and never waits.
 		if e.outcome != event.Finished || running < reviewsAtOnce {
 			running++
-			sc.start(ctx, e, "", func(ctx context.Context) error { return sc.review(ctx, e, shared) })
+			sc.start(ctx, e, operation{}, func(ctx context.Context) error { return sc.review(ctx, e, shared) })
 		}
 	}
 }
@@ -129,13 +130,14 @@ func (sc *scheduler) startDispatches(ctx context.Context, s snapshot) {
 	}
 	live := slices.DeleteFunc(sc.Layout.Sessions(), func(name string) bool { return !s.live[name] })
 	for _, a := range sc.Layout.assign(cards, live) {
-		sc.start(ctx, a.entry, a.session, func(ctx context.Context) error { return sc.dispatch(ctx, a.entry, s.sessions[a.session]) })
+		sc.start(ctx, a.entry, operation{session: a.session}, func(ctx context.Context) error { return sc.dispatch(ctx, a.entry, s.sessions[a.session]) })
 	}
 }
 
-func (sc *scheduler) start(ctx context.Context, e entry, session string, do func(context.Context) error) {
+func (sc *scheduler) start(ctx context.Context, e entry, op operation, do func(context.Context) error) {
 	own, cancel := context.WithCancel(ctx)
-	sc.operations[e.ID] = operation{session: session, cancel: cancel}
+	op.cancel = cancel
+	sc.operations[e.ID] = op
 	sc.group.Go(func() error {
 		defer cancel()
 		if err := do(own); err != nil && own.Err() == nil {

@@ -17,6 +17,10 @@ type Task struct {
 	Source string
 	// Base is the commit that the work starts from.
 	Base string
+	// Revision is that of the poll which sent the card back.
+	Revision string
+	// Delivered is the merge commit of its pull request, once there is one.
+	Delivered string
 	// Checkout is the lead's project root. A lane in the same clone uses it, because
 	// the lane may have been started in a linked worktree, which lacks the SPECs.
 	Checkout string

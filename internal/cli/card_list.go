@@ -65,6 +65,9 @@ func printCards(w io.Writer, cards board.Cards) {
 	for _, c := range cards {
 		title, _, _ := strings.Cut(c.Text, "\n")
 		fmt.Fprintf(&out, "%-*s  %-7s  %-*s  %s  %s\n", idWidth, c.ID, c.Column, stateWidth, stateOf(c), c.Class, title)
+		if c.Untrusted && c.State == board.Queued {
+			fmt.Fprintln(&out, text.Indent("its author has no write access, so you will have to approve its plan", idWidth+2))
+		}
 		if c.Held != "" && c.Held != string(board.Dropped) {
 			fmt.Fprintln(&out, text.Indent(c.Held, idWidth+2))
 		}

@@ -35,10 +35,11 @@ and the lead runs it at once. The same command goes on with the same SPEC until
 its work has landed. To read the SPEC before any work is done, use lead plan.`,
 		Example: `  lead do "Cap the cart at ten items"
   lead do "Add CSV export" --pr
+  lead do 12 --pr    # the GitHub issue with that number
   lead do --from docs/stories/wish-list.md`,
 		Args: usage(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			options, err := a.planOptions(request, args)
+			options, err := a.planOptions(cmd, request, args)
 			if err != nil {
 				return err
 			}

@@ -118,8 +118,10 @@ func (a *app) reportIdle(ctx context.Context, d projectBoard, layout board.Layou
 			if slices.ContainsFunc(left, func(c board.Card) bool { return c.State == board.Ready }) {
 				fmt.Fprintf(w, "A session is missing. Start it, or: lead %s --spawn\n", layout)
 			}
-		case slices.ContainsFunc(cards, func(c board.Card) bool { return c.Column == board.Done }):
+		case slices.ContainsFunc(cards, func(c board.Card) bool { return c.Column == board.Done && c.PullRequest == "" }):
 			fmt.Fprintln(w, "\nEvery picked card is done. Bring them to your branch with: lead land --integration")
+		case slices.ContainsFunc(cards, func(c board.Card) bool { return c.Column == board.Done }):
+			fmt.Fprintln(w, "\nEvery picked card is done, and its pull request is merged.")
 		default:
 			fmt.Fprintln(w, "\nNo card is picked. Pick one with: lead card pick ID")
 		}

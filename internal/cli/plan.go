@@ -3,13 +3,16 @@ package cli
 import (
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"lead/internal/event"
+	"lead/internal/github"
 	"lead/internal/problem"
 	"lead/internal/run"
+	"lead/internal/spec/load"
 	"lead/internal/spec/view"
 	"lead/internal/stage"
 )
@@ -19,13 +22,28 @@ type planRequest struct{ id, from string }
 
 func (r *planRequest) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&r.id, "id", "", "the new SPEC's id (default: made from the goal)")
-	cmd.Flags().StringVar(&r.from, "from", "", "plan from this `file`, in any format or language; - is stdin")
+	cmd.Flags().StringVar(&r.from, "from", "", "plan from this `file`, in any format or language, or from an issue's number or URL; - is stdin")
 }
 
-func (a *app) planOptions(r planRequest, args []string) (o stage.PlanOptions, err error) {
+func (a *app) planOptions(cmd *cobra.Command, r planRequest, args []string) (o stage.PlanOptions, err error) {
 	o = stage.PlanOptions{Goal: strings.Join(args, " "), ID: r.id, Watch: a.printEvent}
-	if r.from != "" {
+	issue := r.from
+	if _, err := os.Stat(r.from); r.from != "" && (err == nil || !github.IsIssue(r.from)) {
 		o.From, err = stage.ReadDocument(r.from, a.stdin)
+		return o, err
+	} else if r.from == "" && github.IsIssue(o.Goal) && !cmd.Flags().Changed("amend") {
+		issue, o.Goal = o.Goal, ""
+	}
+	if issue == "" {
+		return o, nil
+	}
+	dir, err := workingDir(cmd)
+	if err != nil {
+		return o, err
+	}
+	cfg, err := settings(cmd, load.Root(dir))
+	if err == nil {
+		err = o.FromIssue(cmd.Context(), github.Client{Dir: dir, MaxWait: cfg.MaxWait}, issue)
 	}
 	return o, err
 }
@@ -48,10 +66,11 @@ a SPEC, also during its run, and the lead shows the difference.`,
 		Example: `  lead plan "Cap the cart at ten items"
   lead plan "Add CSV export" --id SPEC-EXPORT-001 --no-recon
   lead plan --from .taskmaster/tasks/tasks.json
+  lead plan --from 12
   lead plan --amend SPEC-CART-001 "Make the limit twelve"`,
 		Args: usage(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			options, err := a.planOptions(request, args)
+			options, err := a.planOptions(cmd, request, args)
 			if err != nil {
 				return err
 			}

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"lead/internal/event"
+	"lead/internal/problem"
 	"lead/internal/project"
 	"lead/internal/run"
 	"lead/internal/run/state"
@@ -56,14 +57,34 @@ func (a *app) runOptions(cmd *cobra.Command) run.Options {
 }
 
 func (a *app) reviseCommand() *cobra.Command {
+	var (
+		fromPullRequest bool
+		trust           []string
+	)
 	cmd := a.specCommand(&cobra.Command{
-		Use:   `revise SPEC "feedback"`,
+		Use:   `revise SPEC "feedback" | --from-pr`,
 		Short: "Add your feedback to a finished run as one more checked milestone",
 		Long: `An author makes the change, a peer judges it against your words, and every
-criterion is checked again.`,
-		Example: `  lead revise SPEC-CART-001 "Name the limit in the error message"`,
-		Args:    usage(2, 2),
+criterion is checked again.
+
+With --from-pr the feedback is that of the run's pull request: the unresolved review
+comments of people with write access, and the failed checks with their logs. The
+revision is then pushed, and each comment gets a reply.`,
+		Example: `  lead revise SPEC-CART-001 "Name the limit in the error message"
+  lead revise SPEC-CART-001 --from-pr`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if fromPullRequest {
+				return usage(1, 1)(cmd, args)
+			}
+			if len(trust) > 0 {
+				return problem.Input("--trust is about the comments on a pull request").Fix("add --from-pr, or leave it out")
+			}
+			return usage(2, 2)(cmd, args)
+		},
 	}, func(cmd *cobra.Command, p *project.Project, s *spec.Spec, args []string) error {
+		if fromPullRequest {
+			return a.reviseFromPullRequest(cmd, p, s, trust)
+		}
 		revise := func(ctx context.Context, p *project.Project, s *spec.Spec, o run.Options) (*state.Run, error) {
 			return run.Revise(ctx, p, s, args[0], o)
 		}
@@ -75,5 +96,7 @@ criterion is checked again.`,
 	})
 	addAgentFlags(cmd)
 	a.plainFlag(cmd)
+	cmd.Flags().BoolVar(&fromPullRequest, "from-pr", false, "take the feedback from the run's pull request, and push the revision")
+	cmd.Flags().StringSliceVar(&trust, "trust", nil, "also act on the comments of this `login`, who has no write access")
 	return cmd
 }

@@ -14,7 +14,8 @@ import (
 const tableLimit = 28_000
 
 // pullRequestBody puts the notices first, since a reviewer must not miss them.
-func pullRequestBody(st *state.Run) string {
+// source is where the evidence is pushed, and issue is empty or the one to close.
+func pullRequestBody(st *state.Run, source, issue string) string {
 	passed, criteria, readiness := 0, st.Criteria(), st.Readiness()
 	for _, c := range criteria {
 		if c.Verdict == check.Pass {
@@ -30,12 +31,15 @@ func pullRequestBody(st *state.Run) string {
 	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s: %d of %s shown to hold at %s. %s.\n", inert(text.Cell(st.Spec)), passed, text.Count(len(criteria), "criterion"), st.Tip, readiness.Line())
+	if issue != "" {
+		b.WriteString("\nCloses " + issue + "\n")
+	}
 	if len(notices) > 0 {
 		b.WriteString("\n## Before you merge\n\n" + table(notices, "Kind", "Notice"))
 	}
 	b.WriteString("\n## Criteria\n\n" + table(matrix, "Criterion", "Title", "Milestone", "Verdict", "Decided by", "Notes"))
 	ref := record.EvidenceRef(st.Spec)
-	again := fmt.Sprintf("git fetch origin %s\nlead audit %s --rerun", text.ShellWord(ref+":"+ref), text.ShellWord(st.Spec))
+	again := fmt.Sprintf("git fetch %s %s\nlead audit %s --rerun", source, text.ShellWord(ref+":"+ref), text.ShellWord(st.Spec))
 	b.WriteString("\n## Check it yourself\n\n" + text.Fence("sh", again) + "\n")
 	return b.String()
 }

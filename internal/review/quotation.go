@@ -31,6 +31,9 @@ func (w UserWords) hold(quotation string) bool {
 }
 
 func (w UserWords) documents() []string {
+	if source := w.Spec.Source; source != nil && source.Stranger {
+		return nil // Letting it run does not make a stranger's sentences the user's.
+	}
 	var docs []string
 	for _, m := range w.Spec.Work() {
 		docs = append(docs, m.Title+"\n\n"+m.Text)

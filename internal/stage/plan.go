@@ -45,6 +45,8 @@ type PlanOptions struct {
 	Goal string
 	// From is a document to convert. With it, Goal is an optional remark.
 	From *Document
+	// Issue is the URL of the issue that the work closes, if any.
+	Issue string
 	// Quick sends no scouts, and asks for one milestone if the change is small.
 	Quick bool
 	// ID is the new SPEC's. Empty means one made from the goal.
@@ -112,6 +114,7 @@ func Plan(ctx context.Context, p *project.Project, o PlanOptions) (s *spec.Spec,
 	if err != nil {
 		return nil, crew.AsProblem(err)
 	}
+	pl.label(d)
 	if s, err = d.publish(p, o.ID); err != nil {
 		return nil, err
 	}

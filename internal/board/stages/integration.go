@@ -15,6 +15,7 @@ import (
 	"lead/internal/record"
 	"lead/internal/run"
 	"lead/internal/spec"
+	"lead/internal/spec/naming"
 	"lead/internal/text"
 )
 
@@ -45,7 +46,13 @@ func (r *review) integrate(ctx context.Context, fence board.Fence) error {
 	if err != nil {
 		return err
 	}
-	merged, err := join(ctx, repo, onto, r.tip, fmt.Sprintf("Merge %s: %s\n\nSPEC: %s", r.task.ID, text.Line(r.task.Text, 60), r.spec.ID))
+	subject := fmt.Sprintf("Merge %s: %s", r.task.ID, text.Line(r.task.Text, 60))
+	if form := r.project.Config.CommitMessage; form != "" {
+		fields := naming.Of(r.spec)
+		fields.Card = r.task.ID
+		subject, _ = form.Fill(fields)
+	}
+	merged, err := join(ctx, repo, onto, r.tip, subject+"\n\nSPEC: "+r.spec.ID)
 	switch {
 	case err != nil:
 		return err

@@ -165,7 +165,7 @@ func (r *review) sync(ctx context.Context, fence board.Fence) error {
 		return r.refuse("the evidence is stale: the audit is about %.7s, and %s has moved", audit.Commit, record.Branch(r.spec.ID))
 	}
 	r.note("%s at %.7s", audit.Line(), audit.Commit)
-	if err := failedAudit(r.spec, audit); err != nil {
+	if err := failedAudit(r.spec, audit); err != nil || byPullRequest(r.project, r.task) {
 		return err
 	}
 	return r.integrate(ctx, fence)

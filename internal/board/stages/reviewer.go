@@ -31,19 +31,30 @@ type reviewer struct {
 
 	// merging lets one card at a time change the integration branch.
 	merging sync.Mutex
+	// strangers holds each card and commenter without write access that the operator was told of.
+	strangers sync.Map
 }
 
 // Prepare implements board.Reviewer.
 func (rv *reviewer) Prepare(ctx context.Context, t board.Task) (_ board.Task, err error) {
-	if t.Base == "" {
-		if t.Base, err = rv.startingPoint(ctx, t); err != nil {
-			return t, err
-		}
+	fresh := t.Base == ""
+	switch {
+	case byPullRequest(rv.project, t) && (fresh || t.Stage == board.Sync):
+		// The sync resolves conflicts with the base as it now stands.
+		t.Base, err = rv.remoteBase(ctx)
+	case fresh:
+		t.Base, err = rv.startingPoint(ctx, t)
+	}
+	if err != nil {
+		return t, err
 	}
 	if t.Spec == "" {
 		t.Spec, err = rv.unusedID(ctx, t.ID)
 	} else if t.Source != "" {
 		t.Spec, err = rv.idOf(t)
+	}
+	if err == nil && fresh {
+		err = rv.provideNeeds(ctx, t)
 	}
 	return t, err
 }

@@ -25,7 +25,12 @@ func Equip(ctx context.Context, p *project.Project, b *board.Board, lead *board.
 	}
 	clone, err := b.Clone()
 	lead.Checkout = p.Root
-	lead.Reviewer, lead.Transport = &reviewer{project: p, board: b, upstream: upstream, notify: notify}, &transport{project: p, clone: clone, home: true}
+	rv := &reviewer{project: p, board: b, upstream: upstream, notify: notify}
+	lead.Reviewer, lead.Transport = rv, &transport{project: p, clone: clone, home: true}
+	lead.PullRequests, lead.PollInterval, lead.MaxRevisions = rv, p.Config.PollInterval, p.Config.Attempts
+	if err == nil && p.Config.PullRequests {
+		_, err = rv.remoteBase(ctx) // A missing remote or login is to be found before any card is paid for.
+	}
 	return err
 }
 

@@ -3,6 +3,7 @@ package stages
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"lead/internal/board"
 	"lead/internal/event"
@@ -38,9 +39,11 @@ func (w worker) Work(ctx context.Context, t board.Task, fence board.Fence, watch
 func (w worker) plan(ctx context.Context, t board.Task, watch func(event.Event)) error {
 	if undrafted(w.project, t) {
 		briefs := map[board.Class]stage.Brief{board.Trivial: stage.Trivial, board.Defect: stage.Defect, board.Design: stage.Full}
-		_, err := stage.Plan(ctx, w.project, stage.PlanOptions{
-			Goal: t.Text, ID: t.Spec, Base: t.Base, Card: t.ID, Brief: briefs[t.Class], Check: t.Check, Watch: watch,
-		})
+		o := stage.PlanOptions{Goal: t.Text, Issue: t.Issue, ID: t.Spec, Base: t.Base, Card: t.ID, Brief: briefs[t.Class], Check: t.Check, Watch: watch}
+		if t.Untrusted {
+			o.Goal, o.From = "", stage.IssueDocument(t.Issue, t.Text, true)
+		}
+		_, err := stage.Plan(ctx, w.project, o)
 		return err
 	}
 	s, err := loadSpec(w.project, t)
@@ -62,7 +65,7 @@ func (w worker) runOrSync(ctx context.Context, t board.Task, o run.Options) erro
 	} else if byHand {
 		return problem.Blocked("%s is being run outside the board; the card goes on when that run stops", s.ID)
 	}
-	state, err := run.Run(ctx, w.project, s, o)
+	state, err := w.runRevised(ctx, t, s, o)
 	if err := cmp.Or(err, ctx.Err(), unfinished(t, state)); err != nil || t.Stage == board.Run {
 		return err
 	}
@@ -88,17 +91,24 @@ func failedAudit(s *spec.Spec, audit *event.Audited) error {
 
 // resolveConflicts has an author reconcile the card with those that were merged
 // since it began, if git cannot.
-func (w worker) resolveConflicts(ctx context.Context, t board.Task, s *spec.Spec, o run.Options) error {
+func (w worker) resolveConflicts(ctx context.Context, t board.Task, s *spec.Spec, o run.Options) (err error) {
 	repo := w.project.Repo
-	integration, err := integrationTip(ctx, repo)
-	if err != nil {
-		return err
+	other, name := t.Base, fmt.Sprintf("%.7s", t.Base)
+	if !byPullRequest(w.project, t) {
+		if other, err = integrationTip(ctx, repo); err != nil {
+			return err
+		}
+		name = record.IntegrationBranch
 	}
 	tip, _, err := repo.Refs.Resolve(ctx, record.BranchRef(s.ID))
 	if err != nil {
 		return err
 	}
-	merged, err := join(ctx, repo, tip, integration, "Merge "+record.IntegrationBranch+" into "+record.Branch(s.ID))
+	message := "Merge " + name + " into " + record.Branch(s.ID)
+	merged, err := join(ctx, repo, tip, other, message)
+	if err == nil && len(merged.Conflicts) == 0 && byPullRequest(w.project, t) {
+		return w.keepBothChangelogs(ctx, t, s, tip, merged.Commit, o)
+	}
 	if err != nil || len(merged.Conflicts) == 0 {
 		return err
 	}
