@@ -161,7 +161,7 @@ func meaningfulLines(stderr string) []string {
 	var lines []string
 	for line := range strings.SplitSeq(stderr, "\n") {
 		traced := strings.HasPrefix(line, "+") && strings.HasPrefix(strings.TrimLeft(line, "+"), " ")
-		if !traced && strings.TrimSpace(line) != "" && !chatter().MatchString(line) {
+		if !traced && strings.TrimSpace(text.Plain(line)) != "" && !chatter().MatchString(line) {
 			lines = append(lines, line)
 		}
 	}

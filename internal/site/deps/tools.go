@@ -113,6 +113,9 @@ func (s Step) Summary() string {
 	if s.Tool == Setup {
 		return line
 	}
+	if strings.HasSuffix(s.Line, buildCrates) {
+		return line + " && cargo test --no-run"
+	}
 	line, _, _ = strings.Cut(strings.TrimPrefix(strings.TrimPrefix(line, makeVenv), "{ "), " || ")
 	return line
 }
