@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -26,11 +27,18 @@ func TestClaudeRequestsAreSmallAndAlike(t *testing.T) {
 	requests := api.Requests()
 	prefixes := map[string]bool{}
 	for i, request := range requests {
-		var prefix struct{ Model, Tools, System json.RawMessage }
+		var prefix struct {
+			Model, Tools json.RawMessage
+			System       []struct{ Text string }
+		}
 		if err := json.Unmarshal(request.Body, &prefix); err != nil {
 			t.Fatal(err)
 		}
-		prefixes[string(prefix.Model)+string(prefix.Tools)+string(prefix.System)] = true
+		// The first block is how Claude Code identifies itself, and varies with the prompt.
+		if len(prefix.System) == 0 || !strings.Contains(prefix.System[0].Text, "cc_version=") {
+			t.Fatalf("the request does not name its client: %s", request.Body)
+		}
+		prefixes[fmt.Sprintf("%s%s%v", prefix.Model, prefix.Tools, prefix.System[1:])] = true
 		if body := string(request.Body); i%2 == 0 && (len(body) > 8500 || strings.Contains(body, "left-behind") || strings.Contains(body, "the other file")) {
 			t.Errorf("a first request of %d bytes: %s", len(body), body)
 		}
