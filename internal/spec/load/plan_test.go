@@ -65,6 +65,7 @@ func TestAPlanIsReadOrItsPartsAreAccountedFor(t *testing.T) {
 		"a feature called verification": {"### Task 1: A\n## Email verification\n~~~sh\nsh mail.sh\n~~~\n", "M1/TASK-1 shell fence@4"},
 		"a step that takes things down": {"# T\n### AC-1 Clean\nWhen ~docker compose down --volumes~ runs, Then it exits 0\n", "M1/AC-1"},
 		"a setting":                     {"# T\n### AC-1 Order\nWhen ~sort = [{ by = \"size\" }]~ applies, Then the list is new\n", "M1/AC-1"},
+		"a note about validation":       {"### Task 1: A\n## How input validation works\n- ~go run ./x --all~\n", "M1/TASK-1"},
 		"a stray checkbox":              {"### Task 1: A\n## Release\n- [ ] Tag it\n", "M1/TASK-1 checkbox@3"},
 		"numbered chapters":             {"# T\n## 1. Goal\nShip ~a.go~.\n## 2. Do not\nTouch ~b.go~.\n", "M1/TASK-1 M2/TASK-2 doubtful"},
 		"steps numbered twice":          {"# T\n## Box\n### Step 1: Pack\n## Post\n### Step 1: Ship\n", "M1/TASK-1 doubtful"},

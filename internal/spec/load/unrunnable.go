@@ -65,6 +65,9 @@ func omitUnrunnable(s *spec.Spec) {
 	}
 }
 
+// readsCommits matches git's ways to name an earlier commit or a range.
+var readsCommits = text.Pattern(`HEAD[~^]|\.\.HEAD\b`)
+
 // whyStep says why a command that a plan quotes is no check, or returns "". A
 // plan's verification is written for a person, so its fences count as quoted too.
 func whyStep(script check.Script, format spec.Format, forPerson, afterStep bool) string {
@@ -82,7 +85,7 @@ func whyStep(script check.Script, format spec.Format, forPerson, afterStep bool)
 		return "it changes things, or needs a person, so it is a step and not a check"
 	case forPerson && script.NeedsServer():
 		return "it needs a server that it does not start"
-	case forPerson && slices.ContainsFunc(script.Statements, func(st check.Statement) bool { return strings.Contains(st.Text, "HEAD~") }):
+	case forPerson && slices.ContainsFunc(script.Statements, func(st check.Statement) bool { return readsCommits().MatchString(st.Text) }):
 		return "it counts on commits that the lead makes differently"
 	case format != spec.MoAI && format != spec.Plan && slices.ContainsFunc(script.Statements, acts):
 		return "it is the action of a scenario, and not its check"

@@ -32,7 +32,7 @@ func verification(doc *md.Doc, tasks []outline.Part, validation []md.Block) (blo
 			blocks = append(blocks, section...)
 		}
 	}
-	for _, task := range tasks {
+	for _, task := range tasks[max(len(tasks)-1, 0):] {
 		if isVerification(task.Title) && len(proof(task.Blocks)) == 0 {
 			blocks = append(blocks, task.Blocks[1:]...)
 		}

@@ -77,6 +77,13 @@ func validationCommands(doc *md.Doc, tasks []outline.Part) []md.Block {
 	return blocks
 }
 
+// isValidation passes over a longer heading that only has the word, such as "How input validation works".
+func isValidation(heading string) bool {
+	words := strings.Fields(md.Lower(md.Unadorned(heading)))
+	return md.Says(heading, "validation command", "verification commands", "검증 명령") ||
+		md.Says(heading, "validation") && (len(words) <= 2 || strings.HasPrefix(words[0], "validation"))
+}
+
 // asCommand marks an item as one to run, whatever program it names.
 func asCommand(b md.Block) md.Block {
 	if b.Kind != md.Item {
