@@ -185,7 +185,11 @@ func (pl *planning) withPlanner(ctx context.Context) (d draft, err error) {
 }
 
 func (pl *planning) brief(ctx context.Context) (brief role.PlannerBrief, err error) {
-	const suiteWait, mostFailing = time.Minute, 40
+	const mostFailing = 40
+	suiteWait := time.Minute
+	if pl.Quick {
+		suiteWait = 15 * time.Second
+	}
 	brief = role.PlannerBrief{
 		Goal: pl.Goal, ID: pl.ID, Folder: path.Join(spec.Home, pl.ID), Today: time.Now().Format(time.DateOnly),
 		Quick: pl.Quick && pl.From == nil, Document: pl.From.brief(),

@@ -63,9 +63,7 @@ func Read(s *spec.Spec) error {
 
 // validationCommands returns the plan's own commands, each item labelled as one.
 func validationCommands(doc *md.Doc, tasks []outline.Part) []md.Block {
-	sections := sectionsOutside(doc, tasks, func(heading string) bool {
-		return md.Says(heading, "validation", "verification commands", "검증 명령")
-	})
+	sections := sectionsOutside(doc, tasks, isValidation)
 	if len(sections) == 0 {
 		return nil
 	}
