@@ -204,9 +204,7 @@ func (pl *planning) brief(ctx context.Context) (brief role.PlannerBrief, err err
 	})
 	both.Go(func() error {
 		// A planner can do without the failing tests, so a slow or broken suite does not hold it up.
-		ctx, cancel := context.WithTimeout(ctx, suiteWait)
-		defer cancel()
-		found, _ := pl.verifier.Standing(ctx, &spec.Spec{ID: pl.ID, Root: pl.project.Root}, pl.Base)
+		found, _ := pl.verifier.Standing(ctx, &spec.Spec{ID: pl.ID, Root: pl.project.Root}, pl.Base, suiteWait)
 		brief.Gates, brief.Failing = found.Gates, found.Failing[:min(len(found.Failing), mostFailing)]
 		return nil
 	})
