@@ -15,6 +15,7 @@ import (
 	"lead/internal/event"
 	"lead/internal/role"
 	"lead/internal/site"
+	"lead/internal/site/secret"
 	"lead/internal/verify/judges"
 )
 
@@ -74,7 +75,8 @@ func (x Examiner) filesLeft(ctx context.Context, place *site.Site, before treeNo
 		}
 		if data, err := root.ReadFile(name); err == nil {
 			if room -= int64(len(data)); utf8.Valid(data) {
-				data = x.Sites.Redact(data)
+				// A made-up token or password is part of the test, which would fail without it.
+				data = secret.NewFinder(x.Sites.Secrets()).RedactKnown(data)
 			}
 			files = append(files, event.TestFile{Path: name, Data: data, Executable: info.Mode()&0o100 != 0})
 		}

@@ -93,7 +93,7 @@ func (r receiver) saveEdits(ctx context.Context, names []string) error {
 	if len(saved) == 0 {
 		return nil
 	}
-	return r.project.Logger("", r.task.ID, nil)(ctx, "", event.Notice{
-		Text: "uncommitted changes to " + strings.Join(saved, ", ") + " were replaced by the card's version, and are kept in " + folder,
+	return r.project.Logger("", r.task.ID, nil)(ctx, "", event.CardChanged{
+		Action: "replaced uncommitted changes", Detail: "your " + strings.Join(saved, ", ") + " can be found in " + folder,
 	})
 }

@@ -137,6 +137,16 @@ func (f *Finder) findIn(data []byte, report func(at int, found Found)) {
 	}
 }
 
+// RedactKnown returns source code with Mark in the place of the user's own secrets, and of nothing else.
+func (f *Finder) RedactKnown(source []byte) []byte {
+	for _, k := range f.known {
+		if k.index(source) >= 0 {
+			source = bytes.ReplaceAll(source, []byte(k.value), []byte(Mark))
+		}
+	}
+	return source
+}
+
 var keyLine = text.Pattern(`[A-Za-z0-9+/]{48}`)
 
 func startsWord(data []byte, at int) bool {

@@ -52,6 +52,10 @@ func TestFinderTellsSecretsFromSettings(t *testing.T) {
 			t.Errorf("%s: got %+v", line, found)
 		}
 	}
+	madeUp := " eu-central-1 postgres://u:hunter2@db ghp_" + random(base62, 36)
+	if got := string(f.RedactKnown([]byte("Tr0ub4dor&3" + madeUp))); got != Mark+madeUp {
+		t.Errorf("a test became %q", got)
+	}
 	if found := find(t, f, "\x00pass: VHIwdWI0ZG9yJjM="); len(found) != 1 {
 		t.Errorf("base64 in a binary file: got %+v", found)
 	}
