@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"lead/internal/role"
 )
@@ -36,15 +37,27 @@ func (r Report) Disagreements() []Contradiction {
 	return slices.DeleteFunc(all, func(c Contradiction) bool { return agree(c.Sides) })
 }
 
-// agree reports whether every scout that gave the signal gave the same values.
+// agree reports whether every scout that gave the signal gave each of its values, in more detail or in less.
 func agree(sides []Side) bool {
-	type pair struct{ lens, value string }
-	lenses, values, pairs := map[string]bool{}, map[string]bool{}, map[pair]bool{}
 	for _, side := range sides {
-		value := canonical(string(side.Value))
-		lenses[side.Lens], values[value], pairs[pair{side.Lens, value}] = true, true, true
+		for _, other := range sides {
+			if !slices.ContainsFunc(sides, func(s Side) bool {
+				return s.Lens == other.Lens && (refines(s.Value, side.Value) || refines(side.Value, s.Value))
+			}) {
+				return false
+			}
+		}
 	}
-	return len(pairs) == len(lenses)*len(values)
+	return true
+}
+
+// refines reports whether a value only adds to another: a version to a name, a name to a version, or digits to a version.
+func refines(detailed, plain role.Value) bool {
+	words := func(v role.Value) string {
+		return " " + strings.Join(strings.FieldsFunc(canonical(string(v)), func(r rune) bool { return strings.ContainsRune(" .,()@^~=`", r) }), " ") + " "
+	}
+	long, short := words(detailed), words(plain)
+	return strings.HasPrefix(long, short) || unicode.IsDigit(rune(short[1])) && strings.Contains(long, short) && !strings.ContainsFunc(long[:strings.Index(long, short)], unicode.IsDigit)
 }
 
 // canonical drops what two scouts may write differently and still mean the same.

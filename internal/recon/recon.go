@@ -19,6 +19,8 @@ import (
 const (
 	// maxLenses bounds what recon costs. Further domains share a scout.
 	maxLenses = 12
+	// leastLenses is the fewest domains with which a run is scouted at all.
+	leastLenses = 3
 	// maxFindings and maxWidth bound what one scout adds to the report.
 	maxFindings = 50
 	maxWidth    = 600
@@ -57,11 +59,13 @@ func GeneralLenses() []Lens {
 	}
 }
 
-// DomainLenses returns a lens for each domain that a SPEC writes to.
-func DomainLenses(s *spec.Spec) []Lens {
+// DomainLenses returns a lens for each domain that a SPEC writes to. Domains share
+// one where there are more than the repository is worth scouts.
+func DomainLenses(s *spec.Spec, scouts int) []Lens {
+	scouts = min(max(scouts, leastLenses), maxLenses)
 	domains := s.Shape().Domains
 	var lenses []Lens
-	for group := range slices.Chunk(domains, max(1, (len(domains)+maxLenses-1)/maxLenses)) {
+	for group := range slices.Chunk(domains, max(1, (len(domains)+scouts-1)/scouts)) {
 		var planned strings.Builder
 		for _, m := range s.Work() {
 			if files := filesIn(group, m.Files); len(files) > 0 {

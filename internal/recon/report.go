@@ -3,6 +3,7 @@ package recon
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"lead/internal/event"
@@ -68,7 +69,9 @@ func (r Report) For(files []string) string {
 			continue
 		}
 		for _, f := range s.Findings {
-			findings = append(findings, inert(f.Signal)+": "+withEvidence(f))
+			if line := inert(f.Signal) + ": " + withEvidence(f); !slices.Contains(findings, line) {
+				findings = append(findings, line)
+			}
 		}
 	}
 	brief := text.Clip(list(findings, ""), findingsShown)

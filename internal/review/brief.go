@@ -7,6 +7,7 @@ import (
 
 	"lead/internal/event"
 	"lead/internal/role"
+	"lead/internal/spec"
 	"lead/internal/text"
 	"lead/internal/verdict"
 )
@@ -33,9 +34,11 @@ func (p Peer) brief(ctx context.Context, req Request) (brief role.PeerBrief, err
 			Criterion: criterion, Inspect: len(criterion.Scripts) == 0, Read: e.Method == event.ByPeerReading,
 			Guard: slices.Contains(req.Guards, e.Criterion), Notes: e.Notes, Objection: req.Objections[e.Criterion],
 		}
-		if c.Output = text.Clip(text.Plain(string(e.Output)), outputToSkim); c.Read {
-			c.Output = text.Clip(text.Plain(string(e.Output)), outputToRead)
+		limit := outputToSkim
+		if c.Read {
+			limit = outputToRead
 		}
+		c.Output = text.Excerpt(text.Plain(string(e.Output)), limit, demandsOf(criterion))
 		if hearsAuthor && slices.ContainsFunc(req.Work.Claims, func(claim event.Claim) bool { return claim.Criterion == e.Criterion }) {
 			c.Claimed = e.Claimed
 		}
@@ -49,21 +52,30 @@ func (p Peer) brief(ctx context.Context, req Request) (brief role.PeerBrief, err
 	if brief.Change, err = role.ReadChange(ctx, p.Repo, req.Since, req.Work.Commit); err != nil {
 		return brief, err
 	}
+	shown := brief.Diff
 	for _, q := range req.Questions {
-		question := role.Question{ID: q.ID, Fact: q.Fact, Ask: q.Ask, OldTests: q.OldTests, Failure: q.Failure, HeldOut: q.HeldOut}
+		question := role.Question{ID: q.ID, Fact: q.Fact, Ask: q.Ask, OldTests: q.OldTests, Failure: text.Plain(q.Failure), HeldOut: q.HeldOut}
 		if tested, ok := p.Spec.Criterion(q.Criterion); ok && !slices.ContainsFunc(brief.Cases, func(c role.Case) bool { return c.Criterion.ID == tested.ID }) {
 			question.Tested = &tested
 		}
-		if !strings.Contains(brief.Diff, q.Diff) {
-			question.Diff = text.Clip(q.Diff, outputToRead)
-		}
+		question.Diff = text.Clip(role.Unseen(q.Diff, shown), outputToRead)
+		shown += question.Diff
 		brief.Questions = append(brief.Questions, question)
 	}
 	// A diff that was cut may have lost the very changes that make a check easier.
 	for _, e := range req.Criteria {
-		if diff := text.Clip(e.JudgeDiff, outputToRead); len(brief.Files) > 0 && len(brief.Questions) == 0 && diff != "" && !slices.Contains(brief.Judges, diff) {
-			brief.Judges = append(brief.Judges, diff)
+		if diff := text.Clip(role.Unseen(e.JudgeDiff, shown), outputToRead); len(brief.Files) > 0 && len(brief.Questions) == 0 && diff != "" && !slices.Contains(brief.Judges, diff) {
+			brief.Judges, shown = append(brief.Judges, diff), shown+diff
 		}
 	}
 	return brief, nil
+}
+
+// demandsOf returns all the words in which a criterion says what its output must show.
+func demandsOf(c spec.Criterion) string {
+	parts := append([]string{c.Title, c.Text}, c.Unread...)
+	for _, script := range c.Scripts {
+		parts = append(parts, script.Source)
+	}
+	return strings.Join(parts, "\n")
 }

@@ -40,7 +40,7 @@ type Skill struct {
 // ReadProject finds the guides and skills in a project's files. What cannot be
 // read is left out, as it would be for an agent that the user started.
 func ReadProject(files fs.FS, s *spec.Spec) Project {
-	return Project{Guides: readGuides(files), Skills: readSkills(files), Spec: s}
+	return Project{Guides: withImports(files, readGuides(files)), Skills: readSkills(files), Spec: s}
 }
 
 func readGuides(files fs.FS) []Guide {

@@ -127,3 +127,32 @@ func TestRulesHoldTheProjectsGuideButNotMoAIsOrchestrator(t *testing.T) {
 		}
 	}
 }
+
+func TestGuidesBringTheFilesThatTheyImport(t *testing.T) {
+	rules := Rules(event.Author, ReadProject(fstest.MapFS{
+		"CLAUDE.md":          {Data: []byte("See @docs/style.md, and mail a@notes.md.\r\n@.env @.git/config @../up.md\n`@notes.md`\n```\n@notes.md\n```\n")},
+		"docs/style.md":      {Data: []byte("Use tabs. @deep/names.md @../CLAUDE.md")},
+		"docs/deep/names.md": {Data: []byte("Short names. @../style.md")},
+		"notes.md":           {Data: []byte("unwanted")},
+		".env":               {Data: []byte("unwanted")},
+		".git/config":        {Data: []byte("unwanted")},
+	}, &spec.Spec{Constraints: "No cgo.", Requirements: "It shall add."}))
+	for want, times := range map[string]int{"Use tabs.": 1, "Short names.": 1, "and mail": 1, "unwanted": 0, "No cgo.": 1, "It shall add.": 1} {
+		if got := strings.Count(rules, want); got != times {
+			t.Errorf("%q is there %d times in:\n%s", want, got, rules)
+		}
+	}
+}
+
+func TestALongFileDoesNotCrowdOutTheRestOfADiff(t *testing.T) {
+	part := func(name string, lines int) string {
+		return "diff --git a/" + name + " b/" + name + "\n" + strings.Repeat("+in "+name+"\n", lines)
+	}
+	shown := fit(part("a.gen", 20_000) + part("cart_test.go", 300) + part("z.gen", 20_000))
+	if len(shown) > diffShown+200 {
+		t.Errorf("%d bytes are shown", len(shown))
+	}
+	if got := Unseen(part("cart_test.go", 300)+part("other_test.go", 1), shown); got != part("other_test.go", 1) {
+		t.Errorf("unseen: %.200q", got)
+	}
+}

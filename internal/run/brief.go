@@ -19,7 +19,7 @@ const (
 
 func (a *author) authorBrief(m spec.Milestone, ms *state.Milestone) role.AuthorBrief {
 	brief := role.AuthorBrief{
-		Milestone: m, Criteria: a.ownCriteria(m), Gates: a.cfg.Gates, Note: ms.Note, Recon: a.findings.For(m.Files),
+		Milestone: m, Criteria: a.ownCriteria(m), Gates: a.cfg.Gates, Note: ms.Note, Recon: a.scouted(m),
 	}
 	if ms.Conflicted {
 		brief.Conflicts = ms.Conflicts

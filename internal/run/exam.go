@@ -23,6 +23,15 @@ type exams struct {
 	runs sync.Map
 }
 
+// revisions returns the user's: those of earlier runs, which the SPEC's folder keeps, and this run's.
+func (x *exams) revisions() []string {
+	own := query(x.session, (*state.Run).Revisions)
+	earlier := slices.DeleteFunc(slices.Clone(x.spec.Revisions), func(words string) bool {
+		return slices.ContainsFunc(own, func(revision string) bool { return spec.Words(revision) == spec.Words(words) })
+	})
+	return append(earlier, own...)
+}
+
 // enabled leaves out a sweep, whose one rule adds no behaviour to test.
 func (x *exams) enabled() bool { return x.cfg.Examine && x.spec.Tier != spec.TierS && !x.spec.Sweeping }
 
@@ -37,7 +46,7 @@ func (x *exams) during(ctx context.Context, wanted []spec.Milestone, work func()
 		return err
 	}
 	examiner := examine.Examiner{
-		Spec: x.spec, Revisions: x.state.Revisions(), Base: x.origin(), Repo: x.repo, Sites: sites, Crew: x.crew, Verifier: x.verifier,
+		Spec: x.spec, Revisions: x.revisions(), Base: x.origin(), Repo: x.repo, Sites: sites, Crew: x.crew, Verifier: x.verifier,
 	}
 	x.pinned = map[string]chan struct{}{}
 	batches := slices.DeleteFunc(examine.Batches(x.spec, x.due()), func(batch []spec.Criterion) bool {
@@ -101,7 +110,7 @@ func (x *exams) due() []spec.Criterion {
 		case exam == nil:
 			return finished
 		default:
-			return examine.Current(exam, x.spec, x.state.Revisions(), c) && (!exam.Retry || x.asked[c.ID])
+			return examine.Current(exam, x.spec, x.revisions(), c) && (!exam.Retry || x.asked[c.ID])
 		}
 	})
 }
@@ -118,7 +127,7 @@ func (x *exams) testsOf(ctx context.Context, criterion string) ([]examine.Test, 
 	if exam == nil || !x.enabled() {
 		return nil, ctx.Err()
 	}
-	if c, _ := x.spec.Criterion(criterion); !examine.Current(exam, x.spec, query(x.session, (*state.Run).Revisions), c) {
+	if c, _ := x.spec.Criterion(criterion); !examine.Current(exam, x.spec, x.revisions(), c) {
 		return nil, ctx.Err()
 	}
 	return examine.TestsOf(exam, criterion), ctx.Err()

@@ -8,6 +8,7 @@ import (
 
 	"lead/internal/recon"
 	"lead/internal/run/state"
+	"lead/internal/spec"
 )
 
 // reconFile is where a run's findings are kept on its evidence ref.
@@ -22,7 +23,11 @@ func (s *setup) scout(ctx context.Context) error {
 		return nil
 	}
 	question := fmt.Sprintf("What should the authors of %s know before they start?", s.spec.ID)
-	findings, err := recon.Run(ctx, s.crew, s.origin(), question, recon.DomainLenses(s.written))
+	scouts, err := recon.Scouts(ctx, s.repo, s.origin())
+	if err != nil {
+		return err
+	}
+	findings, err := recon.Run(ctx, s.crew, s.origin(), question, recon.DomainLenses(s.written, scouts))
 	if err != nil {
 		return err
 	}
@@ -51,4 +56,13 @@ func (s *setup) recallFindings(ctx context.Context) (found bool, err error) {
 		err = json.Unmarshal(data, &s.findings)
 	}
 	return found, err
+}
+
+// scouted returns what a milestone's author gets of this run's recon, and of that for the planner.
+func (s *session) scouted(m spec.Milestone) string {
+	all := s.findings
+	if s.cfg.Recon {
+		all.Sightings = slices.Concat(all.Sightings, recon.Planned(s.project.Root, s.spec.ID).Sightings)
+	}
+	return all.For(m.Files)
 }

@@ -217,8 +217,15 @@ func (pl *planning) scout(ctx context.Context) (string, error) {
 	if !pl.project.Config.Recon || pl.Quick || pl.From != nil {
 		return "", nil
 	}
-	findings, err := recon.Run(ctx, pl.crew, pl.Base, "What should a planner know about this goal?\n"+pl.Goal, recon.GeneralLenses())
+	scouts, err := recon.Scouts(ctx, pl.project.Repo, pl.Base)
 	if err != nil {
+		return "", err
+	}
+	findings, err := recon.Run(ctx, pl.crew, pl.Base, "What should a planner know about this goal?\n"+pl.Goal, recon.Among(recon.GeneralLenses(), scouts))
+	if err != nil {
+		return "", err
+	}
+	if err := findings.SavePlanned(pl.project.Root, pl.ID); err != nil {
 		return "", err
 	}
 	report, err := findings.Save(pl.project.Root, pl.ID+"-plan")
