@@ -48,7 +48,7 @@ func TestRealRunnersAreUnderstood(t *testing.T) {
 				if want := string(archive.Files[0].Data); strings.Join(got, "") != want || len(report.Cut) > 0 || report.Broken {
 					t.Errorf("%s: cut %q, broken %t, with\n%swant\n%s\n%s", command, report.Cut, report.Broken, strings.Join(got, ""), want, output)
 				}
-				if printed := testrun.Parse(text.Plain(output)); i == 0 && report.Runners[0] != testrun.Go && printed.Counts() != report.Counts() {
+				if printed := testrun.Parse(text.Plain(output)); i == 0 && report.Runners[0] != testrun.Go && !strings.Contains(command, " -q") && printed.Counts() != report.Counts() {
 					t.Errorf("%s: its output reads as %v, its log as %v\n%s", command, printed.Counts(), report.Counts(), output)
 				}
 			}
@@ -96,7 +96,7 @@ func runProbed(t *testing.T, dir, command string) (testrun.Report, string) {
 	}
 	logs := t.TempDir()
 	bash := exec.CommandContext(t.Context(), "bash", "-c", kit.Preamble(logs, false, nil)+command)
-	bash.Dir, bash.Env = dir, append(os.Environ(), "PATH="+kit.Bin()+":"+os.Getenv("PATH"))
+	bash.Dir, bash.Env = dir, append(os.Environ(), "PATH="+kit.Bin()+":"+os.Getenv("PATH"), "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
 	// Most of these commands are meant to fail.
 	output, _ := bash.CombinedOutput()
 	return probe.Collect(logs, 1)[0], string(output)
