@@ -29,7 +29,7 @@ var (
 	testHead = text.Pattern(`^\s*(?:async )?def (test\w*)|\b(?:it|test)(?:\.\w+)*\(\s*(?:'([^'\n]*)'|"([^"\n]*)"|` + "`([^`\n]*)`)")
 	// markedHead matches a function that is a test if testMark stands above it, as in Rust and Java.
 	markedHead = text.Pattern(`\b(?:fn|void|fun) (\w+)\s*\(`)
-	testMark   = text.Pattern(`#\[(\w+::)?test\b|@(Parameterized)?Test\b`)
+	testMark   = text.Pattern(`#\[(\w+::)?test\b|@([\w.]+\.)?(Parameterized|Repeated)?Test(Factory|Template)?\b`)
 )
 
 // declarations returns the tests of a file. Outside Go, a test is its opening
@@ -101,7 +101,16 @@ func without(source string, tests []declaration) string {
 
 // IsNew reports whether the change added a test.
 func (c *Change) IsNew(suite, title string) bool {
-	return !c.oldTests[title] && (c.newTests[title] || c.Adds(suite))
+	return !c.oldTests[title] && (c.newTests[title] || c.Adds(suite) || c.addsClass(suite))
+}
+
+// addsClass reports whether the change added the source file of a class, by which JUnit's reports name a suite.
+func (c *Change) addsClass(class string) bool {
+	outer, _, _ := strings.Cut(class, "$")
+	return outer != "" && slices.ContainsFunc(c.files, func(f File) bool {
+		extension := path.Ext(f.Path)
+		return f.Added && text.OneOf(extension, ".java .kt .groovy .scala") && strings.HasSuffix("/"+f.Path, "/"+strings.ReplaceAll(outer, ".", "/")+extension)
+	})
 }
 
 // Adds reports whether the change added a file.
