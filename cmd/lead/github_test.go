@@ -208,18 +208,30 @@ func TestAForkOpensItsPullRequestUpstreamAndRevisesIt(t *testing.T) {
 	if log := p.hub.Git("me", "log", "--format=%s", "-2", "lead/SPEC-DO-001"); log != "Address the review (SPEC-DO-001 M2)\nSuggestion" {
 		t.Errorf("the fork has:\n%s", log)
 	}
+
+	// The manual's workflow audits the merge in a fresh clone, and fails once the base breaks a check.
+	_, audit, _ := strings.Cut(manualWorkflow(t), "run: |\n")
+	inCI := fmt.Sprintf(`set -e; cd "$(mktemp -d ../ci.XXX)"; SOURCE=http://github.localhost/me/cart; git clone -q %s .
+		git fetch -q $SOURCE lead/SPEC-DO-001; git merge -q --no-ff -m Merge FETCH_HEAD;
+		%s`, githubtest.Home, audit)
+	p.sh(0, inCI, "Ran the checks of")
+	p.commitUpstream("main", "spoiler", "x")
+	p.sh(3, inCI, "fails the audit")
+}
+
+func manualWorkflow(t *testing.T) string {
+	page, err := os.ReadFile("../../docs/github.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(regexp.MustCompile("(?s)```yaml\n(name: .*?)```").FindSubmatch(page)[1])
 }
 
 func TestTheWorkflowInTheManualPassesActionlint(t *testing.T) {
 	t.Parallel()
 	testkit.Need(t, "actionlint")
-	page, err := os.ReadFile("../../docs/github.md")
-	if err != nil {
-		t.Fatal(err)
-	}
 	m := newMachine(t)
-	workflow := regexp.MustCompile("(?s)```yaml\n(name: .*?)```").FindSubmatch(page)[1]
-	if err := os.WriteFile(filepath.Join(m.dir, "audit.yml"), workflow, 0o666); err != nil {
+	if err := os.WriteFile(filepath.Join(m.dir, "audit.yml"), []byte(manualWorkflow(t)), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	m.run("actionlint", "audit.yml")

@@ -171,7 +171,8 @@ func (c *change) editNeeds(ctx context.Context, before IDs) error {
 	case c.State == Queued:
 		c.Held = ""
 	}
-	if gained {
+	// An unapproved card gets a new base anyway, once its plan is accepted.
+	if gained && c.State != Unapproved {
 		c.base = ""
 		if c.planned {
 			c.Column = Run

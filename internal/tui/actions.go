@@ -94,7 +94,7 @@ func (b *boardPage) hints() []hint {
 		hints = []hint{{"r", "resolve"}}
 	case card.State == board.Held:
 		hints = []hint{{"r", "retry"}}
-	case card.Picked() && !card.Approved && card.Class == board.Design:
+	case card.Approvable():
 		hints = []hint{{"y", "approve"}}
 	}
 	if b.runOf(card) != nil {

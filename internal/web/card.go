@@ -27,7 +27,7 @@ func (c cardView) Can(verb string) bool {
 	case "pick":
 		return c.State == board.Queued
 	case "approve":
-		return c.State == board.Unapproved || c.Picked() && !c.Approved && !c.Untrusted && c.Class == board.Design
+		return c.State == board.Unapproved || c.Approvable()
 	case "retry":
 		return c.State == board.Held && (c.Run == nil || c.Run.Status == event.StatusHalted || !c.Run.AwaitsSignoff())
 	case "unpick":
