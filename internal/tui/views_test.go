@@ -206,3 +206,20 @@ func TestFinishedRunSaysWhetherItCanLand(t *testing.T) {
 	r.log("", event.Audited{Findings: []event.Finding{{Severity: "high", Text: "it leaks"}}})
 	r.shows(t, `cannot land`, `Not ready to land: its audit failed`, `audit: high: it leaks`)
 }
+
+func TestARetryIsForTheMilestoneShownOrAll(t *testing.T) {
+	r := newRun("Write", 2, 0)
+	for _, id := range []string{"M1", "M2"} {
+		r.log(id, event.Blocked{Milestone: id, Cause: event.CauseAuthor})
+	}
+	for keys, want := range map[string]string{"r\r": "M1", "\tr\r": "M2", "R\r": ""} {
+		q := newQuestion(r.state)
+		var answers []run.Answer
+		for _, key := range keys {
+			answers, _ = q.update(press(key))
+		}
+		if len(answers) != 1 || answers[0] != (run.Answer{Action: event.Retry, Milestone: want}) {
+			t.Errorf("%q answers %v, want a retry of %q", keys, answers, want)
+		}
+	}
+}
