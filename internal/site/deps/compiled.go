@@ -21,7 +21,7 @@ func (p Project) goStep(dir string) Step {
 const buildCrates = ` &&
 { cargo test --workspace --no-run || true
 own=$(cargo tree --workspace --prefix none) && own=$(awk '/ \(\// { print "-p", $1 }' <<<"$own" | sort -u) && cargo clean $own &&
-! grep -qs "rustc-env=.*$PWD" target/debug/build/*/output && rm -f target/.rustc_info.json || rm -rf target; }`
+! grep -qs "rustc-env=.*$PWD" target/debug/build/*/output && rm -rf target/.rustc_info.json target/debug/incremental || rm -rf target; }`
 
 var crateTable = text.Pattern(`(?m)^\[.*dependencies\b.*\]\s*\n\s*[\w"]|^\[workspace\]`)
 
