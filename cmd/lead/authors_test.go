@@ -117,7 +117,7 @@ func (a scriptedAuthor) isJudged(t *testing.T, passes bool) {
 		testkit.Need(t, "make")
 	}
 	repo, env := a.project(t)
-	run := exec.CommandContext(t.Context(), "lead", "run", "SPEC-CART-001", "--json", "--attempts=1",
+	run := exec.CommandContext(t.Context(), "lead", "run", "SPEC-CART-001", "--json", "--attempts=1", "--no-examine",
 		"--agent-command", a.peer()+editing+string(a.archive.Comment)+a.script)
 	if sandbox := os.Getenv("LEAD_TEST_SANDBOX"); sandbox != "" {
 		run.Args = append(run.Args, "--sandbox="+sandbox)

@@ -29,6 +29,23 @@ func newClaudeProject(t *testing.T, files *txtar.Archive, script fakemodel.Scrip
 	return p
 }
 
+const heldOutTally = `package main
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+)
+
+func TestHeldOut(t *testing.T) {
+	tally := exec.Command("go", "run", ".")
+	tally.Stdin = strings.NewReader("Yak, the YAK; yak!")
+	if out, err := tally.Output(); err != nil || !strings.Contains(string(out), "3 yak") {
+		t.Fatal(string(out), err)
+	}
+}
+`
+
 // tallyModel plays every role on testdata/tally.txtar. Its author always claims
 // success, and its peer agrees with everything, so only the lead can catch a lie.
 func tallyModel(files *txtar.Archive) fakemodel.Script {
@@ -40,6 +57,9 @@ func tallyModel(files *txtar.Archive) fakemodel.Script {
 				verdicts = append(verdicts, fmt.Sprintf(`{"criterion": %q, "verdict": "PASS"}`, id))
 			}
 			return fakemodel.Steps(fakemodel.Read("go.mod"), fakemodel.Say(`{"verdicts": [`+strings.Join(verdicts, ",")+"]}"))(r)
+		case strings.Contains(r.System, `"checks"`):
+			return fakemodel.Steps(fakemodel.Write("heldout_test.go", heldOutTally), fakemodel.Shell("gofmt -l .; cat */*.go"), fakemodel.Say(
+				`{"checks": [{"criterion": "AC-006", "script": "go test . -run TestHeldOut", "files": ["heldout_test.go"]}]}`))(r)
 		case strings.Contains(r.System, `"findings"`):
 			return fakemodel.Say(`{"findings": []}`)
 		case len(r.Results) == 0:
@@ -69,7 +89,7 @@ func TestClaudeCarriesASpecToALandedBranch(t *testing.T) {
 		t.Fatal(err)
 	}
 	p := newClaudeProject(t, files, tallyModel(files))
-	p.sh(0, "lead run SPEC-TALLY-001", `AC-003.*FAIL`, `AC-006.*PASS`, `\$0\.\d\d`)
+	p.sh(0, "lead run SPEC-TALLY-001", `AC-003.*FAIL`, `AC-006.*PASS.*examiner`, `\$0\.\d\d`)
 	p.sh(0, "lead land SPEC-TALLY-001")
 	p.sh(0, "git branch --show-current; git ls-files; git show main:rank/rank.go", `(?m)^main$`, `(?m)^main.go$`, `SortStableFunc`)
 	p.sh(0, "! git ls-files | grep hooked && grep -c 'fold-at' .moai/specs/SPEC-TALLY-001/progress.md", `^6\n`)
@@ -80,8 +100,10 @@ func TestClaudeCarriesASpecToALandedBranch(t *testing.T) {
 		want := []string{"Glob", "Grep", "Read"}
 		if !strings.Contains(r.System, `"verdicts"`) && !strings.Contains(r.System, `"findings"`) {
 			want = []string{"Bash", "Edit", "Read", "Write"}
-			if len(r.Results) == 0 {
+			if examiner := strings.Contains(r.System, `"checks"`); !examiner && len(r.Results) == 0 {
 				authors++
+			} else if examiner && strings.Contains(string(r.Body), "func Split") {
+				t.Error("the examiner saw an author's work")
 			}
 			retried = retried || strings.Contains(r.Prompt, "wrong order: [x y z]")
 		}
@@ -91,10 +113,13 @@ func TestClaudeCarriesASpecToALandedBranch(t *testing.T) {
 		if n := strings.Count(string(r.Body), "Use only the standard library."); n != 1 {
 			t.Errorf("a request holds CLAUDE.md %d times", n)
 		}
+		if !strings.Contains(r.System, `"checks"`) && strings.Contains(string(r.Body), "the YAK;") {
+			t.Error("a held-out test that passed reached another role")
+		}
 		rules[r.System] = true
 	}
-	if authors != 7 || !retried || len(rules) != 3 {
-		t.Errorf("%d authors, want 7; real output in a retry: %v; %d system prompts, want one each for scout, author and peer", authors, retried, len(rules))
+	if authors != 7 || !retried || len(rules) != 4 {
+		t.Errorf("%d authors, want 7; real output in a retry: %v; %d system prompts, want one each for scout, examiner, author and peer", authors, retried, len(rules))
 	}
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"regexp"
@@ -21,6 +22,8 @@ const (
 	readsEach, readSize = 4, 12 << 10
 	writeSize           = 4 << 10
 	printSize           = 3 << 10
+	// testSize is what the examiner writes for each milestone.
+	testSize = 2 << 10
 )
 
 // traffic counts what the real Claude Code sends to a scripted model.
@@ -59,13 +62,16 @@ func traffic(ctx context.Context, h *harness) error {
 	}
 	for _, count := range counts {
 		requests, err := converse(ctx, h, count, everyRole, func(p *project, s plan) error {
-			_, err := p.runSpec(ctx, s, "--agent=claude", "--model=sonnet")
+			ran, err := p.runSpec(ctx, s, "--agent=claude", "--model=sonnet")
+			if upheld := bytes.Count(ran.stdout, []byte(`"outcome": "passed"`)); err == nil && upheld != count {
+				return fmt.Errorf("held-out tests uphold %d of %d criteria", upheld, count)
+			}
 			return err
 		})
 		if err != nil {
 			return err
 		}
-		if err := report("`lead run`, with a peer", count, requests); err != nil {
+		if err := report("`lead run`, with a peer and an examiner", count, requests); err != nil {
 			return err
 		}
 	}
@@ -148,8 +154,26 @@ func plainSession(count int) fakemodel.Script {
 
 var ownPart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`Part (\d+) is written`) })
 
-// everyRole plays the lead's authors and peers, who know their milestone by its criterion.
+// examining reads as many files as an author does, writes a test for each milestone that it is asked about, and tries them all.
+func examining(r fakemodel.Request) fakemodel.Reply {
+	turns := reading(inputsOf(1))
+	var checks []string
+	for _, match := range ownPart().FindAllStringSubmatch(r.Prompt, -1) {
+		n, _ := strconv.Atoi(match[1]) // The pattern admits only digits.
+		name := fmt.Sprintf("heldout/part%d.sh", n)
+		test := fmt.Sprintf("grep -q 'keep the order' %s\nexit\n", outputsOf(n)[0]) + source(name, testSize)
+		turns = append(turns, fakemodel.Write(name, test))
+		checks = append(checks, fmt.Sprintf(`{"criterion": "AC-%03d", "script": "sh %s", "files": [%[2]q]}`, n, name))
+	}
+	turns = append(turns, fakemodel.Shell("for test in heldout/*.sh; do sh $test; done; true"), fakemodel.Say(`{"checks": [`+strings.Join(checks, ", ")+"]}"))
+	return fakemodel.Steps(turns...)(r)
+}
+
+// everyRole plays the lead's examiners, and its authors and peers, who know their milestone by its criterion.
 func everyRole(r fakemodel.Request) fakemodel.Reply {
+	if strings.Contains(r.System, `{"checks"`) {
+		return examining(r)
+	}
 	match := ownPart().FindStringSubmatch(r.Prompt)
 	if match == nil {
 		return fakemodel.Say("The prompt names no criterion.")
