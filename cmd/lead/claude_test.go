@@ -116,7 +116,8 @@ func TestClaudeCarriesASpecToALandedBranch(t *testing.T) {
 		if !strings.Contains(r.System, `"checks"`) && strings.Contains(string(r.Body), "the YAK;") {
 			t.Error("a held-out test that passed reached another role")
 		}
-		rules[r.System] = true
+		// Claude Code's attribution line comes first, and varies with the prompt.
+		rules[r.System[max(0, strings.Index(r.System, "You ")):]] = true
 	}
 	if authors != 7 || !retried || len(rules) != 4 {
 		t.Errorf("%d authors, want 7; real output in a retry: %v; %d system prompts, want one each for scout, examiner, author and peer", authors, retried, len(rules))
