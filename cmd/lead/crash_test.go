@@ -87,11 +87,12 @@ func TestARunKilledAtAnyStepResumes(t *testing.T) {
 	}
 }
 
-// TestKillsAtRandomInstants is too slow for every change. Run it with LEAD_KILLS=500.
+// TestKillsAtRandomInstants runs a short round. LEAD_KILLS=500 makes it a long one.
 func TestKillsAtRandomInstants(t *testing.T) {
-	left, _ := strconv.Atoi(os.Getenv("LEAD_KILLS"))
-	if left == 0 {
-		t.Skip("set LEAD_KILLS to the number of kills")
+	t.Parallel()
+	left, err := strconv.Atoi(os.Getenv("LEAD_KILLS"))
+	if err != nil {
+		left = 8
 	}
 	random := rand.New(rand.NewPCG(1, uint64(left)))
 	for round := 1; left > 0; round++ {

@@ -31,6 +31,9 @@ func TestOrdinaryProjects(t *testing.T) {
 			for _, file := range archive.Files {
 				content[file.Name] = string(file.Data)
 			}
+			if testing.Short() {
+				t.Skip("it starts real package managers")
+			}
 			for program := range strings.FieldsSeq(says["needs"]) {
 				testkit.Need(t, program)
 			}
