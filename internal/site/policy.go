@@ -25,7 +25,7 @@ func (s *Site) policy(c Command, caches caches) sandbox.Policy {
 	p := sandbox.Policy{
 		Read: slices.Concat(
 			host.shared, slices.DeleteFunc(slices.Clone(host.toolchains), s.inCheckout), s.checkout.open,
-			s.namedFiles(c, slices.Concat(credentials, own)), []string{s.Tree.Top, s.Tree.GitDir, s.Tree.Private},
+			s.namedFiles(c, slices.Concat(credentials, own, host.write)), []string{s.Tree.Top, s.Tree.GitDir, s.Tree.Private},
 			host.read, c.Read, c.Path),
 		Hide:    slices.Concat(host.closed, s.checkout.hidden, credentials, own),
 		Discard: caches.discard,
@@ -46,8 +46,9 @@ func (s *Site) policy(c Command, caches caches) sandbox.Policy {
 }
 
 // namedFiles returns the regular files that a command's line names, with the
-// toolchains behind those that are programs. Naming a file opens nothing in closed.
-func (s *Site) namedFiles(c Command, closed []string) []string {
+// toolchains behind those that are programs. Naming a file changes nothing in
+// settled: what is closed stays so, and what the user made writable does too.
+func (s *Site) namedFiles(c Command, settled []string) []string {
 	finder := toolchain.NewFinder(s.sites.host().home)
 	for _, name := range slices.Concat(c.Args[:min(1, len(c.Args))], c.Named) {
 		// A link in the site is an agent's work, and may lead anywhere.
@@ -56,7 +57,7 @@ func (s *Site) namedFiles(c Command, closed []string) []string {
 		}
 	}
 	return slices.DeleteFunc(finder.Paths(), func(path string) bool {
-		return withinAny(disk.RealPath(path), closed) || withinAny(path, closed) || s.use == Check && s.inCheckout(path)
+		return withinAny(disk.RealPath(path), settled) || withinAny(path, settled) || s.use == Check && s.inCheckout(path)
 	})
 }
 

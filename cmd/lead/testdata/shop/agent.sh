@@ -2,7 +2,7 @@
 # out/<SPEC>.M1 and out/<SPEC>.M2, each holding the word "right".
 #
 #   STALL=M2     never finish that milestone
-#   WORD=wrong   write this word instead
+#   LEAD_WORD=wrong   write this word instead
 #   SHARED=file  also add a line to this file, which other cards change too
 #   SCORE=0.1    the auditor's score for security
 cat >/dev/null
@@ -13,7 +13,7 @@ planner:*)
 	printf -- '---\nid: %s\ntitle: Write two files\ntier: S\nstatus: draft\n---\n\nWrite two files.\n' "$LEAD_SPEC" >"$dir/spec.md"
 	for n in 1 2; do
 		printf '### M%s — File %s\nWrite it.\n\nFiles: `out/%s.M%s`\nCriteria: AC-00%s\n\n' $n $n "$LEAD_SPEC" $n $n >&3
-		printf '### AC-00%s — File %s holds the word\n```bash\ngrep -x "${WORD:-right}" out/%s.M%s\n```\n\n' $n $n "$LEAD_SPEC" $n >&4
+		printf '### AC-00%s — File %s holds the word\n```bash\ngrep -x "${LEAD_WORD:-right}" out/%s.M%s\n```\n\n' $n $n "$LEAD_SPEC" $n >&4
 	done 3>"$dir/plan.md" 4>"$dir/acceptance.md"
 	;;
 author:sync)
@@ -27,7 +27,7 @@ author:"${STALL:-none}")
 	;;
 author:*)
 	mkdir -p out
-	echo "${WORD:-right}" >"out/$LEAD_SPEC.$LEAD_MILESTONE"
+	echo "${LEAD_WORD:-right}" >"out/$LEAD_SPEC.$LEAD_MILESTONE"
 	[ -z "$SHARED" ] || echo "$LEAD_SPEC $LEAD_MILESTONE" >>"$SHARED"
 	;;
 binder:*)
