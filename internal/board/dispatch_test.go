@@ -285,7 +285,7 @@ func missingSessionIsFault(t *testing.T, s *fakeBoard) {
 			t.Errorf("faults: got %q, want %q", got, want)
 		}
 	}
-	expect("lead kanban")
+	expect("lead kanban --spawn")
 	s.startLead(s.lead(Kanban))
 	s.startLane("plan")
 	s.await(id, "plan -> run; evidence read: t1 plan")

@@ -35,7 +35,7 @@ func planned(t *testing.T, class board.Class, check, author string) reviewed {
 	c.project.Config.Agent.Command = `case $LEAD_ROLE:$LEAD_MILESTONE in
 		author:M1) ` + author + `;;
 		auditor:*) echo '{"scores": {"functionality": 1, "security": 1, "craft": 1, "consistency": 1}}';;
-		peer:*) echo '{"verdicts": [{"criterion": "AC-001", "verdict": "PASS"}]}';;
+		peer:*) echo '{"verdicts": [{"criterion": "AC-001", "verdict": "PASS", "cites": ["test_cart.py:1"]}]}';;
 		esac`
 	c.task = board.Task{Card: board.Card{ID: "t1", Text: "Mend it", Class: class, Check: check}}
 	r := reviewed{c, &reviewer{project: c.project, board: board.New(c.project.Store, t.TempDir()), upstream: "refs/heads/main"}}
