@@ -17,6 +17,8 @@ archives:
     files:
       - LICENSE
       - README*
+      - CHANGELOG.md
+      - CONTRIBUTING.md
       - docs
       - src: internal/config/lead.schema.json
         strip_parent: true
