@@ -161,6 +161,9 @@ func goal(s *spec.Spec, docs []*md.Doc) string {
 			}
 		}
 	}
+	if label, _, _ := md.Label(first); label == "files" {
+		return s.Title // The plan has no introduction, and this is its first task's list.
+	}
 	first, _, _ = strings.Cut(first, "\nSource:")
 	return text.Line(md.Plain(first), maxGoal)
 }
