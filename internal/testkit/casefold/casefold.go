@@ -2,9 +2,15 @@
 package casefold
 
 import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -14,30 +20,58 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse/pathfs"
 )
 
+// mountVariable tells the server's process which folder to mount, and where its files lie.
+const mountVariable = "LEAD_TEST_CASEFOLD"
+
 // Dir returns such a folder. Where the disk tells case apart it mounts one
 // through FUSE, and skips the test if the machine does not allow that.
+//
+// The server is this same test, run again in a process of its own. A process
+// that forks into its own mount can wait for itself for good.
 func Dir(t testing.TB) string {
 	t.Helper()
+	if folders := filepath.SplitList(os.Getenv(mountVariable)); len(folders) == 2 {
+		serve(folders[0], folders[1])
+		t.SkipNow()
+	}
 	dir, backing := t.TempDir(), t.TempDir()
 	if _, err := os.Stat(strings.ToUpper(dir)); err == nil {
 		return dir
 	}
-	// With the zero options the kernel caches no name.
-	nodes := nodefs.NewFileSystemConnector(pathfs.NewPathNodeFs(folding{pathfs.NewLoopbackFileSystem(backing), backing}, &pathfs.PathNodeFsOptions{ClientInodes: true}).Root(), &nodefs.Options{})
-	server, err := fuse.NewServer(nodes.RawFS(), dir, &fuse.MountOptions{DirectMount: true, DisableXAttrs: true})
-	if err != nil {
-		t.Skip("no FUSE mount can be made here:", err)
-	}
-	go server.Serve()
-	if err := server.WaitMount(); err != nil {
+	server := exec.Command(os.Args[0], "-test.run=^"+strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^")+"$")
+	server.Env = append(os.Environ(), mountVariable+"="+dir+string(filepath.ListSeparator)+backing)
+	stdin, inErr := server.StdinPipe()
+	stdout, outErr := server.StdoutPipe()
+	if err := errors.Join(inErr, outErr, server.Start()); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
-		if err := server.Unmount(); err != nil {
+		if err := errors.Join(stdin.Close(), server.Wait()); err != nil {
 			t.Error(err)
 		}
 	})
+	if said, _ := bufio.NewReader(stdout).ReadString('\n'); said != "mounted\n" {
+		t.Skip("no FUSE mount can be made here:", said)
+	}
 	return dir
+}
+
+// serve keeps dir mounted until standard input ends.
+func serve(dir, backing string) {
+	// With the zero options the kernel caches no name.
+	nodes := nodefs.NewFileSystemConnector(pathfs.NewPathNodeFs(folding{pathfs.NewLoopbackFileSystem(backing), backing}, &pathfs.PathNodeFsOptions{ClientInodes: true}).Root(), &nodefs.Options{})
+	server, err := fuse.NewServer(nodes.RawFS(), dir, &fuse.MountOptions{DirectMount: true, DisableXAttrs: true})
+	if err == nil {
+		go server.Serve()
+		err = server.WaitMount()
+	}
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	fmt.Println("mounted")
+	_, _ = io.Copy(io.Discard, os.Stdin)
+	_ = server.Unmount() // The test's own clean-up reports a folder that is still mounted.
 }
 
 // folding passes each call on with the names as they are stored.
