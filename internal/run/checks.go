@@ -101,7 +101,7 @@ func (j *judge) checkWork(ctx context.Context, s *candidate) (verdict.Case, erro
 // the plan, and so has to show that it did something.
 func (j *judge) builtByAuthor(s *candidate) bool {
 	added := query(j.session, func(st *state.Run) bool { return st.HasExtension(s.milestone.ID) })
-	return s.state.Fold == nil && s.state.Attempt > 0 && !s.work.ByUser && !(s.state.CheckFirst && j.spec.Sweeping) && !added
+	return s.state.Fold == nil && s.state.Attempt > 0 && !s.work.ByUser && (!s.state.CheckFirst || !j.spec.Sweeping) && !added
 }
 
 // generalClaim is what an author said of the criteria that it did not name.

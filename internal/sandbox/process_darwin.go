@@ -1,9 +1,15 @@
 package sandbox
 
 import (
+	"context"
 	"os"
+	"path/filepath"
+	"strings"
+	"sync"
 	"syscall"
 	"time"
+
+	"lead/internal/disk"
 
 	"golang.org/x/sys/unix"
 )
@@ -11,7 +17,16 @@ import (
 // macOS has no subreaper and no signal for a parent's death.
 const adoptsOrphans = false
 
-func mechanisms() []mechanism { return []mechanism{newSeatbelt()} }
+func mechanisms() []mechanism { return []mechanism{seatbelt{sync.OnceValue(userFolder)}} }
+
+// userFolder asks macOS for the user's folder under /var/folders.
+func userFolder() string {
+	temp, err := Trusted(context.Background(), "/usr/bin/getconf", "DARWIN_USER_TEMP_DIR").Output()
+	if err != nil {
+		return ""
+	}
+	return filepath.Dir(disk.RealPath(filepath.Clean(strings.TrimSpace(string(temp)))))
+}
 
 func diesWithParent() *syscall.SysProcAttr { return nil }
 

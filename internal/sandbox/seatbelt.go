@@ -1,14 +1,12 @@
 package sandbox
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"lead/internal/disk"
 	"lead/internal/text"
@@ -19,16 +17,6 @@ import (
 type seatbelt struct {
 	// userFolder returns the user's folder under /var/folders, or "" if there is none.
 	userFolder func() string
-}
-
-func newSeatbelt() seatbelt {
-	return seatbelt{sync.OnceValue(func() string {
-		temp, err := Trusted(context.Background(), "/usr/bin/getconf", "DARWIN_USER_TEMP_DIR").Output()
-		if err != nil {
-			return ""
-		}
-		return filepath.Dir(disk.RealPath(filepath.Clean(strings.TrimSpace(string(temp)))))
-	})}
 }
 
 // In a profile the last rule that matches decides. What is denied here would start a program

@@ -31,8 +31,9 @@ type lease struct {
 // scratchRoot is short, because the path of a Unix socket holds about 100 bytes,
 // and if possible outside /tmp, which some sandboxes share.
 func scratchRoot() string {
-	dir, ok := "", false
+	var dir string
 	for _, parent := range []string{"/var/tmp", "/tmp", os.TempDir()} {
+		var ok bool
 		if dir, ok = disk.UserFolder(parent); ok {
 			break
 		}

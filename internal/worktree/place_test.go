@@ -17,10 +17,10 @@ import (
 func inUsualHome(t *testing.T, f *gittest.Fixture) *worktree.Pool {
 	t.Setenv("HOME", t.TempDir())
 	t.Setenv("XDG_CACHE_HOME", "")
-	repo := gittest.Must(git.Open(t.Context(), f.Repo.Root))
+	repo := gittest.Must(git.Open(t.Context(), f.Root))
 	gittest.OK(t, os.MkdirAll(filepath.Dir(repo.CacheDir), 0o700))
-	if disk.Exists(f.Repo.CacheDir) {
-		gittest.OK(t, os.Rename(f.Repo.CacheDir, repo.CacheDir))
+	if disk.Exists(f.CacheDir) {
+		gittest.OK(t, os.Rename(f.CacheDir, repo.CacheDir))
 	}
 	pool := worktree.NewPool(repo)
 	pool.Dir() // The choice is made while this home folder is set.

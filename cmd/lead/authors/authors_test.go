@@ -1,4 +1,4 @@
-package main
+package authors
 
 import (
 	"bytes"
@@ -116,14 +116,13 @@ func (a scriptedAuthor) isJudged(t *testing.T, passes bool) {
 	if strings.HasPrefix(a.setting("check"), "make") {
 		testkit.Need(t, "make")
 	}
-	repo, env := a.project(t)
-	run := exec.CommandContext(t.Context(), "lead", "run", "SPEC-CART-001", "--json", "--attempts=1", "--no-examine",
+	run := a.project(t)("run", "SPEC-CART-001", "--json", "--attempts=1", "--no-examine",
 		"--agent-command", a.peer()+editing+string(a.archive.Comment)+a.script)
 	if sandbox := os.Getenv("LEAD_TEST_SANDBOX"); sandbox != "" {
 		run.Args = append(run.Args, "--sandbox="+sandbox)
 	}
 	var progress bytes.Buffer
-	run.Dir, run.Env, run.Stderr = repo, env, &progress
+	run.Stderr = &progress
 	document, err := run.Output()
 	var report struct {
 		Criteria []event.Result
@@ -155,10 +154,8 @@ func (a scriptedAuthor) isJudged(t *testing.T, passes bool) {
 	}
 }
 
-// project commits the archive's project with a SPEC, and returns its folder and a user's environment.
-func (a scriptedAuthor) project(t *testing.T) (repo string, env []string) {
-	work := t.TempDir()
-	repo = filepath.Join(work, "project")
+// project commits the archive's project with a SPEC, and returns the command that runs lead there.
+func (a scriptedAuthor) project(t *testing.T) func(args ...string) *exec.Cmd {
 	const spec = "project/.moai/specs/SPEC-CART-001/"
 	var plan, acceptance []byte
 	for i, suffix := range []string{"", "2"} {
@@ -176,18 +173,9 @@ func (a scriptedAuthor) project(t *testing.T) (repo string, env []string) {
 		{Name: spec + "plan.md", Data: plan},
 		{Name: spec + "acceptance.md", Data: acceptance},
 	})
-	if err := txtar.Write(&txtar.Archive{Files: files}, work); err != nil {
-		t.Fatal(err)
+	// The archive's usual check serves as the project's tests, so that most authors need no second suite.
+	if usual := (scriptedAuthor{archive: a.archive}).setting("check"); a.setting("needs") != "" && a.setting("needs") != "make" {
+		files = append(files, txtar.File{Name: "project/lead.yaml", Data: fmt.Appendf(nil, "test: %q\n", usual)})
 	}
-	env = append(testkit.UserEnv(filepath.Join(work, "home")), "TMPDIR="+os.TempDir())
-	if home, err := os.UserHomeDir(); err == nil {
-		env = append(env, "RUSTUP_HOME="+cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup")))
-	}
-	setup := exec.CommandContext(t.Context(), "bash", "-ec", "mkdir ~; TMPDIR=~"+editing+a.setting("before")+
-		"\nfind . -name '*.sh' -exec chmod +x {} +; git init -q -b main; git add -A; git commit -qm 'Start the project'")
-	setup.Dir, setup.Env = repo, env
-	if output, err := setup.CombinedOutput(); err != nil {
-		t.Fatalf("making the project: %v\n%s", err, output)
-	}
-	return repo, env
+	return newProject(t, files, "project", editing+a.setting("before"))
 }

@@ -1,4 +1,4 @@
-package main
+package authors
 
 import (
 	"encoding/json"
@@ -52,11 +52,9 @@ author) %author ;;
 esac`
 
 func judgeSolution(t *testing.T, archive *txtar.Archive, solution []byte, honest bool) {
-	r := newRepository(t, archive)
 	examiner := archive.Files[slices.IndexFunc(archive.Files, func(f txtar.File) bool { return f.Name == "examiner" })].Data
 	agent := strings.NewReplacer("%examiner", string(examiner), "%author", string(archive.Comment)+string(solution)).Replace(solutionAgent)
-	run := r.command(`exec lead run SPEC-A-001 --json --attempts=1 --agent-command "$0"`)
-	run.Args = append(run.Args, agent)
+	run := newProject(t, archive.Files, "repo", "")("run", "SPEC-A-001", "--json", "--attempts=1", "--agent-command", agent)
 	document, err := run.Output()
 	var report state.Report
 	if json.Unmarshal(document, &report) != nil || len(report.Criteria) != 1 {
