@@ -51,11 +51,9 @@ func (r *run) then(next *run) *run {
 			started: r.started, took: r.took + next.took, output: slices.Concat(r.output, next.output), artifacts: slices.Concat(r.artifacts, next.artifacts),
 			rewritten: slices.Concat(r.rewritten, next.rewritten), substituted: slices.Concat(r.substituted, next.substituted), reused: r.reused + next.reused,
 		},
-		steps: slices.Concat(r.steps, next.steps), verdict: r.verdict, reason: r.reason, needsReading: r.needsReading || next.needsReading,
+		steps: slices.Concat(r.steps, next.steps), verdict: r.verdict, reason: r.reason, needsReading: r.needsReading,
 	}
-	if r.verdict == check.Pass || r.verdict != check.Fail && next.verdict == check.Fail {
-		joined.verdict, joined.reason = next.verdict, next.reason
-	}
+	joined.takeIn(next.verdict, next.reason, next.needsReading)
 	return joined
 }
 

@@ -73,10 +73,7 @@ func (e *execution) judge(scripts []check.Script) *run {
 			judged := judgement.Statements[i]
 			r.steps = append(r.steps, step{check.Classify(statement), judged.Verdict, judged.Reason, seen[i].Exit, e.reports[len(r.steps)]})
 		}
-		r.needsReading = r.needsReading || judgement.NeedsReading
-		if r.verdict == check.Pass || r.verdict != check.Fail && judgement.Verdict == check.Fail {
-			r.verdict, r.reason = judgement.Verdict, judgement.Reason
-		}
+		r.takeIn(judgement.Verdict, judgement.Reason, judgement.NeedsReading)
 	}
 	if e.cutShort != "" {
 		r.verdict, r.reason = check.Fail, e.cutShort
@@ -85,6 +82,14 @@ func (e *execution) judge(scripts []check.Script) *run {
 		r.reason = strings.TrimSpace(r.reason + " " + e.hint)
 	}
 	return r
+}
+
+// takeIn adds how further statements went. The first failure stands, or failing that the first doubt.
+func (r *run) takeIn(verdict check.Verdict, reason string, needsReading bool) {
+	r.needsReading = r.needsReading || needsReading
+	if r.verdict == check.Pass || r.verdict != check.Fail && verdict == check.Fail {
+		r.verdict, r.reason = verdict, reason
+	}
 }
 
 // step is one statement of a run.
