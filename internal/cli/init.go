@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"lead/internal/cli/starter"
 	"lead/internal/config"
-	"lead/internal/config/starter"
 	"lead/internal/spec/load"
 )
 

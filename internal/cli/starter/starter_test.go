@@ -29,6 +29,14 @@ func TestSuggestionsFollowTheProject(t *testing.T) {
 			},
 			Suggestions{[]string{"pnpm run lint", "npx --no-install tsc --noEmit", "uv run ruff check ."}, "pnpm run format && uv run ruff format ."},
 		},
+		"the manager that package.json names": {
+			map[string]string{"package.json": `{"packageManager": "yarn@4.1.0", "scripts": {"lint": "eslint ."}}`, "pnpm-lock.yaml": "", "yarn.lock": ""},
+			Suggestions{Gates: []string{"yarn run lint"}},
+		},
+		"bun with the yarn.lock that it writes": {
+			map[string]string{"package.json": `{"scripts": {"lint": "eslint ."}}`, "bun.lock": "", "yarn.lock": ""},
+			Suggestions{Gates: []string{"bun run lint"}},
+		},
 		"rust": {map[string]string{"Cargo.toml": ""}, Suggestions{[]string{"cargo clippy --all-targets -- -D warnings"}, "cargo fmt"}},
 	} {
 		root := fstest.MapFS{}

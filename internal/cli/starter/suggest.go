@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"lead/internal/site/deps"
 	"lead/internal/text"
 )
 
@@ -87,19 +88,12 @@ func (p project) golang() Suggestions {
 
 func (p project) node() Suggestions {
 	var manifest struct{ Scripts map[string]string }
-	if json.Unmarshal([]byte(p.read("package.json")), &manifest) != nil {
+	source := p.read("package.json")
+	if json.Unmarshal([]byte(source), &manifest) != nil {
 		return Suggestions{}
 	}
-	manager := "npm"
-	switch {
-	case p.has("pnpm-lock.yaml"):
-		manager = "pnpm"
-	case p.has("yarn.lock"):
-		manager = "yarn"
-	case p.has("bun.lock", "bun.lockb"):
-		manager = "bun"
-	}
-	s := tasks(manager+" run", func(name string) bool { return manifest.Scripts[name] != "" })
+	manager, _ := deps.NodeTool(source, p.has)
+	s := tasks(string(manager)+" run", func(name string) bool { return manifest.Scripts[name] != "" })
 	if p.has("tsconfig.json") && !slices.ContainsFunc(s.Gates, func(gate string) bool { return strings.Contains(gate, "type") }) {
 		s.Gates = append(s.Gates, "npx --no-install tsc --noEmit")
 	}
