@@ -46,12 +46,7 @@ or evidence has changed since it was checked. Nothing is pushed without --pr.`,
 			if err := o.validate(args); err != nil {
 				return err
 			}
-			o.Progress = func(line string) { fmt.Fprintln(a.progress(), line) }
-			result, err := a.land(cmd, args, o)
-			if err != nil {
-				return err
-			}
-			return a.reportOutcome(result, result.Blocked(), func(w io.Writer) { printLanding(w, result) })
+			return a.reportLanding(cmd, args, o)
 		},
 	}
 	flags := cmd.Flags()
@@ -80,6 +75,15 @@ func (o landOptions) validate(args []string) error {
 		return problem.Input("--pr pushes the commits that were checked, and makes no new one").Fix("lead land %s --pr, and squash when you merge it", text.ShellWord(args[0]))
 	}
 	return nil
+}
+
+func (a *app) reportLanding(cmd *cobra.Command, args []string, o landOptions) error {
+	o.Progress = func(line string) { fmt.Fprintln(a.progress(), line) }
+	result, err := a.land(cmd, args, o)
+	if err != nil {
+		return err
+	}
+	return a.reportOutcome(result, result.Blocked(), func(w io.Writer) { printLanding(w, result) })
 }
 
 func (a *app) land(cmd *cobra.Command, args []string, o landOptions) (land.Result, error) {

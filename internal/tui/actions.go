@@ -28,7 +28,15 @@ func (b *boardPage) press(key string) tea.Cmd {
 		return tea.Quit
 	case "a":
 		b.draft = &draft{text: newField()}
+	case "/":
+		b.search = newField()
+		b.search.input.SetValue(b.query)
+	case "esc":
+		b.filterBy("")
+	case "L":
+		return b.readFinished
 	case "n":
+		b.filterBy("")
 		b.columns.seek(board.Card.Waits)
 	default:
 		if card, ok := b.columns.selected(); ok {
@@ -94,6 +102,8 @@ func (b *boardPage) hints() []hint {
 		hints = []hint{{"r", "resolve"}}
 	case card.State == board.Held:
 		hints = []hint{{"r", "retry"}}
+	case card.State == board.Merged && b.canLand(card):
+		hints = []hint{{"L", "land"}}
 	case card.Approvable():
 		hints = []hint{{"y", "approve"}}
 	}
@@ -111,7 +121,15 @@ func (b *boardPage) hints() []hint {
 	if waiting := b.waiting(); waiting > 1 || waiting == 1 && !card.Waits() {
 		hints = append(hints, hint{"n", "next that needs you"})
 	}
-	return append(hints, hint{"a", "add"}, hint{"q", "quit"})
+	if b.query != "" {
+		hints = append(hints, hint{"esc", "show all"})
+	}
+	return append(hints, hint{"/", "filter"}, hint{"a", "add"}, hint{"q", "quit"})
+}
+
+func (b *boardPage) canLand(card board.Card) bool {
+	s := b.runOf(card)
+	return s != nil && s.Readiness().Merge == state.Ready
 }
 
 func (b *boardPage) do(card board.Card, done string, action board.Action) tea.Cmd {

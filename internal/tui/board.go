@@ -17,18 +17,19 @@ import (
 // ErrNoAnswer means that the terminal answers no queries, so that a script or an agent must have it.
 var ErrNoAnswer = errors.New("the terminal does not answer")
 
-// Board shows the live board until the user leaves it.
-func (t *Terminal) Board(ctx context.Context, p *project.Project) error {
+// Board shows the live board until the user leaves it, perhaps to land the finished cards.
+func (t *Terminal) Board(ctx context.Context, p *project.Project) (*Landing, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	w := &window{terminal: t, page: newBoardPage(ctx, p)}
+	page := newBoardPage(ctx, p)
+	w := &window{terminal: t, page: page}
 	if _, err := w.program(ctx).Run(); err != nil {
-		return err
+		return nil, err
 	}
 	if !w.answered {
-		return ErrNoAnswer
+		return nil, ErrNoAnswer
 	}
-	return nil
+	return page.wish, nil
 }
 
 // boardPage is the board, or whatever the user has opened over it.
@@ -38,7 +39,10 @@ type boardPage struct {
 	board   *board.Board
 	feed    *feed
 
-	loaded   bool
+	loaded bool
+	// cards are all of them, and columns those that match query.
+	cards    board.Cards
+	query    string
 	columns  columns
 	overview board.Overview
 	// runs are those that the feed follows, by SPEC.
@@ -52,9 +56,13 @@ type boardPage struct {
 	last outcome
 	// added is a new card, which is to be selected when it shows.
 	added string
+	// wish is set when the user leaves in order to land.
+	wish *Landing
 
 	// At most one of these is open.
 	draft    *draft
+	search   *field
+	landing  *landingPage
 	card     *cardPage
 	watched  *dashboard
 	question *cardQuestion
@@ -86,12 +94,20 @@ func (b *boardPage) update(msg tea.Msg) tea.Cmd {
 		return b.poll(pollInterval)
 	case outcome:
 		b.last, b.draft = msg, cmp.Or(b.draft, msg.refused)
-		if msg.added != "" && !b.columns.choose(msg.added) {
-			b.added = msg.added
+		if msg.added != "" {
+			if b.filterBy(""); !b.columns.choose(msg.added) {
+				b.added = msg.added
+			}
 		}
 		return nil
 	case *cardPage:
 		b.card = msg
+		return nil
+	case *landingPage:
+		// The user may have begun something else meanwhile, whose Enter must not land.
+		if b.draft == nil && b.search == nil && b.question == nil && b.card == nil && b.watched == nil {
+			b.landing = msg
+		}
 		return nil
 	}
 	key := keyOf(msg)
@@ -104,14 +120,18 @@ func (b *boardPage) update(msg tea.Msg) tea.Cmd {
 		return tea.Suspend
 	case b.draft != nil:
 		return b.updateDraft(msg)
+	case b.search != nil:
+		b.updateSearch(msg)
 	case b.question != nil:
 		return b.updateQuestion(msg)
-	case back && (b.card != nil || b.watched != nil):
-		b.card, b.watched = nil, nil
+	case back && (b.card != nil || b.watched != nil || b.landing != nil):
+		b.card, b.watched, b.landing = nil, nil, nil
 	case b.card != nil:
 		b.card.scroll.press(key)
 	case b.watched != nil:
 		b.watched.milestones.press(key)
+	case b.landing != nil:
+		return b.pressOnLanding(key)
 	default:
 		return b.press(key)
 	}
@@ -144,7 +164,8 @@ func (b *boardPage) applyUpdate(n boardChanges) {
 	if n.cards == nil {
 		return
 	}
-	b.columns.setCards(*n.cards)
+	b.cards = *n.cards
+	b.filterBy(b.query)
 	if first, _ := b.columns.selected(); !b.loaded && !first.Waits() {
 		b.columns.seek(board.Card.Waits)
 	}

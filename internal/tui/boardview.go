@@ -10,7 +10,6 @@ import (
 
 	"lead/internal/board"
 	"lead/internal/event"
-	"lead/internal/run/state"
 	"lead/internal/spec"
 	"lead/internal/text"
 )
@@ -24,6 +23,8 @@ func (b *boardPage) draw(width, height int) []string {
 		return b.watched.draw(width, height, now, hint{"esc", "back"})
 	case b.card != nil:
 		return b.card.draw(width, height)
+	case b.landing != nil:
+		return b.landing.draw(width, height)
 	}
 	return frame(height, b.header(width), b.footer(width), func(room int) []string {
 		card, ok := b.columns.selected()
@@ -32,6 +33,8 @@ func (b *boardPage) draw(width, height int) []string {
 		switch {
 		case ok:
 			return append(lines, head(b.detail(card, width, now), detailRoom)...)
+		case b.query != "":
+			return append(fill(lines, min(len(lines), 4)), faint.paint("No card matches."))
 		case b.loaded:
 			return append(fill(lines, min(len(lines), 4)), faint.paint("No cards yet. Press a to add one."))
 		default:
@@ -42,11 +45,9 @@ func (b *boardPage) draw(width, height int) []string {
 
 // waiting counts the cards that only the user can move.
 func (b *boardPage) waiting() (count int) {
-	for _, col := range b.columns.list {
-		for i := range col.cards {
-			if col.cards[i].Waits() {
-				count++
-			}
+	for i := range b.cards {
+		if b.cards[i].Waits() {
+			count++
 		}
 	}
 	return count
@@ -91,8 +92,13 @@ func (b *boardPage) footer(width int) []string {
 	if err := cmp.Or(b.last.err, b.fault); err != nil {
 		said = head(bad.wrap(err.Error(), width), 3)
 	}
-	if b.draft != nil {
+	switch {
+	case b.draft != nil:
 		return append(said, b.draft.draw(width)...)
+	case b.search != nil:
+		return append(said, b.search.draw("Show the cards that hold these words:", width, hint{"enter", "keep"}, hint{"esc", "show all"})...)
+	case b.query != "":
+		said = append(said, warning.paint("Only the cards that hold: "+b.query))
 	}
 	return append(said, legend(width, b.hints()...)...)
 }
@@ -138,9 +144,6 @@ func (b *boardPage) detail(c board.Card, width int, now time.Time) []string {
 		}
 		if c.State == board.Merged {
 			lines = append(lines, readinessLines(s)...)
-			if s.Readiness().Merge == state.Ready {
-				lines = append(lines, active.paint("lead land --integration"))
-			}
 		}
 	}
 	return append(lines, warning.wrap(c.Held, width)...)

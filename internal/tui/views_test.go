@@ -14,6 +14,7 @@ import (
 	"lead/internal/board"
 	"lead/internal/check"
 	"lead/internal/event"
+	"lead/internal/land"
 	"lead/internal/project"
 	"lead/internal/run"
 	"lead/internal/run/state"
@@ -137,6 +138,52 @@ func TestSelectionStaysWithItsCard(t *testing.T) {
 	}
 }
 
+func TestTheFilterHidesCardsButNotWhatNeedsYou(t *testing.T) {
+	b := &boardPage{project: &project.Project{}, columns: newColumns()}
+	cards := board.Cards{{ID: "t1", Text: "Cap the\ncart", Column: board.Backlog}, {ID: "t2", Text: "Tax", Column: board.Run, State: board.Held}}
+	b.applyUpdate(boardChanges{cards: &cards})
+	for _, step := range [][2]string{
+		{"/CART the\r", `(?s)1 card needs you.*BACKLOG 1.*RUN 0.*▌t1.*hold: CART the`},
+		{"/q", `BACKLOG 0(?s:.*)No card matches`},
+		{"\x1b", `BACKLOG 1.*RUN 1`},
+		{"/cart\rn", `▌t2`},
+	} {
+		for _, key := range step[0] {
+			b.update(press(key))
+			b.applyUpdate(boardChanges{cards: &cards})
+		}
+		if screen := ansi.Strip(strings.Join(b.draw(100, 24), "\n")); !regexp.MustCompile(step[1]).MatchString(screen) {
+			t.Errorf("after %q, no match for %q in:\n%s", step[0], step[1], screen)
+		}
+	}
+}
+
+func TestOnlyWorkThatWasShownAndIsReadyLands(t *testing.T) {
+	r := newRun("Write", 1, 1)
+	r.log("", event.Stopped{Status: event.StatusDone})
+	wishAfter := func(before, after string) *Landing {
+		b := &boardPage{columns: newColumns()}
+		for _, key := range before {
+			b.update(press(key))
+		}
+		b.update(&landingPage{Finished: land.Finished{Work: land.Range{Commit: "tip"}, Runs: []*state.Run{r.state}}})
+		for _, key := range after {
+			b.update(press(key))
+		}
+		return b.wish
+	}
+	if wish := wishAfter("", "\t\r"); wish == nil || *wish != (Landing{Commit: "tip", Squash: true}) {
+		t.Errorf("Tab and Enter ask for %v, want a squash of the tip", wish)
+	}
+	if wishAfter("/", "\r\r") != nil {
+		t.Error("an Enter that was meant for the filter lands")
+	}
+	r.log("", event.Audited{Findings: []event.Finding{{Severity: "high", Text: "it leaks"}}})
+	if wishAfter("", "\r") != nil {
+		t.Error("work whose audit failed lands")
+	}
+}
+
 // pagesOf returns both pages, with s in every place that takes text from outside.
 func pagesOf(s string, milestones int) []page {
 	r := newRun(s, milestones, milestones/2)
@@ -159,14 +206,16 @@ func pagesOf(s string, milestones int) []page {
 	}
 	card := newBoard()
 	card.update(&cardPage{Story: board.Story{Card: cards[0], History: r.events}})
+	landing := newBoard()
+	landing.update(&landingPage{Finished: land.Finished{Runs: []*state.Run{r.state}}, onto: s})
 	q := newQuestion(r.state)
 	q.recheck = true
-	return []page{&runPage{dashboard: r.dashboard}, &runPage{dashboard: r.dashboard, question: q, replies: make(chan reply, 1)}, newBoard(), card}
+	return []page{&runPage{dashboard: r.dashboard}, &runPage{dashboard: r.dashboard, question: q, replies: make(chan reply, 1)}, newBoard(), card, landing}
 }
 
 func TestAnyTextInAnyWindowStaysTextAndFits(t *testing.T) {
 	pieces := []string{"\x1b]2;title\a", "\x1b[2J", "\x1b[5m", "\x1b", "\u009b2J", "\r", "\n", "\t", "\b", "\u202e", "\xff", " ", "word", "한글", "👩‍💻", "e\u0301"}
-	keys := []rune{'a', 'r', 'w', 'n', 'f', 'x', '\t', '\r', tea.KeyEscape, tea.KeyDown, tea.KeyUp, tea.KeyEnd, tea.KeyPgUp, tea.KeyLeft, tea.KeyRight}
+	keys := []rune{'a', 'r', 'w', 'n', 'f', 'x', '/', '\t', '\r', tea.KeyEscape, tea.KeyDown, tea.KeyUp, tea.KeyEnd, tea.KeyPgUp, tea.KeyLeft, tea.KeyRight}
 	ownStyles := regexp.MustCompile(`\x1b\[((1|2|7|3[1236]);?)*m`)
 	steering := regexp.MustCompile(`[\p{Cc}\x{202e}]`)
 	rapid.Check(t, func(t *rapid.T) {
