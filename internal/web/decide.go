@@ -11,6 +11,7 @@ import (
 	"lead/internal/event"
 	"lead/internal/problem"
 	"lead/internal/run"
+	"lead/internal/run/state"
 	"lead/internal/spec"
 )
 
@@ -31,7 +32,7 @@ func (s *server) resolve(ctx context.Context, r *http.Request) (string, error) {
 	}
 	answer := run.Answer{Action: event.Action(typed(r, "answer")), Milestone: typed(r, "milestone"), Note: typed(r, "note")}
 	if answer.Action == event.Recheck {
-		return "", problem.Input("a recheck needs the run's agent: lead resolve %s recheck %s", st.Plan.Arg, st.Launch.Flags)
+		return s.recheck(ctx, written, st.Launch.Flags)
 	}
 	criteria := r.PostForm["criterion"]
 	if len(criteria) == 0 {
@@ -43,6 +44,33 @@ func (s *server) resolve(ctx context.Context, r *http.Request) (string, error) {
 		}
 	}
 	return fmt.Sprintf("Recorded. %s is %s.", st.Spec, st.Status), nil
+}
+
+// recheck judges what the user has mended by hand. The peer may be called, so it needs the run's flags.
+func (s *server) recheck(ctx context.Context, written *spec.Spec, lastFlags string) (string, error) {
+	flags, err := s.flagsFor(lastFlags)
+	if err != nil {
+		return "", err
+	}
+	report, err := command[state.Report](ctx, "resolve", append([]string{written.Path, string(event.Recheck)}, flags...))
+	switch {
+	case err != nil:
+		return "", err
+	case report.Blocker != nil:
+		return "", problem.Blocked("%s is still blocked: %s", written.ID, report.Blocker.Reason)
+	default:
+		return fmt.Sprintf("Checked. %s is %s.", written.ID, report.State), nil
+	}
+}
+
+// takeover lends the blocked attempt, and says where it is.
+func (s *server) takeover(ctx context.Context, r *http.Request) (string, error) {
+	_, written, err := s.runAndSpec(ctx, r)
+	if err != nil {
+		return "", err
+	}
+	dir, err := run.Takeover(ctx, s.project, written)
+	return "Edit the files in this folder, then press Check my fix:\n" + dir, err
 }
 
 // revise makes one revision of a review, and has it carried out.

@@ -2,11 +2,8 @@ package web
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
-	"os"
-	"slices"
 	"sync"
 	"time"
 
@@ -14,7 +11,6 @@ import (
 	"lead/internal/problem"
 	"lead/internal/project"
 	"lead/internal/run/state"
-	"lead/internal/sandbox"
 )
 
 // landingView is the buttons that land some work.
@@ -147,7 +143,6 @@ func (s *server) landFinished(ctx context.Context, r *http.Request) (string, err
 	return s.land(ctx, r, finished.Work.Commit, append([]string{"--integration"}, s.flags...))
 }
 
-// land runs lead land as a command, so that it reads lead.yaml afresh and takes the run's flags.
 func (s *server) land(ctx context.Context, r *http.Request, commit string, args []string) (string, error) {
 	if typed(r, "commit") != commit {
 		return "", problem.Input("the work has changed since this page showed it, so nothing was landed; read it again")
@@ -158,25 +153,13 @@ func (s *server) land(ctx context.Context, r *http.Request, commit string, args 
 	if r.PostForm.Has("squash") && typed(r, "how") != "pr" {
 		args = append(args, "--squash")
 	}
-	program, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	// A refusal has an exit status too, and says why on stdout.
-	out, exit := sandbox.Trusted(ctx, program, slices.Concat([]string{"land", "--json"}, args)...).Output()
-	var result struct {
-		land.Result
-		Error string `json:"error"`
-	}
 	asked := refusal{s.access.base() + r.URL.EscapedPath(), commit}
 	s.refusals.Delete(asked)
-	switch err := json.Unmarshal(out, &result); {
+	switch result, err := command[land.Result](ctx, "land", args); {
 	case err != nil:
-		return "", fmt.Errorf("lead land gave no answer (%w): %w", exit, err)
-	case result.Error != "":
-		return "", problem.Blocked("%s", result.Error)
+		return "", err
 	case result.Blocked():
-		s.refusals.Store(asked, &result.Result)
+		s.refusals.Store(asked, &result)
 		return "", problem.Blocked("Nothing was landed. The page says why.")
 	case result.URL != "":
 		return "The pull request is " + result.URL, nil

@@ -11,6 +11,7 @@ import (
 
 	"lead/internal/fakemodel"
 	"lead/internal/testkit"
+	"lead/internal/testkit/githubtest"
 )
 
 //go:embed testdata/agent.sh
@@ -87,7 +88,6 @@ func TestCommentsOnLinesBecomeOneRevisionWhichThenLands(t *testing.T) {
 	s.commit("a.txt", "mine\n")
 	b.press("#land [value=merge]")
 	b.sees(".refused", "a.txt")
-	b.sees("#land", "Have an author mend it")
 	s.sh("git reset -q --keep HEAD~")
 	b.press("#land [value=pr]")
 	b.await(`/remote|gh/.test(document.querySelector("#toast.bad").innerText)`)
@@ -95,6 +95,59 @@ func TestCommentsOnLinesBecomeOneRevisionWhichThenLands(t *testing.T) {
 	b.press("#land [value=merge]")
 	b.sees("#notices", "Landed: main has the work")
 	s.holds(s.sh("git log -1 --format=%s && cat b.txt"), "Letters")
+}
+
+func TestAnAuthorMendsAConflictAtThePressOfAButton(t *testing.T) {
+	s := newSite(t)
+	s.commit("agent.sh", `cat >/dev/null; case $LEAD_MILESTONE in M2) echo b >b.txt ;; *) echo a >a.txt ;; esac`)
+	s.lead(0, "run", "SPEC-ABC-001", "--agent-command", "bash agent.sh")
+	s.commit("a.txt", "mine\n")
+	b := s.browse(runPath)
+	b.press("#land [value=merge]")
+	b.press("#land [value=resolve]")
+	b.sees("#notices", "Landed: main has the work")
+	s.holds(s.sh("git show main:a.txt main:b.txt"), "a\nb\n")
+}
+
+func TestWorkThatFailsOnTheMergeCanBeMendedToo(t *testing.T) {
+	s := newSite(t)
+	s.write(specDir+"plan.md", "### M1 — Write a\nCriteria: AC-001\n")
+	s.write(specDir+"acceptance.md", "### AC-001 — It says a\n```bash\ngrep -x a a.txt\ntest ! -e spoiler\n```\n")
+	s.lead(0, "run", "SPEC-ABC-001", "--agent-command", "bash agent.sh")
+	s.commit("spoiler", "")
+	s.post(422, runPath+"/land", "commit="+strings.TrimSpace(s.sh("git rev-parse lead/SPEC-ABC-001")), "Nothing was landed")
+	s.get(200, runPath, "does not pass once it is merged", "Have an author mend it")
+}
+
+func TestAPullRequestOpensAtThePressOfAButton(t *testing.T) {
+	hub, s := githubtest.Start(t), newSite(t)
+	for _, variable := range hub.Env() {
+		name, value, _ := strings.Cut(variable, "=")
+		t.Setenv(name, value)
+	}
+	s.commit("agent.sh", "cat >/dev/null; echo a >a.txt; echo b >b.txt")
+	s.write(specDir+"plan.md", "### M1 — Write both\nCriteria: AC-001, AC-002\n")
+	s.sh("git clone -q --bare . " + hub.Dir("shop") + " && git remote add origin " + githubtest.Home)
+	s.lead(0, "run", "SPEC-ABC-001", "--agent-command", "bash agent.sh")
+	b := s.browse(runPath)
+	b.press("#land [value=pr]")
+	b.sees("#notices", githubtest.Home+"/pull/101")
+	hub.Do(func() { s.holds(hub.Git("shop", "show", hub.Tip(hub.PullRequests[0])+":b.txt"), "b") })
+}
+
+func TestAFixByHandIsCheckedFromThePage(t *testing.T) {
+	s := newSite(t)
+	s.block()
+	b := s.browse(runPath)
+	b.press("#by-hand [value=recheck]")
+	b.sees("#toast.bad", "is still blocked")
+	b.press("#by-hand [formaction]")
+	b.sees("#toast", "Edit the files in")
+	_, dir, _ := strings.Cut(must(chromedp.Run(b.ctx, chromedp.Evaluate[string](`document.querySelector("#toast").textContent`))), "\n")
+	s.write(dir+"/b.txt", "b\n")
+	b.press("#by-hand [value=recheck]")
+	b.sees("#toast.good", "Checked.")
+	b.sees("#criterion-AC-002", "PASS")
 }
 
 func TestALargeFileHidesNoOther(t *testing.T) {

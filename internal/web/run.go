@@ -61,6 +61,8 @@ type blockerView struct {
 	// Debts are the criteria that the operator could accept.
 	Debts []string
 	Diff  string
+	// ByHand marks the one whose work a takeover lends.
+	ByHand bool
 }
 
 // finding is a result that stands in the way.
@@ -162,6 +164,8 @@ func newRunView(st loadedRun, link linker) runView {
 	for _, b := range st.Blockers() {
 		view := newBlockerView(b, st.Run, link)
 		view.Diff = diff(b.Milestone)
+		view.ByHand = b.Milestone != "" && (b.Cause == event.CauseVerdict || b.Cause == event.CauseAuthor) &&
+			!slices.ContainsFunc(v.Blocked, func(earlier blockerView) bool { return earlier.Milestone != "" })
 		v.Blocked = append(v.Blocked, view)
 	}
 	return v

@@ -126,6 +126,7 @@ func (s *server) handler() http.Handler {
 	pages.Handle("POST /plans/{spec}/amend", action(s.amend))
 	pages.Handle("POST /plans/{spec}/run", action(s.runPlan))
 	pages.Handle("POST /runs/{spec}/resolve", withoutCommands(s.resolve))
+	pages.Handle("POST /runs/{spec}/takeover", action(s.takeover))
 	pages.Handle("POST /runs/{spec}/revise", withoutCommands(s.revise))
 	pages.Handle("POST /runs/{spec}/resume", action(s.resume))
 	pages.Handle("POST /runs/{spec}/stop", action(s.stop))

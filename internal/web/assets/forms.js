@@ -59,7 +59,7 @@ document.addEventListener("submit", async (event) => {
   sending.delete(form);
   if (done && form.id === "revise") forgetComments(form);
   if (done) form.reset();
-  toast(done ? "good" : "bad", said);
+  toast(done ? "good" : "bad", said, event.submitter?.hasAttribute("data-lasting"));
   refresh();
 });
 

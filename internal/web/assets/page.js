@@ -155,11 +155,11 @@ connect();
 
 let fading;
 
-function toast(tone, words) {
+function toast(tone, words, lasting) {
   toastBox.className = tone;
   toastBox.textContent = words;
   clearTimeout(fading);
-  if (tone === "good") fading = setTimeout(() => toast("", ""), 5000);
+  if (tone === "good" && !lasting) fading = setTimeout(() => toast("", ""), 5000);
 }
 
 document.addEventListener("click", (event) => {
