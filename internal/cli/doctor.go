@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"lead/internal/config"
 	"lead/internal/doctor"
 	"lead/internal/spec/load"
 	"lead/internal/text"
@@ -26,19 +27,15 @@ holds, and removes them. It fails if the sandbox breaks a promise.
 
 It exits 0 when a run could start, 2 when lead.yaml is at fault, and 1 otherwise.`,
 		Example: `  lead doctor
-  lead doctor --self-test
+  lead doctor --agent codex
+  lead doctor --self-test --sandbox landlock
   lead doctor --json`,
 		Args: usage(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			cwd, err := workingDir(cmd)
+			report, err := examine(cmd, selfTest)
 			if err != nil {
 				return err
 			}
-			examine := doctor.Examine
-			if selfTest {
-				examine = doctor.SelfTest
-			}
-			report := examine(cmd.Context(), load.Root(cwd))
 			if err := cmd.Context().Err(); err != nil {
 				return err
 			}
@@ -59,7 +56,29 @@ It exits 0 when a run could start, 2 when lead.yaml is at fault, and 1 otherwise
 	}
 	cmd.Flags().BoolVar(&selfTest, "self-test", false, "try the sandbox on this machine, and print what holds")
 	a.jsonFlag(cmd)
+	addAgentFlags(cmd)
 	return cmd
+}
+
+func examine(cmd *cobra.Command, selfTest bool) (doctor.Report, error) {
+	cwd, err := workingDir(cmd)
+	if err != nil {
+		return doctor.Report{}, err
+	}
+	root := load.Root(cwd)
+	cfg, err := config.Load(root)
+	if err != nil && !selfTest {
+		return doctor.Examine(cmd.Context(), root, cfg, err), nil
+	}
+	// A bad flag is a mistake on the command line, and no finding.
+	switch cfg, err = settings(cmd, root); {
+	case err != nil:
+		return doctor.Report{}, err
+	case selfTest:
+		return doctor.SelfTest(cmd.Context(), cfg.Sandbox.Use), nil
+	default:
+		return doctor.Examine(cmd.Context(), root, cfg, nil), nil
+	}
 }
 
 func printFindings(w io.Writer, report doctor.Report) {

@@ -12,6 +12,7 @@ import (
 	"lead/internal/github"
 	"lead/internal/problem"
 	"lead/internal/run"
+	"lead/internal/spec"
 	"lead/internal/spec/load"
 	"lead/internal/spec/view"
 	"lead/internal/stage"
@@ -90,7 +91,7 @@ a SPEC, also during its run, and the lead shows the difference.`,
 			return a.report(shown, func(w io.Writer) {
 				fmt.Fprintln(w)
 				printSpec(w, s, shown)
-				fmt.Fprintf(w, "\nThe SPEC is in %s. Edit it, or say what to change:\n  lead plan --amend %s \"change\"\nThen:\n  lead run %[2]s %s\n", s.Path, run.Arg(s), settingsLine(cmd))
+				fmt.Fprintf(w, "\nThe SPEC is in %s. Edit it, or say what to change:\n  lead plan --amend %s \"change\"\nThen:\n  %s\n", s.Path, run.Arg(s), runLine(cmd, s))
 			})
 		},
 	}
@@ -130,7 +131,12 @@ func (a *app) amend(cmd *cobra.Command, name string, o stage.PlanOptions) error 
 		if st.Status == event.StatusRunning {
 			fmt.Fprintf(w, "%s is amended. Its run takes the change up after the present step.\n", s.ID)
 		} else {
-			fmt.Fprintf(w, "%s is amended. Carry it with:\n  lead run %s %s\n", s.ID, run.Arg(s), settingsLine(cmd))
+			fmt.Fprintf(w, "%s is amended. Carry it with:\n  %s\n", s.ID, runLine(cmd, s))
 		}
 	})
+}
+
+// runLine is the command that runs s with this command's settings.
+func runLine(cmd *cobra.Command, s *spec.Spec) string {
+	return strings.TrimSpace("lead run " + run.Arg(s) + " " + settingsLine(cmd))
 }

@@ -38,7 +38,8 @@ func (c Config) Validate() error {
 	if f == nil {
 		return nil
 	}
-	return problem.Input("--%s %s", strings.ReplaceAll(f.key, "_", "-"), f.what).Fix("%s", f.fix)
+	flag := strings.ReplaceAll(strings.TrimSuffix(f.key, ".use"), "_", "-")
+	return problem.Input("--%s %s", flag, f.what).Fix("%s", f.fix)
 }
 
 func (c Config) firstFault() *fault {

@@ -41,6 +41,9 @@ func examineAgents(ctx context.Context, root string, cfg config.Config) []Findin
 	for _, role := range slices.Sorted(maps.Keys(cfg.Roles)) {
 		add(cfg.AgentFor(role), "the "+string(role))
 	}
+	for _, choice := range cfg.Fallback {
+		add(choice, "a fallback")
+	}
 	for _, name := range installed {
 		add(config.Agent{Name: name}, "")
 	}

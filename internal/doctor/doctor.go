@@ -52,10 +52,9 @@ type Report struct {
 	BadSettings bool `json:"-"`
 }
 
-// Examine looks at the project in root. It goes on after a fault, so that one
-// call shows all there is to mend.
-func Examine(ctx context.Context, root string) Report {
-	cfg, settingsErr := config.Load(root)
+// Examine looks at the project in root, with its settings or the error of reading
+// them. It goes on after a fault, so that one call shows all there is to mend.
+func Examine(ctx context.Context, root string, cfg config.Config, settingsErr error) Report {
 	if settingsErr != nil {
 		cfg = config.Default()
 	}

@@ -42,14 +42,10 @@ type bench struct {
 	online, isolated *site.Site
 }
 
-// SelfTest tries the sandbox that the project in root would use, with its default settings, and
+// SelfTest tries the sandbox that use names, or else the strongest, with its default settings, and
 // reports what holds. It plants decoys in the home and temporary folders, and removes them again.
-func SelfTest(ctx context.Context, root string) Report {
-	cfg, err := config.Load(root)
-	if err != nil {
-		return Report{Findings: []Finding{finding(config.FileName, "", err)}, BadSettings: true}
-	}
-	f := selfTest(ctx, cfg.Sandbox.Use)
+func SelfTest(ctx context.Context, use string) Report {
+	f := selfTest(ctx, use)
 	return Report{Ready: f.Status != Failed, Findings: []Finding{f}}
 }
 
