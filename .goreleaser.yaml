@@ -20,6 +20,9 @@ archives:
       - CHANGELOG.md
       - CONTRIBUTING.md
       - docs
+      # The unpacked archive serves as the marketplace of the Claude Code plugin.
+      - .claude-plugin
+      - plugins
       - src: internal/config/lead.schema.json
         strip_parent: true
 
