@@ -20,8 +20,8 @@ type baseline struct {
 	listed  judges.List
 	// distant marks a commit from before the milestone's base.
 	distant bool
-	// readers is found when a check first needs it.
-	readers map[string]readers
+	// inTests and inSource have the mentions of each file of changed data, once a check has needed them.
+	inTests, inSource map[string]mentions
 }
 
 type baselineKey struct {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -87,6 +86,9 @@ func (v *verification) execute(ctx context.Context, j job) (*execution, error) {
 	output.Flush()
 	r.output = v.sites.Redact(kept.Bytes())
 	r.artifacts = v.collectArtifacts(artifacts)
+	if !light && j.commit == v.Commit {
+		r.unopened = v.unopenedSince(ctx, stamp.ModTime())
+	}
 	if !light {
 		v.inspectAftermath(ctx, j.commit, stamp.ModTime(), commands[:len(r.reports)], r)
 	}
@@ -190,33 +192,6 @@ func (v *verification) enter(ctx context.Context, commit string) (err error) {
 	}
 	v.site, err = v.sites.Open(ctx, request)
 	return err
-}
-
-// specFiles returns what is laid over a commit from the user's checkout, where it
-// may be uncommitted: the SPEC itself, and whatever else in its folder the run has not changed.
-func (v *verification) specFiles(ctx context.Context, commit string) ([]string, error) {
-	if v.Spec == nil {
-		return nil, nil
-	}
-	files := slices.Clone(v.Spec.Files)
-	folder, err := filepath.Rel(v.Spec.Root, v.Spec.Path)
-	if err != nil || folder == "." || !filepath.IsLocal(folder) {
-		return files, nil
-	}
-	var others []string
-	walkInside(v.Spec.Root, filepath.ToSlash(folder), func(_ fs.FS, name string, _ fs.DirEntry) {
-		if !slices.Contains(files, name) && filepath.Join(v.Spec.Root, name) != v.Spec.ProgressPath {
-			others = append(others, name)
-		}
-	})
-	if len(others) == 0 {
-		return files, nil
-	}
-	changes, err := v.repo.Diffs.Changes(ctx, v.Origin, commit)
-	for _, c := range changes {
-		others = slices.DeleteFunc(others, func(name string) bool { return name == c.Path || name == c.OldPath })
-	}
-	return append(files, others...), err
 }
 
 // inWorktree points the scripts' mentions of the user's checkout at the checkout of the commit.

@@ -12,6 +12,8 @@ type runKey struct {
 	sought string
 	// files is a tree, or a commit for commands that look at history.
 	files, origin string
+	// specFolder is the stamp of the files beside the SPEC, which are laid over that tree.
+	specFolder string
 	// only holds the titles of the selected tests.
 	only         string
 	again, trial bool

@@ -78,7 +78,7 @@ func (v *verification) runEarlier(ctx context.Context, s *subject) (*run, error)
 		}
 		spared := *before.execution
 		spared.reused = fmt.Sprintf("`%s` was not run again: its tests passed by name in `%s` on this commit.\n", text.Line(commands[0].Text, 80), text.Line(v.passed[i].Text, 80))
-		spared.output, spared.took = []byte(spared.reused), 0
+		spared.output, spared.took, spared.unopened = []byte(spared.reused), 0, v.passed[i].unopened
 		return spared.judge(part.scripts), nil
 	})
 }

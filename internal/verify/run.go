@@ -51,6 +51,8 @@ type execution struct {
 	rewritten []string
 	// substituted are installed programs in whose place the commit's own were started.
 	substituted []string
+	// unopened are changed files that it was seen not to read.
+	unopened []string
 	// reused says, if it did not run here, where the result is from.
 	reused string
 }
@@ -71,7 +73,7 @@ func (e *execution) judge(scripts []check.Script) *run {
 		judgement := scripts[n].Judge(seen)
 		for i, statement := range scripts[n].Statements {
 			judged := judgement.Statements[i]
-			r.steps = append(r.steps, step{check.Classify(statement), judged.Verdict, judged.Reason, seen[i].Exit, e.reports[len(r.steps)]})
+			r.steps = append(r.steps, step{check.Classify(statement), judged.Verdict, judged.Reason, seen[i].Exit, e.reports[len(r.steps)], e.unopened})
 		}
 		r.takeIn(judgement.Verdict, judgement.Reason, judgement.NeedsReading)
 	}
@@ -95,10 +97,16 @@ func (r *run) takeIn(verdict check.Verdict, reason string, needsReading bool) {
 // step is one statement of a run.
 type step struct {
 	check.Command
-	verdict check.Verdict
-	reason  string
-	exit    int
-	tests   testrun.Report
+	verdict  check.Verdict
+	reason   string
+	exit     int
+	tests    testrun.Report
+	unopened []string
+}
+
+// mayHaveRead reports whether a statement that does more than inspect files can have read this one.
+func (r *run) mayHaveRead(file string) bool {
+	return slices.ContainsFunc(r.steps, func(s step) bool { return s.Purpose != check.Inspects && !slices.Contains(s.unopened, file) })
 }
 
 func commandsOf(scripts []check.Script) []check.Command {
@@ -192,7 +200,7 @@ func soughtBy(scripts []check.Script) string {
 }
 
 func (v *verification) keyOf(ctx context.Context, j job) (key runKey, err error) {
-	key = runKey{files: j.commit, origin: v.Origin, again: j.again, only: strings.Join(j.only, "\n")}
+	key = runKey{files: j.commit, origin: v.Origin, specFolder: v.folder().stamp, again: j.again, only: strings.Join(j.only, "\n")}
 	for _, script := range j.scripts {
 		key.commands += script.Conduct()
 	}

@@ -91,6 +91,7 @@ type verification struct {
 	// site is the checkout of the last run, kept for as long as no check can have changed it.
 	site      *site.Site
 	baselines map[baselineKey]*baseline
+	folder    func() specFolder
 	// passed are the runs of tests on the commit so far.
 	passed []step
 	// warming is set when the commit is about to be a base.
@@ -99,7 +100,8 @@ type verification struct {
 
 func (v *Verifier) begin(req Request) *verification {
 	req.Origin = cmp.Or(req.Origin, req.Commit)
-	return &verification{Verifier: v, Request: req, baselines: map[baselineKey]*baseline{}}
+	folder := sync.OnceValue(func() specFolder { return readSpecFolder(req.Spec) })
+	return &verification{Verifier: v, Request: req, baselines: map[baselineKey]*baseline{}, folder: folder}
 }
 
 // base returns the commit that the work started from.

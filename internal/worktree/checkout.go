@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"lead/internal/disk"
 	"lead/internal/git"
@@ -89,14 +90,31 @@ func (c checkout) apply(ctx context.Context, deltas []git.Delta, lacking []strin
 		}
 	}
 	if len(entries) > 0 {
-		if err := c.indexGit().InputList(entries).Do(ctx, "update-index", "-z", "--index-info"); err != nil {
+		if err := c.editIndex(ctx, entries, "update-index", "-z", "--index-info"); err != nil {
 			return err
 		}
 	}
 	if len(write) == 0 {
 		return nil
 	}
-	return c.indexGit().InputList(slices.Sorted(maps.Keys(write))).Do(ctx, "checkout-index", "--force", "--index", "-z", "--stdin")
+	return c.editIndex(ctx, slices.Sorted(maps.Keys(write)), "checkout-index", "--force", "--index", "-z", "--stdin")
+}
+
+// editIndex runs git on an index whose files a scan has just found unchanged. Git would
+// read again all that are as new as the index to the second, so it is dated ahead meanwhile.
+func (c checkout) editIndex(ctx context.Context, input []string, args ...string) error {
+	before, err := os.Stat(c.index)
+	if err != nil {
+		return err
+	}
+	if err := os.Chtimes(c.index, time.Time{}, time.Now().Add(time.Hour)); err != nil {
+		return err
+	}
+	err = c.indexGit().InputList(input).Do(ctx, args...)
+	if after, statErr := os.Stat(c.index); statErr == nil && os.SameFile(before, after) {
+		err = errors.Join(err, os.Chtimes(c.index, time.Time{}, before.ModTime()))
+	}
+	return err
 }
 
 func (c checkout) indexGit() git.Command { return c.git.At(c.top).Index(c.index) }

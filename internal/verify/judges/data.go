@@ -4,47 +4,71 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"lead/internal/text"
 )
 
-// Data returns the unlisted changes to old files that are not programs. Whether
+// Data returns the unlisted changes to old files that hold no program. Whether
 // one judges follows from who reads it, and not from what it is called.
 func (c *Change) Data() []Edit {
 	var edits []Edit
 	for _, file := range c.Work {
-		if !file.Added && !IsCode(file.Path) && !strings.HasPrefix(file.Old, "#!") && !isDependencyList(file.Path) && !c.listed.hasFile(file) {
+		if !file.Added && !holdsProgram(file) && !c.listed.hasFile(file) {
 			edits = append(edits, Edit{File: File{Path: file.oldPath(), Deleted: file.Deleted}, Kind: Support})
 		}
 	}
 	return edits
 }
 
-// IsDocument reports whether a file is written for people, or for tools that
-// run no test, so that tests are not thought to read it unless they name it.
-func IsDocument(name string) bool {
-	base := path.Base(name)
-	return slices.Contains([]string{".md", ".mdx", ".rst", ".adoc"}, path.Ext(base)) || strings.HasPrefix(name, ".") || strings.HasPrefix(base, ".") ||
-		strings.HasPrefix(name, "docs/") || path.Ext(base) == "" && base == strings.ToUpper(base)
+// holdsProgram is false also for a module that only lists values.
+func holdsProgram(f File) bool {
+	return isShell(f.Path, f.Old) || strings.HasPrefix(f.Old, "#!") ||
+		IsCode(f.Path) && (f.Old == "" || behaviour().MatchString(f.Old) || behaviour().MatchString(f.New))
 }
 
-// Names reports whether a source text mentions a file's name outside its comments.
+var (
+	// behaviour matches a call, a definition or an import.
+	behaviour = text.Pattern(`(?m)\w\(|=>|\b(class|func(tion)?|lambda)\b|^\s*(import|from|use|(pub )?mod|#\s*include)\b|^export .* from `)
+	importing = text.Pattern(`\b(import|from|require)\b`)
+)
+
+// IsBuildInput reports whether toolchains open a file, whether or not a test leans on it.
+func IsBuildInput(name string) bool { return IsCode(name) || isDependencyList(name) }
+
+// Names reports whether a source text mentions a file's name outside its comments, or imports it.
 func Names(source, file string) bool {
-	name := path.Base(file)
-	if !strings.Contains(source, name) {
+	if !strings.Contains(source, stemOf(file)) {
 		return false
 	}
 	return slices.ContainsFunc(lines(source), func(line string) bool {
-		return !isComment(line) && slices.ContainsFunc(pathWord().FindAllString(line, -1), func(word string) bool { return path.Base(word) == name })
+		words := pathWord().FindAllString(line, -1)
+		return !isComment(line) && slices.ContainsFunc(words, func(word string) bool {
+			return path.Base(word) == path.Base(file) ||
+				IsCode(file) && strings.HasSuffix("."+path.Base(word), "."+stemOf(file)) && importing().MatchString(line)
+		})
 	})
 }
 
-// NamesFolderOf reports whether a source text has a file's folder or stem as a
-// string, from which its path could be built.
-func NamesFolderOf(source, file string) bool {
-	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
-	for _, part := range []string{path.Base(path.Dir(file)), stem} {
-		if part != "." && containsAny(source, `"`+part+`"`, `'`+part+`'`, `"`+part+`/`, `'`+part+`/`, `/`+part+`"`, `/`+part+`'`, ` `+part+`/*`) {
-			return true
-		}
-	}
-	return false
+// NamesFolderAbove reports whether a source text has any of a file's folders as a string.
+func NamesFolderAbove(source, file string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool { return hasPathPart(source, folder) })
 }
+
+// MayUse reports whether a source text has a part from which a file's path could
+// be built or matched, or the name of the module that it holds.
+func MayUse(source, file string) bool {
+	switch extension := path.Ext(file); {
+	case hasPathPart(source, path.Base(path.Dir(file))):
+		return true
+	case IsBuildInput(file):
+		return IsCode(file) && strings.Contains(source, stemOf(file))
+	default:
+		return hasPathPart(source, stemOf(file)) || extension != "" && strings.Contains(source, "*"+extension)
+	}
+}
+
+func hasPathPart(source, part string) bool {
+	return part != "." && part != "" && containsAny(source, `"`+part+`"`, `'`+part+`'`, `"`+part+`/`, `'`+part+`/`, `/`+part+`"`, `/`+part+`'`, ` `+part+`/*`)
+}
+
+func stemOf(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
