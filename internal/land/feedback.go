@@ -80,7 +80,11 @@ func ReadFeedback(ctx context.Context, p *project.Project, s *spec.Spec, pr gith
 	if err != nil {
 		return f, err
 	}
-	tip, err := f.takeUp(ctx, p, s)
+	work, err := withoutTicks(ctx, p.Repo, s.ID, pr.Commit)
+	if err != nil {
+		return f, err
+	}
+	tip, err := f.takeUp(ctx, p, s, work)
 	if err != nil {
 		return f, err
 	}
@@ -88,7 +92,7 @@ func ReadFeedback(ctx context.Context, p *project.Project, s *spec.Spec, pr gith
 	done := answered(st)
 	f.addThreads(done, trust)
 	// What GitHub says of another commit is no longer about the work.
-	if f.Commit != tip {
+	if work != tip {
 		f.Conflicts = false
 		return f, nil
 	}
@@ -98,14 +102,18 @@ func ReadFeedback(ctx context.Context, p *project.Project, s *spec.Spec, pr gith
 }
 
 // takeUp returns the tip of the run's branch, once it has the commits that were pushed on top of it.
-func (f *Feedback) takeUp(ctx context.Context, p *project.Project, s *spec.Spec) (string, error) {
+// The pull request was last seen to hold work.
+func (f *Feedback) takeUp(ctx context.Context, p *project.Project, s *spec.Spec, work string) (string, error) {
 	tip, _, err := p.Repo.Refs.Resolve(ctx, record.BranchRef(s.ID))
-	if err != nil || tip == f.Commit {
+	if err != nil || tip == work {
 		return tip, err
 	}
 	// The pull request lags behind a push for a moment, and the branch itself does not.
 	refs, err := p.Repo.Remotes.Fetch(ctx, p.Config.Remote, git.BranchPrefix+f.Branch)
-	if err != nil || len(refs) == 0 || refs[0].Commit == tip {
+	if err != nil || len(refs) == 0 {
+		return tip, err
+	}
+	if pushed, err := withoutTicks(ctx, p.Repo, s.ID, refs[0].Commit); err != nil || pushed == tip {
 		return tip, err
 	}
 	f.Behind = true

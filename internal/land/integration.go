@@ -59,6 +59,11 @@ func Integration(ctx context.Context, p *project.Project, o Options) (Result, er
 		if readiness.Merge == state.NotReady {
 			return Result{}, notReady(c.spec.ID, readiness)
 		}
+		if plan, err := c.planUpdate(ctx, p); err != nil {
+			return Result{}, err
+		} else if plan != nil {
+			from.plans = append(from.plans, plan)
+		}
 		for _, n := range readiness.Notices {
 			notices = append(notices, event.MergeNotice{Kind: n.Kind, Text: c.spec.ID + ": " + n.Text})
 		}
@@ -78,13 +83,30 @@ func Integration(ctx context.Context, p *project.Project, o Options) (Result, er
 			logLanding(ctx, p, c.spec.ID, event.Landed{Tip: c.ledger.Final.Commit, Onto: result.Onto, Commit: result.Commit})
 		}
 	}
-	return result, nil
+	if result.Blocked() {
+		return result, nil
+	}
+	return result, l.updateCheckout()
 }
 
 // card is a finished SPEC with the checks that its evidence ref pins.
 type card struct {
 	spec   *spec.Spec
 	ledger record.Ledger
+	// written is the SPEC as the checkout has it now, or nil.
+	written *spec.Spec
+}
+
+// planUpdate returns nil if the card's SPEC is gone, or has since come to ask for more than was done.
+func (c card) planUpdate(ctx context.Context, p *project.Project) (*planUpdate, error) {
+	if c.written == nil || !slices.ContainsFunc(c.written.Work(), func(m spec.Milestone) bool { return len(m.Boxes) > 0 }) {
+		return nil, nil
+	}
+	st, err := run.Load(ctx, p, c.written)
+	if err != nil || st.Status != event.StatusDone || st.Tip != c.ledger.Final.Commit {
+		return nil, err
+	}
+	return newPlanUpdate(ctx, p.Repo, c.written, st)
 }
 
 // state is that of the card's run as the board merged it, whatever has become of its SPEC since.
@@ -127,11 +149,12 @@ func cardsOn(ctx context.Context, p *project.Project, tip string) ([]card, error
 		if err != nil {
 			return nil, err
 		}
+		c := card{spec: pinned, ledger: ledger}
 		// Checks may read the SPEC's files, which only the checkout has.
 		if written, err := run.Find(ctx, p.Root, pinned.Path); err == nil && written.ID == id {
-			pinned.Files, pinned.ChecksPath = written.Files, written.ChecksPath
+			c.written, pinned.Files, pinned.ChecksPath = written, written.Files, written.ChecksPath
 		}
-		cards = append(cards, card{pinned, ledger})
+		cards = append(cards, c)
 	}
 	return cards, nil
 }

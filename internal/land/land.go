@@ -89,8 +89,8 @@ type source struct {
 	recheck func(ctx context.Context, commit string) ([]Failure, error)
 	// resume is the command that takes up new commits on the branch, if there is one.
 	resume string
-	// plan is nil for work that is not one SPEC's.
-	plan *planUpdate
+	// plans are those of the SPECs whose work it holds.
+	plans []*planUpdate
 }
 
 // landing is one attempt to bring a source to the user's branch.
@@ -141,7 +141,7 @@ func (l *landing) land(ctx context.Context, from source) (Result, error) {
 		result.Fix, err = l.mendOnBranch(ctx, merged.Commit)
 		return result, err
 	}
-	if merged.Commit, err = l.withPlan(ctx, merged.Commit); err != nil {
+	if merged.Commit, err = l.withPlans(ctx, merged.Commit); err != nil {
 		return Result{}, err
 	}
 	if advance.To = merged.Commit; l.copied {

@@ -38,14 +38,15 @@ type publishing struct {
 	project *project.Project
 	spec    *spec.Spec
 	state   *state.Run
+	plan    *planUpdate
 	// branch is the name under which the work is pushed.
 	branch string
 	target Target
 }
 
 // PullRequest pushes a finished run's branch and evidence ref, if its merge with
-// the base holds, and opens a pull request or updates the one that is open. It
-// leaves the checkout alone.
+// the base holds, and opens a pull request or updates the one that is open. In the
+// checkout it only ticks the boxes of a plan that the pull request does not hold.
 func PullRequest(ctx context.Context, p *project.Project, s *spec.Spec) (Result, error) {
 	return Publish(ctx, p, s, PublishOptions{})
 }
@@ -66,6 +67,9 @@ func Publish(ctx context.Context, p *project.Project, s *spec.Spec, o PublishOpt
 		return Result{}, err
 	}
 	if pub.branch, err = pushedName(ctx, p, s); err != nil {
+		return Result{}, err
+	}
+	if pub.plan, err = newPlanUpdate(ctx, p.Repo, s, st); err != nil {
 		return Result{}, err
 	}
 	result, err := pub.publish(ctx)
@@ -125,6 +129,9 @@ func (pub *publishing) publish(ctx context.Context) (Result, error) {
 	if err != nil || result.Blocked() {
 		return result, err
 	}
+	if updates[0].New, err = pub.withTicks(ctx, updates[0].Old); err != nil {
+		return Result{}, err
+	}
 	if pub.Fence != nil {
 		if err := pub.Fence(ctx); err != nil {
 			return Result{}, err
@@ -135,6 +142,9 @@ func (pub *publishing) publish(ctx context.Context) (Result, error) {
 	}
 	if result.URL, err = pub.describe(ctx, existing.URL); err != nil {
 		return Result{}, fmt.Errorf("%s was pushed, but its pull request is not up to date; the same command goes on from here: %w", pub.branch, err)
+	}
+	if err := pub.plan.tickUnshared(ctx, pub.state.Tip); err != nil {
+		return Result{}, fmt.Errorf("%s is open, but its tasks could not be marked as done: %w", result.URL, err)
 	}
 	result.Outcome = Published
 	return result, nil
@@ -151,7 +161,9 @@ func (pub *publishing) existing(ctx context.Context) (github.Listed, error) {
 		if pr.State == github.Open {
 			return pr, nil
 		}
-		if pr.Commit == pub.state.Tip && (pr.State == github.Merged || pub.KeepClosed) {
+		if work, err := withoutTicks(ctx, pub.repo, pub.spec.ID, pr.Commit); err != nil {
+			return github.Listed{}, err
+		} else if work == pub.state.Tip && (pr.State == github.Merged || pub.KeepClosed) {
 			settled = pr
 		}
 	}
@@ -194,7 +206,11 @@ func (pub *publishing) updates(ctx context.Context) ([]git.RefUpdate, error) {
 		if updates[i].Old = git.CommitOf(theirs, u.Name); updates[i].Old == "" {
 			continue
 		}
-		if behind, err := pub.repo.History.IsAncestor(ctx, updates[i].Old, u.New); err != nil {
+		work, err := withoutTicks(ctx, pub.repo, st.Spec, updates[i].Old)
+		if err != nil {
+			return nil, err
+		}
+		if behind, err := pub.repo.History.IsAncestor(ctx, work, u.New); err != nil {
 			return nil, err
 		} else if !behind {
 			return nil, problem.Blocked("%s on %s has commits that are not here, so nothing was pushed", u.Name, pub.remote).

@@ -51,7 +51,7 @@ func Spec(ctx context.Context, p *project.Project, s *spec.Spec, o Options) (Res
 	}
 	result, err := l.land(ctx, source{
 		branch: record.Branch(s.ID), tip: st.Tip, upstream: up.tips, squashes: record.Squashes(s.ID),
-		summary: summary(p.Config, s, st), spare: ownFiles(s), resume: st.Command(), plan: plan,
+		summary: summary(p.Config, s, st), spare: ownFiles(s), resume: st.Command(), plans: []*planUpdate{plan},
 		recheck: func(ctx context.Context, commit string) ([]Failure, error) { return failuresOn(ctx, p, s, st, commit) },
 	})
 	if err != nil {
@@ -61,12 +61,10 @@ func Spec(ctx context.Context, p *project.Project, s *spec.Spec, o Options) (Res
 	if result.Outcome == Landed {
 		logLanding(ctx, p, s.ID, event.Landed{Tip: st.Tip, Onto: result.Onto, Commit: result.Commit})
 	}
-	if !result.Blocked() {
-		if err := plan.checkout(); err != nil {
-			return result, fmt.Errorf("the work has landed, but its tasks could not be marked as done: %w", err)
-		}
+	if result.Blocked() {
+		return result, nil
 	}
-	return result, nil
+	return result, l.updateCheckout()
 }
 
 // failuresOn returns what held at the run's final check and does not on commit.

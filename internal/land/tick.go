@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -135,6 +136,25 @@ func (u *planUpdate) checkout() error {
 	return errors.Join(append(errs, u.moveRecord())...)
 }
 
+// tickUnshared ticks the user's own copy of each file that a pushed commit lacks,
+// or holds in another version. The rest get their ticks when the user pulls.
+func (u *planUpdate) tickUnshared(ctx context.Context, pushed string) error {
+	for name, lines := range u.ticks {
+		if filepath.IsLocal(name) {
+			if data, err := u.repo.Files.ReadFile(ctx, pushed, name); err == nil && sameLines(text.Decode(data), u.read[name]) {
+				continue
+			}
+		}
+		if now, err := os.ReadFile(filepath.Join(u.spec.Root, name)); err != nil || !sameLines(text.Decode(now), u.read[name]) {
+			continue
+		}
+		if err := record.New(u.repo, u.spec).Tick(name, lines); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // moveRecord keeps the lead's untracked files with a plan that was moved.
 func (u *planUpdate) moveRecord() error {
 	target, moved := u.moved[u.spec.Files[0]]
@@ -154,23 +174,42 @@ func (u *planUpdate) moveRecord() error {
 	return nil
 }
 
-// withPlan returns the commit that lands, with the plan's files brought up to
-// date: within it if it is a squash, and otherwise in one more commit.
-func (l *landing) withPlan(ctx context.Context, commit string) (string, error) {
-	if l.plan == nil {
-		return commit, nil
-	}
-	files, err := l.plan.files(ctx, commit)
+func (u *planUpdate) subject() string { return "Mark the finished tasks of " + u.spec.ID }
+
+// commit returns a commit on parent that brings the plan's files up to date, or parent if they are.
+func (u *planUpdate) commit(ctx context.Context, parent string) (string, error) {
+	files, err := u.files(ctx, parent)
 	if err != nil || len(files) == 0 {
-		return commit, err
+		return parent, err
 	}
-	message := "Mark the finished tasks of " + l.plan.spec.ID
-	edited, err := l.repo.Commits.CommitFiles(ctx, commit, message, files)
+	edited, err := u.repo.Commits.CommitFiles(ctx, parent, u.subject(), files)
 	if err != nil {
 		return "", err
 	}
-	if l.Squash {
-		commit, message = l.head, cmp.Or(l.Message, l.summary)
+	return u.repo.Commits.Recommit(ctx, edited, parent, u.subject())
+}
+
+// withPlans returns the commit that lands, with the plans' files brought up to
+// date: within it if it is a squash, and otherwise in one more commit for each.
+func (l *landing) withPlans(ctx context.Context, merged string) (updated string, err error) {
+	updated = merged
+	for _, plan := range l.plans {
+		if updated, err = plan.commit(ctx, updated); err != nil {
+			return "", err
+		}
 	}
-	return l.repo.Commits.Recommit(ctx, edited, commit, message)
+	if !l.Squash || updated == merged {
+		return updated, nil
+	}
+	return l.repo.Commits.Recommit(ctx, updated, l.head, cmp.Or(l.Message, l.summary))
+}
+
+// updateCheckout follows a landing that did not fail.
+func (l *landing) updateCheckout() error {
+	for _, plan := range l.plans {
+		if err := plan.checkout(); err != nil {
+			return fmt.Errorf("the work has landed, but its tasks could not be marked as done: %w", err)
+		}
+	}
+	return nil
 }
