@@ -29,6 +29,9 @@ const (
 	NumberedCriterion PartKind = "criterion"
 	NumberedItem      PartKind = "numbered item"
 	TaskEntry         PartKind = "task"
+	Scenario          PartKind = "scenario"
+	Command           PartKind = "command"
+	Section           PartKind = "section"
 	OtherText         PartKind = "text"
 )
 

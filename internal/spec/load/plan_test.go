@@ -69,12 +69,27 @@ func TestAPlanIsReadOrItsPartsAreAccountedFor(t *testing.T) {
 		"a stray checkbox":              {"### Task 1: A\n## Release\n- [ ] Tag it\n", "M1/TASK-1 checkbox@3"},
 		"numbered chapters":             {"# T\n## 1. Goal\nShip ~a.go~.\n## 2. Do not\nTouch ~b.go~.\n", "M1/TASK-1 M2/TASK-2 doubtful"},
 		"steps numbered twice":          {"# T\n## Box\n### Step 1: Pack\n## Post\n### Step 1: Ship\n", "M1/TASK-1 doubtful"},
-		"tasks in the frontmatter":      {"---\ntodos:\n  - id: a\n  - id: b\n---\n## Step 1: A\n", "M1/TASK-1 task@3 task@4 doubtful"},
+		"a task with the number 0":      {"### Task 0: A\n## Release\n- [ ] Tag it\n", "M0/TASK-0 checkbox@3"},
+		"a check outside the tasks":     {"### Task 1: A\nRun ~go vet ./...~\n## Gate\nBoth ~go vet ./...~ and ~make test~, after ~git add -A~.\n", "M1/TASK-1[go vet ./...] command@4"},
+		"criteria of another family":    {"### Task 1: A\n## 边界\n- **EC-1**: It is empty\n- **Given** a van, **Then** it fits\n", "M1/TASK-1 numbered item@3 scenario@4"},
+		"a section among the tasks":     {"# T\n## Step 1: A\n## Database\nAdd a table.\n## Step 2: B\n## Risks\nFew.\n", "M1/TASK-1 M2/TASK-2 section@3"},
+		"a series that goes on":         {"# T\n## Primary goal: A\n## Secondary goal: B\n## Tenth goal: C\nShip.\n", "M1/TASK-1 M2/TASK-2 doubtful"},
+		"a chapter without tasks":       {"# T\n## Thema 1: Box\n### Step 1: A\n### Step 2: B\n## Thema 2: Post\n1. Ship\n", "M1/TASK-1 M2/TASK-2 doubtful"},
+		"a closing word on a phase":     {"# T\n## Task 7.1: A\n## Task 7.2: B\n## Phase 7 is done when\nIt ships.\n", "M7.1/TASK-7.1 M7.2/TASK-7.2 task@4"},
+		"the criteria of a later ticket": {
+			"# T\n## Fix\n" + strings.Repeat("Pack the box. ", 9) + "\n## Later\n### Name\n### Why\n### Acceptance criteria\n- Ships\n### Cost\n", "M1/AC-1 doubtful",
+		},
+		"tasks in the frontmatter": {"---\ntodos:\n  - id: a\n  - id: b\n---\n## Step 1: A\n", "M1/TASK-1 task@3 task@4 doubtful"},
 	} {
 		if got := digestOfPlan(readPlan(t, c.plan)); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
+}
+
+func TestEveryOtherChapterIsNamedAsBackground(t *testing.T) {
+	s := readPlan(t, "# T\n## Why\nIt is late.\n### Who\nWe.\n## Work\n### Task 1: A\n#### Notes\nPack.\n## Validation\n- ~make test~\n## 后续\nShip.\n")
+	equal(t, strings.Join(s.Background, ", "), "Why, 后续")
 }
 
 func TestWhatBindsAllTasksIsKeptWhateverItsHeading(t *testing.T) {

@@ -77,6 +77,24 @@ func Extent(blocks []Block, i int) []Block {
 	return blocks[i:end]
 }
 
+// Siblings returns the headings in rows. Those of a row have one level, and the same heading above them.
+func (d *Doc) Siblings() [][]Block {
+	var rows [][]Block
+	// open[level] is the place of that level's current row, counted from 1.
+	var open [7]int
+	for _, b := range d.Blocks {
+		if b.Kind != Heading {
+			continue
+		}
+		if clear(open[b.Level+1:]); open[b.Level] == 0 {
+			rows = append(rows, nil)
+			open[b.Level] = len(rows)
+		}
+		rows[open[b.Level]-1] = append(rows[open[b.Level]-1], b)
+	}
+	return rows
+}
+
 // Source returns consecutive blocks as they are written in the file.
 func (d *Doc) Source(blocks []Block) string {
 	if len(blocks) == 0 {

@@ -57,12 +57,13 @@ func Find(doc *md.Doc, loosest Naming) []Part {
 	return nil
 }
 
-// sumsUp reports whether a table or list only gives an overview of tasks that have headings of their own.
+// sumsUp reports whether a table, a list or a lone heading only speaks of tasks that have headings of their own elsewhere.
 func sumsUp(doc *md.Doc, found []Part, all []candidate) bool {
-	if found[0].Blocks[0].Kind == md.Heading {
-		return false
-	}
-	headings := slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return c.kind != md.Heading || c.naming > ByTask })
+	own := found[0].Blocks
+	headings := slices.DeleteFunc(slices.Clone(all), func(c candidate) bool {
+		line := doc.Blocks[c.index].Line
+		return c.kind != md.Heading || c.naming > ByTask || own[0].Line <= line && line <= own[len(own)-1].End
+	})
 	return len(parts(doc, headings)) > 1
 }
 

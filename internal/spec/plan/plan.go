@@ -35,7 +35,12 @@ func Read(s *spec.Spec) error {
 	}
 	outline.Milestones(s, doc, tasks)
 	outline.NeedTasks(s)
-	weighTasks(s, doc, tasks)
+	if len(tasks) == 0 {
+		weighCriteria(s, doc, listed)
+	} else {
+		weighTasks(s, doc, tasks)
+		weighSeries(s, doc, tasks)
+	}
 	validation := validationCommands(doc, tasks)
 	if own = withListed(own, listed); len(own) == len(listed) && len(tasks) > 0 {
 		addTaskCriteria(s, tasks, validation, false)

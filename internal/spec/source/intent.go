@@ -32,6 +32,11 @@ func (s Section) Under(phrases ...string) bool {
 // HoldsTasks reports whether a heading says that the section lists work to do.
 func (s Section) HoldsTasks() bool { return s.Under("task", "todo", "to do", "step") }
 
+// HoldsRequirements reports whether a heading says that the section states requirements.
+func (s Section) HoldsRequirements() bool {
+	return s.Under("requirement", "요구사항", "요구 사항")
+}
+
 func (s Section) body() []md.Block {
 	if s.Blocks[0].Kind == md.Heading {
 		return s.Blocks[1:]
@@ -84,7 +89,7 @@ func ReadIntent(s *spec.Spec, docs []*md.Doc, used Used) {
 			case s.Body != "" || section.Under("history", "changelog", "change log", "progress", "이력"):
 			case section.Under(constraintWords()...):
 				constraints = append(constraints, whole)
-			case section.Under("requirement", "요구사항", "요구 사항") && s.Format != spec.Kiro && s.Format != spec.OpenSpec:
+			case section.HoldsRequirements() && s.Format != spec.Kiro && s.Format != spec.OpenSpec:
 				requirements = append(requirements, whole)
 			case s.Format == spec.Plan:
 				// A single plan has no other file in which a rule could stand, under whatever heading.

@@ -29,7 +29,7 @@ func Read(s *spec.Spec) error {
 	source.ReadTier(s, main)
 	source.ReadLabels(s, main)
 	phases := outline.Find(tasks, outline.ByPhase)
-	if len(phases) == 0 {
+	if len(phases) == 0 || phases[0].Blocks[0].Kind != md.Heading {
 		phases = outline.Groups(tasks)
 	}
 	outline.Milestones(s, tasks, phases)

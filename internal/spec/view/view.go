@@ -27,6 +27,8 @@ type Spec struct {
 	Warnings    []string    `json:"warnings"`
 	// Unused are the parts of the plan that no milestone or criterion holds.
 	Unused []spec.Unused `json:"unused"`
+	// Background are the other headings that hold neither.
+	Background []string `json:"background"`
 	// Doubtful means that no run will start on this reading. Warnings say why.
 	Doubtful bool `json:"doubtful"`
 	// Source is null unless a planner converted a document.
@@ -81,7 +83,7 @@ func Of(s *spec.Spec) Spec {
 	v := Spec{ID: s.ID, Title: s.Title, Format: s.Format, Tier: s.Tier, Mode: s.Mode(), FileCount: shape.Files, Domains: list(shape.Domains),
 		Milestones: []Milestone{}, Criteria: []Criterion{}, Warnings: list(s.Warnings),
 		Goal: s.Goal, Assumptions: list(s.Assumptions), Questions: list(s.Questions), Revisions: list(s.Revisions),
-		Unused: list(s.Unused), Doubtful: len(s.Unclear) > 0, Source: s.Source, LeftOut: list(s.LeftOut)}
+		Unused: list(s.Unused), Background: list(s.Background), Doubtful: len(s.Unclear) > 0, Source: s.Source, LeftOut: list(s.LeftOut)}
 	if shape.ManagerLead() {
 		v.Coordinator = new("manager-lead")
 	}

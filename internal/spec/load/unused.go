@@ -1,0 +1,183 @@
+package load
+
+import (
+	"slices"
+	"strings"
+
+	"lead/internal/check"
+	"lead/internal/spec"
+	"lead/internal/spec/ids"
+	"lead/internal/spec/md"
+	"lead/internal/spec/outline"
+	"lead/internal/spec/prose"
+	"lead/internal/spec/source"
+	"lead/internal/text"
+)
+
+// leftovers lists what no milestone or criterion holds of a SPEC's files.
+type leftovers struct {
+	spec *spec.Spec
+	used source.Used
+	// starts has the first line of each milestone, criterion and check, and criteria their ids.
+	starts   map[spec.Pos]bool
+	criteria *ids.Index
+	// commands are those that a criterion runs, or that are listed already.
+	commands map[string]bool
+}
+
+func newLeftovers(s *spec.Spec, used source.Used) leftovers {
+	l := leftovers{spec: s, used: used, starts: map[spec.Pos]bool{}, criteria: ids.NewIndex("AC"), commands: map[string]bool{}}
+	for _, m := range s.Milestones {
+		l.starts[m.At] = true
+	}
+	for _, c := range s.Criteria {
+		l.starts[c.At] = true
+		l.criteria.Add(c.ID)
+		for i, script := range c.Scripts {
+			l.starts[c.Where(i, 1)] = true
+			for _, st := range script.Statements {
+				l.commands[st.Text] = true
+			}
+		}
+	}
+	return l
+}
+
+func (l leftovers) add(kind spec.PartKind, words string, at spec.Pos) {
+	l.spec.Unused = append(l.spec.Unused, spec.Unused{Kind: kind, Text: text.Line(words, 100), At: at})
+}
+
+func (l leftovers) isUsed(doc *md.Doc, b md.Block) bool {
+	id, _ := ids.Cut("AC", md.Unadorned(b.Text))
+	return l.used.Has(doc, b) || l.starts[source.At(doc, b)] || id != "" && (l.criteria.Resolve(id) != "" || l.criteria.HasChildren(id))
+}
+
+// list adds the leftovers of one file, in the order of their lines.
+func (l leftovers) list(doc *md.Doc) {
+	s, from := l.spec, len(l.spec.Unused)
+	if s.Format == spec.Plan {
+		for _, line := range doc.FrontEntries() {
+			l.add(spec.TaskEntry, doc.FrontLine(line), spec.Pos{File: doc.Name, Line: line})
+		}
+	}
+	hasTasks := s.Format == spec.Plan || len(s.Milestones) > 0 && s.Milestones[0].At.File == doc.Name
+	hasCriteria := s.Format == spec.Plan || slices.ContainsFunc(s.Criteria, func(c spec.Criterion) bool { return c.At.File == doc.Name })
+	for _, section := range source.Sections(doc) {
+		l.listBlocks(doc, section, hasTasks, hasCriteria)
+	}
+	if (hasTasks || hasCriteria) && s.Body == "" {
+		l.listSections(doc, hasTasks)
+	}
+	slices.SortStableFunc(s.Unused[from:], func(a, b spec.Unused) int { return a.At.Line - b.At.Line })
+}
+
+// anyID matches an id that is set off at the start of a line, such as "SC-001:" or "NFR-API-2 —".
+var anyID = text.Pattern(`^[A-Z]{2,3}(?:-[A-Z]+)*-[\d.]+\** ?[:：(—–-]`)
+
+func (l leftovers) listBlocks(doc *md.Doc, section source.Section, hasTasks, hasCriteria bool) {
+	s := l.spec
+	listsCriteria := section.Under("acceptance criteria", "success criteria", "수용 기준", "인수 기준")
+	// Other checkboxes of a single plan are a reviewer's or a definition of done, and not for the lead to tick.
+	listsTasks := s.Format != spec.Plan || section.HoldsTasks() || len(section.Headings) == 0
+	// Requirements reach every agent as they are.
+	mayBeCriterion := hasCriteria && !section.HoldsRequirements()
+	for _, b := range section.Blocks {
+		at, words := source.At(doc, b), md.Unadorned(b.Text)
+		id, _ := ids.Cut("AC", words)
+		switch {
+		case l.isUsed(doc, b):
+		case b.IsShell():
+			l.add(spec.ShellFence, b.Text, at)
+		case b.Task && listsTasks && takeTask(s, at, b):
+		case b.Kind == md.Item && (listsCriteria && b.Depth == 1 || id != ""):
+			l.add(spec.NumberedCriterion, b.Text, at)
+		case b.Task:
+			l.add(spec.Checkbox, b.Text, at)
+		case mayBeCriterion && b.Kind != md.Code && b.Level != 1 && anyID().MatchString(words):
+			l.add(spec.NumberedItem, b.Text, at)
+		case mayBeCriterion && tellsOutcome(b):
+			l.add(spec.Scenario, b.Text, at)
+		case (hasTasks || hasCriteria) && b.Kind != md.Code:
+			l.listCommands(b, at)
+		}
+	}
+}
+
+// tellsOutcome reports whether b holds the Then of a scenario.
+func tellsOutcome(b md.Block) bool {
+	return b.Language == "gherkin" || b.Kind != md.Code && md.Holds(b.Text, "**Then", "**THEN")
+}
+
+// listCommands adds the commands in a block's prose that build, lint or test.
+func (l leftovers) listCommands(b md.Block, at spec.Pos) {
+	for _, span := range md.Spans(b.Text) {
+		if l.commands[span.Code] || !strings.Contains(span.Code, " ") || !prose.Runnable(span.Code) {
+			continue
+		}
+		script, _ := prose.Parse(span.Code) // What does not parse has no statements.
+		if slices.ContainsFunc(script.Statements, isCheck) {
+			l.commands[span.Code] = true
+			l.add(spec.Command, span.Code, at)
+		}
+	}
+}
+
+func isCheck(st check.Statement) bool {
+	c := check.Classify(st)
+	return c.Purpose == check.Analyses && !c.ReadsHistory() || c.Demand.Runner != "" || c.RunsSuite()
+}
+
+// listSections accounts for each heading below which no milestone or criterion
+// starts. One that is named or placed as tasks are is listed, and the rest are background.
+func (l leftovers) listSections(doc *md.Doc, hasTasks bool) {
+	starts := func(b md.Block) bool { return l.starts[source.At(doc, b)] }
+	isLeft := func(b md.Block) bool { return b.Kind != md.Heading && !l.used.Has(doc, b) }
+	beside := besideMilestones(l.spec, doc)
+	// background is the end of the last section that was put down as such.
+	background := 0
+	for i := 0; i < len(doc.Blocks); i++ {
+		b := doc.Blocks[i]
+		if b.Kind != md.Heading || i == 0 {
+			continue
+		}
+		section := md.Extent(doc.Blocks, i)
+		switch {
+		case starts(b):
+			i += len(section) - 1
+		case l.isUsed(doc, b) || slices.ContainsFunc(section, starts):
+		case hasTasks && outline.NamesTask(b.Text):
+			l.add(spec.TaskEntry, b.Text, source.At(doc, b))
+		case i < background || !slices.ContainsFunc(section, isLeft):
+		case beside[b.Line]:
+			l.add(spec.Section, b.Text, source.At(doc, b))
+			background = i + len(section)
+		default:
+			l.spec.Background, background = append(l.spec.Background, text.Line(md.Plain(b.Text), 60)), i+len(section)
+		}
+	}
+}
+
+// besideMilestones returns the lines of the headings that stand in a row with those of
+// milestones: between two of them, or anywhere in the chapter that they make up.
+func besideMilestones(s *spec.Spec, doc *md.Doc) map[int]bool {
+	isMilestone := map[spec.Pos]bool{}
+	for _, m := range s.Milestones {
+		isMilestone[m.At] = true
+	}
+	beside := map[int]bool{}
+	for _, row := range doc.Siblings() {
+		var passed []int
+		begun := false
+		for _, b := range row {
+			if isMilestone[source.At(doc, b)] {
+				for _, line := range passed {
+					beside[line] = true
+				}
+				passed, begun = nil, true
+			} else if begun {
+				passed, beside[b.Line] = append(passed, b.Line), b.Level > 2
+			}
+		}
+	}
+	return beside
+}

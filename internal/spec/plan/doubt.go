@@ -1,0 +1,139 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"lead/internal/spec"
+	"lead/internal/spec/acceptance"
+	"lead/internal/spec/md"
+	"lead/internal/spec/outline"
+	"lead/internal/spec/source"
+)
+
+// weighTasks distrusts tasks that may be something else: the chapters of a
+// document, a list of decisions, or the steps of several lists run together.
+func weighTasks(s *spec.Spec, doc *md.Doc, tasks []outline.Part) {
+	seen, checked := map[string]outline.Part{}, 0
+	for _, task := range tasks {
+		at := source.At(doc, task.Blocks[0])
+		if first, again := seen[task.ID]; again && first.Title != task.Title {
+			s.Distrust(at, "%q has the same number as %q, so the two were read as one task", task.Title, first.Title)
+			return
+		}
+		seen[task.ID] = task
+		if slices.ContainsFunc(task.Blocks, func(b md.Block) bool { return b.Task }) || len(proof(task.Blocks)) > 0 {
+			checked++
+		}
+	}
+	if 2*checked > len(tasks) {
+		return
+	}
+	if !tasks[0].Numbered {
+		weighOutline(s, doc, tasks)
+		return
+	}
+	if odd := slices.IndexFunc(tasks, func(task outline.Part) bool { return !readsAsWork(s, doc, task) }); odd >= 0 {
+		s.Distrust(source.At(doc, tasks[odd].Blocks[0]), "only its number says that %q is a task", tasks[odd].Title)
+	}
+}
+
+// weighOutline distrusts a few named tasks that are a small part of a document
+// of numbered chapters, since the work is then described in those.
+func weighOutline(s *spec.Spec, doc *md.Doc, tasks []outline.Part) {
+	inTasks, chapters := 0, 0
+	for _, task := range tasks {
+		inTasks += len(doc.Source(task.Blocks))
+	}
+	for _, b := range doc.Blocks {
+		if b.Kind == md.Heading && strings.IndexAny(b.Text, "0123456789") == 0 {
+			chapters++
+		}
+	}
+	if whole := len(doc.Source(doc.Blocks)); chapters > len(tasks) && 5*inTasks < whole {
+		s.Distrust(source.At(doc, tasks[0].Blocks[0]), "what was read as the tasks is only %d%% of the plan, and its numbered chapters are in none", 100*inTasks/whole)
+	}
+}
+
+// readsAsWork reports whether a heading with a bare number stands under one
+// that announces work, or else is no known chapter and names a file.
+func readsAsWork(s *spec.Spec, doc *md.Doc, task outline.Part) bool {
+	head := task.Blocks[0]
+	for _, b := range slices.Backward(doc.Blocks) {
+		if b.Kind == md.Heading && b.Line < head.Line && 1 < b.Level && b.Level < head.Level {
+			return md.Says(b.Text, "implement", "change", "step", "task", "plan", "work", "fix", "approach", "solution", "구현")
+		}
+	}
+	return !source.IsChapter(task.Title) && slices.ContainsFunc(s.Milestones, func(m spec.Milestone) bool { return m.ID == task.ID && len(m.Files) > 0 })
+}
+
+// weighSeries distrusts tasks that are only part of a series: a later heading is
+// called as theirs are, or as a chapter above them is, and yet holds no task.
+func weighSeries(s *spec.Spec, doc *md.Doc, tasks []outline.Part) {
+	type form struct {
+		level int
+		word  string
+	}
+	starts := map[int]bool{}
+	for _, task := range tasks {
+		starts[task.Blocks[0].Line] = true
+	}
+	series := map[form]md.Block{}
+	for i := 0; i < len(doc.Blocks); i++ {
+		b := doc.Blocks[i]
+		if b.Kind != md.Heading || i == 0 {
+			continue
+		}
+		section, own := md.Extent(doc.Blocks, i), form{b.Level, seriesWord(b.Text)}
+		holds := slices.ContainsFunc(section, func(b md.Block) bool { return starts[b.Line] })
+		if first, ok := series[own]; ok && !holds && len(section) > 1 && !isVerification(b.Text) {
+			s.Distrust(source.At(doc, b), "%q seems to go on from %q, but no task was read in it", md.Plain(b.Text), md.Plain(first.Text))
+			return
+		}
+		if holds && own.word != "" {
+			series[own] = b
+		}
+		if starts[b.Line] || !holds {
+			i += len(section) - 1
+		}
+	}
+}
+
+// seriesWord returns the word by which a heading counts, in whatever language:
+// "theme" of "Theme 2: Names", and "goal" of "Fourth goal: Names". Most have none.
+func seriesWord(heading string) string {
+	name := md.Lower(md.Plain(md.Unadorned(heading)))
+	end := strings.IndexAny(name, ":：—–")
+	if end < 0 {
+		return ""
+	}
+	words := strings.Fields(name[:end])
+	if len(words) != 2 {
+		return ""
+	}
+	if len(words[1]) == 1 || strings.ContainsFunc(words[1], unicode.IsDigit) {
+		return words[0]
+	}
+	return words[1]
+}
+
+// weighCriteria distrusts a plan without tasks whose only criteria belong to
+// one of its lesser chapters, as those of a ticket that it proposes do.
+func weighCriteria(s *spec.Spec, doc *md.Doc, listed []acceptance.Found) {
+	if len(listed) == 0 || slices.ContainsFunc(doc.Blocks, func(b md.Block) bool { return b.Task && b.Line < listed[0].At.Line }) {
+		return
+	}
+	const leastSubsections = 4
+	first, last := listed[0].At, listed[len(listed)-1].At
+	for i, b := range doc.Blocks {
+		if b.Level != 2 || isCriteria(b.Text) {
+			continue
+		}
+		chapter := md.Extent(doc.Blocks, i)
+		headings := slices.DeleteFunc(slices.Clone(chapter[1:]), func(b md.Block) bool { return b.Level != 3 })
+		if b.Line < first.Line && last.Line <= chapter[len(chapter)-1].End && len(headings) >= leastSubsections && 2*len(doc.Source(chapter)) < len(doc.Source(doc.Blocks)) {
+			s.Distrust(first, "the only criteria are those of %q, which may not be what the plan is for", md.Plain(b.Text))
+		}
+	}
+}
