@@ -19,7 +19,6 @@ func saidDone(s *spec.Spec, m spec.Milestone, st *state.Run) bool {
 
 // withTaskCriteria adds a criterion to each milestone that has none of its own.
 // It has no command, so the peer reads the work against the milestone's tasks.
-// At tier S, which asks for no peer, only a milestone that is said to be done gets one.
 func withTaskCriteria(s *spec.Spec, st *state.Run) *spec.Spec {
 	if s.Direct || s.Sweeping {
 		return s
@@ -32,10 +31,8 @@ func withTaskCriteria(s *spec.Spec, st *state.Run) *spec.Spec {
 	judged.Criteria = slices.Clip(s.Criteria)
 	for _, m := range s.Milestones {
 		id, fold := "TASKS-"+m.ID, st.Milestone(m.ID).Fold
-		wanted := s.Tier != spec.TierS || saidDone(s, m, st)
-		if fold != nil { // What has folded without one stays folded.
-			wanted = slices.ContainsFunc(fold.Results, func(r event.Result) bool { return r.Criterion == id })
-		}
+		// What has folded without one stays folded.
+		wanted := fold == nil || slices.ContainsFunc(fold.Results, func(r event.Result) bool { return r.Criterion == id })
 		if _, taken := s.Criterion(id); wanted && !checked[m.ID] && !taken {
 			judged.Criteria = append(judged.Criteria, spec.Criterion{
 				ID: id, Title: "Every task of " + m.ID + " is done", Milestone: m.ID, Timing: spec.Once,
