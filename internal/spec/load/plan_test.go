@@ -79,6 +79,11 @@ func TestAPlanIsReadOrItsPartsAreAccountedFor(t *testing.T) {
 		"the criteria of a later ticket": {
 			"# T\n## Fix\n" + strings.Repeat("Pack the box. ", 9) + "\n## Later\n### Name\n### Why\n### Acceptance criteria\n- Ships\n### Cost\n", "M1/AC-1 doubtful",
 		},
+		"a check after a formatter": {"### Task 1: A\nVerify: ~make fmt~ and ~make lint~\n", "M1/TASK-1[make lint]"},
+		"formatters": {
+			"### Task 1: A\n## Verification\n- ~cargo fmt && cargo clippy~\n- ~pnpm lint:fix~\n- ~cargo fmt --check~\n- ~make fmt && git diff --exit-code~\n- ~go test -run format .~\n",
+			"M1/TASK-1 M1/VERIFICATION[cargo fmt --check][make fmt && git diff --exit-code][go test -run format .]",
+		},
 		"tasks in the frontmatter": {"---\ntodos:\n  - id: a\n  - id: b\n---\n## Step 1: A\n", "M1/TASK-1 task@3 task@4 doubtful"},
 	} {
 		if got := digestOfPlan(readPlan(t, c.plan)); got != c.want {

@@ -51,7 +51,7 @@ func omitUnrunnable(s *spec.Spec) {
 		c.Scripts = slices.DeleteFunc(slices.Clone(c.Scripts), func(script check.Script) bool {
 			step := whyStep(script, s.Format, c.ID == plan.VerificationID, stepped)
 			why := cmp.Or(step, p.obstacle(script, written))
-			stepped = stepped || step != ""
+			stepped = stepped || step != "" && step != reformats
 			if why == "" {
 				written = written || slices.ContainsFunc(script.Statements, mayCreateFiles)
 				return false
@@ -63,36 +63,6 @@ func omitUnrunnable(s *spec.Spec) {
 			return true
 		})
 	}
-}
-
-// readsCommits matches git's ways to name an earlier commit or a range.
-var readsCommits = text.Pattern(`HEAD[~^]|\.\.HEAD\b`)
-
-// whyStep says why a command that a plan quotes is no check, or returns "". A
-// plan's verification is written for a person, so its fences count as quoted too.
-func whyStep(script check.Script, format spec.Format, forPerson, afterStep bool) string {
-	changes := func(f check.Flaw) bool { return f.Kind == check.ChangesState || f.Kind == check.CannotRun }
-	runsTests := func(st check.Statement) bool { return check.Classify(st).Demand.Runner != "" }
-	// A scenario tells what a user does. With no result that the lead can test, its command may as well never end.
-	acts := func(st check.Statement) bool {
-		c := check.Classify(st)
-		return c.Purpose == check.Runs && !c.AboutTests() && len(st.Expect) == 0
-	}
-	switch {
-	case !script.Inline && !forPerson:
-		return ""
-	case script.IsStep() || forPerson && slices.ContainsFunc(script.Flaws(), changes):
-		return "it changes things, or needs a person, so it is a step and not a check"
-	case forPerson && script.NeedsServer():
-		return "it needs a server that it does not start"
-	case forPerson && slices.ContainsFunc(script.Statements, func(st check.Statement) bool { return readsCommits().MatchString(st.Text) }):
-		return "it counts on commits that the lead makes differently"
-	case format != spec.MoAI && format != spec.Plan && slices.ContainsFunc(script.Statements, acts):
-		return "it is the action of a scenario, and not its check"
-	case afterStep && !forPerson && !slices.ContainsFunc(script.Statements, runsTests):
-		return "it follows a step that is not run"
-	}
-	return ""
 }
 
 func mayCreateFiles(st check.Statement) bool {
