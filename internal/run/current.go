@@ -30,11 +30,13 @@ func Current(ctx context.Context, p *project.Project, id string, events []event.
 	return st, nil
 }
 
-// Listed is Current for a line in a list. It takes the log's word for a run that
-// has landed, since those are most, and for one whose SPEC is gone.
+// Listed is Current for a line in a list. It takes the log's word for a run whose
+// SPEC is gone, and for one whose landing still stands, since those are most.
 func Listed(ctx context.Context, p *project.Project, id string, events []event.Event) *state.Run {
 	if logged := LoggedFrom(p, id, events); logged.Status == event.StatusDone && logged.Readiness().Merge == state.Landed {
-		return logged
+		if stands, _ := p.Repo.History.BranchHolds(ctx, logged.Landing.Onto, logged.Landing.Commit); stands {
+			return logged
+		}
 	}
 	st, _ := Current(ctx, p, id, events)
 	return st
