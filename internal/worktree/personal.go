@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -141,7 +142,7 @@ func (t *Tree) saveFiles(ctx context.Context, committed bool) error {
 	folder := t.repo.SavedDir(t.slot.state.Visit)
 	for _, name := range names {
 		file := filepath.Join(t.Top, name)
-		if held[name] || w.omitted.Covers(name) && sameBytes(file, filepath.Join(t.repo.Top, name)) {
+		if held[name] || w.omitted.Covers(name) && t.isCopy(name) {
 			continue
 		}
 		if err := copyOut(file, filepath.Join(folder, name)); err != nil {
@@ -188,10 +189,22 @@ func (c checkout) unrecorded() (names []string, err error) {
 	return names, nil
 }
 
-func sameBytes(a, b string) bool {
-	first, err1 := os.ReadFile(a)
-	second, err2 := os.ReadFile(b)
-	return err1 == nil && err2 == nil && slices.Equal(first, second)
+// isCopy reports whether a file is as the lead put it in the tree, or as the user's checkout now has it.
+func (t *Tree) isCopy(name string) bool {
+	digest := digestOf(filepath.Join(t.Top, name))
+	return digest != "" && (digest == t.slot.state.Given[name] || digest == digestOf(filepath.Join(t.repo.Top, name)))
+}
+
+// digestOf returns "" for what cannot be read as a file, such as a service's pipe.
+func digestOf(file string) string {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(data))
 }
 
 // copyOut copies a file or a link.

@@ -15,6 +15,14 @@ import (
 // work in it after this process has ended. Pool.Reserved finds it again.
 func (t *Tree) Reserve(name string) error {
 	t.MarkDirty()
+	if state := &t.slot.state; state.Reservation == "" && state.Visit == "" {
+		state.Given = map[string]string{}
+		for _, name := range state.Omitted {
+			if digest := digestOf(filepath.Join(t.Top, name)); digest != "" {
+				state.Given[name] = digest
+			}
+		}
+	}
 	t.slot.state.Reservation, t.slot.state.ReservedBy = name, t.repo.Top
 	t.noteVisit()
 	return errors.Join(t.slot.save(), t.Release())

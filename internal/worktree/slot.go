@@ -49,6 +49,8 @@ type slotState struct {
 	ReservedBy string `json:"lender,omitempty"`
 	// Visit names a person's use of the tree. It lasts until the next reset, as they may go on working there.
 	Visit string `json:"visit,omitempty"`
+	// Given holds the SHA-256 of each omitted file as that person found it.
+	Given map[string]string `json:"given,omitempty"`
 }
 
 // unsavedWork says where a tree's unsaved work belongs.

@@ -132,7 +132,7 @@ func (t *Tree) Reset(ctx context.Context, commit string) error {
 	from, known := state.Commit, t.takeDirtyPaths()
 	t.MarkDirty()
 	state.Commit, state.Omitted, state.UsedAt = "", nil, time.Now()
-	state.Unsaved, state.Visit = nil, ""
+	state.Unsaved, state.Visit, state.Given = nil, "", nil
 	if err := t.slot.save(); err != nil {
 		return err
 	}
