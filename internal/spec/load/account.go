@@ -64,11 +64,13 @@ func weighUnused(s *spec.Spec) {
 	}
 }
 
+func isAcceptance(file string) bool { return strings.EqualFold(filepath.Base(file), "acceptance.md") }
+
 // takeTask gives a checkbox to the one milestone of a SPEC that declares none.
 func takeTask(s *spec.Spec, at spec.Pos, b md.Block) bool {
 	// The first of a longer list say what kind of work it is, and the rest are listed as unused.
 	const mostTasks = 200
-	if !s.Direct || len(s.Tasks) == mostTasks || strings.EqualFold(filepath.Base(at.File), "acceptance.md") {
+	if !s.Direct || len(s.Tasks) == mostTasks || isAcceptance(at.File) {
 		return false
 	}
 	s.Boxes = append(s.Boxes, spec.Box{At: at, Ticked: b.Ticked})

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"lead/internal/check"
 	"lead/internal/spec"
 	"lead/internal/spec/load"
 )
@@ -79,7 +80,11 @@ func TestAPlanIsReadOrItsPartsAreAccountedFor(t *testing.T) {
 		"the criteria of a later ticket": {
 			"# T\n## Fix\n" + strings.Repeat("Pack the box. ", 9) + "\n## Later\n### Name\n### Why\n### Acceptance criteria\n- Ships\n### Cost\n", "M1/AC-1 doubtful",
 		},
-		"a check after a formatter": {"### Task 1: A\nVerify: ~make fmt~ and ~make lint~\n", "M1/TASK-1[make lint]"},
+		"a check after a formatter":       {"### Task 1: A\nVerify: ~make fmt~ and ~make lint~\n", "M1/TASK-1[make lint]"},
+		"a task's check that is not run":  {"### Task 1: A\nBuild it:\n~~~sh\nmkdir out\nnpm run build\n~~~\n", "M1/TASK-1 command@4"},
+		"a file in a list of rules":       {"# T\n## Validation rules\n1. A name is in ~box.toml~\n", "M1/VALIDATION doubtful"},
+		"output inside a fence":           {"### AC-1 Files\n~~~sh\nls out\n├── a.js\n~~~\n", "M1/AC-1"},
+		"chapters that end in checkboxes": {"# T\n## 1. 目标\n" + strings.Repeat("Ship it. ", 9) + "\n- [ ] Agreed\n", "M1/TASK-1 doubtful"},
 		"formatters": {
 			"### Task 1: A\n## Verification\n- ~cargo fmt && cargo clippy~\n- ~pnpm lint:fix~\n- ~cargo fmt --check~\n- ~make fmt && git diff --exit-code~\n- ~go test -run format .~\n",
 			"M1/TASK-1 M1/VERIFICATION[cargo fmt --check][make fmt && git diff --exit-code][go test -run format .]",
@@ -90,6 +95,11 @@ func TestAPlanIsReadOrItsPartsAreAccountedFor(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
+}
+
+func TestOfACommandThatIsRunTwiceTheLaterResultCounts(t *testing.T) {
+	s := readPlan(t, "### Task 1: A\nRun: ~go test ./box~\nExpected: Build error\n\nWrite it.\n\nRun: ~go test ./box~\nExpected: PASS\n")
+	equal(t, each(s.Criteria[0].Scripts, func(script check.Script) string { return fmt.Sprint(script.Line) }), "7")
 }
 
 func TestEveryOtherChapterIsNamedAsBackground(t *testing.T) {

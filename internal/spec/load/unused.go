@@ -39,6 +39,11 @@ func newLeftovers(s *spec.Spec, used source.Used) leftovers {
 				l.commands[st.Text] = true
 			}
 		}
+		for _, omitted := range c.Omitted {
+			for line := range strings.SplitSeq(omitted.Command, "\n") {
+				l.commands[line] = true
+			}
+		}
 	}
 	return l
 }
@@ -80,15 +85,20 @@ func (l leftovers) listBlocks(doc *md.Doc, section source.Section, hasTasks, has
 	// Other checkboxes of a single plan are a reviewer's or a definition of done, and not for the lead to tick.
 	listsTasks := s.Format != spec.Plan || section.HoldsTasks() || len(section.Headings) == 0
 	// Requirements reach every agent as they are.
-	mayBeCriterion := hasCriteria && !section.HoldsRequirements()
+	mayBeCriterion := hasCriteria && (!section.HoldsRequirements() || isAcceptance(doc.Name))
 	for _, b := range section.Blocks {
 		at, words := source.At(doc, b), md.Unadorned(b.Text)
 		id, _ := ids.Cut("AC", words)
 		switch {
 		case l.isUsed(doc, b):
+			// An author reads a task's commands, which does not make the lead run them. In MoAI only acceptance.md has checks.
+			if hasTasks && s.Format != spec.MoAI {
+				l.listCommands(b, at)
+			}
 		case b.IsShell():
 			l.add(spec.ShellFence, b.Text, at)
 		case b.Task && listsTasks && takeTask(s, at, b):
+			l.listCommands(b, at)
 		case b.Kind == md.Item && (listsCriteria && b.Depth == 1 || id != ""):
 			l.add(spec.NumberedCriterion, b.Text, at)
 		case b.Task:
@@ -97,7 +107,7 @@ func (l leftovers) listBlocks(doc *md.Doc, section source.Section, hasTasks, has
 			l.add(spec.NumberedItem, b.Text, at)
 		case mayBeCriterion && tellsOutcome(b):
 			l.add(spec.Scenario, b.Text, at)
-		case (hasTasks || hasCriteria) && b.Kind != md.Code:
+		case hasTasks || hasCriteria:
 			l.listCommands(b, at)
 		}
 	}
@@ -108,23 +118,37 @@ func tellsOutcome(b md.Block) bool {
 	return b.Language == "gherkin" || b.Kind != md.Code && md.Holds(b.Text, "**Then", "**THEN")
 }
 
-// listCommands adds the commands in a block's prose that build, lint or test.
+// listCommands adds the commands of a block that build, lint or test.
 func (l leftovers) listCommands(b md.Block, at spec.Pos) {
-	for _, span := range md.Spans(b.Text) {
-		if l.commands[span.Code] || !strings.Contains(span.Code, " ") || !prose.Runnable(span.Code) {
-			continue
+	var quoted []string
+	switch {
+	case b.Kind != md.Code:
+		for _, span := range md.Spans(b.Text) {
+			if strings.Contains(span.Code, " ") && !l.commands[span.Code] && prose.Runnable(span.Code) {
+				quoted = append(quoted, span.Code)
+			}
 		}
-		script, _ := prose.Parse(span.Code) // What does not parse has no statements.
-		if slices.ContainsFunc(script.Statements, isCheck) {
-			l.commands[span.Code] = true
-			l.add(spec.Command, span.Code, at)
+	case b.IsShell() && !strings.HasPrefix(b.Text, "#!"): // That would be a file to write.
+		quoted = []string{b.Text}
+	}
+	for _, code := range quoted {
+		script, _ := prose.Parse(code) // What does not parse has no statements.
+		for _, st := range script.Statements {
+			if !l.commands[st.Text] && isCheck(st) {
+				l.commands[st.Text] = true
+				l.add(spec.Command, st.Text, at)
+			}
 		}
 	}
 }
 
 func isCheck(st check.Statement) bool {
 	c := check.Classify(st)
-	return c.Purpose == check.Analyses && !c.ReadsHistory() || c.Demand.Runner != "" || c.RunsSuite()
+	if checks := c.AboutTests() || c.Purpose == check.Analyses && !c.ReadsHistory(); !checks || !prose.Runnable(st.Text) {
+		return false
+	}
+	alone, _ := prose.Parse(st.Text)
+	return !alone.IsStep() && !rewritesFiles(alone)
 }
 
 // listSections accounts for each heading below which no milestone or criterion

@@ -23,7 +23,7 @@ func weighTasks(s *spec.Spec, doc *md.Doc, tasks []outline.Part) {
 			return
 		}
 		seen[task.ID] = task
-		if slices.ContainsFunc(task.Blocks, func(b md.Block) bool { return b.Task }) || len(proof(task.Blocks)) > 0 {
+		if isChecklist(doc, task) || len(proof(task.Blocks)) > 0 {
 			checked++
 		}
 	}
@@ -37,6 +37,19 @@ func weighTasks(s *spec.Spec, doc *md.Doc, tasks []outline.Part) {
 	if odd := slices.IndexFunc(tasks, func(task outline.Part) bool { return !readsAsWork(s, doc, task) }); odd >= 0 {
 		s.Distrust(source.At(doc, tasks[odd].Blocks[0]), "only its number says that %q is a task", tasks[odd].Title)
 	}
+}
+
+// isChecklist reports whether a task has checkboxes. Where only a number marks it,
+// they must be a third of it, since any chapter may end in a few.
+func isChecklist(doc *md.Doc, task outline.Part) bool {
+	boxed := 0
+	for i := 0; i < len(task.Blocks); i++ {
+		if task.Blocks[i].Task {
+			item := md.Extent(task.Blocks, i)
+			boxed, i = boxed+len(doc.Source(item)), i+len(item)-1
+		}
+	}
+	return boxed > 0 && (!task.Numbered || 3*boxed >= len(doc.Source(task.Blocks)))
 }
 
 // weighOutline distrusts a few named tasks that are a small part of a document

@@ -53,6 +53,9 @@ func Read(s *spec.Spec) error {
 		if len(validation) > 0 {
 			c := criterion.Of(doc, "VALIDATION", "The validation commands pass", validation).Read(nil)
 			c.Timing = spec.Always
+			if len(s.Criteria) == 0 && len(c.Scripts) == 0 {
+				s.Distrust(c.At, "these lines were read as the plan's validation commands, but none is a command, and the plan has no tasks")
+			}
 			s.Criteria = append(s.Criteria, c)
 		}
 	}
@@ -87,12 +90,12 @@ func isValidation(heading string) bool {
 		md.Says(heading, "validation") && (len(words) <= 2 || strings.HasPrefix(words[0], "validation"))
 }
 
-// asCommand marks an item as one to run, whatever program it names.
+// asCommand marks an item as one to run, whatever program it names. One word at the end of a sentence is more often a file.
 func asCommand(b md.Block) md.Block {
 	if b.Kind != md.Item {
 		return b
 	}
-	if spans := md.Spans(b.Text); len(spans) == 1 && spans[0].End == len(b.Text) {
+	if spans := md.Spans(b.Text); len(spans) == 1 && spans[0].End == len(b.Text) && (spans[0].Start == 0 || strings.Contains(spans[0].Code, " ")) {
 		b.Kind, b.Language, b.Text, b.Indented = md.Code, "bash", spans[0].Code, true
 	} else {
 		b.Text = "Verify: " + b.Text
@@ -202,8 +205,11 @@ func runSteps(task []md.Block) []md.Block {
 		if (b.Kind == md.Item || b.Kind == md.Paragraph) && len(spans) > 0 && !red &&
 			strings.HasPrefix(step, "run") && md.Says(step, "test", "lint", "vet", "build", "check") {
 			b.Text = "Verify: " + b.Text[spans[0].Start:]
-			steps = append(steps, b)
+			// Of a command that is run twice, the later run is the one on the finished work.
+			steps = append(slices.DeleteFunc(steps, func(earlier md.Block) bool { return firstSpan(earlier) == spans[0].Code }), b)
 		}
 	}
 	return steps
 }
+
+func firstSpan(b md.Block) string { return md.Spans(b.Text)[0].Code }

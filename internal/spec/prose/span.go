@@ -29,7 +29,7 @@ func firstProseWord(file *syntax.File) string {
 	return ""
 }
 
-var proseWord = text.Pattern(`(?m)^(Given|When|Then|And|The|Run|Verify|Check|Expected|Output|Result)\b:?$|^[\p{Hangul}→✓✗][^/]*$|^(-+|\d+\.)$`)
+var proseWord = text.Pattern(`(?m)^(Given|When|Then|And|The|Run|Verify|Check|Expected|Output|Result)\b:?$|^[^[:ascii:]][^/]*$|\w/$|^(-+|\d+\.)$`)
 
 // Runnable reports whether an inline code span is a whole command, rather than
 // a name, a path, a slash command, a tool without operands or a template.
