@@ -52,3 +52,23 @@ func hasVerb(c shell.Call, verbs string) bool {
 	words := strings.FieldsFunc(strings.Join(operands[:min(len(operands), 3)], ":"), func(r rune) bool { return r == ':' })
 	return slices.ContainsFunc(words, func(word string) bool { return text.OneOf(word, verbs) })
 }
+
+var (
+	// mends matches the task or option of a formatter or a fixer: fmt, lint:fix, ktlintFormat, --write.
+	mends = text.Pattern(`^(?:\w+[:-])?(?:fmt|format|fix)$|^[a-z]+Format$|^--(?:fix|write|auto-?correct)$`)
+	// onlyReports matches what makes one leave the files alone.
+	onlyReports = text.Pattern(`-(?:check|diff|dry-run|verify|set-exit)`)
+)
+
+// Reformats reports whether a script formats or fixes code, and so would pass on work that was neither.
+func (s Script) Reformats() bool {
+	rewrites := func(c shell.Call) bool {
+		return c.Role != shell.Searcher && c.Role != shell.Printer && slices.ContainsFunc(c.Args, mends().MatchString) && !slices.ContainsFunc(c.Args, onlyReports().MatchString)
+	}
+	// A script that goes on to ask git what changed, or that has a result to show, is a check after all.
+	checks := func(st Statement) bool {
+		c := Classify(st)
+		return len(st.Expect) > 0 || c.ReadsHistory() || c.Demand.Picks()
+	}
+	return slices.ContainsFunc(s.Shapes(), func(sh shell.Shape) bool { return sh.CallsAny(rewrites) }) && !slices.ContainsFunc(s.Statements, checks)
+}

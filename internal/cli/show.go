@@ -69,6 +69,9 @@ func printSpec(w io.Writer, s *spec.Spec, shown view.Spec) {
 		}
 	}
 	printList(w, "Not used, so nothing will check them", s.Unused)
+	if len(s.Background) > 0 {
+		fmt.Fprintf(w, "\nRead only as background: %s\n", text.Hang(text.Wrap(strings.Join(s.Background, "; "), 74), 2))
+	}
 	fmt.Fprintf(w, "\n%s: %d mechanical, %d judged, %d unbound\n",
 		text.Count(len(s.Criteria), "criterion"), kinds[spec.Mechanical], kinds[spec.Judged], kinds[spec.Unbound])
 	if kinds[spec.Unbound] > 0 {

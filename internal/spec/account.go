@@ -44,6 +44,24 @@ type Unused struct {
 
 func (u Unused) String() string { return fmt.Sprintf("%s: %s: %s", u.At, u.Kind, u.Text) }
 
+// LeaveUnused records a part that no milestone or criterion holds.
+func (s *Spec) LeaveUnused(kind PartKind, words string, at Pos) {
+	s.Unused = append(s.Unused, Unused{Kind: kind, Text: text.Line(words, 100), At: at})
+}
+
+// Doubt is a place where the SPEC may not say what its author meant.
+type Doubt struct {
+	At   Pos
+	Text string
+}
+
+func (d Doubt) String() string { return d.At.String() + ": " + d.Text }
+
+// Warn records something that the user should know about how the SPEC was read.
+func (s *Spec) Warn(at Pos, format string, args ...any) {
+	s.Warnings = append(s.Warnings, Doubt{At: at, Text: fmt.Sprintf(format, args...)})
+}
+
 // Distrust records why the whole reading may be wrong, so that no run starts on it.
 func (s *Spec) Distrust(at Pos, format string, args ...any) {
 	s.Unclear = append(s.Unclear, Doubt{At: at, Text: fmt.Sprintf(format, args...)})
@@ -57,5 +75,3 @@ func (s *Spec) ConvertCommand() string {
 	}
 	return "lead plan --from " + text.ShellWord(path)
 }
-
-func (d Doubt) String() string { return d.At.String() + ": " + d.Text }

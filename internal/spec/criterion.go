@@ -161,3 +161,12 @@ func Digest(parts ...string) string {
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:12])
 }
+
+// IDs returns the ids of criteria.
+func IDs(criteria []Criterion) []string {
+	ids := make([]string, len(criteria))
+	for i, c := range criteria {
+		ids[i] = c.ID
+	}
+	return ids
+}

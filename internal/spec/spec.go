@@ -8,6 +8,9 @@ import (
 	"strings"
 )
 
+// Home is the folder of MoAI's SPECs, and of those that the lead writes, from the project's root.
+const Home = ".moai/specs"
+
 // Format names the tool whose layout a SPEC follows.
 type Format string
 
@@ -29,6 +32,16 @@ const (
 	TierM Tier = "M"
 	TierL Tier = "L"
 )
+
+// Labels are what a SPEC's front matter says for the names of its branch, commits and pull request.
+type Labels struct {
+	// Type is that of Conventional Commits, such as "fix".
+	Type string
+	// Ticket is a key in a tracker, such as "SHOP-12".
+	Ticket string
+	// Issue is the number or URL of the issue that the pull request closes.
+	Issue string
+}
 
 // Pos is a line of a file, which is named relative to the project root.
 type Pos struct {
@@ -83,10 +96,8 @@ type Spec struct {
 	Boxes []Box
 	// Mentioned lists files that the plan names outside any milestone.
 	Mentioned []string
-	// Doubts are what the user should know about how the SPEC was read, and
-	// Warnings the same as lines to print.
-	Doubts   []Doubt
-	Warnings []string
+	// Warnings are what the user should know about how the SPEC was read.
+	Warnings []Doubt
 	// Unused are the parts of the plan, or of its Source, that no milestone or criterion holds.
 	Unused []Unused
 	// Background are the other headings below which there is no milestone and no criterion.
@@ -97,12 +108,6 @@ type Spec struct {
 	// SPEC expressly omits of it, and Added are the ids that cite none of its lines.
 	Source         *Source
 	LeftOut, Added []string
-}
-
-// Doubt is a place where the SPEC may not say what its author meant.
-type Doubt struct {
-	At   Pos
-	Text string
 }
 
 // Milestone is what one author is asked to do.
@@ -176,10 +181,4 @@ func (s *Spec) Criterion(id string) (Criterion, bool) {
 		return Criterion{}, false
 	}
 	return s.Criteria[i], true
-}
-
-// Warn records something that the user should know about how the SPEC was read.
-func (s *Spec) Warn(at Pos, format string, args ...any) {
-	doubt := Doubt{At: at, Text: fmt.Sprintf(format, args...)}
-	s.Doubts, s.Warnings = append(s.Doubts, doubt), append(s.Warnings, at.String()+": "+doubt.Text)
 }

@@ -110,7 +110,7 @@ func (pl *planning) holdsOnBase(ctx context.Context, s *spec.Spec, c spec.Criter
 
 func lintDefects(s *spec.Spec) (found defects) {
 	// Source lines are asked for, but a planner that gives none is not sent back for it.
-	s.Doubts = slices.DeleteFunc(s.Doubts, func(d spec.Doubt) bool { return path.Base(d.At.File) == origin.CopyFile })
+	s.Warnings = slices.DeleteFunc(s.Warnings, func(d spec.Doubt) bool { return path.Base(d.At.File) == origin.CopyFile })
 	for _, unused := range s.Unused {
 		switch defect := unused.String() + " is in no milestone or criterion, and not under \"Left out\""; {
 		case path.Base(unused.At.File) != origin.CopyFile:

@@ -59,12 +59,8 @@ func Unnumbered(doc *md.Doc, blocks []md.Block) []Found {
 		switch {
 		case b.Kind == md.Heading:
 			group = b.Text
-			end := i + 1
-			for end < len(blocks) && blocks[end].Kind != md.Heading {
-				end++
-			}
-			if b.Level > 1 && slices.ContainsFunc(blocks[i+1:end], isTestable) {
-				sections = append(sections, criterion.Of(doc, "", md.Caption(md.Unadorned(b.Text)), blocks[i:end]))
+			if own := md.UpToHeading(blocks, i); b.Level > 1 && slices.ContainsFunc(own[1:], isTestable) {
+				sections = append(sections, criterion.Of(doc, "", md.Caption(md.Unadorned(b.Text)), own))
 			}
 		case b.Kind == md.Item && b.Depth == 1 && !md.Says(group, "out of scope", "history", "note", "reference"):
 			items = append(items, criterion.Of(doc, "", md.Plain(b.Text), md.Extent(blocks, i)))

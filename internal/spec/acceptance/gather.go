@@ -70,7 +70,7 @@ func (g *gatherer) gather(s *spec.Spec, defs []definition) {
 // enter notes a definition. The surest one gives the criterion its title and place.
 func (g *gatherer) enter(s *spec.Spec, d definition) {
 	b := g.doc.Blocks[d.index]
-	at := spec.Pos{File: g.doc.Name, Line: b.Line}
+	at := g.doc.At(b)
 	e := g.byID[d.id]
 	switch {
 	case e == nil:

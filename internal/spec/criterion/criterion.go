@@ -42,7 +42,7 @@ type Draft struct {
 
 // Of returns the draft of a criterion that is just these blocks of doc.
 func Of(doc *md.Doc, id, title string, blocks []md.Block) Draft {
-	return Draft{ID: id, Title: title, At: spec.Pos{File: doc.Name, Line: blocks[0].Line},
+	return Draft{ID: id, Title: title, At: doc.At(blocks[0]),
 		Pieces: []Piece{{Blocks: blocks, Text: doc.Source(blocks)}}}
 }
 

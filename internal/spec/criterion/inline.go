@@ -38,7 +38,7 @@ func (r *reader) commandsIn(c clause) []command {
 		}
 		before, after := c.text[max(0, span.Start-80):span.Start], c.text[span.End:]
 		joined := len(found) > 0 && trimJoints(c.text[found[len(found)-1].end:span.Start]) == ""
-		if looksLikeCommand(source) && (joined || isAskedFor(c.role, before, after)) &&
+		if LooksLikeCommand(source) && (joined || isAskedFor(c.role, before, after)) &&
 			(prose.Runnable(source) || c.role == verify && isTemplate(source) || isOwnProgram(c.role, source, before, after)) &&
 			(c.role != when || !changesState(source)) {
 			found = append(found, command{source, line, span.Start, span.End, true})
@@ -54,8 +54,8 @@ func (r *reader) commandsIn(c clause) []command {
 	return found
 }
 
-// looksLikeCommand spares most spans, which are names, the cost of being parsed.
-func looksLikeCommand(source string) bool {
+// LooksLikeCommand rules out names and settings, which most spans are, without parsing them.
+func LooksLikeCommand(source string) bool {
 	first, _, _ := strings.Cut(source, " ")
 	if first == "" || first[0] >= utf8.RuneSelf || strings.ContainsAny(first[:1], "#-@<") || strings.HasSuffix(first, ":") {
 		return false

@@ -18,22 +18,28 @@ import (
 type Shared struct {
 	commands map[string]md.Block
 	// assignments holds the lines that set each variable, in the file's order.
-	assignments map[string][]assignment
+	assignments map[string][]definition
 	// functions holds the definitions of each shell function, likewise.
-	functions map[string][]assignment
+	functions map[string][]definition
 	// shorthands are words that stand for paths, as "`CFG` = `src/config.go`" defines.
 	shorthands map[string]bool
 }
 
-type assignment struct {
+// definition is the text that sets a variable or declares a function.
+type definition struct {
 	text string
 	line int
+}
+
+func countAbove(all []definition, line int) int {
+	n, _ := slices.BinarySearchFunc(all, line, func(d definition, line int) int { return d.line - line })
+	return n
 }
 
 // NewShared collects the variables and functions that doc's fences define, and those that its
 // prose defines above the first criterion, as in "`DIR=src/app` below".
 func NewShared(doc *md.Doc, firstCriterion int) *Shared {
-	s := &Shared{commands: map[string]md.Block{}, assignments: map[string][]assignment{}, functions: map[string][]assignment{}, shorthands: map[string]bool{}}
+	s := &Shared{commands: map[string]md.Block{}, assignments: map[string][]definition{}, functions: map[string][]definition{}, shorthands: map[string]bool{}}
 	for _, b := range doc.Blocks {
 		switch {
 		case b.Kind == md.Code && b.IsShell():
@@ -93,7 +99,7 @@ func (s *Shared) assign(text string, line int) {
 	match := constant().FindStringSubmatch(text)
 	if match != nil && !slices.Contains([]string{"HOME", "PATH", "PWD", "TMPDIR", "PORT", "USER"}, match[1]) && !strings.HasPrefix(match[1], "LEAD_") {
 		text, _, _ = strings.Cut(text, " #")
-		s.assignments[match[1]] = append(s.assignments[match[1]], assignment{text, line})
+		s.assignments[match[1]] = append(s.assignments[match[1]], definition{text, line})
 	}
 }
 
@@ -121,7 +127,7 @@ func (s *Shared) variables(source string, line int) []string {
 		}
 		seen[name] = true
 		set := s.assignments[name]
-		above, _ := slices.BinarySearchFunc(set, line, func(a assignment, line int) int { return a.line - line })
+		above := countAbove(set, line)
 		if above > 0 && !strings.Contains(source, name+"=") && !strings.Contains(source, "for "+name+" ") {
 			needed = append(needed, set[above-1].text)
 		}
@@ -137,7 +143,7 @@ func (s *Shared) define(source string, line int) {
 	script, _ := check.Parse(source)
 	for i, sh := range script.Shapes() {
 		if decl, ok := sh.Stmt.Cmd.(*syntax.FuncDecl); ok {
-			s.functions[decl.Name.Value] = append(s.functions[decl.Name.Value], assignment{script.Statements[i].Text, line})
+			s.functions[decl.Name.Value] = append(s.functions[decl.Name.Value], definition{script.Statements[i].Text, line})
 		}
 	}
 }
@@ -156,8 +162,7 @@ func (s *Shared) functionsFor(source string, line int) []string {
 		for _, name := range script.Programs() {
 			// A criterion's own stand-in for a tool must not replace the tool for the others.
 			if defined := s.functions[name]; len(defined) > 0 && !check.IsStandardTool(name) && !check.IsProjectTool(name) {
-				above, _ := slices.BinarySearchFunc(defined, line, func(a assignment, line int) int { return a.line - line })
-				needed = append(needed, defined[max(0, above-1)].text)
+				needed = append(needed, defined[max(0, countAbove(defined, line)-1)].text)
 			}
 		}
 		if len(needed) == before {

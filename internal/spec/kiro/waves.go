@@ -79,7 +79,7 @@ func readWaves(s *spec.Spec, doc *md.Doc) map[string]span {
 			Waves []struct{ Tasks []json.RawMessage }
 		}
 		if err := json.Unmarshal([]byte(b.Text), &graph); err != nil {
-			s.Warn(spec.Pos{File: doc.Name, Line: b.Line}, "the dependency graph cannot be read, so tasks are done in order: %v", err)
+			s.Warn(doc.At(b), "the dependency graph cannot be read, so tasks are done in order: %v", err)
 			return nil
 		}
 		for i, wave := range graph.Waves {

@@ -105,8 +105,11 @@ func Spec(s *spec.Spec) []Finding {
 		findings = append(findings, Finding{Severity: Error, Rule: NoCriteria, Pos: spec.Pos{File: source.Relative(s.Root, s.Path)},
 			Message: "the SPEC has no acceptance criteria", Fix: "add a heading such as \"### AC-001 — what must hold\" with a bash fence below it"})
 	}
-	for _, doubt := range s.Doubts {
+	for _, doubt := range s.Warnings {
 		findings = append(findings, Finding{Severity: Warning, Rule: Misread, Pos: doubt.At, Message: doubt.Text})
+	}
+	for _, doubt := range s.Unclear {
+		findings = append(findings, Finding{Severity: Warning, Rule: Misread, Pos: doubt.At, Message: doubt.Text + ", so no run will start", Fix: "have a planner read it: " + s.ConvertCommand()})
 	}
 	var unbound, unassigned []spec.Criterion
 	for _, c := range s.Criteria {
@@ -134,10 +137,7 @@ func Spec(s *spec.Spec) []Finding {
 
 // together makes one warning of many alike, which would bury the other findings.
 func together(criteria []spec.Criterion, rule Rule, format, fix string) Finding {
-	ids := make([]string, len(criteria))
-	for i, c := range criteria {
-		ids[i] = c.ID
-	}
+	ids := spec.IDs(criteria)
 	f := Finding{Severity: Warning, Rule: rule, Pos: criteria[0].At, Message: fmt.Sprintf(format, strings.Join(ids, ", ")), Fix: fix}
 	if len(ids) == 1 {
 		f.Criterion = ids[0]

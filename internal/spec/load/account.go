@@ -32,6 +32,9 @@ func account(s *spec.Spec) error {
 	for _, doc := range docs {
 		left.list(doc)
 	}
+	// Commands are the most numerous and the least grave, and some surfaces show only the first few parts.
+	isCommand := func(u spec.Unused) bool { return u.Kind == spec.Command }
+	s.Unused = slices.Concat(slices.DeleteFunc(slices.Clone(s.Unused), isCommand), slices.DeleteFunc(s.Unused, func(u spec.Unused) bool { return !isCommand(u) }))
 	weighUnused(s)
 	if err := readRevisions(s); err != nil || s.Format != spec.MoAI {
 		return err

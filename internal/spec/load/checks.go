@@ -105,15 +105,12 @@ func overlayChecks(s *spec.Spec) error {
 		if b.Kind != md.Heading || b.Level == 1 {
 			continue
 		}
-		end := i + 1
-		for end < len(doc.Blocks) && doc.Blocks[end].Kind != md.Heading {
-			end++
-		}
+		section := md.UpToHeading(doc.Blocks, i)
 		if strings.EqualFold(b.Text, placementHeading) {
-			placeCriteria(s, doc, doc.Blocks[i+1:end], places)
+			placeCriteria(s, doc, section[1:], places)
 			continue
 		}
-		e := readEntry(doc, doc.Blocks[i:end])
+		e := readEntry(doc, section)
 		place, known := places[strings.ToLower(e.ID)]
 		switch {
 		case !known:

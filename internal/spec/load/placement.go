@@ -45,7 +45,7 @@ func placeCriteria(s *spec.Spec, doc *md.Doc, section []md.Block, places map[str
 		milestone, list, _ := strings.Cut(b.Text, ":")
 		i := slices.IndexFunc(s.Milestones, func(m spec.Milestone) bool { return strings.EqualFold(m.ID, milestone) })
 		if i < 0 {
-			s.Warn(spec.Pos{File: doc.Name, Line: b.Line}, "%s is not a milestone of this SPEC, so these criteria are checked at the last one", text.Line(milestone, 40))
+			s.Warn(doc.At(b), "%s is not a milestone of this SPEC, so these criteria are checked at the last one", text.Line(milestone, 40))
 			continue
 		}
 		for id := range strings.SplitSeq(list, ",") {

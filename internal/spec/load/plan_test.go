@@ -66,7 +66,7 @@ func TestAPlanIsReadOrItsPartsAreAccountedFor(t *testing.T) {
 		"a feature called verification": {"### Task 1: A\n## Email verification\n~~~sh\nsh mail.sh\n~~~\n", "M1/TASK-1 shell fence@4"},
 		"a step that takes things down": {"# T\n### AC-1 Clean\nWhen ~docker compose down --volumes~ runs, Then it exits 0\n", "M1/AC-1"},
 		"a setting":                     {"# T\n### AC-1 Order\nWhen ~sort = [{ by = \"size\" }]~ applies, Then the list is new\n", "M1/AC-1"},
-		"a note about validation":       {"### Task 1: A\n## How input validation works\n- ~go run ./x --all~\n", "M1/TASK-1"},
+		"a note about validation":       {"### Task 1: A\n## How input validation works\n- ~go run ./x --all~\n", "M1/TASK-1 command@3"},
 		"a stray checkbox":              {"### Task 1: A\n## Release\n- [ ] Tag it\n", "M1/TASK-1 checkbox@3"},
 		"numbered chapters":             {"# T\n## 1. Goal\nShip ~a.go~.\n## 2. Do not\nTouch ~b.go~.\n", "M1/TASK-1 M2/TASK-2 doubtful"},
 		"steps numbered twice":          {"# T\n## Box\n### Step 1: Pack\n## Post\n### Step 1: Ship\n", "M1/TASK-1 doubtful"},
@@ -85,6 +85,8 @@ func TestAPlanIsReadOrItsPartsAreAccountedFor(t *testing.T) {
 		"a file in a list of rules":       {"# T\n## Validation rules\n1. A name is in ~box.toml~\n", "M1/VALIDATION doubtful"},
 		"output inside a fence":           {"### AC-1 Files\n~~~sh\nls out\n├── a.js\n~~~\n", "M1/AC-1"},
 		"chapters that end in checkboxes": {"# T\n## 1. 目标\n" + strings.Repeat("Ship it. ", 9) + "\n- [ ] Agreed\n", "M1/TASK-1 doubtful"},
+		"a check by any program":          {"### Task 1: A\n**验证**: ~bun run build~, then ~bun install~\n", "M1/TASK-1 command@2"},
+		"numbered notes after a story":    {"# T\n## Acceptance Criteria\n1. Packs\n## Tasks\n- [ ] Pack\n## Review\n### 1. Slow\nYes.\n### 2. Old\nYes.\n", "M1/AC-1"},
 		"formatters": {
 			"### Task 1: A\n## Verification\n- ~cargo fmt && cargo clippy~\n- ~pnpm lint:fix~\n- ~cargo fmt --check~\n- ~make fmt && git diff --exit-code~\n- ~go test -run format .~\n",
 			"M1/TASK-1 M1/VERIFICATION[cargo fmt --check][make fmt && git diff --exit-code][go test -run format .]",
@@ -100,6 +102,11 @@ func TestAPlanIsReadOrItsPartsAreAccountedFor(t *testing.T) {
 func TestOfACommandThatIsRunTwiceTheLaterResultCounts(t *testing.T) {
 	s := readPlan(t, "### Task 1: A\nRun: ~go test ./box~\nExpected: Build error\n\nWrite it.\n\nRun: ~go test ./box~\nExpected: PASS\n")
 	equal(t, each(s.Criteria[0].Scripts, func(script check.Script) string { return fmt.Sprint(script.Line) }), "7")
+}
+
+func TestChecklistsOfOneTitleAreNamedByTheHeadingsAboveThem(t *testing.T) {
+	s := readPlan(t, "# T\n## 箱\n### 作業\n- [ ] Pack the box\n### 基準\nFull.\n## 郵便\n### 作業\n- [ ] Ship the box\n")
+	equal(t, each(s.Milestones, func(m spec.Milestone) string { return fmt.Sprint(m.Title, strings.Contains(m.Text, "Full.")) }), "箱true ; 郵便false")
 }
 
 func TestEveryOtherChapterIsNamedAsBackground(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"lead/internal/check"
-	"lead/internal/check/shell"
 	"lead/internal/spec"
 	"lead/internal/text"
 )
@@ -30,7 +29,7 @@ func whyStep(script check.Script, format spec.Format, forPerson, afterStep bool)
 		return ""
 	case script.IsStep() || forPerson && slices.ContainsFunc(script.Flaws(), changes):
 		return "it changes things, or needs a person, so it is a step and not a check"
-	case rewritesFiles(script):
+	case script.Reformats():
 		return reformats
 	case forPerson && script.NeedsServer():
 		return "it needs a server that it does not start"
@@ -42,24 +41,4 @@ func whyStep(script check.Script, format spec.Format, forPerson, afterStep bool)
 		return "it follows a step that is not run"
 	}
 	return ""
-}
-
-var (
-	// mends matches the task or option of a formatter or a fixer: fmt, lint:fix, ktlintFormat, --write.
-	mends = text.Pattern(`^(?:\w+[:-])?(?:fmt|format|fix)$|^[a-z]+Format$|^--(?:fix|write|auto-?correct)$`)
-	// onlyReports matches what makes one leave the files alone.
-	onlyReports = text.Pattern(`-(?:check|diff|dry-run|verify|set-exit)`)
-)
-
-// rewritesFiles reports whether a script formats or fixes code, and so would pass on work that was neither.
-func rewritesFiles(script check.Script) bool {
-	rewrites := func(c shell.Call) bool {
-		return c.Role != shell.Searcher && c.Role != shell.Printer && slices.ContainsFunc(c.Args, mends().MatchString) && !slices.ContainsFunc(c.Args, onlyReports().MatchString)
-	}
-	// A script that goes on to ask git what changed, or that has a result to show, is a check after all.
-	checks := func(st check.Statement) bool {
-		c := check.Classify(st)
-		return len(st.Expect) > 0 || c.ReadsHistory() || c.Demand.Picks()
-	}
-	return slices.ContainsFunc(script.Shapes(), func(sh shell.Shape) bool { return sh.CallsAny(rewrites) }) && !slices.ContainsFunc(script.Statements, checks)
 }

@@ -3,9 +3,11 @@ package load
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"lead/internal/check"
 	"lead/internal/spec"
+	"lead/internal/spec/criterion"
 	"lead/internal/spec/ids"
 	"lead/internal/spec/md"
 	"lead/internal/spec/outline"
@@ -48,13 +50,9 @@ func newLeftovers(s *spec.Spec, used source.Used) leftovers {
 	return l
 }
 
-func (l leftovers) add(kind spec.PartKind, words string, at spec.Pos) {
-	l.spec.Unused = append(l.spec.Unused, spec.Unused{Kind: kind, Text: text.Line(words, 100), At: at})
-}
-
 func (l leftovers) isUsed(doc *md.Doc, b md.Block) bool {
 	id, _ := ids.Cut("AC", md.Unadorned(b.Text))
-	return l.used.Has(doc, b) || l.starts[source.At(doc, b)] || id != "" && (l.criteria.Resolve(id) != "" || l.criteria.HasChildren(id))
+	return l.used.Has(doc, b) || l.starts[doc.At(b)] || id != "" && (l.criteria.Resolve(id) != "" || l.criteria.HasChildren(id))
 }
 
 // list adds the leftovers of one file, in the order of their lines.
@@ -62,7 +60,7 @@ func (l leftovers) list(doc *md.Doc) {
 	s, from := l.spec, len(l.spec.Unused)
 	if s.Format == spec.Plan {
 		for _, line := range doc.FrontEntries() {
-			l.add(spec.TaskEntry, doc.FrontLine(line), spec.Pos{File: doc.Name, Line: line})
+			l.spec.LeaveUnused(spec.TaskEntry, doc.FrontLine(line), spec.Pos{File: doc.Name, Line: line})
 		}
 	}
 	hasTasks := s.Format == spec.Plan || len(s.Milestones) > 0 && s.Milestones[0].At.File == doc.Name
@@ -87,7 +85,7 @@ func (l leftovers) listBlocks(doc *md.Doc, section source.Section, hasTasks, has
 	// Requirements reach every agent as they are.
 	mayBeCriterion := hasCriteria && (!section.HoldsRequirements() || isAcceptance(doc.Name))
 	for _, b := range section.Blocks {
-		at, words := source.At(doc, b), md.Unadorned(b.Text)
+		at, words := doc.At(b), md.Unadorned(b.Text)
 		id, _ := ids.Cut("AC", words)
 		switch {
 		case l.isUsed(doc, b):
@@ -96,17 +94,17 @@ func (l leftovers) listBlocks(doc *md.Doc, section source.Section, hasTasks, has
 				l.listCommands(b, at)
 			}
 		case b.IsShell():
-			l.add(spec.ShellFence, b.Text, at)
+			l.spec.LeaveUnused(spec.ShellFence, b.Text, at)
 		case b.Task && listsTasks && takeTask(s, at, b):
 			l.listCommands(b, at)
 		case b.Kind == md.Item && (listsCriteria && b.Depth == 1 || id != ""):
-			l.add(spec.NumberedCriterion, b.Text, at)
+			l.spec.LeaveUnused(spec.NumberedCriterion, b.Text, at)
 		case b.Task:
-			l.add(spec.Checkbox, b.Text, at)
+			l.spec.LeaveUnused(spec.Checkbox, b.Text, at)
 		case mayBeCriterion && b.Kind != md.Code && b.Level != 1 && anyID().MatchString(words):
-			l.add(spec.NumberedItem, b.Text, at)
+			l.spec.LeaveUnused(spec.NumberedItem, b.Text, at)
 		case mayBeCriterion && tellsOutcome(b):
-			l.add(spec.Scenario, b.Text, at)
+			l.spec.LeaveUnused(spec.Scenario, b.Text, at)
 		case hasTasks || hasCriteria:
 			l.listCommands(b, at)
 		}
@@ -115,16 +113,16 @@ func (l leftovers) listBlocks(doc *md.Doc, section source.Section, hasTasks, has
 
 // tellsOutcome reports whether b holds the Then of a scenario.
 func tellsOutcome(b md.Block) bool {
-	return b.Language == "gherkin" || b.Kind != md.Code && md.Holds(b.Text, "**Then", "**THEN")
+	return b.Language == "gherkin" || b.Kind != md.Code && md.Holds(b.Text, "**Then", "**THEN") || b.Kind == md.Heading && strings.HasPrefix(b.Text, "Then")
 }
 
-// listCommands adds the commands of a block that build, lint or test.
+// listCommands adds the commands of a block that may be meant as checks.
 func (l leftovers) listCommands(b md.Block, at spec.Pos) {
 	var quoted []string
 	switch {
 	case b.Kind != md.Code:
 		for _, span := range md.Spans(b.Text) {
-			if strings.Contains(span.Code, " ") && !l.commands[span.Code] && prose.Runnable(span.Code) {
+			if strings.Contains(span.Code, " ") && criterion.LooksLikeCommand(span.Code) && !l.commands[span.Code] && prose.Runnable(span.Code) {
 				quoted = append(quoted, span.Code)
 			}
 		}
@@ -134,27 +132,28 @@ func (l leftovers) listCommands(b md.Block, at spec.Pos) {
 	for _, code := range quoted {
 		script, _ := prose.Parse(code) // What does not parse has no statements.
 		for _, st := range script.Statements {
-			if !l.commands[st.Text] && isCheck(st) {
+			if !l.commands[st.Text] && mayBeCheck(st) {
 				l.commands[st.Text] = true
-				l.add(spec.Command, st.Text, at)
+				l.spec.LeaveUnused(spec.Command, st.Text, at)
 			}
 		}
 	}
 }
 
-func isCheck(st check.Statement) bool {
-	c := check.Classify(st)
-	if checks := c.AboutTests() || c.Purpose == check.Analyses && !c.ReadsHistory(); !checks || !prose.Runnable(st.Text) {
+// mayBeCheck rules out steps, and git, which a plan quotes to say how to commit.
+func mayBeCheck(st check.Statement) bool {
+	if check.Classify(st).ReadsHistory() || !strings.ContainsFunc(st.Text, unicode.IsLetter) || !prose.Runnable(st.Text) {
 		return false
 	}
 	alone, _ := prose.Parse(st.Text)
-	return !alone.IsStep() && !rewritesFiles(alone)
+	changes := func(f check.Flaw) bool { return f.Kind == check.Publishes || f.Kind == check.ChangesState }
+	return !alone.IsStep() && !alone.Reformats() && !slices.ContainsFunc(alone.Flaws(), changes)
 }
 
 // listSections accounts for each heading below which no milestone or criterion
-// starts. One that is named or placed as tasks are is listed, and the rest are background.
+// starts. One that is named or placed as tasks are is listed, as is any of acceptance.md. The rest are background.
 func (l leftovers) listSections(doc *md.Doc, hasTasks bool) {
-	starts := func(b md.Block) bool { return l.starts[source.At(doc, b)] }
+	starts := func(b md.Block) bool { return l.starts[doc.At(b)] }
 	isLeft := func(b md.Block) bool { return b.Kind != md.Heading && !l.used.Has(doc, b) }
 	beside := besideMilestones(l.spec, doc)
 	// background is the end of the last section that was put down as such.
@@ -170,10 +169,10 @@ func (l leftovers) listSections(doc *md.Doc, hasTasks bool) {
 			i += len(section) - 1
 		case l.isUsed(doc, b) || slices.ContainsFunc(section, starts):
 		case hasTasks && outline.NamesTask(b.Text):
-			l.add(spec.TaskEntry, b.Text, source.At(doc, b))
+			l.spec.LeaveUnused(spec.TaskEntry, b.Text, doc.At(b))
 		case i < background || !slices.ContainsFunc(section, isLeft):
-		case beside[b.Line]:
-			l.add(spec.Section, b.Text, source.At(doc, b))
+		case beside[b.Line] || isAcceptance(doc.Name):
+			l.spec.LeaveUnused(spec.Section, b.Text, doc.At(b))
 			background = i + len(section)
 		default:
 			l.spec.Background, background = append(l.spec.Background, text.Line(md.Plain(b.Text), 60)), i+len(section)
@@ -193,7 +192,7 @@ func besideMilestones(s *spec.Spec, doc *md.Doc) map[int]bool {
 		var passed []int
 		begun := false
 		for _, b := range row {
-			if isMilestone[source.At(doc, b)] {
+			if isMilestone[doc.At(b)] {
 				for _, line := range passed {
 					beside[line] = true
 				}

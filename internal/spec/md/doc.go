@@ -5,6 +5,8 @@ package md
 import (
 	"slices"
 	"strings"
+
+	"lead/internal/spec"
 )
 
 // Kind is the sort of a block.
@@ -60,6 +62,18 @@ type Doc struct {
 	frontLine int
 	// starts holds the offset of each line, and the length of source.
 	starts []int
+}
+
+// At returns the place of one of the file's blocks.
+func (d *Doc) At(b Block) spec.Pos { return spec.Pos{File: d.Name, Line: b.Line} }
+
+// UpToHeading returns blocks[i] and the blocks after it, up to the next heading of any level.
+func UpToHeading(blocks []Block, i int) []Block {
+	end := i + 1
+	for end < len(blocks) && blocks[end].Kind != Heading {
+		end++
+	}
+	return blocks[i:end]
 }
 
 // Extent returns blocks[i] and what belongs to it: the section of a heading,

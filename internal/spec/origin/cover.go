@@ -2,7 +2,6 @@ package origin
 
 import (
 	"encoding/json"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -82,20 +81,21 @@ func cover(s *spec.Spec, docs []*md.Doc, name, document string) {
 	}
 	s.Added = uncitedIDs
 	kinds := demands(document)
+	// Of a run of plain lines that nothing cites, the first is enough to find it by.
+	inRun := false
 	for i, line := range lines {
 		at, kind := spec.Pos{File: name, Line: i + 1}, kinds[i+1]
-		// Of a run of plain lines, the first is enough to find it by.
-		follows := kind == "" && len(s.Unused) > 0 && s.Unused[len(s.Unused)-1].Kind == spec.OtherText && !slices.ContainsFunc(cited[s.Unused[len(s.Unused)-1].At.Line:i+1], isCited)
+		inRun = inRun && cited[i+1] == uncited
 		switch {
 		case kind != "" && cited[i+1] != accounted:
-			s.Unused = append(s.Unused, spec.Unused{Kind: kind, Text: text.Line(line, 100), At: at})
-		case cited[i+1] == uncited && !follows && saysSomething(line):
-			s.Unused = append(s.Unused, spec.Unused{Kind: spec.OtherText, Text: text.Line(line, 100), At: at})
+			s.LeaveUnused(kind, line, at)
+			inRun = false
+		case cited[i+1] == uncited && !inRun && saysSomething(line):
+			s.LeaveUnused(spec.OtherText, line, at)
+			inRun = true
 		}
 	}
 }
-
-func isCited(c citation) bool { return c != uncited }
 
 func saysSomething(line string) bool {
 	line = strings.TrimSpace(line)

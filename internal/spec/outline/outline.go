@@ -132,7 +132,7 @@ func isSetOff(rest string, standsOut bool) bool {
 		(!strings.HasPrefix(rest, " ") || strings.IndexAny(next, "→+/~&") == 0) {
 		return false
 	}
-	return next == "" || strings.IndexAny(next, "—–-:：·([.") == 0 || standsOut && strings.IndexAny(rest, " *") == 0
+	return next == "" || strings.IndexAny(next, "—–-:：·(（[.") == 0 || standsOut && strings.IndexAny(rest, " *") == 0
 }
 
 // parts gives each candidate its blocks. One that lies inside another is a
@@ -181,7 +181,7 @@ func Milestones(s *spec.Spec, doc *md.Doc, found []Part) {
 	var blocks [][]md.Block
 	var texts [][]string
 	for _, p := range found {
-		at := spec.Pos{File: doc.Name, Line: p.Blocks[0].Line}
+		at := doc.At(p.Blocks[0])
 		place, seen := places[p.ID]
 		if !seen {
 			place, places[p.ID] = len(blocks), len(blocks)
@@ -199,7 +199,7 @@ func Milestones(s *spec.Spec, doc *md.Doc, found []Part) {
 		m.DependsOn = dependencies(s.Milestones, i, places)
 		for _, b := range blocks[i] {
 			if b.Task {
-				m.Boxes = append(m.Boxes, spec.Box{At: spec.Pos{File: doc.Name, Line: b.Line}, Ticked: b.Ticked})
+				m.Boxes = append(m.Boxes, spec.Box{At: doc.At(b), Ticked: b.Ticked})
 			}
 		}
 		m.Checkpoint = asksForApproval(m.Title, blocks[i])

@@ -27,7 +27,32 @@ func Groups(doc *md.Doc) []Part {
 			i += len(blocks) - 1
 		}
 	}
-	return found
+	return Widen(doc, found)
+}
+
+// Widen replaces parts that all have one title, such as "Steps", with the
+// sections around them, since the headings of those name the tasks.
+func Widen(doc *md.Doc, found []Part) []Part {
+	if len(found) < 2 || slices.ContainsFunc(found, func(p Part) bool { return p.Title != found[0].Title }) {
+		return found
+	}
+	var wider []Part
+	above := 0
+	for i, b := range doc.Blocks {
+		if len(wider) == len(found) {
+			break
+		}
+		switch head := found[len(wider)].Blocks[0]; {
+		case b.Kind == md.Heading && b.Level < head.Level:
+			above = i
+		case b.Line == head.Line && above == 0:
+			return found
+		case b.Line == head.Line:
+			wider = append(wider, Part{ID: placeID(len(wider)), Title: md.Shorten(md.Plain(doc.Blocks[above].Text)), Blocks: md.Extent(doc.Blocks, above)})
+			above = 0
+		}
+	}
+	return wider
 }
 
 // numbersTasksAfresh reports whether the headings only sort top-level tasks,

@@ -17,7 +17,7 @@ import (
 func weighTasks(s *spec.Spec, doc *md.Doc, tasks []outline.Part) {
 	seen, checked := map[string]outline.Part{}, 0
 	for _, task := range tasks {
-		at := source.At(doc, task.Blocks[0])
+		at := doc.At(task.Blocks[0])
 		if first, again := seen[task.ID]; again && first.Title != task.Title {
 			s.Distrust(at, "%q has the same number as %q, so the two were read as one task", task.Title, first.Title)
 			return
@@ -35,7 +35,7 @@ func weighTasks(s *spec.Spec, doc *md.Doc, tasks []outline.Part) {
 		return
 	}
 	if odd := slices.IndexFunc(tasks, func(task outline.Part) bool { return !readsAsWork(s, doc, task) }); odd >= 0 {
-		s.Distrust(source.At(doc, tasks[odd].Blocks[0]), "only its number says that %q is a task", tasks[odd].Title)
+		s.Distrust(doc.At(tasks[odd].Blocks[0]), "only its number says that %q is a task", tasks[odd].Title)
 	}
 }
 
@@ -65,7 +65,7 @@ func weighOutline(s *spec.Spec, doc *md.Doc, tasks []outline.Part) {
 		}
 	}
 	if whole := len(doc.Source(doc.Blocks)); chapters > len(tasks) && 5*inTasks < whole {
-		s.Distrust(source.At(doc, tasks[0].Blocks[0]), "what was read as the tasks is only %d%% of the plan, and its numbered chapters are in none", 100*inTasks/whole)
+		s.Distrust(doc.At(tasks[0].Blocks[0]), "what was read as the tasks is only %d%% of the plan, and its numbered chapters are in none", 100*inTasks/whole)
 	}
 }
 
@@ -101,7 +101,7 @@ func weighSeries(s *spec.Spec, doc *md.Doc, tasks []outline.Part) {
 		section, own := md.Extent(doc.Blocks, i), form{b.Level, seriesWord(b.Text)}
 		holds := slices.ContainsFunc(section, func(b md.Block) bool { return starts[b.Line] })
 		if first, ok := series[own]; ok && !holds && len(section) > 1 && !isVerification(b.Text) {
-			s.Distrust(source.At(doc, b), "%q seems to go on from %q, but no task was read in it", md.Plain(b.Text), md.Plain(first.Text))
+			s.Distrust(doc.At(b), "%q seems to go on from %q, but no task was read in it", md.Plain(b.Text), md.Plain(first.Text))
 			return
 		}
 		if holds && own.word != "" {

@@ -4,14 +4,10 @@ package plan
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
-	"lead/internal/check"
 	"lead/internal/spec"
 	"lead/internal/spec/acceptance"
-	"lead/internal/spec/criterion"
-	"lead/internal/spec/md"
 	"lead/internal/spec/outline"
 	"lead/internal/spec/source"
 )
@@ -25,11 +21,13 @@ func Read(s *spec.Spec) error {
 	title, _ := doc.Field("title")
 	s.Title = cmp.Or(title, strings.TrimPrefix(doc.Title(), "Plan: "))
 	s.Summary = source.Summary(doc)
-	source.ReadTier(s, doc)
-	source.ReadLabels(s, doc)
+	source.ReadFrontmatter(s, doc)
 	tasks := findTasks(doc)
 	own := acceptance.Criteria(s, doc)
 	listed := listedCriteria(doc, tasks, own)
+	if len(listed) > 0 && isBesideTaskList(doc, tasks) {
+		tasks = nil
+	}
 	if len(tasks)+len(own)+len(listed) == 0 {
 		tasks = checklist(s, doc)
 	}
@@ -42,6 +40,7 @@ func Read(s *spec.Spec) error {
 		weighSeries(s, doc, tasks)
 	}
 	validation := validationCommands(doc, tasks)
+	// With tasks, and no criteria but a plain list, each task answers for itself and for the validation commands.
 	if own = withListed(own, listed); len(own) == len(listed) && len(tasks) > 0 {
 		addTaskCriteria(s, tasks, validation, false)
 		for _, f := range own {
@@ -50,166 +49,8 @@ func Read(s *spec.Spec) error {
 	} else {
 		acceptance.Assign(s, own, doc)
 		addTaskCriteria(s, tasks, nil, true)
-		if len(validation) > 0 {
-			c := criterion.Of(doc, "VALIDATION", "The validation commands pass", validation).Read(nil)
-			c.Timing = spec.Always
-			if len(s.Criteria) == 0 && len(c.Scripts) == 0 {
-				s.Distrust(c.At, "these lines were read as the plan's validation commands, but none is a command, and the plan has no tasks")
-			}
-			s.Criteria = append(s.Criteria, c)
-		}
+		addValidation(s, doc, validation)
 	}
-	if blocks := verification(doc, tasks, validation); len(blocks) > 0 {
-		c := verificationCriterion(doc, blocks)
-		if len(s.Criteria) == 0 {
-			c.Unread = append(c.Unread, "all that the plan asks for is done")
-		}
-		s.Criteria = append(s.Criteria, c)
-	}
+	addVerification(s, doc, verification(doc, tasks, validation))
 	return nil
 }
-
-// validationCommands returns the plan's own commands, each item labelled as one.
-func validationCommands(doc *md.Doc, tasks []outline.Part) []md.Block {
-	sections := sectionsOutside(doc, tasks, isValidation)
-	if len(sections) == 0 {
-		return nil
-	}
-	blocks := slices.Clone(sections[0])
-	blocks = slices.DeleteFunc(blocks, func(b md.Block) bool { return b.Kind != md.Item && b.Kind != md.Code })
-	for i, b := range blocks {
-		blocks[i] = asCommand(b)
-	}
-	return blocks
-}
-
-// isValidation passes over a longer heading that only has the word, such as "How input validation works".
-func isValidation(heading string) bool {
-	words := strings.Fields(md.Lower(md.Unadorned(heading)))
-	return md.Says(heading, "validation command", "verification commands", "검증 명령") ||
-		md.Says(heading, "validation") && (len(words) <= 2 || strings.HasPrefix(words[0], "validation"))
-}
-
-// asCommand marks an item as one to run, whatever program it names. One word at the end of a sentence is more often a file.
-func asCommand(b md.Block) md.Block {
-	if b.Kind != md.Item {
-		return b
-	}
-	if spans := md.Spans(b.Text); len(spans) == 1 && spans[0].End == len(b.Text) && (spans[0].Start == 0 || strings.Contains(spans[0].Code, " ")) {
-		b.Kind, b.Language, b.Text, b.Indented = md.Code, "bash", spans[0].Code, true
-	} else {
-		b.Text = "Verify: " + b.Text
-	}
-	return b
-}
-
-// addTaskCriteria gives each task its criterion. The validation commands pass
-// before any work is done, so they cannot show that the steps were. Unless the
-// task says how to verify it, that is left to the peer. Beside a plan's own
-// criteria, only a task with a command of its own gets one.
-func addTaskCriteria(s *spec.Spec, tasks []outline.Part, validation []md.Block, onlyProven bool) {
-	steps, proofs := map[string][]md.Block{}, map[string][]md.Block{}
-	for _, task := range tasks {
-		steps[task.ID] = append(steps[task.ID], runSteps(task.Blocks)...)
-		proofs[task.ID] = append(proofs[task.ID], proof(task.Blocks)...)
-	}
-	common := commands(validation)
-	for i := range s.Milestones {
-		m := &s.Milestones[i]
-		if onlyProven && !slices.ContainsFunc(commands(proofs[m.ID]), func(own string) bool { return !checkedBy(s.Criteria, own) }) {
-			continue
-		}
-		draft := criterion.Draft{ID: "TASK-" + m.ID[1:], Title: m.Title, At: m.At,
-			Pieces: []criterion.Piece{{Blocks: proofs[m.ID], Text: m.Text}, {Blocks: steps[m.ID]}, {Blocks: validation}}}
-		c := draft.Read(nil)
-		c.Timing, c.Milestone, c.Manual = spec.Lasting, "", false
-		c.CheckText = criterion.Piece{Blocks: validation}.BlockTexts()
-		if !slices.ContainsFunc(commands(proofs[m.ID]), func(own string) bool { return !slices.Contains(common, own) }) {
-			c.Unread = append(c.Unread, "every step of the task is done")
-		}
-		m.Criteria, s.Criteria = append(m.Criteria, c.ID), append(s.Criteria, c)
-	}
-}
-
-func checkedBy(criteria []spec.Criterion, command string) bool {
-	return slices.ContainsFunc(criteria, func(c spec.Criterion) bool {
-		return slices.ContainsFunc(c.Scripts, func(script check.Script) bool { return strings.Contains(script.Source, command) })
-	})
-}
-
-func commands(blocks []md.Block) []string {
-	var all []string
-	for _, script := range (criterion.Draft{Pieces: []criterion.Piece{{Blocks: blocks}}}).Read(nil).Scripts {
-		for _, st := range script.Statements {
-			all = append(all, st.Text)
-		}
-	}
-	return all
-}
-
-// proof returns what a task gives as its own check: a "Verify:" line, the list
-// or fence below a bare one, and any fence with an "# expect:" line.
-func proof(task []md.Block) []md.Block {
-	var blocks []md.Block
-	task = byLabel(task)
-	for i := 1; i < len(task); i++ {
-		b := task[i]
-		label, value, _ := md.Label(b.Text)
-		if b.Kind == md.Heading {
-			label, value = md.Lower(md.Plain(b.Text)), ""
-		}
-		switch {
-		case b.Kind == md.Code:
-			if strings.Contains(b.Text, "# expect:") {
-				blocks = append(blocks, b)
-			}
-		case !isVerifyLabel(label):
-		case value != "":
-			blocks = append(blocks, b)
-		default:
-			for ; i+1 < len(task) && liesUnder(task[i+1], b); i++ {
-				blocks = append(blocks, asCommand(task[i+1]))
-			}
-		}
-	}
-	return blocks
-}
-
-func liesUnder(b, label md.Block) bool {
-	return b.Kind == md.Code || b.Kind == md.Item && !b.Task && b.Depth > label.Depth
-}
-
-// quotedCommands returns the items that end in a command, as "- [ ] It builds: `make`" does.
-func quotedCommands(blocks []md.Block) (items []md.Block) {
-	for _, b := range blocks {
-		if spans := md.Spans(b.Text); b.Kind == md.Item && len(spans) == 1 && spans[0].End == len(b.Text) && strings.HasSuffix(b.Text[:spans[0].Start], ": ") {
-			b.Text = "Verify: " + b.Text[spans[0].Start:]
-			items = append(items, b)
-		}
-	}
-	return items
-}
-
-// runSteps returns the steps of a task that say to run its tests or its linter,
-// and the commands under a heading such as "Automated verification".
-// Any other code in a task is part of its instructions.
-func runSteps(task []md.Block) []md.Block {
-	var steps []md.Block
-	for i, b := range task {
-		if i > 0 && b.Kind == md.Heading && isVerification(b.Text) && !isVerifyLabel(md.Lower(md.Plain(b.Text))) {
-			steps = append(steps, quotedCommands(md.Extent(task, i))...)
-		}
-		step, spans := md.Lower(md.Plain(b.Text)), md.Spans(b.Text)
-		// A test-first task runs its test once to see it fail.
-		red := strings.Contains(step, "fail") || i+1 < len(task) && md.Says(task[i+1].Text, "expected: fail")
-		if (b.Kind == md.Item || b.Kind == md.Paragraph) && len(spans) > 0 && !red &&
-			strings.HasPrefix(step, "run") && md.Says(step, "test", "lint", "vet", "build", "check") {
-			b.Text = "Verify: " + b.Text[spans[0].Start:]
-			// Of a command that is run twice, the later run is the one on the finished work.
-			steps = append(slices.DeleteFunc(steps, func(earlier md.Block) bool { return firstSpan(earlier) == spans[0].Code }), b)
-		}
-	}
-	return steps
-}
-
-func firstSpan(b md.Block) string { return md.Spans(b.Text)[0].Code }

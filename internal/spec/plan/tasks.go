@@ -18,6 +18,13 @@ func findTasks(doc *md.Doc) []outline.Part {
 	})
 }
 
+// isBesideTaskList reports whether tasks are only numbered notes, in a plan that has its checkboxes under a heading such as "Tasks".
+func isBesideTaskList(doc *md.Doc, tasks []outline.Part) bool {
+	return len(tasks) > 0 && tasks[0].Numbered && slices.ContainsFunc(source.Sections(doc), func(section source.Section) bool {
+		return section.HoldsTasks() && slices.ContainsFunc(section.Blocks, func(b md.Block) bool { return b.Task && b.Line < tasks[0].Blocks[0].Line })
+	})
+}
+
 // checklist returns the tasks of a plan that names none: each heading with
 // checkboxes below it, or each checkbox if they are all under one.
 func checklist(s *spec.Spec, doc *md.Doc) []outline.Part {
@@ -47,44 +54,10 @@ func checklist(s *spec.Spec, doc *md.Doc) []outline.Part {
 		}
 	}
 	if len(items) > 0 && !named && listed < rest {
-		s.Distrust(source.At(doc, items[0].Blocks[0]), "these checkboxes were read as the tasks, but most of the plan lies outside them")
+		s.Distrust(doc.At(items[0].Blocks[0]), "these checkboxes were read as the tasks, but most of the plan lies outside them")
 	}
 	if len(groups) > 1 {
-		return groups
+		return outline.Widen(doc, groups)
 	}
 	return items
-}
-
-// byLabel cuts each paragraph before a line that says how to verify, and
-// after it at the next label, since plans stack such lines with no blank between.
-func byLabel(blocks []md.Block) (cut []md.Block) {
-	for _, b := range blocks {
-		if b.Kind != md.Paragraph && b.Kind != md.Item {
-			cut = append(cut, b)
-			continue
-		}
-		lines, start, verifying := strings.Split(b.Text, "\n"), 0, false
-		flush := func(end int) {
-			part := b
-			part.Text, part.Line, part.End = strings.Join(lines[start:end], "\n"), b.Line+start, b.Line+end-1
-			if start > 0 {
-				part.Kind, part.Task = md.Paragraph, false
-			}
-			cut, start = append(cut, part), end
-		}
-		for i, line := range lines {
-			label, _, labelled := md.Label(strings.TrimSpace(line))
-			ends := verifying && labelled && !md.Holds(label, "expect", "기대")
-			if i > 0 && (isVerifyLabel(label) || ends) {
-				flush(i)
-			}
-			verifying = isVerifyLabel(label) || verifying && !ends
-		}
-		flush(len(lines))
-	}
-	return cut
-}
-
-func isVerifyLabel(label string) bool {
-	return slices.Contains([]string{"verify", "verification", "validate", "validation", "validation commands", "검증", "검증 명령"}, label)
 }

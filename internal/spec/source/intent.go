@@ -17,56 +17,6 @@ const (
 	maxRequirements = 12000
 )
 
-// Section is a heading with the blocks up to the next one.
-type Section struct {
-	// Headings are its own and those above it, apart from the title, from the nearest.
-	Headings []string
-	Blocks   []md.Block
-}
-
-// Under reports whether one of the section's headings holds one of the phrases.
-func (s Section) Under(phrases ...string) bool {
-	return slices.ContainsFunc(s.Headings, func(heading string) bool { return md.Says(heading, phrases...) })
-}
-
-// HoldsTasks reports whether a heading says that the section lists work to do.
-func (s Section) HoldsTasks() bool { return s.Under("task", "todo", "to do", "step") }
-
-// HoldsRequirements reports whether a heading says that the section states requirements.
-func (s Section) HoldsRequirements() bool {
-	return s.Under("requirement", "요구사항", "요구 사항")
-}
-
-func (s Section) body() []md.Block {
-	if s.Blocks[0].Kind == md.Heading {
-		return s.Blocks[1:]
-	}
-	return s.Blocks
-}
-
-// Sections cuts doc at each heading.
-func Sections(doc *md.Doc) []Section {
-	var (
-		sections []Section
-		above    []md.Block
-	)
-	for start := 0; start < len(doc.Blocks); {
-		end := start + 1
-		for end < len(doc.Blocks) && doc.Blocks[end].Kind != md.Heading {
-			end++
-		}
-		if b := doc.Blocks[start]; b.Kind == md.Heading && (b.Level > 1 || len(sections) > 1 || start > 0 && doc.Blocks[0].Kind == md.Heading) {
-			above = append(slices.DeleteFunc(above, func(h md.Block) bool { return h.Level >= b.Level }), b)
-		}
-		section := Section{Blocks: doc.Blocks[start:end]}
-		for _, h := range slices.Backward(above) {
-			section.Headings = append(section.Headings, h.Text)
-		}
-		sections, start = append(sections, section), end
-	}
-	return sections
-}
-
 // ReadIntent takes what a user approves and what binds every milestone from
 // the parts of docs that are in no milestone and no criterion.
 func ReadIntent(s *spec.Spec, docs []*md.Doc, used Used) {
@@ -103,7 +53,7 @@ func ReadIntent(s *spec.Spec, docs []*md.Doc, used Used) {
 	slices.SortStableFunc(others, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
 	s.Constraints = fit(constraints, others, maxConstraints)
 	s.Requirements = fit(requirements, nil, maxRequirements)
-	s.Goal = goal(s, docs)
+	s.Goal = goal(s, docs[0])
 }
 
 func notInSummary(s *spec.Spec, doc *md.Doc, section Section, used Used) string {
@@ -150,19 +100,17 @@ func IsCitation(line string) bool {
 }
 
 // goal returns a "Goal:" line, or else the first paragraph of a goal's section or of the summary.
-func goal(s *spec.Spec, docs []*md.Doc) string {
+func goal(s *spec.Spec, doc *md.Doc) string {
 	first, _, _ := strings.Cut(s.Summary, "\n\n")
-	if len(docs) > 0 {
-		for _, section := range Sections(docs[0]) {
-			for _, b := range section.body() {
-				line, _, _ := strings.Cut(b.Text, "\n**")
-				if label, value, _ := md.Label(line); label == "goal" && value != "" && len(section.Headings) == 0 {
-					return text.Line(md.Plain(value), maxGoal)
-				}
-				if b.Kind == md.Paragraph && len(section.Headings) > 0 && md.Lower(md.Unadorned(section.Headings[0])) == "goal" {
-					first = b.Text
-					break
-				}
+	for _, section := range Sections(doc) {
+		for _, b := range section.body() {
+			line, _, _ := strings.Cut(b.Text, "\n**")
+			if label, value, _ := md.Label(line); label == "goal" && value != "" && len(section.Headings) == 0 {
+				return text.Line(md.Plain(value), maxGoal)
+			}
+			if b.Kind == md.Paragraph && len(section.Headings) > 0 && md.Lower(md.Unadorned(section.Headings[0])) == "goal" {
+				first = b.Text
+				break
 			}
 		}
 	}

@@ -70,9 +70,6 @@ func Find(path string) (string, bool) {
 	return path, false
 }
 
-// At returns the place of a block of doc.
-func At(doc *md.Doc, b md.Block) spec.Pos { return spec.Pos{File: doc.Name, Line: b.Line} }
-
 // Relative returns path as seen from root.
 func Relative(root, path string) string {
 	// Rel fails only for a relative path, which is then fit to show as it is.

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"lead/internal/spec"
 	"lead/internal/spec/md"
 	"lead/internal/text"
 )
@@ -47,17 +46,4 @@ func IsChapter(heading string) bool {
 
 func isBookkeeping(label string) bool {
 	return label == "status" || label == "updated" || label == "created" || label == "상태"
-}
-
-// ReadTier takes the tier from a document's frontmatter, if it names one.
-func ReadTier(s *spec.Spec, doc *md.Doc) {
-	value, _ := doc.Field("tier")
-	first, _, _ := strings.Cut(strings.TrimPrefix(strings.ToUpper(value), "TIER "), " ")
-	switch tier := spec.Tier(first); tier {
-	case spec.TierS, spec.TierM, spec.TierL:
-		s.Tier = tier
-	case "":
-	default:
-		s.Warn(spec.Pos{File: doc.Name}, "the tier %q is not S, M or L, so it counts as L", text.Line(value, 40))
-	}
 }

@@ -21,9 +21,9 @@ type graph struct {
 	needs [][]int
 }
 
-// keepSection replaces the order of the phases with what the section declares.
+// followDependencies replaces the order of the phases with what the section declares.
 // A phase that it says nothing of waits for all those before it.
-func keepSection(s *spec.Spec, section []md.Block) {
+func followDependencies(s *spec.Spec, section []md.Block) {
 	g := newGraph(s)
 	for _, b := range section {
 		switch b.Kind {
@@ -186,9 +186,9 @@ func reaches(needs [][]int, from, to int, seen map[int]bool) bool {
 	return slices.ContainsFunc(needs[from], func(next int) bool { return reaches(needs, next, to, seen) })
 }
 
-// keepTaskRemarks reads "(depends on T010)". [P] marks free nothing, since real
+// followTaskRemarks reads "(depends on T010)". [P] marks free nothing, since real
 // task lists put them on tasks that edit one file.
-func keepTaskRemarks(s *spec.Spec) {
+func followTaskRemarks(s *spec.Spec) {
 	phaseOf, tasks := map[string]int{}, ids.NewIndex("T")
 	for i, m := range s.Milestones {
 		for line := range strings.Lines(m.Text) {

@@ -26,17 +26,16 @@ func Read(s *spec.Spec) error {
 	main, tasks, plan := docs[0], docs[1], docs[2]
 	s.Title = strings.TrimPrefix(main.Title(), "Feature Specification: ")
 	s.Summary = cmp.Or(source.Summary(plan), source.Summary(main))
-	source.ReadTier(s, main)
-	source.ReadLabels(s, main)
+	source.ReadFrontmatter(s, main)
 	phases := outline.Find(tasks, outline.ByPhase)
 	if len(phases) == 0 || phases[0].Blocks[0].Kind != md.Heading {
 		phases = outline.Groups(tasks)
 	}
 	outline.Milestones(s, tasks, phases)
 	if section := dependencySection(tasks); len(section) > 0 {
-		keepSection(s, section)
+		followDependencies(s, section)
 	}
-	keepTaskRemarks(s)
+	followTaskRemarks(s)
 	if stories := readCriteria(s, main); len(s.Criteria) > 0 {
 		assign(s, stories)
 		return nil

@@ -81,11 +81,14 @@ type Check struct {
 func Of(s *spec.Spec) Spec {
 	shape := s.Shape()
 	v := Spec{ID: s.ID, Title: s.Title, Format: s.Format, Tier: s.Tier, Mode: s.Mode(), FileCount: shape.Files, Domains: list(shape.Domains),
-		Milestones: []Milestone{}, Criteria: []Criterion{}, Warnings: list(s.Warnings),
+		Milestones: []Milestone{}, Criteria: []Criterion{}, Warnings: []string{},
 		Goal: s.Goal, Assumptions: list(s.Assumptions), Questions: list(s.Questions), Revisions: list(s.Revisions),
 		Unused: list(s.Unused), Background: list(s.Background), Doubtful: len(s.Unclear) > 0, Source: s.Source, LeftOut: list(s.LeftOut)}
 	if shape.ManagerLead() {
 		v.Coordinator = new("manager-lead")
+	}
+	for _, warning := range s.Warnings {
+		v.Warnings = append(v.Warnings, warning.String())
 	}
 	if len(s.Criteria) == 0 {
 		v.Warnings = append(v.Warnings, "no acceptance criteria were found in "+strings.Join(s.Files, ", ")+", so nothing can be shown to hold; have a planner write them: "+s.ConvertCommand())

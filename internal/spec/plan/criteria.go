@@ -40,8 +40,11 @@ func verification(doc *md.Doc, tasks []outline.Part, validation []md.Block) (blo
 	return blocks
 }
 
-// verificationCriterion belongs to the last milestone, which then waits for all others.
-func verificationCriterion(doc *md.Doc, blocks []md.Block) spec.Criterion {
+// addVerification makes the blocks a criterion of the last milestone, which then waits for all others.
+func addVerification(s *spec.Spec, doc *md.Doc, blocks []md.Block) {
+	if len(blocks) == 0 {
+		return
+	}
 	var written []string
 	labelled := slices.Clone(blocks)
 	for i, b := range blocks {
@@ -51,11 +54,48 @@ func verificationCriterion(doc *md.Doc, blocks []md.Block) spec.Criterion {
 		}
 	}
 	c := criterion.Draft{
-		ID: VerificationID, Title: "The plan's verification holds", At: spec.Pos{File: doc.Name, Line: blocks[0].Line},
+		ID: VerificationID, Title: "The plan's verification holds", At: doc.At(blocks[0]),
 		Pieces: []criterion.Piece{{Blocks: labelled, Text: strings.Join(written, "\n")}},
 	}.Read(nil)
 	c.Timing, c.Milestone = spec.Lasting, ""
-	return c
+	if len(s.Criteria) == 0 {
+		c.Unread = append(c.Unread, "all that the plan asks for is done")
+	}
+	s.Criteria = append(s.Criteria, c)
+}
+
+// addValidation makes the validation commands a criterion that holds at every milestone.
+func addValidation(s *spec.Spec, doc *md.Doc, blocks []md.Block) {
+	if len(blocks) == 0 {
+		return
+	}
+	c := criterion.Of(doc, "VALIDATION", "The validation commands pass", blocks).Read(nil)
+	c.Timing = spec.Always
+	if len(s.Criteria) == 0 && len(c.Scripts) == 0 {
+		s.Distrust(c.At, "these lines were read as the plan's validation commands, but none is a command, and the plan has no tasks")
+	}
+	s.Criteria = append(s.Criteria, c)
+}
+
+// validationCommands returns the plan's own commands, each item labelled as one.
+func validationCommands(doc *md.Doc, tasks []outline.Part) []md.Block {
+	sections := sectionsOutside(doc, tasks, isValidation)
+	if len(sections) == 0 {
+		return nil
+	}
+	blocks := slices.Clone(sections[0])
+	blocks = slices.DeleteFunc(blocks, func(b md.Block) bool { return b.Kind != md.Item && b.Kind != md.Code })
+	for i, b := range blocks {
+		blocks[i] = asCommand(b)
+	}
+	return blocks
+}
+
+// isValidation passes over a longer heading that only has the word, such as "How input validation works".
+func isValidation(heading string) bool {
+	words := strings.Fields(md.Lower(md.Unadorned(heading)))
+	return md.Says(heading, "validation command", "verification commands", "검증 명령") ||
+		md.Says(heading, "validation") && (len(words) <= 2 || strings.HasPrefix(words[0], "validation"))
 }
 
 func isCriteria(heading string) bool {
