@@ -87,6 +87,8 @@ func TestAPlanIsReadOrItsPartsAreAccountedFor(t *testing.T) {
 		"chapters that end in checkboxes": {"# T\n## 1. 目标\n" + strings.Repeat("Ship it. ", 9) + "\n- [ ] Agreed\n", "M1/TASK-1 doubtful"},
 		"a check by any program":          {"### Task 1: A\n**验证**: ~bun run build~, then ~bun install~\n", "M1/TASK-1 command@2"},
 		"numbered notes after a story":    {"# T\n## Acceptance Criteria\n1. Packs\n## Tasks\n- [ ] Pack\n## Review\n### 1. Slow\nYes.\n### 2. Old\nYes.\n", "M1/AC-1"},
+		"a blank in the verification":     {"### Task 1: A\n## Verification\n~~~sh\nexport URL='ws://…'\nsh probe.sh\n~~~\n", "M1/TASK-1 M1/VERIFICATION"},
+		"tasks that are a footnote":       {"# T\n## Log\n" + strings.Repeat("It shipped. ", 50) + "\n## Task 1: A\n- [ ] Pack\n", "M1/TASK-1 doubtful"},
 		"formatters": {
 			"### Task 1: A\n## Verification\n- ~cargo fmt && cargo clippy~\n- ~pnpm lint:fix~\n- ~cargo fmt --check~\n- ~make fmt && git diff --exit-code~\n- ~go test -run format .~\n",
 			"M1/TASK-1 M1/VERIFICATION[cargo fmt --check][make fmt && git diff --exit-code][go test -run format .]",

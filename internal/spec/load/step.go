@@ -2,6 +2,7 @@ package load
 
 import (
 	"slices"
+	"strings"
 
 	"lead/internal/check"
 	"lead/internal/spec"
@@ -31,6 +32,8 @@ func whyStep(script check.Script, format spec.Format, forPerson, afterStep bool)
 		return "it changes things, or needs a person, so it is a step and not a check"
 	case script.Reformats():
 		return reformats
+	case forPerson && strings.Contains(script.Source, "…"):
+		return "it has a blank for a person to fill in"
 	case forPerson && script.NeedsServer():
 		return "it needs a server that it does not start"
 	case forPerson && slices.ContainsFunc(script.Statements, func(st check.Statement) bool { return readsCommits().MatchString(st.Text) }):

@@ -27,11 +27,9 @@ func weighTasks(s *spec.Spec, doc *md.Doc, tasks []outline.Part) {
 			checked++
 		}
 	}
-	if 2*checked > len(tasks) {
-		return
-	}
-	if !tasks[0].Numbered {
-		weighOutline(s, doc, tasks)
+	sure := 2*checked > len(tasks)
+	weighShare(s, doc, tasks, !sure && !tasks[0].Numbered)
+	if sure || !tasks[0].Numbered {
 		return
 	}
 	if odd := slices.IndexFunc(tasks, func(task outline.Part) bool { return !readsAsWork(s, doc, task) }); odd >= 0 {
@@ -52,10 +50,10 @@ func isChecklist(doc *md.Doc, task outline.Part) bool {
 	return boxed > 0 && (!task.Numbered || 3*boxed >= len(doc.Source(task.Blocks)))
 }
 
-// weighOutline distrusts a few named tasks that are a small part of a document
-// of numbered chapters, since the work is then described in those.
-func weighOutline(s *spec.Spec, doc *md.Doc, tasks []outline.Part) {
-	inTasks, chapters := 0, 0
+// weighShare distrusts tasks that are so small a part of the plan that the work must
+// be described elsewhere. The bar is higher if they are unsure, and numbered chapters outnumber them.
+func weighShare(s *spec.Spec, doc *md.Doc, tasks []outline.Part, unsure bool) {
+	inTasks, chapters, leastPercent := 0, 0, 7
 	for _, task := range tasks {
 		inTasks += len(doc.Source(task.Blocks))
 	}
@@ -64,8 +62,11 @@ func weighOutline(s *spec.Spec, doc *md.Doc, tasks []outline.Part) {
 			chapters++
 		}
 	}
-	if whole := len(doc.Source(doc.Blocks)); chapters > len(tasks) && 5*inTasks < whole {
-		s.Distrust(doc.At(tasks[0].Blocks[0]), "what was read as the tasks is only %d%% of the plan, and its numbered chapters are in none", 100*inTasks/whole)
+	if unsure && chapters > len(tasks) {
+		leastPercent = 20
+	}
+	if whole := len(doc.Source(doc.Blocks)); 100*inTasks < leastPercent*whole {
+		s.Distrust(doc.At(tasks[0].Blocks[0]), "what was read as the tasks is only %d%% of the plan", 100*inTasks/whole)
 	}
 }
 
