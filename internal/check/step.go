@@ -23,10 +23,13 @@ func (s Script) IsStep() bool {
 
 // NeedsServer reports whether a script makes a request, and starts nothing that could answer it.
 func (s Script) NeedsServer() bool {
-	starts := slices.ContainsFunc(s.Statements, func(st Statement) bool { return strings.HasSuffix(st.Text, "&") || strings.Contains(st.Text, " & ") })
-	return !starts && slices.ContainsFunc(s.Shapes(), func(sh shell.Shape) bool {
-		return sh.CallsAny(func(c shell.Call) bool { return c.Is("curl wget") })
-	})
+	requests, starts := false, false
+	for i, sh := range s.Shapes() {
+		asks, line := sh.CallsAny(func(c shell.Call) bool { return c.Is("curl wget") }), s.Statements[i].Text
+		// An address without quotes may end a request in "&" too.
+		requests, starts = requests || asks, starts || !asks && strings.HasSuffix(line, "&") || strings.Contains(line, " & ")
+	}
+	return requests && !starts
 }
 
 // operatesSystem takes whatever a tool for containers or servers does for a change, unless it is known to only look.
@@ -54,13 +57,13 @@ func hasVerb(c shell.Call, verbs string) bool {
 }
 
 var (
-	// mends matches the task or option of a formatter or a fixer: fmt, lint:fix, ktlintFormat, --write.
-	mends = text.Pattern(`^(?:\w+[:-])?(?:fmt|format|fix)$|^[a-z]+Format$|^--(?:fix|write|auto-?correct)$`)
+	// mends matches the task or option of a formatter, a fixer or a generator: fmt, lint:fix, ktlintFormat, --write.
+	mends = text.Pattern(`^(?:\w+[:-])?(?:fmt|format|fix|generate)$|^[a-z]+Format$|^--(?:fmt|fix|write|auto-?correct)$`)
 	// onlyReports matches what makes one leave the files alone.
 	onlyReports = text.Pattern(`-(?:check|diff|dry-run|verify|set-exit)`)
 )
 
-// Reformats reports whether a script formats or fixes code, and so would pass on work that was neither.
+// Reformats reports whether a script formats, fixes or generates code, and so would pass on work that left that undone.
 func (s Script) Reformats() bool {
 	rewrites := func(c shell.Call) bool {
 		return c.Role != shell.Searcher && c.Role != shell.Printer && slices.ContainsFunc(c.Args, mends().MatchString) && !slices.ContainsFunc(c.Args, onlyReports().MatchString)

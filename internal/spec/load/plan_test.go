@@ -89,6 +89,14 @@ func TestAPlanIsReadOrItsPartsAreAccountedFor(t *testing.T) {
 		"numbered notes after a story":    {"# T\n## Acceptance Criteria\n1. Packs\n## Tasks\n- [ ] Pack\n## Review\n### 1. Slow\nYes.\n### 2. Old\nYes.\n", "M1/AC-1"},
 		"a blank in the verification":     {"### Task 1: A\n## Verification\n~~~sh\nexport URL='ws://…'\nsh probe.sh\n~~~\n", "M1/TASK-1 M1/VERIFICATION"},
 		"tasks that are a footnote":       {"# T\n## Log\n" + strings.Repeat("It shipped. ", 50) + "\n## Task 1: A\n- [ ] Pack\n", "M1/TASK-1 doubtful"},
+		"quoted output":                   {"### Task 1: A\n- [ ] Run ~cargo test box~ and see ~test result: ok. 2 passed~\n", "M1/TASK-1[cargo test box]"},
+		"a step that cleans up":           {"### Task 1: A\nRun: ~rm -rf build/~\n", "M1/TASK-1"},
+		"a deployment in the verification": {
+			"### Task 1: A\n## Verification\n- ~npx vercel~\n- ~npm run sync:env~\n- ~npm run sync:check~\n- ~node probe.js~\n",
+			"M1/TASK-1 M1/VERIFICATION[npm run sync:check][node probe.js]",
+		},
+		"a template's title":        {"<task>Pack</task>\n\n# Phase 3 Summary\nWhat was done.\n", "M3/TASK-3 doubtful"},
+		"an address without quotes": {"### Task 1: A\n## Verification\n- ~curl http://shop/find?q=a&as=json~ returns JSON\n", "M1/TASK-1 M1/VERIFICATION"},
 		"formatters": {
 			"### Task 1: A\n## Verification\n- ~cargo fmt && cargo clippy~\n- ~pnpm lint:fix~\n- ~cargo fmt --check~\n- ~make fmt && git diff --exit-code~\n- ~go test -run format .~\n",
 			"M1/TASK-1 M1/VERIFICATION[cargo fmt --check][make fmt && git diff --exit-code][go test -run format .]",

@@ -6,6 +6,7 @@ import (
 
 	"lead/internal/check"
 	"lead/internal/spec"
+	"lead/internal/spec/prose"
 	"lead/internal/text"
 )
 
@@ -18,17 +19,14 @@ const reformats = "it rewrites the files that it should check"
 // whyStep says why a command that a plan quotes is no check, or returns "". A
 // plan's verification is written for a person, so its fences count as quoted too.
 func whyStep(script check.Script, format spec.Format, forPerson, afterStep bool) string {
-	changes := func(f check.Flaw) bool { return f.Kind == check.ChangesState || f.Kind == check.CannotRun }
-	runsTests := func(st check.Statement) bool { return check.Classify(st).Demand.Runner != "" }
-	// A scenario tells what a user does. With no result that the lead can test, its command may as well never end.
-	acts := func(st check.Statement) bool {
-		c := check.Classify(st)
-		return c.Purpose == check.Runs && !c.AboutTests() && len(st.Expect) == 0
+	hasFlaw := func(kind check.FlawKind) bool {
+		return slices.ContainsFunc(script.Flaws(), func(f check.Flaw) bool { return f.Kind == kind })
 	}
+	runsTests := func(st check.Statement) bool { return check.Classify(st).Demand.Runner != "" }
 	switch {
 	case !script.Inline && !forPerson:
 		return ""
-	case script.IsStep() || forPerson && slices.ContainsFunc(script.Flaws(), changes):
+	case script.IsStep() || format == spec.Plan && hasFlaw(check.ChangesState) || forPerson && hasFlaw(check.CannotRun):
 		return "it changes things, or needs a person, so it is a step and not a check"
 	case script.Reformats():
 		return reformats
@@ -38,10 +36,28 @@ func whyStep(script check.Script, format spec.Format, forPerson, afterStep bool)
 		return "it needs a server that it does not start"
 	case forPerson && slices.ContainsFunc(script.Statements, func(st check.Statement) bool { return readsCommits().MatchString(st.Text) }):
 		return "it counts on commits that the lead makes differently"
+	case forPerson && script.Inline && slices.ContainsFunc(script.Statements, doesUnknown) && !prose.Tests(script):
+		return "it is no test, and nothing says what it must show"
 	case format != spec.MoAI && format != spec.Plan && slices.ContainsFunc(script.Statements, acts):
 		return "it is the action of a scenario, and not its check"
 	case afterStep && !forPerson && !slices.ContainsFunc(script.Statements, runsTests):
 		return "it follows a step that is not run"
 	}
 	return ""
+}
+
+// acts reports whether a statement only tells what a user does. With no result that the lead can test, it may as well never end.
+func acts(st check.Statement) bool {
+	c := check.Classify(st)
+	return c.Purpose == check.Runs && !c.AboutTests() && len(st.Expect) == 0
+}
+
+// doesUnknown reports whether a statement starts a tool or a package's task for no stated result, as a deployment does.
+func doesUnknown(st check.Statement) bool {
+	c := check.Classify(st)
+	other := func(task check.Task) bool {
+		return task.Manifest != "Makefile" && !strings.HasPrefix(task.Name, "build")
+	}
+	return c.Purpose == check.Runs && st.Bare() && !c.RunsSuite() && c.Demand.Runner == "" && len(c.Programs()) == 0 &&
+		(!c.AboutTests() || slices.ContainsFunc(c.Tasks(), other))
 }

@@ -27,6 +27,9 @@ func weighTasks(s *spec.Spec, doc *md.Doc, tasks []outline.Part) {
 			checked++
 		}
 	}
+	if head := tasks[0].Blocks[0]; len(tasks) == 1 && head.Level == 1 && head.Line > doc.Blocks[0].Line {
+		s.Distrust(doc.At(head), "the only task is a title below the start of the plan, as that of a template is")
+	}
 	sure := 2*checked > len(tasks)
 	weighShare(s, doc, tasks, !sure && !tasks[0].Numbered)
 	if sure || !tasks[0].Numbered {

@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -59,13 +60,15 @@ func isScriptPath(word string) bool {
 		(strings.HasSuffix(word, ".sh") || strings.HasPrefix(word, "./bin/"))
 }
 
+func isOperator(word string) bool { return strings.IndexAny(word, "-=!<>") == 0 }
+
 // recognised reports whether c is surely a command, and not words that parse as one.
 func recognised(c shell.Call) bool {
 	switch {
 	case c.Role == shell.Setup || c.Role == shell.Printer:
 		return false
 	case c.Is("type command hash file which test"):
-		return len(c.Args) > 0 && (strings.HasPrefix(c.Args[0], "-") || c.Is("test") && len(c.Args) > 2 || c.Is("which") && len(c.Args) == 1)
+		return len(c.Args) > 0 && (strings.HasPrefix(c.Args[0], "-") || c.Is("test") && len(c.Args) > 2 && slices.ContainsFunc(c.Args, isOperator) || c.Is("which") && len(c.Args) == 1)
 	case c.Role != shell.Program, len(c.Wrappers) > 0:
 		return true
 	case strings.HasPrefix(c.Name, "./"), strings.HasSuffix(c.Name, ".sh"), strings.HasPrefix(c.Name, "bin/"):
