@@ -56,6 +56,7 @@ func (j *judge) logChecked(ctx context.Context, c verdict.Case, facts []verify.F
 func (j *judge) checkWork(ctx context.Context, s *candidate) (verdict.Case, error) {
 	m, began := s.milestone, time.Now()
 	request := j.request(m.ID, s.work.Base, s.work.Commit)
+	request.Work.Folds, request.Work.Start = s.folds, s.state.Work.Base
 	request.Work.Claims, request.Work.Built = s.work.Claims, j.builtByAuthor(s)
 	// What holds only at its milestone is judged on the commit of that time.
 	then := verify.Request{Spec: j.spec, Commit: s.state.FirstFold, Origin: request.Origin}

@@ -34,7 +34,9 @@ type candidate struct {
 	milestone spec.Milestone
 	state     *state.Milestone
 	work      event.Submitted
-	verdicts  verdict.Case
+	// folds are those that the work's base holds. Others may follow while it is checked.
+	folds    []event.Folded
+	verdicts verdict.Case
 	// guards asks for the checks that are left to run while the peer reads, if any.
 	guards *verify.Request
 	// defects are what the peer found when it last read the work.
@@ -101,7 +103,10 @@ func (j *judge) decide(ctx context.Context, m spec.Milestone, ms *state.Mileston
 // try merges the work onto the branch's tip and examines the result. If that
 // does not hold, try has logged why.
 func (j *judge) try(ctx context.Context, s *candidate) (holds bool, err error) {
-	tip := j.tip()
+	tip := query(j.session, func(st *state.Run) string {
+		s.folds = slices.Clip(st.Folds)
+		return st.Tip
+	})
 	merged := git.Merged{Commit: tip}
 	if s.work.Commit != s.work.Base {
 		if merged, err = j.repo.Merges.Merge(ctx, tip, s.work.Commit, j.message(s.milestone, s.work)); err != nil {

@@ -38,7 +38,7 @@ func (j *judge) atRisk(ctx context.Context, s *candidate) ([]spec.Criterion, err
 	if s.state.Rejection != nil {
 		known = slices.Concat(known, state.CriterionIDs(event.Blocking(s.state.Rejection.Results)))
 	}
-	earlier := j.passedBefore(s.state)
+	earlier := j.passedBefore(s.state, s.folds)
 	if len(earlier) == 0 {
 		return nil, nil
 	}
@@ -59,7 +59,7 @@ func (j *judge) atRisk(ctx context.Context, s *candidate) ([]spec.Criterion, err
 }
 
 // passedBefore returns the criteria of other milestones that must go on holding, the latest first.
-func (j *judge) passedBefore(m *state.Milestone) []passed {
+func (j *judge) passedBefore(m *state.Milestone, folds []event.Folded) []passed {
 	criteria := make(map[string]*spec.Criterion, len(j.spec.Criteria))
 	for i, c := range j.spec.Criteria {
 		if c.Timing == spec.Lasting && !c.Manual && len(c.Scripts) > 0 && c.Milestone != m.ID {
@@ -69,7 +69,7 @@ func (j *judge) passedBefore(m *state.Milestone) []passed {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	var earlier []passed
-	for i, fold := range slices.Backward(j.state.Folds) {
+	for i, fold := range slices.Backward(folds) {
 		if !j.state.Milestone(fold.Milestone).Settled() {
 			continue
 		}

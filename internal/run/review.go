@@ -131,14 +131,12 @@ func (j *judge) unreviewedSince(s *candidate) string {
 	if s.work.Commit == s.work.Base && (s.state.Fold != nil || s.verdicts.Built) {
 		return j.origin()
 	}
-	return query(j.session, func(st *state.Run) string {
-		since := s.work.Base
-		for _, fold := range slices.Backward(st.Folds) {
-			if fold.Reviewed || fold.Commit != since {
-				break
-			}
-			since = fold.Base
+	since := s.work.Base
+	for _, fold := range slices.Backward(s.folds) {
+		if fold.Reviewed || fold.Commit != since {
+			break
 		}
-		return since
-	})
+		since = fold.Base
+	}
+	return since
 }

@@ -20,7 +20,7 @@ func (v *verification) findProgress(ctx context.Context, subjects []*subject) er
 	own := only(subjects, func(s *subject) bool {
 		return s.holds() && !s.Evidence.Gate && (s.Criterion.Milestone == v.Work.Milestone || s.Criterion.Timing == spec.Always)
 	})
-	for _, experiment := range []func(context.Context, *subject) (bool, error){v.redOnBase, v.redOnOldSource, v.redOnOrigin} {
+	for _, experiment := range []func(context.Context, *subject) (bool, error){v.redOnStart, v.redOnBase, v.redOnOldSource, v.redOnOrigin} {
 		for _, s := range own {
 			var err error
 			if s.TurnedGreen, err = experiment(ctx, s); s.TurnedGreen || err != nil {
@@ -35,13 +35,22 @@ func (v *verification) redOnBase(ctx context.Context, s *subject) (bool, error) 
 	return v.redOn(ctx, s, v.Work.Base)
 }
 
-// redOnOrigin counts work that an earlier milestone did ahead of its turn, unless
-// these same commands were that milestone's check.
+// redOnStart needs no new run, since that commit was checked while the author worked.
+func (v *verification) redOnStart(ctx context.Context, s *subject) (bool, error) {
+	return v.redBeforeBase(ctx, s, v.Work.Start)
+}
+
 func (v *verification) redOnOrigin(ctx context.Context, s *subject) (bool, error) {
-	if held, _ := v.lastHeld(s.Criterion); held != v.Origin || held == v.Work.Base {
+	return v.redBeforeBase(ctx, s, v.Origin)
+}
+
+// redBeforeBase counts work that another milestone did ahead of its turn, unless
+// these same commands were that milestone's check.
+func (v *verification) redBeforeBase(ctx context.Context, s *subject, commit string) (bool, error) {
+	if held, _ := v.lastHeld(s.Criterion); held != v.Origin || commit == v.Work.Base {
 		return false, nil
 	}
-	return v.redOn(ctx, s, v.Origin)
+	return v.redOn(ctx, s, commit)
 }
 
 // redOn reports whether something fails on an earlier commit that is judged now as it was then.

@@ -69,6 +69,8 @@ type Work struct {
 	// Milestone is the one whose work lies between Base and the commit. It is
 	// empty, and Base is the commit, when the whole branch is checked.
 	Milestone, Base string
+	// Start is the commit from which the author began. Base is later if other milestones folded meanwhile.
+	Start string
 	// Folds are the run's so far. A check is also compared with the last commit
 	// at which it held, since a milestone may weaken what only a later one runs.
 	Folds []event.Folded
