@@ -31,6 +31,7 @@ func TestCheckCannotReadUncommittedFiles(t *testing.T) {
 		}
 		f.denied(check, "cat "+text.ShellWord(author.Dir+"/unsaved"))
 		f.equal(check.Hint(f.denied(check, "cat absent.txt")), "")
+		f.equal(check.Hint(f.denied(check, `cat "$PWD/absent.txt" "$TMPDIR/absent.txt"`)), "")
 		f.equal(f.run(check, "cat local.txt "+f.root+"/data/a; git show HEAD~:README; git diff --stat"), "copiedallowedhello")
 	})
 }

@@ -114,6 +114,7 @@ func (s *Site) hiddenHint(output string) string {
 			}
 			switch {
 			case s.owns(path):
+				continue
 			case hidden(path):
 			case !denied && !private && hidden(filepath.Dir(path)):
 				path = filepath.Dir(path)

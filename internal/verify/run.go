@@ -80,8 +80,8 @@ func (e *execution) judge(scripts []check.Script) *run {
 	if e.cutShort != "" {
 		r.verdict, r.reason = check.Fail, e.cutShort
 	}
-	if r.failOnFailedTests(); r.verdict == check.Fail {
-		r.reason = strings.TrimSpace(r.reason + " " + e.hint)
+	if r.failOnFailedTests(); r.verdict == check.Fail && e.hint != "" {
+		r.reason += "; " + e.hint
 	}
 	return r
 }
