@@ -191,3 +191,15 @@ func TestClaudeWithoutALoginSpendsNothing(t *testing.T) {
 		p.sh(1, "lead run SPEC-TWO-001 --attempts 1", "refused", "log in")
 	}
 }
+
+func TestASpentBudgetBlocksUntilItIsRaised(t *testing.T) {
+	t.Parallel()
+	work := fakemodel.Shell("echo one >first.txt; echo two >second.txt")
+	p := newClaudeProject(t, twoFiles(), fakemodel.Steps(work, fakemodel.Say(`{"status": "done"}`)))
+	p.sh(3, "lead run SPEC-TWO-001 --budget 0.0001 --attempts 2", "the budget is spent", `(?m)^ +lead run SPEC-TWO-001 --attempts 2 --budget 0.0002$`)
+	asked := len(p.api.Requests())
+	if p.sh(3, "lead run SPEC-TWO-001 --budget 0.0001"); len(p.api.Requests()) != asked {
+		t.Error("running it again spent more")
+	}
+	p.sh(0, "lead run SPEC-TWO-001 --budget 1", "is done")
+}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/shell"
+
 	"lead/internal/crew"
 	"lead/internal/event"
 	"lead/internal/record"
@@ -36,6 +38,18 @@ func (s *session) block(ctx context.Context, b event.Blocked) (err error) {
 	return s.emit(ctx, b.Milestone, b)
 }
 
+// withBudget gives a command line this budget, in place of any that it names.
+func withBudget(command string, usd float64) string {
+	words, _ := shell.Fields(command, nil) // The lead quoted each word itself.
+	if at := slices.Index(words, "--budget"); at >= 0 && at+1 < len(words) {
+		words = slices.Delete(words, at, at+2)
+	}
+	for i, word := range words {
+		words[i] = text.ShellWord(word)
+	}
+	return fmt.Sprintf("%s --budget %.4g", strings.Join(words, " "), usd)
+}
+
 // ways returns the ways forward from a blocker, as commands to paste.
 func (s *session) ways(b event.Blocked) []event.Way {
 	resolve := "lead resolve " + Arg(s.spec)
@@ -44,7 +58,7 @@ func (s *session) ways(b event.Blocked) []event.Way {
 	var ways []event.Way
 	switch b.Cause {
 	case event.CauseBudget:
-		more := fmt.Sprintf("%s --budget %.4g", query(s, (*state.Run).Command), 2*crew.Limit(s.cfg).USD)
+		more := withBudget(query(s, (*state.Run).Command), 2*crew.Limit(s.cfg).USD)
 		return []event.Way{
 			{What: "Allow the same budget once more", Command: resolve + " retry" + goOn},
 			{What: "Raise the budget", Command: more},
