@@ -40,6 +40,7 @@ __lead_note() {
   __lead_mark "N$probe,$status,$lacks" >&58
   return "$status"
 } 2>/dev/null
+__lead_drain() { local status=$?; command -p cat >/dev/null; return "$status"; } 2>/dev/null
 __lead_status=0 __lead_open= __lead_xtrace=
 `
 

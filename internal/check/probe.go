@@ -157,19 +157,7 @@ func (r *rewriter) walk(stmt *syntax.Stmt, u use) {
 func (r *rewriter) binary(stmt *syntax.Stmt, cmd *syntax.BinaryCmd, u use) {
 	switch {
 	case shell.IsPipe(cmd):
-		stages := shell.StagesOf(stmt)
-		for i, stage := range stages[:len(stages)-1] {
-			feeding := use{feeds: true, tested: u.tested && r.readsPipes, cutShort: u.cutShort}
-			for _, later := range stages[i+1:] {
-				c := shell.CallOf(later, r.defined)
-				feeding.cutShort = feeding.cutShort || c.StopsEarly()
-				if feeding.laterSearch == nil && c.Role == shell.Searcher && !c.HasOption("v", "--invert-match") {
-					feeding.laterSearch = later
-				}
-			}
-			r.walk(stage, feeding)
-		}
-		r.walk(stages[len(stages)-1], u)
+		r.pipe(shell.StagesOf(stmt), u)
 	case cmd.Op == syntax.OrStmt:
 		first := u
 		first.tested, first.guard, first.ignored = true, false, shell.Masks(cmd)
@@ -186,6 +174,40 @@ func (r *rewriter) binary(stmt *syntax.Stmt, cmd *syntax.BinaryCmd, u use) {
 		r.wrap(cmd.X, shell.Offset(cmd.X.Pos()), probe{kind: onGate, use: u}, func() { r.walk(cmd.X, u) })
 		r.walk(cmd.Y, u)
 	}
+}
+
+// pipe walks the stages of a pipeline. One that may stop early is made to read on
+// behind a runner, which would otherwise die before it has told of a later failure.
+func (r *rewriter) pipe(stages []*syntax.Stmt, u use) {
+	calls := make([]shell.Call, len(stages))
+	for i, stage := range stages {
+		calls[i] = shell.CallOf(stage, r.defined)
+	}
+	for i, stage := range stages {
+		own := u
+		if i < len(stages)-1 {
+			own = use{feeds: true, tested: u.tested && r.readsPipes, cutShort: u.cutShort || slices.ContainsFunc(calls[i+1:], shell.Call.StopsEarly)}
+		}
+		if n := slices.IndexFunc(calls[i+1:], keepsMatches); n >= 0 {
+			own.laterSearch = stages[i+1+n]
+		}
+		if !calls[i].StopsEarly() || !slices.ContainsFunc(calls[:i], endsWithResult) {
+			r.walk(stage, own)
+			continue
+		}
+		r.edits = append(r.edits, edit{shell.CodeStart(stage), " { "})
+		r.walk(stage, own)
+		r.edits = append(r.edits, edit{shell.CodeEnd(stage), "; __lead_drain; }"})
+	}
+}
+
+func keepsMatches(c shell.Call) bool {
+	return c.Role == shell.Searcher && !c.HasOption("v", "--invert-match")
+}
+
+// endsWithResult leaves out the make targets that may start a server.
+func endsWithResult(c shell.Call) bool {
+	return c.Role == shell.Runner && (!c.Is("make just") || slices.ContainsFunc(c.Args, testingWord().MatchString))
 }
 
 // sequence walks statements that run one after another. The last one gives the

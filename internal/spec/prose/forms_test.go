@@ -289,10 +289,15 @@ func TestAnErrorIsNotAnAbsence(t *testing.T) {
 
 func TestPipes(t *testing.T) {
 	endless := app("exec yes x")
+	// It prints more than a pipe holds, so a reader that stops early would end it.
+	long := func(status string) tree { return goTool("seq -f 'ok %g' 50000 || exit; exit " + status) }
 	checkForms(t, []form{
 		testsPass("go test ./... 2>&1 | tail -1", ""),
 		testsPass("go test ./... | tee log", ""),
 		testsPass("go test ./... | grep -q ok", ""),
+		{"go test ./... | grep -q ok", "", long("0"), []tree{long("1")}},
+		{"go test ./... 2>&1 | cat | grep -q ok", "", long("0"), []tree{long("1")}},
+		{"go test ./... | head -1", "", long("0"), []tree{long("1")}},
 		testsPass("go test ./... | tail -5\n# expect: contains ok", ""),
 		testsPass("out=$(go test ./... | cat)\ntest -n \"$out\"", ""),
 		succeeds("./app.sh | tail -1", "exit 0"),
@@ -335,7 +340,6 @@ func TestShellFeatures(t *testing.T) {
 		absent("grep x f > found\ntest ! -s found", ""),
 		two("n=$(grep -c x f)\necho \"found $n\"\n[ $n -ge 2 ]", ""),
 		{"./app.sh\n# expect: contains apple\necho $?", "", app("echo apple"), []tree{app("echo apple; exit 1"), app("echo cannot add apple >&2; exit 1")}},
-		{"go test ./... | head -1", "", goTool("echo ok"), []tree{goTool("exec yes")}},
 		succeeds("until grep -q up log; do echo up > log; sleep 0; done\n./app.sh", ""),
 		succeeds("./app.sh &\nwait", ""),
 		succeeds("./app.sh &\nwait $!", ""),
