@@ -31,7 +31,7 @@ func (r *Repo) Isolated(ctx context.Context) (Command, error) {
 		"GIT_SHALLOW_FILE="+filepath.Join(r.CommonDir, "shallow"),
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_ATTR_NOSYSTEM=1").
 		Set("core.hooksPath="+os.DevNull, "core.attributesFile="+os.DevNull, "core.quotePath=false", "core.safecrlf=false",
-			"index.version=2", "index.skipHash=true", "checkout.workers=0").streamLargeFiles()
+			"index.version=2", "index.skipHash=true").streamLargeFiles()
 	return g, ctx.Err()
 }
 

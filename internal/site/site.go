@@ -94,16 +94,17 @@ func (s *Site) confined(c Command, caches caches) sandbox.Command {
 
 // Close stops the services and returns the worktree to the pool. It may be called twice.
 func (s *Site) Close() error {
-	// A service goes on writing after a snapshot has looked, and so may a daemon that got away.
-	if s.sites.blocksAllWrites() && s.sites.Guarantees().Daemons && len(s.sites.cfg.Services) == 0 {
-		s.Tree.ConfirmNoOtherWrites()
-	}
 	s.stopServices()
 	var err error
 	if s.lease != nil {
 		err, s.lease = errors.Join(s.rememberGoVariants(), s.lease.release()), nil
 	}
-	return errors.Join(err, s.wipeHeldOut(), s.Tree.Release())
+	err = errors.Join(err, s.wipeHeldOut())
+	// A service goes on writing after a snapshot has looked, and so may a daemon that got away.
+	if s.sites.blocksAllWrites() && s.sites.Guarantees().Daemons && len(s.sites.cfg.Services) == 0 {
+		s.Tree.ConfirmNoOtherWrites()
+	}
+	return errors.Join(err, s.Tree.Release())
 }
 
 // setUp adds to the bare worktree all that it needs apart from services.

@@ -89,32 +89,23 @@ func (c checkout) apply(ctx context.Context, deltas []git.Delta, lacking []strin
 			disk.RemoveEmptyParents(c.top, d.Path)
 		}
 	}
-	if len(entries) > 0 {
-		if err := c.editIndex(ctx, entries, "update-index", "-z", "--index-info"); err != nil {
-			return err
-		}
-	}
-	if len(write) == 0 {
-		return nil
+	if err := c.editIndex(ctx, entries, "update-index", "-z", "--index-info"); err != nil {
+		return err
 	}
 	return c.editIndex(ctx, slices.Sorted(maps.Keys(write)), "checkout-index", "--force", "--index", "-z", "--stdin")
 }
 
-// editIndex runs git on an index whose files a scan has just found unchanged. Git would
-// read again all that are as new as the index to the second, so it is dated ahead meanwhile.
+// editIndex feeds paths or entries to a git command that changes the index. Git would
+// read again every file that is as new as the index to the second. A scan has found
+// all that changed, so the index is dated ahead.
 func (c checkout) editIndex(ctx context.Context, input []string, args ...string) error {
-	before, err := os.Stat(c.index)
-	if err != nil {
-		return err
+	if len(input) == 0 {
+		return nil
 	}
 	if err := os.Chtimes(c.index, time.Time{}, time.Now().Add(time.Hour)); err != nil {
 		return err
 	}
-	err = c.indexGit().InputList(input).Do(ctx, args...)
-	if after, statErr := os.Stat(c.index); statErr == nil && os.SameFile(before, after) {
-		err = errors.Join(err, os.Chtimes(c.index, time.Time{}, before.ModTime()))
-	}
-	return err
+	return c.indexGit().InputList(input).Do(ctx, args...)
 }
 
 func (c checkout) indexGit() git.Command { return c.git.At(c.top).Index(c.index) }
@@ -137,9 +128,11 @@ func (c checkout) refill(ctx context.Context, commit string) error {
 func (c checkout) writeAll(ctx context.Context, commit string) error {
 	c.pool.fills.Add(1)
 	defer c.pool.fills.Add(-1)
-	c.pool.filling.Lock()
-	defer c.pool.filling.Unlock()
-	return c.indexGit().Do(ctx, "read-tree", "-u", "--reset", commit)
+	c.pool.filling <- struct{}{}
+	defer func() { <-c.pool.filling }()
+	// Workers that share one tree waste time on each other, so trees that wait get a core each.
+	workers := max(1, cap(c.pool.filling)/int(c.pool.fills.Load()))
+	return c.indexGit().Set(fmt.Sprint("checkout.workers=", workers)).Do(ctx, "read-tree", "-u", "--reset", commit)
 }
 
 // removeDrift deletes all that git did not write, and returns the tracked

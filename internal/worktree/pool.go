@@ -31,10 +31,9 @@ type Pool struct {
 	queue sync.Mutex
 	// choosing is held while a tree is picked or added, so that each choice sees the last.
 	choosing sync.Mutex
-	// filling is held while a tree is written whole. Git uses every core for
-	// that, so taking turns has the first ready sooner and the last no later.
-	filling sync.Mutex
-	// fills counts those that hold filling or wait for it.
+	// filling has a place for each core, which is held while a tree is written whole.
+	filling chan struct{}
+	// fills counts those that hold such a place or wait for one.
 	fills atomic.Int32
 
 	mu         sync.Mutex
@@ -43,7 +42,8 @@ type Pool struct {
 
 // NewPool returns the pool of repo. It touches nothing yet.
 func NewPool(repo *git.Repo) *Pool {
-	return &Pool{repo: repo, dirs: sync.OnceValue(func() []string { return chooseDirs(repo) })}
+	dirs := sync.OnceValue(func() []string { return chooseDirs(repo) })
+	return &Pool{repo: repo, dirs: dirs, filling: make(chan struct{}, runtime.GOMAXPROCS(0))}
 }
 
 // Repo is the repository that the worktrees belong to.
@@ -56,7 +56,7 @@ const maxWait = 20 * time.Second
 // alone until Release. A worktree only ever serves one class, so what authors
 // keep in theirs never meets a check.
 func (p *Pool) Acquire(ctx context.Context, class, commit string) (*Tree, error) {
-	return p.acquire(ctx, commit, func(commit string) (*Tree, error) { return p.choose(ctx, class, commit, false) })
+	return p.acquire(ctx, commit, func(commit string) (*Tree, error) { return p.choose(ctx, class, commit, maxWait) })
 }
 
 // AcquireOrWait is Acquire for a class whose holders are often quick. Where making
@@ -67,7 +67,7 @@ func (p *Pool) AcquireOrWait(ctx context.Context, class, commit string) (*Tree, 
 		p.queue.Lock()
 		defer p.queue.Unlock()
 		for ; ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
-			if t, err := p.choose(ctx, class, commit, time.Since(began) < maxWait); t != nil || err != nil {
+			if t, err := p.choose(ctx, class, commit, time.Since(began)); t != nil || err != nil {
 				return t, err
 			}
 		}
@@ -90,8 +90,8 @@ func (p *Pool) acquire(ctx context.Context, commit string, choose func(commit st
 	return t, nil
 }
 
-// choose returns an idle tree or a new one, or nil if it is better to wait.
-func (p *Pool) choose(ctx context.Context, class, commit string, mayWait bool) (*Tree, error) {
+// choose returns an idle tree or a new one, or nil if it is better to wait longer.
+func (p *Pool) choose(ctx context.Context, class, commit string, waited time.Duration) (*Tree, error) {
 	p.choosing.Lock()
 	defer p.choosing.Unlock()
 	slots, err := p.slots()
@@ -106,7 +106,9 @@ func (p *Pool) choose(ctx context.Context, class, commit string, mayWait bool) (
 	// still being written. So wait for one that was just taken. A holder that keeps
 	// its tree for long is probably waiting for a model, and leaves its core free.
 	crowded := len(slots) >= runtime.GOMAXPROCS(0) || p.fills.Load() > 0
-	if mayWait && crowded && slices.ContainsFunc(slots, (*slot).justTaken) {
+	// Nor does it before the wait has cost as much as making one would.
+	worthWaiting := func(s *slot) bool { return s.justTaken() && (crowded || waited < s.state.FillTook) }
+	if waited < maxWait && slices.ContainsFunc(slots, worthWaiting) {
 		return nil, nil
 	}
 	return p.newTree(class)

@@ -74,7 +74,9 @@ type work struct {
 	checkout
 	omitted git.PathSet
 
-	written, removed []string
+	written []string
+	// outdated are records for the index that remove a path, or make git forget how it looked on disk.
+	outdated []string
 	// filtered are written files whose blobs a filter of the user's has made.
 	filtered []git.Delta
 	leftOut  []LeftOut
@@ -92,7 +94,9 @@ func (w *work) gather(ctx context.Context) error {
 	}
 	w.touched = dirtyPathsIn(d)
 	aliases := resolveCollisions(w.top, m, &d)
-	w.removed = slices.DeleteFunc(d.missing, w.omitted.Covers)
+	for _, name := range slices.DeleteFunc(d.missing, w.omitted.Covers) {
+		w.outdated = append(w.outdated, w.repo.IndexInfo("", name))
+	}
 	added, err := w.newFiles(ctx, d.untracked)
 	if err != nil {
 		return err
@@ -108,6 +112,11 @@ func (w *work) gather(ctx context.Context) error {
 	}
 	if err := w.applyFilters(ctx, m); err != nil {
 		return err
+	}
+	for _, name := range w.written {
+		if e := m.find(name); e.path != "" {
+			w.outdated = append(w.outdated, w.repo.IndexInfo(git.Object(fmt.Sprintf("%o %s", e.mode, e.object())), name))
+		}
 	}
 	return w.reportSubmodules(ctx, m)
 }
@@ -199,32 +208,26 @@ func (w *work) appendFiles(files []found, dir found) []found {
 // writeTree works on a second name of the index. Git replaces that name and
 // leaves the first, so the next reset still knows what it wrote.
 func (w *work) writeTree(ctx context.Context) (string, error) {
-	scratch := w.index + ".snapshot"
-	if err := errors.Join(os.RemoveAll(scratch), os.RemoveAll(scratch+".lock"), os.Link(w.index, scratch)); err != nil {
+	scratch := w.checkout
+	scratch.index += ".snapshot"
+	if err := errors.Join(os.RemoveAll(scratch.index), os.RemoveAll(scratch.index+".lock"), os.Link(w.index, scratch.index)); err != nil {
 		return "", err
 	}
-	defer os.Remove(scratch)
-	g := w.git.At(w.top).Index(scratch)
-	if len(w.removed) > 0 {
-		if err := g.InputList(w.removed).Do(ctx, "update-index", "--force-remove", "-z", "--stdin"); err != nil {
-			return "", err
-		}
+	defer os.Remove(scratch.index)
+	if err := scratch.editIndex(ctx, w.outdated, "update-index", "-z", "--index-info"); err != nil {
+		return "", err
 	}
-	if len(w.written) > 0 {
-		// In order, each new entry goes at the end of those before it.
-		slices.Sort(w.written)
-		if err := g.InputList(w.written).Do(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
-			return "", err
-		}
+	// In order, each new entry goes at the end of those before it.
+	slices.Sort(w.written)
+	if err := scratch.editIndex(ctx, w.written, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
+		return "", err
 	}
-	if len(w.filtered) > 0 {
-		var entries []string
-		for _, d := range w.filtered {
-			entries = append(entries, w.repo.IndexInfo(d.New, d.Path))
-		}
-		if err := g.InputList(entries).Do(ctx, "update-index", "-z", "--index-info"); err != nil {
-			return "", err
-		}
+	var entries []string
+	for _, d := range w.filtered {
+		entries = append(entries, w.repo.IndexInfo(d.New, d.Path))
 	}
-	return g.Run(ctx, "write-tree")
+	if err := scratch.editIndex(ctx, entries, "update-index", "-z", "--index-info"); err != nil {
+		return "", err
+	}
+	return scratch.indexGit().Run(ctx, "write-tree")
 }

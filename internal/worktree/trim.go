@@ -3,6 +3,7 @@ package worktree
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"lead/internal/disk"
 )
@@ -30,13 +31,14 @@ func (p *Pool) Trim(ctx context.Context, limit int64, classes ...string) error {
 	if len(spare) == 0 {
 		return nil
 	}
-	// The trees of a class are much alike, and one walk of a large tree is enough.
+	// Trees that keep the same installs are much alike, and one walk of a large tree is enough.
 	sizes, total := map[string]int64{}, int64(0)
 	for i, s := range append(kept, spare...) {
-		if sizes[s.state.Class] == 0 {
-			sizes[s.state.Class] = disk.Measure(s.dir).Bytes
+		installs := fmt.Sprint(s.state.Kept)
+		if sizes[installs] == 0 {
+			sizes[installs] = disk.Measure(s.dir).Bytes
 		}
-		if total += sizes[s.state.Class]; i < len(kept) || total <= limit && !s.retired {
+		if total += sizes[installs]; i < len(kept) || total <= limit && !s.retired {
 			continue
 		}
 		claimed, claimErr := s.claim(func(state slotState) bool { return !state.holdsWork() })
