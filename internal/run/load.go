@@ -32,7 +32,8 @@ func LoadFrom(ctx context.Context, p *project.Project, s *spec.Spec, events []ev
 	if err != nil {
 		return nil, err
 	}
-	h, err := read(ctx, p, s, events)
+	rec := record.New(p.Repo, s)
+	h, err := read(ctx, p, rec, s, events)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +62,7 @@ func LoadFrom(ctx context.Context, p *project.Project, s *spec.Spec, events []ev
 	case st.Status == event.StatusNew || st.Status == event.StatusDone:
 		st.Pause("the work is not fully checked yet")
 	}
-	return st, readMergeFacts(ctx, p.Repo, record.New(p.Repo, s), st)
+	return st, readMergeFacts(ctx, p.Repo, rec, st)
 }
 
 // Logged returns where a run stands by the event log alone. It needs neither
@@ -113,8 +114,7 @@ type history struct {
 	superseded string
 }
 
-func read(ctx context.Context, p *project.Project, s *spec.Spec, events []event.Event) (history, error) {
-	rec := record.New(p.Repo, s)
+func read(ctx context.Context, p *project.Project, rec *record.Record, s *spec.Spec, events []event.Event) (history, error) {
 	ledger, err := rec.Read(ctx)
 	if err != nil {
 		return history{}, err

@@ -102,7 +102,7 @@ func withSession(ctx context.Context, p *project.Project, written *spec.Spec, o 
 	if err != nil {
 		return nil, err
 	}
-	h, err := read(ctx, p, written, events)
+	h, err := read(ctx, p, record.New(p.Repo, written), written, events)
 	if err != nil {
 		return nil, err
 	}
