@@ -30,6 +30,8 @@ type replayOptions struct {
 	writable []string
 	// timeout limits the run of a commit's tests outside the lead.
 	timeout time.Duration
+	// authorTakes lets the lead check the base meanwhile, as it can beside a real agent.
+	authorTakes time.Duration
 }
 
 const replayUsage = "go run ./cmd/leadbench replay REPO -test COMMAND [flags]"
@@ -50,6 +52,7 @@ func parseReplay(args []string, stderr io.Writer) (replayOptions, error) {
 	flags.StringVar(&o.lead, "lead", "", "measure this `program` instead of building one")
 	flags.BoolVar(&o.keep, "keep", false, "keep the folder of each replay that went wrong")
 	flags.DurationVar(&o.timeout, "timeout", 10*time.Minute, "skip a commit whose setup and tests take longer than this")
+	flags.DurationVar(&o.authorTakes, "author-takes", 0, "how long the author takes over a whole commit")
 	flags.Func("files", "what the plan's Files: line names: `source` (the default) or all", func(value string) error {
 		o.listed = map[string]func(string) bool{"source": isSource, "all": anyFile}[value]
 		if o.listed == nil {
@@ -120,13 +123,16 @@ func replayHistory(ctx context.Context, o replayOptions, out io.Writer) (err err
 		err = errors.Join(err, cleanErr)
 	}()
 	var outcomes []outcome
+	var bare time.Duration
 	for _, c := range commits {
-		if failure := r.testPlainly(ctx, c); ctx.Err() != nil {
+		took, failure := r.testPlainly(ctx, c)
+		if ctx.Err() != nil {
 			return ctx.Err()
 		} else if failure != nil {
 			fmt.Fprintf(out, "- Skipped %s: its own tests do not pass: %s\n", c.label(), text.Line(text.Clip(failure.Error(), 400), 500))
 			continue
 		}
+		bare += took
 		for _, f := range []form{whole, commentOnly, testsOnly} {
 			result, err := r.replay(ctx, c, f)
 			if err != nil {
@@ -138,7 +144,7 @@ func replayHistory(ctx context.Context, o replayOptions, out io.Writer) (err err
 			}
 		}
 	}
-	r.summarize(h, len(commits), outcomes)
+	r.summarize(h, len(commits), bare, outcomes)
 	return nil
 }
 
@@ -184,22 +190,21 @@ func newReplayer(ctx context.Context, h *harness, o replayOptions) (*replayer, [
 	return r, commits, cmp.Or(wrapper.write(bin), os.Mkdir(filepath.Dir(r.log()), 0o777))
 }
 
-// testPlainly runs the setup and the tests on a clean checkout of a commit.
-func (r *replayer) testPlainly(ctx context.Context, c commit) error {
+// testPlainly runs the setup and the tests on a clean checkout of a commit, and returns how long the tests took.
+func (r *replayer) testPlainly(ctx context.Context, c commit) (time.Duration, error) {
 	ctx, cancel := context.WithTimeout(ctx, r.timeout)
 	defer cancel()
 	if _, err := r.plain.git(ctx, "checkout", "-qf", "--detach", c.id); err != nil {
-		return err
+		return 0, err
 	}
 	if _, err := r.plain.git(ctx, "clean", "-qffdx"); err != nil {
-		return err
+		return 0, err
 	}
-	for _, line := range []string{r.setup, r.test} {
-		if _, err := r.plain.run(ctx, "bash", "-eo", "pipefail", "-c", line); err != nil {
-			return cmp.Or(ctx.Err(), err)
-		}
+	if _, err := r.plain.run(ctx, "bash", "-eo", "pipefail", "-c", r.setup); err != nil {
+		return 0, cmp.Or(ctx.Err(), err)
 	}
-	return nil
+	tests, err := r.plain.run(ctx, "bash", "-eo", "pipefail", "-c", r.test)
+	return tests.wall, cmp.Or(ctx.Err(), err)
 }
 
 func (c commit) label() string { return fmt.Sprintf("%.10s %q", c.id, text.Line(c.subject(), 72)) }
@@ -221,8 +226,9 @@ func (r *replayer) report(h *harness, o outcome) error {
 	return nil
 }
 
-func (r *replayer) summarize(h *harness, commits int, outcomes []outcome) {
+func (r *replayer) summarize(h *harness, commits int, bare time.Duration, outcomes []outcome) {
 	var replayed, blocks, questions, testRuns, noVerdict int
+	var took time.Duration
 	falsePasses := map[form]int{}
 	for _, o := range outcomes {
 		switch {
@@ -237,6 +243,7 @@ func (r *replayer) summarize(h *harness, commits int, outcomes []outcome) {
 		if o.form == whole {
 			replayed++
 			testRuns += o.testRuns
+			took += o.took - r.authorTakes
 			if o.asked {
 				questions++
 			}
@@ -246,6 +253,8 @@ func (r *replayer) summarize(h *harness, commits int, outcomes []outcome) {
 	if r.counting {
 		runs = fmt.Sprint(testRuns)
 	}
-	row := h.table("Repository", "Replayed", "Skipped", "Blocked", "Raised a question", "Test runs", "Passed as a comment", "Passed as tests only", "No verdict")
-	row(text.Line(r.repo, 200), replayed, commits-replayed, blocks, questions, runs, falsePasses[commentOnly], falsePasses[testsOnly], noVerdict)
+	row := h.table("Repository", "Replayed", "Skipped", "Blocked", "Raised a question", "Test runs", "Passed as a comment", "Passed as tests only", "No verdict",
+		"Bare tests", "The lead")
+	row(text.Line(r.repo, 200), replayed, commits-replayed, blocks, questions, runs, falsePasses[commentOnly], falsePasses[testsOnly], noVerdict,
+		span(bare), span(took))
 }

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -39,6 +40,7 @@ type outcome struct {
 	// asked is set if the peer was given a question.
 	asked    bool
 	testRuns int
+	took     time.Duration
 	folder   string
 }
 
@@ -67,9 +69,11 @@ func (r *replayer) replay(ctx context.Context, c commit, f form) (outcome, error
 	agent := "bash " + text.ShellWord(filepath.Join(o.folder, "agent.sh")) + " " + text.ShellWord(r.log())
 	lead := sandbox.Trusted(ctx, r.clone.program, "run", id, "--json", "--attempts=1", "--agent-command="+agent)
 	lead.Dir, lead.Env, lead.Stdout, lead.Stderr = r.clone.repo, append(slices.Clone(r.clone.env), "LEAD_SANDBOX_READ="+o.folder), &stdout, &stderr
+	began := time.Now()
 	if err := lead.Run(); lead.ProcessState == nil || ctx.Err() != nil {
 		return o, cmp.Or(ctx.Err(), err)
 	}
+	o.took = time.Since(began)
 	log, err := os.ReadFile(r.log())
 	if err != nil {
 		return o, err
@@ -165,6 +169,7 @@ func (r *replayer) agentFiles(ctx context.Context, c commit, f form) (agent file
 			return nil, err
 		}
 		subject, _ := c.planText()
+		agent["author.sh"] += fmt.Sprintf("sleep %g\n", r.authorTakes.Seconds())
 		agent["cites.json"], agent["quote.json"] = "["+jsonString(cited)+"]", jsonString(subject)
 		agent["change.patch"], err = r.clone.patch(ctx, c, nil)
 	}
