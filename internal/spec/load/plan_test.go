@@ -95,8 +95,11 @@ func TestAPlanIsReadOrItsPartsAreAccountedFor(t *testing.T) {
 			"### Task 1: A\n## Verification\n- ~npx vercel~\n- ~npm run sync:env~\n- ~npm run sync:check~\n- ~node probe.js~\n",
 			"M1/TASK-1 M1/VERIFICATION[npm run sync:check][node probe.js]",
 		},
-		"a template's title":        {"<task>Pack</task>\n\n# Phase 3 Summary\nWhat was done.\n", "M3/TASK-3 doubtful"},
-		"an address without quotes": {"### Task 1: A\n## Verification\n- ~curl http://shop/find?q=a&as=json~ returns JSON\n", "M1/TASK-1 M1/VERIFICATION"},
+		"a template's title":             {"<task>Pack</task>\n\n# Phase 3 Summary\nWhat was done.\n", "M3/TASK-3 doubtful"},
+		"an address without quotes":      {"### Task 1: A\n## Verification\n- ~curl http://shop/find?q=a&as=json~ returns JSON\n", "M1/TASK-1 M1/VERIFICATION"},
+		"a series that introduces tasks": {"# T\n## Проблема 1: Box\nOpen.\n## Step 1: A\n## Step 2: B\n## Проблема 2: Post\nLate.\n", "M1/TASK-1 M2/TASK-2 doubtful"},
+		"a reviewer's command":           {"# T\n## Acceptance Criteria\n1. Opens\n## Review\n- AC1: ~python main.py~ shows the window\n", "M1/AC-1 command@5"},
+		"an item that opens like a step": {"# T\n## 마일스톤\n1. **폼**\n2. **3단계 폼**\n## AC-1 Opens\n", "M1/AC-1"},
 		"formatters": {
 			"### Task 1: A\n## Verification\n- ~cargo fmt && cargo clippy~\n- ~pnpm lint:fix~\n- ~cargo fmt --check~\n- ~make fmt && git diff --exit-code~\n- ~go test -run format .~\n",
 			"M1/TASK-1 M1/VERIFICATION[cargo fmt --check][make fmt && git diff --exit-code][go test -run format .]",
@@ -133,4 +136,13 @@ func TestWhatBindsAllTasksIsKeptWhateverItsHeading(t *testing.T) {
 	if !strings.Contains(s.Constraints, "No tape.") || strings.Contains(s.Constraints, "Pack.") {
 		t.Errorf("the constraints are %.200q", s.Constraints)
 	}
+}
+
+func TestAScenariosActionIsNotRunAndCriteriaInProseAreListed(t *testing.T) {
+	s := files{
+		"openspec/changes/o/tasks.md":        "## 1. Box\n- [ ] 1.1 Pack\n## Success Criteria\nIt is light.\n",
+		"openspec/changes/o/specs/c/spec.md": "### Requirement: Box\n#### Scenario: Sizes\n- **WHEN** it runs ´bash -c 'source sizes.sh && sizes list'´\n- **THEN** a table is made\n",
+	}.read(t, "o")
+	equal(t, digestOfPlan(s), "M1/c-1.1 section@3")
+	equal(t, len(s.Criteria[0].Omitted), 1)
 }

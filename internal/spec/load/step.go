@@ -38,7 +38,7 @@ func whyStep(script check.Script, format spec.Format, forPerson, afterStep bool)
 		return "it counts on commits that the lead makes differently"
 	case forPerson && script.Inline && slices.ContainsFunc(script.Statements, doesUnknown) && !prose.Tests(script):
 		return "it is no test, and nothing says what it must show"
-	case format != spec.MoAI && format != spec.Plan && slices.ContainsFunc(script.Statements, acts):
+	case format != spec.MoAI && format != spec.Plan && onlyActs(script):
 		return "it is the action of a scenario, and not its check"
 	case afterStep && !forPerson && !slices.ContainsFunc(script.Statements, runsTests):
 		return "it follows a step that is not run"
@@ -46,10 +46,14 @@ func whyStep(script check.Script, format spec.Format, forPerson, afterStep bool)
 	return ""
 }
 
-// acts reports whether a statement only tells what a user does. With no result that the lead can test, it may as well never end.
-func acts(st check.Statement) bool {
-	c := check.Classify(st)
-	return c.Purpose == check.Runs && !c.AboutTests() && len(st.Expect) == 0
+// onlyActs reports whether a script tells what a user or the product does. With
+// no result that the lead can test, it may as well never end.
+func onlyActs(script check.Script) bool {
+	return slices.ContainsFunc(script.Statements, func(st check.Statement) bool {
+		c := check.Classify(st)
+		tests := c.AboutTests() && (c.RunsSuite() || c.Demand.Runner != "" || prose.Tests(script))
+		return c.Purpose == check.Runs && !tests && len(st.Expect) == 0
+	})
 }
 
 // doesUnknown reports whether a statement starts a tool or a package's task for no stated result, as a deployment does.

@@ -79,7 +79,7 @@ var anyID = text.Pattern(`^[A-Z]{2,3}(?:-[A-Z]+)*-[\d.]+\** ?[:：(—–-]`)
 
 func (l leftovers) listBlocks(doc *md.Doc, section source.Section, hasTasks, hasCriteria bool) {
 	s := l.spec
-	listsCriteria := section.Under("acceptance criteria", "success criteria", "수용 기준", "인수 기준")
+	listsCriteria := slices.ContainsFunc(section.Headings, namesCriteria)
 	// Other checkboxes of a single plan are a reviewer's or a definition of done, and not for the lead to tick.
 	listsTasks := s.Format != spec.Plan || section.HoldsTasks() || len(section.Headings) == 0
 	// Requirements reach every agent as they are.
@@ -109,6 +109,10 @@ func (l leftovers) listBlocks(doc *md.Doc, section source.Section, hasTasks, has
 			l.listCommands(b, at)
 		}
 	}
+}
+
+func namesCriteria(heading string) bool {
+	return md.Says(heading, "acceptance criteria", "success criteria", "수용 기준", "인수 기준")
 }
 
 // tellsOutcome reports whether b holds the Then of a scenario.
@@ -151,10 +155,12 @@ func mayBeCheck(st check.Statement) bool {
 }
 
 // listSections accounts for each heading below which no milestone or criterion
-// starts. One that is named or placed as tasks are is listed, as is any of acceptance.md. The rest are background.
+// starts. One that is named or placed as tasks are is listed, as is any that
+// may hold criteria in prose. The rest are background.
 func (l leftovers) listSections(doc *md.Doc, hasTasks bool) {
 	starts := func(b md.Block) bool { return l.starts[doc.At(b)] }
 	isLeft := func(b md.Block) bool { return b.Kind != md.Heading && !l.used.Has(doc, b) }
+	isItem := func(b md.Block) bool { return b.Kind == md.Item }
 	beside := besideMilestones(l.spec, doc)
 	// background is the end of the last section that was put down as such.
 	background := 0
@@ -171,7 +177,7 @@ func (l leftovers) listSections(doc *md.Doc, hasTasks bool) {
 		case hasTasks && outline.NamesTask(b.Text):
 			l.spec.LeaveUnused(spec.TaskEntry, b.Text, doc.At(b))
 		case i < background || !slices.ContainsFunc(section, isLeft):
-		case beside[b.Line] || isAcceptance(doc.Name):
+		case beside[b.Line] || isAcceptance(doc.Name) || namesCriteria(b.Text) && !slices.ContainsFunc(section, isItem):
 			l.spec.LeaveUnused(spec.Section, b.Text, doc.At(b))
 			background = i + len(section)
 		default:

@@ -46,7 +46,7 @@ func Find(doc *md.Doc, loosest Naming) []Part {
 			if kind == md.Heading && len(found) > 1 {
 				return found
 			}
-			if distinct(found) > distinct(best) && (kind == md.Heading && naming != ByTag || len(found) > 1 || own[0].expected) {
+			if distinct(found) > distinct(best) && (kind == md.Heading && naming != ByTag || len(found) > 1 || own[0].expected && mayStandAlone(found[0])) {
 				best = found
 			}
 		}
@@ -66,6 +66,9 @@ func sumsUp(doc *md.Doc, found []Part, all []candidate) bool {
 	})
 	return len(parts(doc, headings)) > 1
 }
+
+// mayStandAlone tells a plan's only milestone from an item that happens to open like a later one, as "3-step form" does in Korean.
+func mayStandAlone(p Part) bool { return p.Blocks[0].Kind == md.Heading || p.ID == placeID(0) }
 
 func distinct(found []Part) int {
 	seen := map[string]bool{}

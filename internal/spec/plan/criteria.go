@@ -5,11 +5,13 @@ import (
 	"strconv"
 	"strings"
 
+	"lead/internal/check"
 	"lead/internal/spec"
 	"lead/internal/spec/acceptance"
 	"lead/internal/spec/criterion"
 	"lead/internal/spec/md"
 	"lead/internal/spec/outline"
+	"lead/internal/spec/prose"
 )
 
 // VerificationID is the criterion that holds what a plan says to do once all its work is done.
@@ -119,7 +121,7 @@ func listedCriteria(doc *md.Doc, tasks []outline.Part, own []acceptance.Found) (
 }
 
 // withListed puts a list of criteria before those that have ids. "AC3" in a
-// later note then speaks of the third item, and adds to it only a command.
+// later note then speaks of the third item, and adds to it only a test.
 func withListed(own, listed []acceptance.Found) []acceptance.Found {
 	all := slices.Clone(listed)
 	for _, f := range own {
@@ -127,13 +129,17 @@ func withListed(own, listed []acceptance.Found) []acceptance.Found {
 		switch {
 		case err != nil || n < 1 || n > len(listed):
 			all = append(all, f)
-		case len(f.Scripts) > 0:
+		case len(f.Scripts) > 0 && !slices.ContainsFunc(f.Scripts, provesNothing):
 			all[n-1].Text += "\n\n" + f.Text
 			all[n-1].Scripts = append(all[n-1].Scripts, f.Scripts...)
 			all[n-1].Unread = append(all[n-1].Unread, listed[n-1].Title)
 		}
 	}
 	return all
+}
+
+func provesNothing(script check.Script) bool {
+	return !prose.Tests(script) && !slices.ContainsFunc(script.Statements, func(st check.Statement) bool { return len(st.Expect) > 0 })
 }
 
 // sectionsOutside returns the sections with a wanted heading, each up to any task that lies within it.

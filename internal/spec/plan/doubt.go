@@ -97,6 +97,7 @@ func weighSeries(s *spec.Spec, doc *md.Doc, tasks []outline.Part) {
 		starts[task.Blocks[0].Line] = true
 	}
 	series := map[form]md.Block{}
+	var previous md.Block
 	for i := 0; i < len(doc.Blocks); i++ {
 		b := doc.Blocks[i]
 		if b.Kind != md.Heading || i == 0 {
@@ -111,7 +112,11 @@ func weighSeries(s *spec.Spec, doc *md.Doc, tasks []outline.Part) {
 		if holds && own.word != "" {
 			series[own] = b
 		}
-		if starts[b.Line] || !holds {
+		// A heading may also introduce the tasks that follow it at its own level.
+		if word := seriesWord(previous.Text); starts[b.Line] && previous.Level == b.Level && word != "" {
+			series[form{b.Level, word}] = previous
+		}
+		if previous = b; starts[b.Line] || !holds {
 			i += len(section) - 1
 		}
 	}
