@@ -100,6 +100,8 @@ func TestAPlanIsReadOrItsPartsAreAccountedFor(t *testing.T) {
 		"a series that introduces tasks": {"# T\n## Проблема 1: Box\nOpen.\n## Step 1: A\n## Step 2: B\n## Проблема 2: Post\nLate.\n", "M1/TASK-1 M2/TASK-2 doubtful"},
 		"a reviewer's command":           {"# T\n## Acceptance Criteria\n1. Opens\n## Review\n- AC1: ~python main.py~ shows the window\n", "M1/AC-1 command@5"},
 		"an item that opens like a step": {"# T\n## 마일스톤\n1. **폼**\n2. **3단계 폼**\n## AC-1 Opens\n", "M1/AC-1"},
+		"a lone later phase":             {"# T\n## Gaps\nThe box is open, and the van is late.\n## Phase 3: A\nPack.\n", "M3/TASK-3 doubtful"},
+		"a scenario in Chinese":          {"### Task 1: A\n## 故事\n1. **假設** 有箱，**當** 寄出，**那麼** 送達\n", "M1/TASK-1 scenario@3"},
 		"formatters": {
 			"### Task 1: A\n## Verification\n- ~cargo fmt && cargo clippy~\n- ~pnpm lint:fix~\n- ~cargo fmt --check~\n- ~make fmt && git diff --exit-code~\n- ~go test -run format .~\n",
 			"M1/TASK-1 M1/VERIFICATION[cargo fmt --check][make fmt && git diff --exit-code][go test -run format .]",
@@ -120,6 +122,13 @@ func TestOfACommandThatIsRunTwiceTheLaterResultCounts(t *testing.T) {
 func TestChecklistsOfOneTitleAreNamedByTheHeadingsAboveThem(t *testing.T) {
 	s := readPlan(t, "# T\n## 箱\n### 作業\n- [ ] Pack the box\n### 基準\nFull.\n## 郵便\n### 作業\n- [ ] Ship the box\n")
 	equal(t, each(s.Milestones, func(m spec.Milestone) string { return fmt.Sprint(m.Title, strings.Contains(m.Text, "Full.")) }), "箱true ; 郵便false")
+}
+
+func TestWhatIsStruckOutOrOnlyRetoldIsListed(t *testing.T) {
+	equal(t, digestOfPlan(files{"p.md": "- [ ] ~~Pack~~\n- [ ] Ship the box to the depot\n"}.read(t, "p.md")), "M1/TASK-1 checkbox@1")
+	retold := moai("### M1 — Pack\n", "# Cart\n## Scenario 1: It packs\nThe box is full.\n")
+	retold[specFolder+"spec.md"] = "# Cart\n- AC-1: It ships\n"
+	equal(t, digestOfPlan(retold.read(t, specID)), "M1/AC-1 section@2")
 }
 
 func TestEveryOtherChapterIsNamedAsBackground(t *testing.T) {

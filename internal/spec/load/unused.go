@@ -64,7 +64,7 @@ func (l leftovers) list(doc *md.Doc) {
 		}
 	}
 	hasTasks := s.Format == spec.Plan || len(s.Milestones) > 0 && s.Milestones[0].At.File == doc.Name
-	hasCriteria := s.Format == spec.Plan || slices.ContainsFunc(s.Criteria, func(c spec.Criterion) bool { return c.At.File == doc.Name })
+	hasCriteria := s.Format == spec.Plan || isAcceptance(doc.Name) || slices.ContainsFunc(s.Criteria, func(c spec.Criterion) bool { return c.At.File == doc.Name })
 	for _, section := range source.Sections(doc) {
 		l.listBlocks(doc, section, hasTasks, hasCriteria)
 	}
@@ -115,9 +115,17 @@ func namesCriteria(heading string) bool {
 	return md.Says(heading, "acceptance criteria", "success criteria", "수용 기준", "인수 기준")
 }
 
-// tellsOutcome reports whether b holds the Then of a scenario.
+// tellsOutcome reports whether b holds the Then of a scenario. In another
+// language, an item shows that it is one by its keywords in bold.
 func tellsOutcome(b md.Block) bool {
-	return b.Language == "gherkin" || b.Kind != md.Code && md.Holds(b.Text, "**Then", "**THEN") || b.Kind == md.Heading && strings.HasPrefix(b.Text, "Then")
+	switch b.Kind {
+	case md.Code:
+		return b.Language == "gherkin"
+	case md.Heading:
+		return strings.HasPrefix(b.Text, "Then")
+	case md.Item, md.Paragraph, md.Row:
+	}
+	return md.Holds(b.Text, "**Then", "**THEN") || b.Number > 0 && strings.HasPrefix(b.Text, "**") && strings.Count(b.Text, "**") >= 4
 }
 
 // listCommands adds the commands of a block that may be meant as checks.

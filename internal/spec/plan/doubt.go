@@ -54,7 +54,8 @@ func isChecklist(doc *md.Doc, task outline.Part) bool {
 }
 
 // weighShare distrusts tasks that are so small a part of the plan that the work must
-// be described elsewhere. The bar is higher if they are unsure, and numbered chapters outnumber them.
+// be described elsewhere. The bar is higher for a lone task with a later number, and
+// for unsure ones that numbered chapters outnumber.
 func weighShare(s *spec.Spec, doc *md.Doc, tasks []outline.Part, unsure bool) {
 	inTasks, chapters, leastPercent := 0, 0, 7
 	for _, task := range tasks {
@@ -65,7 +66,10 @@ func weighShare(s *spec.Spec, doc *md.Doc, tasks []outline.Part, unsure bool) {
 			chapters++
 		}
 	}
-	if unsure && chapters > len(tasks) {
+	switch {
+	case len(tasks) == 1 && tasks[0].ID != "M0" && tasks[0].ID != "M1":
+		leastPercent = 50
+	case unsure && chapters > len(tasks):
 		leastPercent = 20
 	}
 	if whole := len(doc.Source(doc.Blocks)); 100*inTasks < leastPercent*whole {

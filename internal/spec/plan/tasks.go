@@ -39,7 +39,7 @@ func checklist(s *spec.Spec, doc *md.Doc) []outline.Part {
 		}
 		before := len(items)
 		for i := 0; i < len(section.Blocks); i++ {
-			if b := section.Blocks[i]; b.Task {
+			if b := section.Blocks[i]; b.Task && !strings.HasPrefix(b.Text, "~~") { // A task that is struck out is not to be done.
 				title, _, _ := strings.Cut(b.Text, "\n")
 				blocks := md.Extent(section.Blocks, i)
 				items = append(items, outline.Part{ID: "M" + strconv.Itoa(len(items)+1), Title: md.Shorten(md.Plain(title)), Blocks: blocks})
