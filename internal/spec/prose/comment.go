@@ -65,10 +65,11 @@ func (a *attacher) attachLabelled(c shell.Comment, prose string, more []string) 
 		a.attachOutput(c.Above, strings.Join(more, "\n"))
 		return
 	}
-	if text.Mentions(c.Text[:len(c.Text)-len(prose)], "output|출력") {
+	label := c.Text[:len(c.Text)-len(prose)]
+	if text.Mentions(label, "output|출력") {
 		prose = "output: " + prose
 	}
-	if text.Mentions(c.Text[:max(0, len(c.Text)-len(prose))], "exit|종료") {
+	if text.Mentions(label, "exit|종료") {
 		prose = "exit " + prose
 	}
 	prose = strings.TrimSpace(strings.Join(append([]string{prose}, more...), "\n"))
