@@ -89,6 +89,7 @@ func TestAPlanIsReadOrItsPartsAreAccountedFor(t *testing.T) {
 		"numbered notes after a story":    {"# T\n## Acceptance Criteria\n1. Packs\n## Tasks\n- [ ] Pack\n## Review\n### 1. Slow\nYes.\n### 2. Old\nYes.\n", "M1/AC-1"},
 		"a blank in the verification":     {"### Task 1: A\n## Verification\n~~~sh\nexport URL='ws://…'\nsh probe.sh\n~~~\n", "M1/TASK-1 M1/VERIFICATION"},
 		"tasks that are a footnote":       {"# T\n## Log\n" + strings.Repeat("It shipped. ", 50) + "\n## Task 1: A\n- [ ] Pack\n", "M1/TASK-1 doubtful"},
+		"a long introduction":             {"# T\n## Log\n" + strings.Repeat("It shipped. ", 99) + "\n## Task 1: A\nVerify: ~test -f a~\n", "M1/TASK-1[test -f a]"},
 		"quoted output":                   {"### Task 1: A\n- [ ] Run ~cargo test box~ and see ~test result: ok. 2 passed~\n", "M1/TASK-1[cargo test box]"},
 		"a step that cleans up":           {"### Task 1: A\nRun: ~rm -rf build/~\n", "M1/TASK-1"},
 		"a deployment in the verification": {

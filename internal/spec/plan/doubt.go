@@ -55,7 +55,8 @@ func isChecklist(doc *md.Doc, task outline.Part) bool {
 
 // weighShare distrusts tasks that are so small a part of the plan that the work must
 // be described elsewhere. The bar is higher for a lone task with a later number, and
-// for unsure ones that numbered chapters outnumber.
+// for unsure ones that numbered chapters outnumber. Tasks that each say how they are
+// checked are the work, however long the introduction.
 func weighShare(s *spec.Spec, doc *md.Doc, tasks []outline.Part, unsure bool) {
 	inTasks, chapters, leastPercent := 0, 0, 7
 	for _, task := range tasks {
@@ -69,6 +70,8 @@ func weighShare(s *spec.Spec, doc *md.Doc, tasks []outline.Part, unsure bool) {
 	switch {
 	case len(tasks) == 1 && tasks[0].ID != "M0" && tasks[0].ID != "M1":
 		leastPercent = 50
+	case !slices.ContainsFunc(tasks, func(task outline.Part) bool { return len(proof(task.Blocks)) == 0 }):
+		return
 	case unsure && chapters > len(tasks):
 		leastPercent = 20
 	}
