@@ -190,6 +190,7 @@ func TestEachBlockerHasItsOwnHintAndItsEvidenceStaysLive(t *testing.T) {
 
 func TestASignOffShowsItsWordsAndCanBeRefused(t *testing.T) {
 	s := newSite(t)
+	s.write(specDir+"plan.md", "### M1 — Write a\nCriteria: AC-001, AC-002\n")
 	s.write(specDir+"acceptance.md", criterion("AC-001", "a")+"### AC-002 — Checkout\nIt fits.\nManual: open /checkout in Safari and sign off\n")
 	s.block()
 	b := s.browse(runPath)
@@ -199,7 +200,7 @@ func TestASignOffShowsItsWordsAndCanBeRefused(t *testing.T) {
 	b.sees("#toast", "what is wrong with it")
 	b.typeIn("#signoff-AC-002 textarea", "The total is cut off")
 	b.press("[value=reject]")
-	b.await(`document.querySelector("#resume") && document.querySelector("#milestone-M3").textContent.includes("The total is cut off")`)
+	b.await(`document.querySelector("#resume") && document.querySelector("#milestone-M2").textContent.includes("The total is cut off")`)
 }
 
 func TestARealAgentsCostsAreShown(t *testing.T) {

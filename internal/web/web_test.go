@@ -124,6 +124,7 @@ func TestASandboxedAgentCannotAcceptItsOwnDebt(t *testing.T) {
 
 func TestASignOffFinishesARun(t *testing.T) {
 	s := newSite(t)
+	s.write(specDir+"plan.md", "### M1 — Write a\nCriteria: AC-001, AC-002\n")
 	s.write(specDir+"acceptance.md", criterion("AC-001", "a")+"### AC-002 — It looks right\nVerification: manual\n")
 	s.block()
 	s.get(200, runPath, "waits for your sign-off")
