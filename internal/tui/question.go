@@ -77,14 +77,15 @@ func (q *question) choices() []choice {
 	retry := choice{hint{"r", "retry"}, event.Retry, nil, "Try again. A hint for the next author, if you have one:"}
 	accept := choice{hint{"a", "accept as debt"}, event.Accept, this, "Accept " + this[0] + " as debt. Your reason, for the record:"}
 	var choices []choice
-	switch t.blocker.Cause {
-	case event.CauseBudget:
+	switch cause := t.blocker.Cause; {
+	case isAlteredRecord(t.blocker):
+	case cause == event.CauseBudget:
 		retry.does, retry.asks = "allow the budget once more", "Allow the same budget once more. A note, if you like:"
 		choices = []choice{retry}
-	case event.CauseSignoff:
+	case cause == event.CauseSignoff:
 		reject := choice{hint{"x", "does not hold"}, event.Reject, this, "Have " + this[0] + " mended. What is wrong:"}
 		choices = []choice{{hint{"s", "sign off"}, event.Signoff, this, "Say that " + this[0] + " holds. A note, if you like:"}, reject, accept}
-	case event.CauseVerdict, event.CauseAuthor:
+	default:
 		choices = []choice{retry}
 		if slices.ContainsFunc(q.topics, func(other topic) bool { return other.blocker.Milestone != t.blocker.Milestone }) {
 			choices = append(choices, choice{hint{retryAll, "retry all"}, event.Retry, nil, "Try all that is blocked again. A hint for every next author, if you have one:"})
@@ -99,9 +100,13 @@ func (q *question) choices() []choice {
 		if q.recheck && t.blocker.Milestone != "" {
 			choices = append(choices, choice{hint{"c", "check my fix"}, event.Recheck, nil, "Judge the work again, with what you changed by hand. A note, if you like:"})
 		}
-	case event.CauseEvidence:
 	}
 	return append(choices, choice{hint{"h", "halt"}, event.Halt, nil, "Halt the run and keep its work. A note, if you like:"})
+}
+
+// isAlteredRecord tells damaged evidence, which no answer mends, from a milestone on which the peer gave no verdict.
+func isAlteredRecord(b event.Blocked) bool {
+	return b.Cause == event.CauseEvidence && b.Milestone == ""
 }
 
 // update reports when the question is over, with no answers if the user left it.
@@ -204,7 +209,7 @@ func (t topic) lines(position string, width int) []string {
 		lines = append(lines, position)
 	}
 	lines = append(lines, "")
-	if b.Cause == event.CauseEvidence {
+	if isAlteredRecord(b) {
 		for _, way := range b.Ways {
 			lines = slices.Concat(lines, normal.wrap(way.What+":", width), active.wrap(way.Command, width), []string{""})
 		}

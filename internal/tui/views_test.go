@@ -92,10 +92,11 @@ func TestBlockerOffersWhatItsCauseAllows(t *testing.T) {
 		"raAh": {Cause: event.CauseVerdict, Results: failed, Criteria: []string{"AC-1", "AC-2"}},
 		"rh":   {Cause: event.CauseBudget},
 		"sxah": {Cause: event.CauseSignoff, Results: []event.Result{{Criterion: "AC-1", Verdict: check.Pending}}},
+		"rah":  {Cause: event.CauseEvidence, Milestone: "M1", Results: failed[1:], Criteria: []string{"AC-2"}},
 		"h":    {Cause: event.CauseEvidence, Results: failed},
 	} {
 		r, got := newRun("Write", 1, 0), ""
-		r.log("", blocker)
+		r.log(blocker.Milestone, blocker)
 		for _, c := range newQuestion(r.state).choices() {
 			got += c.key
 		}

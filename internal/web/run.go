@@ -164,7 +164,7 @@ func newRunView(st loadedRun, link linker) runView {
 	for _, b := range st.Blockers() {
 		view := newBlockerView(b, st.Run, link)
 		view.Diff = diff(b.Milestone)
-		view.ByHand = b.Milestone != "" && (b.Cause == event.CauseVerdict || b.Cause == event.CauseAuthor) &&
+		view.ByHand = b.Milestone != "" && b.Cause != event.CauseBudget &&
 			!slices.ContainsFunc(v.Blocked, func(earlier blockerView) bool { return earlier.Milestone != "" })
 		v.Blocked = append(v.Blocked, view)
 	}
