@@ -28,7 +28,7 @@ type comparison struct {
 }
 
 func (v *verification) compare(ctx context.Context, s *subject) error {
-	if v.Work == nil || OnlyInspects(s.Criterion.Scripts) {
+	if v.Work == nil || !s.holds() || OnlyInspects(s.Criterion.Scripts) {
 		return nil
 	}
 	near, err := v.near(ctx)

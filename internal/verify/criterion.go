@@ -2,6 +2,8 @@ package verify
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -46,24 +48,36 @@ func (s *subject) testedNothing(reason string) {
 	}
 }
 
-func (v *verification) checkCriterion(ctx context.Context, c spec.Criterion) (*subject, error) {
-	s := v.newSubject(c)
-	if v.markedSlow(c) && !v.Final && c.Timing != spec.Once {
-		s.Outcome, s.Reason = check.Pending, "it is marked slow, and runs on the final commit"
-		return s, nil
-	}
-	if len(c.Scripts) > 0 {
-		for _, experiment := range []func(context.Context, *subject) error{v.reproduce, v.requireTests, v.compare} {
-			if err := experiment(ctx, s); err != nil {
+// runCriteria runs each criterion's check on the commit.
+func (v *verification) runCriteria(ctx context.Context) (subjects []*subject, err error) {
+	firstGuard := slices.IndexFunc(v.Criteria, v.onlyGuards)
+	for i, c := range v.Criteria {
+		if i == firstGuard {
+			if err := v.runSuiteFirst(ctx, subjects); err != nil {
 				return nil, err
 			}
-			if !s.holds() {
-				break
-			}
 		}
+		s := v.newSubject(c)
+		if err := v.runCriterion(ctx, s); err != nil {
+			return nil, fmt.Errorf("checking %s: %w", c.ID, err)
+		}
+		subjects = append(subjects, s)
 	}
-	v.compareClaim(s)
-	return s, nil
+	return subjects, nil
+}
+
+func (v *verification) runCriterion(ctx context.Context, s *subject) error {
+	if v.markedSlow(s.Criterion) && !v.Final && s.Criterion.Timing != spec.Once {
+		s.Outcome, s.Reason = check.Pending, "it is marked slow, and runs on the final commit"
+		return nil
+	}
+	if len(s.Criterion.Scripts) == 0 {
+		return nil
+	}
+	if err := v.reproduce(ctx, s); err != nil || !s.holds() {
+		return err
+	}
+	return v.requireTests(ctx, s)
 }
 
 // reproduce runs the check, and once more if it fails.

@@ -43,6 +43,15 @@ func (v *verification) suite(ctx context.Context) (gate spec.Criterion, ok bool,
 	return gate, !slices.ContainsFunc(v.Criteria, func(c spec.Criterion) bool { return demandsSuccessOf(c, gate) }), nil
 }
 
+// suiteBeyond is suite, unless the runs of these criteria have covered it.
+func (v *verification) suiteBeyond(ctx context.Context, criteria []*subject) (gate spec.Criterion, ok bool, err error) {
+	if gate, ok, err = v.suite(ctx); !ok {
+		return gate, false, err
+	}
+	covered, err := v.covered(ctx, gate, criteria)
+	return gate, err == nil && !covered, err
+}
+
 // demandsSuccessOf reports whether a criterion already needs each of the gate's statements to succeed.
 func demandsSuccessOf(c, gate spec.Criterion) bool {
 	commands := commandsOf(c.Scripts)
@@ -59,7 +68,7 @@ func demandsSuccessOf(c, gate spec.Criterion) bool {
 // checkSuite runs the project's tests, and fails only for what this run has
 // broken. It returns nil if there are none to run.
 func (v *verification) checkSuite(ctx context.Context, criteria []*subject) (*subject, error) {
-	gate, ok, err := v.suite(ctx)
+	gate, ok, err := v.suiteBeyond(ctx, criteria)
 	if !ok {
 		return nil, err
 	}
@@ -76,10 +85,8 @@ func (v *verification) checkSuite(ctx context.Context, criteria []*subject) (*su
 			return nil, err
 		}
 	}
-	if s.holds() {
-		if err := v.compare(ctx, s); err != nil {
-			return nil, err
-		}
+	if err := v.compare(ctx, s); err != nil {
+		return nil, err
 	}
 	for _, c := range criteria {
 		s.Findings = only(s.Findings, func(f Finding) bool { return !slices.ContainsFunc(c.Findings, f.within) })
@@ -104,9 +111,9 @@ func meantToFail(criteria []*subject) []string {
 }
 
 // runSuiteFirst runs the project's tests ahead of their turn, so that they can vouch for earlier criteria.
-func (v *verification) runSuiteFirst(ctx context.Context) error {
-	gate, ok, err := v.suite(ctx)
-	if !ok || !slices.ContainsFunc(v.Criteria, v.onlyGuards) {
+func (v *verification) runSuiteFirst(ctx context.Context, criteria []*subject) error {
+	gate, ok, err := v.suiteBeyond(ctx, criteria)
+	if !ok {
 		return err
 	}
 	s := v.newSubject(gate)

@@ -123,16 +123,15 @@ func (v *Verifier) Verify(ctx context.Context, req Request) ([]Facts, error) {
 func (v *verification) verify(ctx context.Context) ([]Facts, error) {
 	defer v.close()
 	v.runAhead(ctx)
-	if err := v.runSuiteFirst(ctx); err != nil {
+	subjects, err := v.runCriteria(ctx)
+	if err != nil {
 		return nil, err
 	}
-	var subjects []*subject
-	for _, c := range v.Criteria {
-		s, err := v.checkCriterion(ctx, c)
-		if err != nil {
-			return nil, fmt.Errorf("checking %s: %w", c.ID, err)
+	for _, s := range subjects {
+		if err := v.compare(ctx, s); err != nil {
+			return nil, fmt.Errorf("checking %s: %w", s.Criterion.ID, err)
 		}
-		subjects = append(subjects, s)
+		v.compareClaim(s)
 	}
 	if err := v.findProgress(ctx, subjects); err != nil {
 		return nil, err
@@ -160,15 +159,18 @@ func (v *Verifier) Warm(ctx context.Context, req Request) { v.begin(req).warm(ct
 func (v *verification) warm(ctx context.Context) {
 	v.warming = true
 	defer v.close()
+	var subjects []*subject
 	for _, c := range v.Criteria {
 		if len(c.Scripts) == 0 || v.markedSlow(c) && v.Commit != v.Origin {
 			continue
 		}
-		if _, err := v.confirmed(ctx, v.newSubject(c).on(v.Commit)); err != nil {
+		s := v.newSubject(c)
+		if s.head, _ = v.confirmed(ctx, s.on(v.Commit)); s.head == nil {
 			return
 		}
+		subjects = append(subjects, s)
 	}
-	if suite, ok, _ := v.suite(ctx); ok {
+	if suite, ok, _ := v.suiteBeyond(ctx, subjects); ok {
 		if _, slow := v.slowSuites.Load(suite.Title); v.Commit == v.Origin || !slow && !v.markedSlow(suite) {
 			_, _ = v.confirmed(ctx, job{scripts: suite.Scripts, commit: v.Commit})
 		}

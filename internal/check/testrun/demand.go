@@ -15,6 +15,8 @@ type Demand struct {
 	Runner Runner
 	// Inert is set when it asks a runner to build, list or measure, and not to test.
 	Inert bool
+	// Partial is set when it has a compiler leave out part of the project.
+	Partial bool
 	// selectors are the tests that it names. Each must find one that passed.
 	selectors []selector
 }
@@ -32,7 +34,7 @@ func DemandOf(calls [][]string) Demand {
 			demand.Inert = true
 			continue
 		}
-		demand.Runner = runner
+		demand.Runner, demand.Partial = runner, demand.Partial || buildsPart(runner, args)
 		demand.selectors = append(demand.selectors, selectorsOf(runner, args)...)
 	}
 	demand.Inert = demand.Inert && demand.Runner == ""
@@ -121,7 +123,26 @@ func inert(runner Runner, args []string) bool {
 		}
 	default:
 	}
-	return slices.ContainsFunc(args, func(arg string) bool { name, _, _ := flag(arg); return slices.Contains(flags, name) })
+	return hasFlag(args, flags...)
+}
+
+func buildsPart(runner Runner, args []string) bool {
+	switch runner {
+	case Go:
+		return !slices.Contains(args, "./...")
+	case Cargo, Nextest:
+		return hasFlag(args, "p", "package", "exclude", "manifest-path", "lib", "bin", "bins", "test", "tests", "doc")
+	case Maven:
+		return hasFlag(args, "pl", "projects", "f", "file")
+	case Gradle:
+		return hasFlag(args, "p", "x") || slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, ":") })
+	default:
+		return false
+	}
+}
+
+func hasFlag(args []string, names ...string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool { name, _, _ := flag(arg); return slices.Contains(names, name) })
 }
 
 // forwarded reads what `npm test -- -t NAME` passes on to whichever runner is behind it.

@@ -13,17 +13,18 @@ import (
 func (c *Change) Data() []Edit {
 	var edits []Edit
 	for _, file := range c.Work {
-		if !file.Added && !holdsProgram(file) && !c.listed.hasFile(file) {
+		if !file.Added && !c.holdsProgram(file) && !c.listed.hasFile(file) {
 			edits = append(edits, Edit{File: File{Path: file.oldPath(), Deleted: file.Deleted}, Kind: Support})
 		}
 	}
 	return edits
 }
 
-// holdsProgram is false also for a module that only lists values.
-func holdsProgram(f File) bool {
+// holdsProgram is false also for a module that only lists values, unless the plan
+// lists no files: then that module may be the very work.
+func (c *Change) holdsProgram(f File) bool {
 	return isShell(f.Path, f.Old) || strings.HasPrefix(f.Old, "#!") ||
-		IsCode(f.Path) && (f.Old == "" || behaviour().MatchString(f.Old) || behaviour().MatchString(f.New))
+		IsCode(f.Path) && (len(c.listed) == 0 || f.Old == "" || behaviour().MatchString(f.Old) || behaviour().MatchString(f.New))
 }
 
 var (

@@ -104,6 +104,19 @@ func (c *Change) IsNew(suite, title string) bool {
 	return !c.oldTests[title] && (c.newTests[title] || c.Adds(suite) || c.addsClass(suite))
 }
 
+// AddedTests returns the titles of the tests that the change adds. It reports false
+// if settings changed, or a new file declares its tests in a way that is not known.
+func (c *Change) AddedTests() (added []string, known bool) {
+	for title := range c.newTests {
+		if !c.oldTests[title] {
+			added = append(added, title)
+		}
+	}
+	return added, !slices.ContainsFunc(c.Edits, func(e Edit) bool {
+		return e.Kind == Harness || e.Kind == Cases && e.Added && len(titles(e.Path, e.New)) == 0
+	})
+}
+
 // addsClass reports whether the change added the source file of a class, by which JUnit's reports name a suite.
 func (c *Change) addsClass(class string) bool {
 	outer, _, _ := strings.Cut(class, "$")
