@@ -54,6 +54,7 @@ func At(root, path string) (*spec.Spec, error) {
 		return nil, err
 	}
 	omitUnrunnable(s)
+	warnOfSteps(s)
 	if err := overlayChecks(s); err != nil {
 		return nil, err
 	}

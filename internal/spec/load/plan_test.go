@@ -54,6 +54,8 @@ func TestAPlanIsReadOrItsPartsAreAccountedFor(t *testing.T) {
 			"# T\n## Milestones\n| Id | What |\n|-|-|\n| M1 | Most |\n| M2 | Rest |\n## Work\n### Task 1: A\n### Task 2: B\n### Task 3: C\n",
 			"M1/TASK-1 M2/TASK-2 M3/TASK-3",
 		},
+		"a review that cites criteria":    {"# Review\n## Correctness\n- AC1: met\n## Quality\nFair.\n## Verdict\nApproved.\n", "M1/AC1 doubtful"},
+		"a chapter on validation":         {"### Task 1: A\nPack.\n## Input validation\n- Sizes are whole numbers\n## Done\n- AC-1: It ships\n", "M1/AC-1"},
 		"a note about a listed criterion": {"# T\n## Acceptance Criteria\n1. Packs\n2. Ships\n## Notes\n- AC2: the old van will do\n", "M1/AC-1 M1/AC-2"},
 		"stacked labels":                  {"### Task 1: A\nPack.\n**Verify:** ~test -f box~\n**Note:** not ~git status~\n", "M1/TASK-1[test -f box]"},
 		"a task's check beside AC ids":    {"### Task 1: A\nVerify: ~test -f box~\n\n## Done\n- AC-1: It ships\n", "M1/AC-1 M1/TASK-1[test -f box]"},
@@ -155,4 +157,16 @@ func TestAScenariosActionIsNotRunAndCriteriaInProseAreListed(t *testing.T) {
 	}.read(t, "o")
 	equal(t, digestOfPlan(s), "M1/c-1.1 section@3")
 	equal(t, len(s.Criteria[0].Omitted), 1)
+}
+
+func TestAStepInAFenceRunsButIsNamed(t *testing.T) {
+	s := moai("### M1 — Pack\n", "### AC-1 — It recovers\n```bash\ndocker stop db\ngo test ./box\n```\n").read(t, specID)
+	equal(t, len(s.Criteria[0].Scripts[0].Statements), 2)
+	equal(t, each(s.Warnings, func(d spec.Doubt) string { return fmt.Sprint(d.At.Line, " ", d.Text[:16]) }), "3 `docker stop db`")
+}
+
+func TestAQuotedTaskIsNoCheckWhateverItIsToShow(t *testing.T) {
+	s := readPlan(t, "### Task 1: A\nPack.\n## Verification\n1. Verify with ~pnpm prisma studio~ that it prints ~Box~.\n")
+	last := s.Criteria[len(s.Criteria)-1]
+	equal(t, fmt.Sprint(len(last.Scripts), len(last.Omitted)), "0 1")
 }

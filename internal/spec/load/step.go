@@ -56,12 +56,28 @@ func onlyActs(script check.Script) bool {
 	})
 }
 
-// doesUnknown reports whether a statement starts a tool or a package's task for no stated result, as a deployment does.
+// doesUnknown reports whether a statement starts a package's task, or a tool for no stated result, as a deployment does.
 func doesUnknown(st check.Statement) bool {
 	c := check.Classify(st)
 	other := func(task check.Task) bool {
-		return task.Manifest != "Makefile" && !strings.HasPrefix(task.Name, "build")
+		return task.Manifest != "Makefile" && !strings.HasPrefix(task.Name, "build") && !check.IsProjectTool(task.Name)
 	}
-	return c.Purpose == check.Runs && st.Bare() && !c.RunsSuite() && c.Demand.Runner == "" && len(c.Programs()) == 0 &&
-		(!c.AboutTests() || slices.ContainsFunc(c.Tasks(), other))
+	return c.Purpose == check.Runs && !c.RunsSuite() && c.Demand.Runner == "" && len(c.Programs()) == 0 &&
+		(st.Bare() && !c.AboutTests() || slices.ContainsFunc(c.Tasks(), other))
+}
+
+// warnOfSteps names what a fence will run although it looks like a step, since a fence runs as it is written.
+func warnOfSteps(s *spec.Spec) {
+	warned := map[string]bool{}
+	for _, c := range s.Criteria {
+		for i, script := range c.Scripts {
+			for _, st := range script.Statements {
+				alone := check.Script{Source: st.Text, Statements: []check.Statement{st}}
+				if !warned[st.Text] && alone.IsStep() {
+					warned[st.Text] = true
+					s.Warn(c.Where(i, st.Line), "`%s` will run as a check of %s, but looks like a step that starts or changes something", text.Line(st.Text, 80), c.ID)
+				}
+			}
+		}
+	}
 }

@@ -81,23 +81,28 @@ func addValidation(s *spec.Spec, doc *md.Doc, blocks []md.Block) {
 
 // validationCommands returns the plan's own commands, each item labelled as one.
 func validationCommands(doc *md.Doc, tasks []outline.Part) []md.Block {
-	sections := sectionsOutside(doc, tasks, isValidation)
-	if len(sections) == 0 {
-		return nil
+	first := func(wanted func(heading string) bool) (blocks []md.Block) {
+		sections := sectionsOutside(doc, tasks, wanted)
+		for _, b := range slices.Concat(sections[:min(1, len(sections))]...) {
+			if b.Kind == md.Item || b.Kind == md.Code {
+				blocks = append(blocks, asCommand(b))
+			}
+		}
+		return blocks
 	}
-	blocks := slices.Clone(sections[0])
-	blocks = slices.DeleteFunc(blocks, func(b md.Block) bool { return b.Kind != md.Item && b.Kind != md.Code })
-	for i, b := range blocks {
-		blocks[i] = asCommand(b)
+	if blocks := first(mayBeValidation); len(commands(blocks)) > 0 {
+		return blocks
 	}
-	return blocks
+	return first(isValidation)
 }
 
-// isValidation passes over a longer heading that only has the word, such as "How input validation works".
 func isValidation(heading string) bool {
-	words := strings.Fields(md.Lower(md.Unadorned(heading)))
-	return md.Says(heading, "validation command", "verification commands", "검증 명령") ||
-		md.Says(heading, "validation") && (len(words) <= 2 || strings.HasPrefix(words[0], "validation"))
+	return md.Says(heading, "validation command", "verification commands", "검증 명령") || strings.HasPrefix(md.Lower(md.Unadorned(heading)), "validation")
+}
+
+// mayBeValidation also takes "Final validation", which only its commands tell from "Input validation".
+func mayBeValidation(heading string) bool {
+	return isValidation(heading) || md.Says(heading, "validation") && len(strings.Fields(md.Unadorned(heading))) <= 2
 }
 
 func isCriteria(heading string) bool {

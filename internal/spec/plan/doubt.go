@@ -166,3 +166,15 @@ func weighCriteria(s *spec.Spec, doc *md.Doc, listed []acceptance.Found) {
 		}
 	}
 }
+
+// weighMentions distrusts a document without tasks whose criteria have no command
+// and no heading of their own. A review or a report mentions ids in that way.
+func weighMentions(s *spec.Spec, doc *md.Doc, own []acceptance.Found) {
+	announces := func(b md.Block) bool {
+		return md.Says(b.Text, "acceptance", "criteri", "기준") && b.Line < own[0].At.Line || b.Kind == md.Heading && b.Line == own[0].At.Line
+	}
+	checked := func(f acceptance.Found) bool { return len(f.Scripts) > 0 }
+	if len(own) > 0 && !slices.ContainsFunc(own, checked) && !slices.ContainsFunc(doc.Blocks, announces) && 2*len(own) < len(doc.Blocks) {
+		s.Distrust(own[0].At, "%s and its like were read as the criteria, but nothing calls them so, and the document has no tasks", own[0].ID)
+	}
+}

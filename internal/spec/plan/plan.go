@@ -35,6 +35,7 @@ func Read(s *spec.Spec) error {
 	outline.NeedTasks(s)
 	if len(tasks) == 0 {
 		weighCriteria(s, doc, listed)
+		weighMentions(s, doc, own)
 	} else {
 		weighTasks(s, doc, tasks)
 		weighSeries(s, doc, tasks)
