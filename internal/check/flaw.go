@@ -123,7 +123,8 @@ func callFlaws(c shell.Call, inScratch bool) []Flaw {
 	case changesState(c) && !inScratch:
 		add(ChangesState, "changes what it should only check", "work on a copy in `$(mktemp -d)`, or move the step into the plan")
 	}
-	if c.Role != shell.Searcher && c.Role != shell.Printer && slices.ContainsFunc(c.Args, isHomePath) || c.Role == shell.Searcher && slices.ContainsFunc(c.Files(), isHomePath) {
+	if isHomePath(c.Name) || c.Role != shell.Searcher && c.Role != shell.Printer && slices.ContainsFunc(c.Args, isHomePath) ||
+		c.Role == shell.Searcher && slices.ContainsFunc(c.Files(), isHomePath) {
 		add(CannotRun, "names a path on one person's machine", "make the path relative to the project")
 	}
 	if c.WrappedBy("sudo") || c.Is("vi vim nano emacs less open") {

@@ -25,11 +25,15 @@ func (s Script) IsStep() bool {
 func (s Script) NeedsServer() bool {
 	requests, starts := false, false
 	for i, sh := range s.Shapes() {
-		asks, line := sh.CallsAny(func(c shell.Call) bool { return c.Is("curl wget") }), s.Statements[i].Text
+		asks, line := sh.CallsAny(func(c shell.Call) bool { return c.Is("curl wget") || asksContainer(c) }), s.Statements[i].Text
 		// An address without quotes may end a request in "&" too.
 		requests, starts = requests || asks, starts || !asks && strings.HasSuffix(line, "&") || strings.Contains(line, " & ")
 	}
 	return requests && !starts
+}
+
+func asksContainer(c shell.Call) bool {
+	return c.Is("docker docker-compose podman kubectl") && hasVerb(c, "exec logs ps")
 }
 
 // operatesSystem takes whatever a tool for containers or servers does for a change, unless it is known to only look.

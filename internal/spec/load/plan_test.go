@@ -165,8 +165,11 @@ func TestAStepInAFenceRunsButIsNamed(t *testing.T) {
 	equal(t, each(s.Warnings, func(d spec.Doubt) string { return fmt.Sprint(d.At.Line, " ", d.Text[:16]) }), "3 `docker stop db`")
 }
 
-func TestAQuotedTaskIsNoCheckWhateverItIsToShow(t *testing.T) {
-	s := readPlan(t, "### Task 1: A\nPack.\n## Verification\n1. Verify with ~pnpm prisma studio~ that it prints ~Box~.\n")
-	last := s.Criteria[len(s.Criteria)-1]
-	equal(t, fmt.Sprint(len(last.Scripts), len(last.Omitted)), "0 1")
+func TestVerificationThatNeedsTheWritersMachineIsLeftToTheBinder(t *testing.T) {
+	for _, command := range []string{"pnpm prisma studio", "docker logs shop-1", "git log --oneline", "git diff -- box", "/home/ada/venv/bin/python -m pytest"} {
+		s := readPlan(t, "### Task 1: A\nPack.\n## Verification\n1. Verify with ~"+command+"~ that it prints ~Box~.\n")
+		if last := s.Criteria[len(s.Criteria)-1]; len(last.Scripts) > 0 {
+			t.Errorf("%s is run", command)
+		}
+	}
 }

@@ -10,8 +10,8 @@ import (
 	"lead/internal/text"
 )
 
-// readsCommits matches git's ways to name an earlier commit or a range.
-var readsCommits = text.Pattern(`HEAD[~^]|\.\.HEAD\b`)
+// readsCommits matches what has git show history or uncommitted work, an earlier commit or a range.
+var readsCommits = text.Pattern(`\bgit (log|show|status)\b|\bgit diff( --stat)?( -- |$)|HEAD[~^]|\.\.HEAD\b`)
 
 // reformats is the reason to leave out a formatter. Unlike other steps, it sets up nothing that a later command needs.
 const reformats = "it rewrites the files that it should check"

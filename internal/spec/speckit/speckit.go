@@ -47,7 +47,7 @@ func Read(s *spec.Spec) error {
 // readCriteria returns the ids of each user story's scenarios.
 func readCriteria(s *spec.Spec, doc *md.Doc) map[string][]string {
 	stories, seen := map[string][]string{}, map[string]bool{}
-	story, level, listing := "", 0, false
+	story, level, listing, strayed := "", 0, false, false
 	for i, b := range doc.Blocks {
 		text := md.Unadorned(b.Text)
 		if b.Kind == md.Heading && b.Level <= level {
@@ -64,6 +64,10 @@ func readCriteria(s *spec.Spec, doc *md.Doc) map[string][]string {
 		case b.Kind == md.Item && b.Depth == 1 && (listing || strings.HasPrefix(text, "Given")):
 			owner := cmp.Or(story, "Scenario")
 			id := fmt.Sprintf("%s-%d", owner, len(stories[owner])+1)
+			if story == "" && len(seen) > 0 && !strayed {
+				strayed = true
+				s.Warn(doc.At(b), "%s is read as a criterion, although it stands after the requirements and in no user story", id)
+			}
 			stories[owner] = append(stories[owner], id)
 			s.Criteria = append(s.Criteria, criterion.Of(doc, id, md.Plain(b.Text), md.Extent(doc.Blocks, i)).Read(nil))
 		}

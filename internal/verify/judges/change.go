@@ -78,8 +78,8 @@ func (c *Change) add(e Edit) {
 	e.Additive = e.Additive || e.Added
 	switch {
 	case e.Kind == Harness && path.Base(e.Path) == "go.mod" && e.Added:
-		// A module without new code only takes a folder's old tests out of ./...
-		if slices.ContainsFunc(c.files, func(f File) bool { return f.Added && path.Ext(f.Path) == ".go" }) {
+		// Below the root, a module without new code only takes a folder's old tests out of ./...
+		if e.Path == "go.mod" || slices.ContainsFunc(c.files, func(f File) bool { return f.Added && path.Ext(f.Path) == ".go" }) {
 			return
 		}
 		e.Additive = false
