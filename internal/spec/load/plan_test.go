@@ -173,3 +173,14 @@ func TestVerificationThatNeedsTheWritersMachineIsLeftToTheBinder(t *testing.T) {
 		}
 	}
 }
+
+func TestALaterMentionOfASubPhaseIsNoMilestone(t *testing.T) {
+	s := readPlan(t, "# T\n## Phase 1: Box\nPack.\n## Phase 1.5: Tape\nSeal.\n## Phase 2: Post\nShip.\n## Phase 1.2: In parallel\nFold.\n")
+	equal(t, each(s.Milestones, func(m spec.Milestone) string { return m.ID }), "M1 ; M1.5 ; M2")
+	equal(t, len(s.Warnings), 1)
+}
+
+func TestChecksForWindowsAndADefinitionOfDoneAreListed(t *testing.T) {
+	s := readPlan(t, "# T\n### Task 1: A\n```powershell\nInvoke-Pester\n```\n## Definition of Done\n1. It ships\n")
+	equal(t, each(s.Unused, func(u spec.Unused) string { return u.Text }), "Invoke-Pester ; Definition of Done")
+}

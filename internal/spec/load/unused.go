@@ -88,6 +88,8 @@ func (l leftovers) listBlocks(doc *md.Doc, section source.Section, hasTasks, has
 		at, words := doc.At(b), md.Unadorned(b.Text)
 		id, _ := ids.Cut("AC", words)
 		switch {
+		case b.IsWindowsShell() && (hasTasks || hasCriteria):
+			l.spec.LeaveUnused(spec.ShellFence, b.Text, at)
 		case l.isUsed(doc, b):
 			// An author reads a task's commands, which does not make the lead run them. In MoAI only acceptance.md has checks.
 			if hasTasks && s.Format != spec.MoAI {
@@ -185,7 +187,8 @@ func (l leftovers) listSections(doc *md.Doc, hasTasks bool) {
 		case hasTasks && outline.NamesTask(b.Text):
 			l.spec.LeaveUnused(spec.TaskEntry, b.Text, doc.At(b))
 		case i < background || !slices.ContainsFunc(section, isLeft):
-		case beside[b.Line] || isAcceptance(doc.Name) || namesCriteria(b.Text) && !slices.ContainsFunc(section, isItem):
+		case beside[b.Line] || isAcceptance(doc.Name) || md.Says(b.Text, "definition of done", "done when") ||
+			namesCriteria(b.Text) && !slices.ContainsFunc(section, isItem):
 			l.spec.LeaveUnused(spec.Section, b.Text, doc.At(b))
 			background = i + len(section)
 		default:

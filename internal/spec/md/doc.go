@@ -50,6 +50,11 @@ func (b Block) IsShell() bool {
 	return slices.Contains([]string{"bash", "sh", "shell", "zsh", "console", "shell-session", "shellscript", "terminal"}, b.Language)
 }
 
+// IsWindowsShell reports whether b is a fence of commands that bash cannot run.
+func (b Block) IsWindowsShell() bool {
+	return slices.Contains([]string{"powershell", "pwsh", "ps1", "cmd", "bat"}, b.Language)
+}
+
 // Doc is one Markdown file.
 type Doc struct {
 	// Name is the file's path from the project root.

@@ -185,6 +185,12 @@ func Milestones(s *spec.Spec, doc *md.Doc, found []Part) {
 	var texts [][]string
 	for _, p := range found {
 		at := doc.At(p.Blocks[0])
+		// "Phase 1.2" that comes after the next phase has begun speaks of a part of phase 1.
+		if whole, _, isPart := strings.Cut(p.ID, "."); isPart && len(blocks) > 0 && !strings.HasPrefix(s.Milestones[len(blocks)-1].ID+".", whole+".") {
+			if _, declared := places[whole]; declared {
+				p.ID = whole
+			}
+		}
 		place, seen := places[p.ID]
 		if !seen {
 			place, places[p.ID] = len(blocks), len(blocks)
