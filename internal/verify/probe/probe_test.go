@@ -81,6 +81,19 @@ func TestLogs(t *testing.T) { t.Log("only when verbose"); t.Run("row", func(*tes
 	}
 }
 
+func TestCargoRunsOnlyTheTestsOfATrial(t *testing.T) {
+	t.Parallel()
+	testkit.Need(t, "cargo")
+	archive, err := txtar.ParseFile("testdata/cargo.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	report, output := runProbed(t, unpack(t, archive), "cargo test --offline --lib", "panics", "fails")
+	if got := testrun.List(report.Tests); len(report.Tests) != 2 || strings.Contains(got, "skips") {
+		t.Errorf("it ran %s:\n%s", got, output)
+	}
+}
+
 func unpack(t *testing.T, archive *txtar.Archive) string {
 	dir := t.TempDir()
 	if err := txtar.Write(archive, dir); err != nil {
@@ -89,13 +102,13 @@ func unpack(t *testing.T, archive *txtar.Archive) string {
 	return dir
 }
 
-func runProbed(t *testing.T, dir, command string) (testrun.Report, string) {
+func runProbed(t *testing.T, dir, command string, only ...string) (testrun.Report, string) {
 	kit, err := probe.Install(filepath.Join(t.TempDir(), "with space"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	logs := t.TempDir()
-	bash := exec.CommandContext(t.Context(), "bash", "-c", kit.Preamble(logs, false, nil)+command)
+	bash := exec.CommandContext(t.Context(), "bash", "-c", kit.Preamble(logs, false, only)+command)
 	bash.Dir, bash.Env = dir, append(os.Environ(), "PATH="+kit.Bin()+":"+os.Getenv("PATH"), "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
 	// Most of these commands are meant to fail.
 	output, _ := bash.CombinedOutput()
