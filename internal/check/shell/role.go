@@ -70,13 +70,15 @@ func gitRole(c Call) Role {
 func isRunner(c Call) bool {
 	verb := c.Subcommand()
 	switch {
-	case c.Is("go cargo dotnet deno bun swift mix zig"):
-		return text.OneOf(verb, "test build vet check clippy nextest mod generate install lint")
-	case c.Is("npm pnpm yarn"):
-		if operands := c.Operands(); verb == "run" && len(operands) > 1 {
-			verb, _, _ = strings.Cut(operands[1], ":")
+	case c.Is("npm pnpm yarn bun"):
+		if operands := c.Operands(); text.OneOf(verb, "run exec") && len(operands) > 1 {
+			verb = operands[1]
 		}
-		return text.OneOf(verb, "test t build lint check typecheck ci install")
+		// These also start a tool of the project's by its name.
+		task, _, _ := strings.Cut(verb, ":")
+		return text.OneOf(task, "test t build lint check typecheck ci install") || HasTrait(verb, TestRunner|Analyser)
+	case c.Is("go cargo dotnet deno swift mix zig"):
+		return text.OneOf(verb, "test build vet check clippy nextest mod generate install lint")
 	case c.Is("python python3"):
 		return c.HasOption("m", "") && text.OneOf(verb, "pytest unittest mypy ruff flake8 compileall py_compile")
 	case c.Is("node"):

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -183,4 +184,18 @@ func TestALaterMentionOfASubPhaseIsNoMilestone(t *testing.T) {
 func TestChecksForWindowsAndADefinitionOfDoneAreListed(t *testing.T) {
 	s := readPlan(t, "# T\n### Task 1: A\n```powershell\nInvoke-Pester\n```\n## Definition of Done\n1. It ships\n")
 	equal(t, each(s.Unused, func(u spec.Unused) string { return u.Text }), "Invoke-Pester ; Definition of Done")
+}
+
+func TestATableOfCriteriaThatWasNotReadIsListed(t *testing.T) {
+	s := readPlan(t, "# T\n## Acceptance criteria\n| What | Limit |\n|-|-|\n| Weight | 2 kg |\n\n- It ships\n")
+	equal(t, digestOfPlan(s), "M1/AC-1 criterion@5")
+}
+
+func TestACountOfTestsIsNotTakenForARunnersOutput(t *testing.T) {
+	for _, command := range []string{"pnpm vitest run box.test.ts", "yarn test:unit", "bun run test"} {
+		s := readPlan(t, "### Task 1: A\nRun: ~"+command+"~\nExpected: PASS (3 tests).\n")
+		if expected := s.Criteria[0].Scripts[0].Statements[0].Expect; slices.ContainsFunc(expected, check.Expectation.AboutOutput) {
+			t.Errorf("%s is to show %v", command, expected)
+		}
+	}
 }

@@ -99,7 +99,7 @@ func (l leftovers) listBlocks(doc *md.Doc, section source.Section, hasTasks, has
 			l.spec.LeaveUnused(spec.ShellFence, b.Text, at)
 		case b.Task && listsTasks && takeTask(s, at, b):
 			l.listCommands(b, at)
-		case b.Kind == md.Item && (listsCriteria && b.Depth == 1 || id != ""):
+		case b.Kind == md.Item && (listsCriteria && b.Depth == 1 || id != ""), b.Kind == md.Row && listsCriteria:
 			l.spec.LeaveUnused(spec.NumberedCriterion, b.Text, at)
 		case b.Task:
 			l.spec.LeaveUnused(spec.Checkbox, b.Text, at)
