@@ -11,6 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"lead/internal/check"
 	"lead/internal/config"
 	"lead/internal/crew"
 	"lead/internal/event"
@@ -21,6 +22,7 @@ import (
 	"lead/internal/spec/load"
 	"lead/internal/spec/prose"
 	"lead/internal/text"
+	"lead/internal/verify"
 )
 
 const (
@@ -95,7 +97,52 @@ func (r Rule) write(ctx context.Context, p *project.Project, id, head string) (*
 	if _, err := crew.New(p, crew.Options{}).Ready(ctx, event.Author); err != nil {
 		return nil, err
 	}
+	if r.judgesShards() {
+		if shards, err = r.unmet(ctx, p, head, shards); err != nil {
+			return nil, err
+		}
+	}
 	return r.draft(id, shards).publish(p, id)
+}
+
+func (r Rule) judgesShards() bool {
+	return strings.Contains(r.Check, filesMark) && !strings.Contains(r.Check, "-exec")
+}
+
+func (r Rule) checkOf(files []string) string {
+	words := make([]string, len(files))
+	for i, file := range files {
+		words[i] = text.ShellWord("./" + file)
+	}
+	return strings.ReplaceAll(r.Check, filesMark, strings.Join(words, " "))
+}
+
+// unmet leaves out the shards that pass the check already. If all do, the check
+// cannot tell where there is work, and none is left out.
+func (r Rule) unmet(ctx context.Context, p *project.Project, head string, shards [][]string) ([][]string, error) {
+	sites, err := p.Sites(ctx)
+	if err != nil {
+		return nil, err
+	}
+	verifier := verify.New(p.Repo, sites, p.Config)
+	var failing [][]string
+	for _, files := range shards {
+		script, err := prose.Parse(r.checkOf(files))
+		if err != nil {
+			return nil, err
+		}
+		tried, err := verifier.Try(ctx, &spec.Spec{Root: p.Root, Path: p.Root}, script, head)
+		if err != nil {
+			return nil, err
+		}
+		if tried.Verdict != check.Pass {
+			failing = append(failing, files)
+		}
+	}
+	if len(failing) == 0 {
+		return shards, nil
+	}
+	return failing, nil
 }
 
 func (r Rule) match(tracked []string) ([]string, error) {
@@ -129,7 +176,7 @@ func (r Rule) match(tracked []string) ([]string, error) {
 func (r Rule) draft(id string, shards [][]string) draft {
 	var plan, acceptance strings.Builder
 	rule := text.Fence("text", text.Plain(r.Text))
-	perShard := strings.Contains(r.Check, filesMark) && !strings.Contains(r.Check, "-exec")
+	perShard := r.judgesShards()
 	var shardIDs []string
 	for i, files := range shards {
 		n := i + 1
@@ -137,12 +184,8 @@ func (r Rule) draft(id string, shards [][]string) draft {
 		fmt.Fprintf(&plan, "### M%d — Sweep shard %d of %d\nApply this rule to the files below and to no others. Other writers have the rest.\n%s\n\nFiles: `%s`\nDepends on: none\n",
 			n, n, len(shards), rule, strings.Join(files, "`, `"))
 		if perShard {
-			words := make([]string, len(files))
-			for j, file := range files {
-				words[j] = text.ShellWord("./" + file)
-			}
 			fmt.Fprintf(&plan, "Criteria: AC-%03d\n", n)
-			fmt.Fprintf(&acceptance, "### AC-%03d — The rule holds in shard %d\n%s\n\n", n, n, text.Fence("bash", strings.ReplaceAll(r.Check, filesMark, strings.Join(words, " "))))
+			fmt.Fprintf(&acceptance, "### AC-%03d — The rule holds in shard %d\n%s\n\n", n, n, text.Fence("bash", r.checkOf(files)))
 		}
 		plan.WriteString("\n")
 	}
