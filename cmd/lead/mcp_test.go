@@ -26,18 +26,7 @@ type mcpProject struct {
 }
 
 func newMCPProject(t testing.TB, overlay string) *mcpProject {
-	p := &mcpProject{repository: newLetters(t, overlay)}
-	p.stopRunsAtEnd()
-	return p
-}
-
-// stopRunsAtEnd ends the background runs that a failed test leaves behind.
-func (r *repository) stopRunsAtEnd() {
-	r.t.Cleanup(func() {
-		stop := exec.Command("lead", "stop")
-		stop.Dir, stop.Env = r.repo, r.env
-		_ = stop.Run()
-	})
+	return &mcpProject{repository: newLetters(t, overlay)}
 }
 
 func (p *mcpProject) check(err error) {

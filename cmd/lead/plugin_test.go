@@ -46,7 +46,6 @@ func TestClaudeWithThePluginStartsARunAndResolvesABlocker(t *testing.T) {
 		}
 		return fakemodel.Steps(append(steps, fakemodel.Say(strings.Join(r.Results, "\n")))...)(r)
 	})
-	p.stopRunsAtEnd()
 	// Claude Code keeps CLAUDE_CODE_OAUTH_TOKEN from its MCP servers, so this user has a key.
 	p.env = append(p.env, "CLAUDE_CODE_OAUTH_TOKEN=", "ANTHROPIC_API_KEY=dummy-key", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
 	if err := os.WriteFile(filepath.Join(p.repo, "lead.yaml"), []byte("attempts: 1\n"), 0o666); err != nil {

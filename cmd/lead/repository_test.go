@@ -31,6 +31,7 @@ func newRepository(t testing.TB, files *txtar.Archive) *repository {
 	}
 	r := &repository{t: t, repo: filepath.Join(work, "repo")}
 	r.env = testkit.UserEnv(t.TempDir())
+	testkit.EndBackground(t, r.repo)
 	r.sh(0, "git init -q -b main && git add -A && git commit -q -m 'Start the project'")
 	return r
 }

@@ -17,7 +17,6 @@ import (
 	"lead/internal/cli"
 	"lead/internal/config"
 	"lead/internal/project"
-	"lead/internal/run"
 	"lead/internal/sandbox"
 	"lead/internal/testkit"
 	"lead/internal/web"
@@ -85,19 +84,9 @@ func newSiteOn(t testing.TB, store string) *site {
 	cfg.Store = store
 	s.project = must(project.Open(t.Context(), root, cfg))
 	t.Cleanup(func() { _ = s.project.Close() })
-	t.Cleanup(s.dismiss)
+	testkit.EndBackground(t, root)
 	s.serve(web.Options{})
 	return s
-}
-
-// dismiss ends what the page started in the background. Such a process still
-// writes to the repository after the page has shown its result.
-func (s *site) dismiss() {
-	for _, path := range must(filepath.Glob(filepath.Join(s.project.Repo.StateDir, "runs", "*.stdout"))) {
-		if err := run.Dismiss(context.Background(), s.project, strings.TrimSuffix(filepath.Base(path), ".stdout")); err != nil {
-			s.Error(err)
-		}
-	}
 }
 
 func criterion(id, letter string) string {
