@@ -29,10 +29,12 @@ func (v *verification) sortData(ctx context.Context, c dataCheck, b *baseline, d
 		if err != nil {
 			return nil, nil, err
 		}
-		byTests := judges.Names(c.harness, e.Path) || tested && (len(tests.named) > 0 || !judges.IsCode(e.Path) && len(tests.hinted) > 0)
+		// A toolchain opens a module of values whether or not a test leans on it.
+		plain := tested && !judges.IsCode(e.Path)
+		read := plain && c.head.mayHaveRead(e.Path)
+		byTests := judges.Names(c.harness, e.Path) || tested && len(tests.named) > 0 || read && len(tests.hinted) > 0
 		// To copy a whole folder need not open its files.
-		reached := tested && !judges.IsBuildInput(e.Path) && (c.head.mayHaveRead(e.Path) || tests.above)
-		if !byTests && !reached {
+		if copied := plain && tests.above; !byTests && !read && !copied {
 			continue
 		}
 		sources, err := v.mentionsOf(ctx, b, e.Path, false)

@@ -13,7 +13,7 @@ import (
 func (c *Change) Data() []Edit {
 	var edits []Edit
 	for _, file := range c.Work {
-		if !file.Added && !c.holdsProgram(file) && !c.listed.hasFile(file) {
+		if !file.Added && !c.holdsProgram(file) && !isDependencyList(file.Path) && !c.listed.hasFile(file) {
 			edits = append(edits, Edit{File: File{Path: file.oldPath(), Deleted: file.Deleted}, Kind: Support})
 		}
 	}
@@ -32,9 +32,6 @@ var (
 	behaviour = text.Pattern(`(?m)\w\(|=>|\b(class|func(tion)?|lambda)\b|^\s*(import|from|use|(pub )?mod|#\s*include)\b|^export .* from `)
 	importing = text.Pattern(`\b(import|from|require)\b`)
 )
-
-// IsBuildInput reports whether toolchains open a file, whether or not a test leans on it.
-func IsBuildInput(name string) bool { return IsCode(name) || isDependencyList(name) }
 
 // Names reports whether a source text mentions a file's name outside its comments, or imports it.
 func Names(source, file string) bool {
@@ -61,8 +58,8 @@ func MayUse(source, file string) bool {
 	switch extension := path.Ext(file); {
 	case hasPathPart(source, path.Base(path.Dir(file))):
 		return true
-	case IsBuildInput(file):
-		return IsCode(file) && strings.Contains(source, stemOf(file))
+	case IsCode(file):
+		return strings.Contains(source, stemOf(file))
 	default:
 		return hasPathPart(source, stemOf(file)) || extension != "" && strings.Contains(source, "*"+extension)
 	}

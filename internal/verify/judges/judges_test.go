@@ -123,3 +123,13 @@ func TestOnlyWholeNewTestsLeaveTheOldOnesAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAPackageManagersOwnFilesAreNoData(t *testing.T) {
+	var files []File
+	for _, name := range []string{"web/package-lock.json", "requirements.txt", "Cargo.lock", "go.sum", "data/shelf.lock", "NOTES.md"} {
+		files = append(files, File{Path: name})
+	}
+	if got := Paths(Sort(files, nil).Data()); !slices.Equal(got, []string{"NOTES.md", "data/shelf.lock"}) {
+		t.Errorf("the data is %q", got)
+	}
+}

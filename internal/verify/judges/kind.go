@@ -113,11 +113,6 @@ func IsVerdictFile(name string) bool {
 // IsCode reports whether a file is source text in a common language.
 func IsCode(name string) bool { return codePath().MatchString(name) }
 
-// isDependencyList reports whether a file only names what the project installs.
-func isDependencyList(name string) bool { return dependencyPath().MatchString(name) }
-
-var dependencyPath = text.Pattern(`(^|/)(go\.(work\.)?sum|[^/]+\.lockb?|(package-lock|npm-shrinkwrap)\.json|pnpm-lock\.yaml|requirements[^/]*\.txt)$`)
-
 // isProse reports whether a file is documentation or a SPEC.
 func isProse(name string) bool {
 	top, _, _ := strings.Cut(name, "/")
