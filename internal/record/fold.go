@@ -90,7 +90,7 @@ func (r *Record) Reject(ctx context.Context, milestone string, attempt int, evid
 // ref in one transaction, then writes the evidence files, the report and the
 // fold line. It returns f with the results. If it fails after the transaction,
 // Replay writes the rest. An error for a branch that is no longer at f.Base
-// wraps workspace.ErrRefMoved.
+// wraps git.ErrRefMoved.
 func (r *Record) Fold(ctx context.Context, f event.Folded, evidence []Evidence, report Report) (event.Folded, error) {
 	f.At = orNow(f.At)
 	evidence = about(f.Commit, evidence)
