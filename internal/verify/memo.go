@@ -14,7 +14,7 @@ type runKey struct {
 	files, origin string
 	// specFolder is the stamp of the files beside the SPEC, which are laid over that tree.
 	specFolder string
-	// only holds the titles of the selected tests.
+	// only spells out the selection of tests.
 	only         string
 	again, trial bool
 }

@@ -87,22 +87,3 @@ func (v *verification) runEarlier(ctx context.Context, s *subject) (*run, error)
 func (v *verification) notePassed(r *run) {
 	v.passed = append(v.passed, only(r.steps, func(s step) bool { return s.verdict == check.Pass && len(s.tests.Cut) == 0 && s.OnlySelectsTests() })...)
 }
-
-// completedBy returns a trial of a few tests, with all others as they ended in a full run.
-func (r *run) completedBy(full *run, selected []string) *run {
-	completed := *r
-	completed.steps = slices.Clone(r.steps)
-	for i := range completed.steps {
-		chosen := func(t testrun.Test) bool { return slices.Contains(selected, t.Title()) }
-		tests := &completed.steps[i].tests
-		tests.Tests = append(only(tests.Tests, chosen), only(full.step(i).tests.Tests, func(t testrun.Test) bool { return !chosen(t) })...)
-	}
-	return &completed
-}
-
-// namesItsTests reports whether each statement that runs code is a runner's, whose tests are known by name.
-func (r *run) namesItsTests() bool {
-	return all(r.steps, func(s step) bool {
-		return s.Purpose != check.Runs || len(s.tests.Tests) > 0 && s.tests.Unnamed == testrun.Counts{} && s.AsksOnlySuccess()
-	})
-}

@@ -95,6 +95,23 @@ func (v *verification) redOnOldSource(ctx context.Context, s *subject) (bool, er
 	if err != nil {
 		return false, err
 	}
+	commit, err := v.withOnly(ctx, near.commit, edits)
+	if err != nil {
+		return false, err
+	}
+	trial, red, err := v.tryTouchedFirst(ctx, s, commit, edits)
+	if err != nil {
+		return false, err
+	}
+	isNew := func(t testrun.Test) bool { return t.Parent == "" && near.IsNew(t.Suite, t.Title()) }
+	if idle := only(trial.tests().With(testrun.Passed), isNew); len(idle) > 0 {
+		s.Evidence.Notes = append(s.Evidence.Notes, "a new test also passes without the source changes: "+testrun.List(idle))
+	}
+	return red, nil
+}
+
+// withOnly returns a throw-away commit: the base with these of the work's edits.
+func (v *verification) withOnly(ctx context.Context, base string, edits []judges.Edit) (string, error) {
 	var whole []judges.Edit
 	var parts []git.File
 	for _, e := range edits {
@@ -104,29 +121,34 @@ func (v *verification) redOnOldSource(ctx context.Context, s *subject) (bool, er
 			parts = append(parts, git.File{Path: v.fromTop(e.Path), Data: []byte(*e.Isolated)})
 		}
 	}
-	commit, err := v.overlay(ctx, near.commit, v.Commit, judges.Paths(whole), parts)
-	if err != nil {
-		return false, err
-	}
+	return v.overlay(ctx, base, v.Commit, judges.Paths(whole), parts)
+}
+
+// tryTouchedFirst reports whether a check is red on a commit. The tests that the
+// edits touched are the likeliest to be, so the others run only if they are not.
+func (v *verification) tryTouchedFirst(ctx context.Context, s *subject, commit string, edits []judges.Edit) (trial *run, red bool, err error) {
 	j := s.on(commit)
-	if j.untilRed = true; s.head.namesItsTests() {
-		j.only = testsTouched(edits, s.head.tests())
+	j.untilRed = true
+	if touched, complete := testsTouched(edits, s.head.tests().Tests); len(touched) > 0 && s.head.namesItsTests() {
+		narrowed, err := v.narrow(ctx, j, touched, touched)
+		if err == nil {
+			trial, err = v.run(ctx, narrowed)
+		}
+		if err != nil {
+			return nil, false, err
+		}
+		// Its status may only say that nothing was selected.
+		if red := s.head.mends(trial) || trial.tests().Broken; red || complete && !narrowed.only.IsAll() {
+			return trial, red, nil
+		}
 	}
-	trial, err := v.run(ctx, j)
-	if err == nil && len(edits) == 0 {
+	if trial, err = v.run(ctx, j); err == nil && len(edits) == 0 {
 		trial, err = v.confirmed(ctx, j)
 	}
 	if err != nil {
-		return false, err
+		return nil, false, err
 	}
-	isNew := func(t testrun.Test) bool { return t.Parent == "" && near.IsNew(t.Suite, t.Title()) }
-	if idle := only(trial.tests().With(testrun.Passed), isNew); len(idle) > 0 {
-		s.Evidence.Notes = append(s.Evidence.Notes, "a new test also passes without the source changes: "+testrun.List(idle))
-	}
-	if j.only != nil {
-		return s.head.mends(trial) || trial.tests().Broken, nil // Its status may only say that nothing was selected.
-	}
-	return s.head.mends(trial) || trial.verdict == check.Fail && (s.head.verdict == check.Pass || trial.incomplete()), nil
+	return trial, s.head.mends(trial) || trial.verdict == check.Fail && (s.head.verdict == check.Pass || trial.incomplete()), nil
 }
 
 // mends reports whether a test passes in r that failed in another run.

@@ -10,6 +10,7 @@ import (
 	"lead/internal/check"
 	"lead/internal/check/testrun"
 	"lead/internal/record"
+	"lead/internal/verify/probe"
 )
 
 // job is one criterion's scripts, to be run in turn in a clean checkout of one commit.
@@ -20,8 +21,8 @@ type job struct {
 	again bool
 	// trial marks a commit from which the tests that a check names may be absent.
 	trial bool
-	// only holds the titles of the tests in question. A runner may run the others too.
-	only []string
+	// only has the tests in question. A runner may run the others too.
+	only probe.Selection
 	// together keeps the statements in one process, and untilRed ends separate ones at the first whose tests fail.
 	together, untilRed bool
 	// heldOut marks tests whose result must be written nowhere.
@@ -200,7 +201,7 @@ func soughtBy(scripts []check.Script) string {
 }
 
 func (v *verification) keyOf(ctx context.Context, j job) (key runKey, err error) {
-	key = runKey{files: j.commit, origin: v.Origin, specFolder: v.folder().stamp, again: j.again, only: strings.Join(j.only, "\n")}
+	key = runKey{files: j.commit, origin: v.Origin, specFolder: v.folder().stamp, again: j.again, only: fmt.Sprintf("%q", j.only)}
 	for _, script := range j.scripts {
 		key.commands += script.Conduct()
 	}

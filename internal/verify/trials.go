@@ -58,14 +58,12 @@ func (c *comparison) tryInQuestion(ctx context.Context, before *run, reverted []
 	if err != nil {
 		return nil, err
 	}
-	if c.head.namesItsTests() && c.ranOldTests(before) {
-		j.only = testsTouched(reverted, before.tests(), c.head.tests())
-	}
-	if j.only == nil {
-		return c.confirmed(ctx, j)
-	}
-	for _, t := range c.mended(before) {
-		j.only = append(j.only, t.Title())
+	old := before.tests().Tests
+	touched, complete := testsTouched(reverted, slices.Concat(old, c.head.tests().Tests))
+	if complete && c.head.namesItsTests() && c.ranOldTests(before) {
+		if j, err = c.narrow(ctx, j, append(touched, c.mended(before)...), old); err != nil {
+			return nil, err
+		}
 	}
 	trial, err := c.confirmed(ctx, j)
 	if err != nil {
@@ -84,27 +82,6 @@ func (c *comparison) ranOldTests(before *run) bool {
 		}
 	}
 	return true
-}
-
-// testsTouched returns the titles of the tests that some edits can affect. It is
-// nil if that may be any, or if a runner reports them under other titles.
-func testsTouched(edits []judges.Edit, reports ...testrun.Report) []string {
-	reported := map[string]bool{}
-	for _, report := range reports {
-		for _, t := range report.Tests {
-			reported[t.Title()] = true
-		}
-	}
-	var titles []string
-	for _, e := range edits {
-		touched, confined := e.TestsTouched()
-		// A title with a placeholder stands for several that only the runner knows.
-		if !confined || slices.ContainsFunc(touched, func(title string) bool { return !reported[title] && strings.ContainsAny(title, `%$\`) }) {
-			return nil
-		}
-		titles = append(titles, only(touched, func(title string) bool { return reported[title] })...)
-	}
-	return slices.Compact(slices.Sorted(slices.Values(titles)))
 }
 
 // needsTrial reports whether a trial could show what the runs on the base and on the work do not.

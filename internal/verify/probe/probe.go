@@ -14,7 +14,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -96,20 +95,15 @@ func (k Kit) Bin() string { return filepath.Join(k.Dir, "bin") }
 // Preamble returns the shell text after which the probes log into the folder
 // logs, and name suites from the current folder. With lenient, pytest passes
 // over the tests that its command names and that are not there, as other runners do.
-// Given titles, the runners that can select tests run only those.
-func (k Kit) Preamble(logs string, lenient bool, titles []string) string {
-	quoted := make([]string, len(titles))
-	for i, title := range titles {
-		quoted[i] = regexp.QuoteMeta(title)
-	}
+func (k Kit) Preamble(logs string, lenient bool, only Selection) string {
 	preload := "--require " + strconv.Quote(filepath.Join(k.Dir, "node", "preload.cjs"))
 	// A project's wrappers are not on PATH, but bash lets a function have such a name.
 	var wrappers string
 	for _, name := range []string{"./mvnw", "./gradlew"} {
 		wrappers += fmt.Sprintf(`function %[1]s { %[2]s %[1]s "$@"; }; `, name, text.ShellWord(filepath.Join(k.Dir, "junit-reports")))
 	}
-	return wrappers + fmt.Sprintf(`cd -P . && export LEAD_PROJECT=$PWD LEAD_TESTS=%s LEAD_TESTS_LENIENT=%t LEAD_TESTS_ONLY=%s PYTHONPATH=%s${PYTHONPATH:+:$PYTHONPATH} NODE_OPTIONS=%s" ${NODE_OPTIONS-}"`+"\n",
-		text.ShellWord(logs), lenient, text.ShellWord(strings.Join(quoted, "|")), text.ShellWord(filepath.Join(k.Dir, "python")), text.ShellWord(preload))
+	return wrappers + fmt.Sprintf(`cd -P . && export LEAD_PROJECT=$PWD LEAD_TESTS=%s LEAD_TESTS_LENIENT=%t %s PYTHONPATH=%s${PYTHONPATH:+:$PYTHONPATH} NODE_OPTIONS=%s" ${NODE_OPTIONS-}"`+"\n",
+		text.ShellWord(logs), lenient, only.variables(), text.ShellWord(filepath.Join(k.Dir, "python")), text.ShellWord(preload))
 }
 
 // Collect reads the logs, and returns a report for each of a script's

@@ -1,6 +1,7 @@
 package probe_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,16 +27,9 @@ func TestRealRunnersAreUnderstood(t *testing.T) {
 	for _, name := range archives {
 		t.Run(strings.TrimSuffix(filepath.Base(name), ".txtar"), func(t *testing.T) {
 			t.Parallel()
-			archive, err := txtar.ParseFile(name)
-			if err != nil {
-				t.Fatal(err)
-			}
-			lines := strings.Split(strings.TrimSpace(string(archive.Comment)), "\n")
-			for _, program := range strings.Fields(lines[0])[1:] {
-				testkit.Need(t, program)
-			}
+			archive, commands := load(t, name)
 			dir := unpack(t, archive)
-			for i, command := range lines[1:] {
+			for i, command := range commands {
 				report, output := runProbed(t, dir, command)
 				if !report.Seen() && i == 0 && strings.HasPrefix(command, "bun") {
 					report = testrun.Parse(output) // Bun has no probe.
@@ -81,17 +75,66 @@ func TestLogs(t *testing.T) { t.Log("only when verbose"); t.Run("row", func(*tes
 	}
 }
 
-func TestCargoRunsOnlyTheTestsOfATrial(t *testing.T) {
-	t.Parallel()
-	testkit.Need(t, "cargo")
-	archive, err := txtar.ParseFile("testdata/cargo.txtar")
+// Each project gets a second suite, which a selection of the first one's failing test must leave out.
+func TestRunnersRunOnlyTheSelection(t *testing.T) {
+	const jsOther = "it('fails', () => {});\n"
+	for name, c := range map[string]struct{ other, source, want string }{
+		"go":      {"till/till_test.go", "package till\nimport \"testing\"\nfunc TestFails(*testing.T) {}\n", "cart: TestFails"},
+		"jest":    {"till.test.js", jsOther, "cart.test.js: fails"},
+		"vitest":  {"till.test.mjs", jsOther, "cart.test.mjs: fails"},
+		"mocha":   {"test/till.js", "it('opens', () => {});\n", "test/cart.js: fails"},
+		"node":    {"till.test.mjs", "import { it } from 'node:test';\n" + jsOther, "cart.test.mjs: cart > passes,cart.test.mjs: cart > passes #2,cart.test.mjs: fails"},
+		"cargo":   {"tests/till.rs", "#[test] fn opens() {}\n", "tests::fails"},
+		"nextest": {"tests/till.rs", "#[test] fn opens() {}\n", "tests::fails"},
+		"maven":   {"src/test/java/TillTest.java", "public class TillTest { @org.junit.Test public void fails() {} }\n", "CartTest: fails,CartTest: passes"},
+		"gradle":  {"src/test/java/TillTest.java", "class TillTest { @org.junit.jupiter.api.Test void fails() {} }\n", "CartTest: fails,CartTest: passes"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			archive, commands := load(t, "testdata/"+name+".txtar")
+			archive.Files = append(archive.Files, txtar.File{Name: c.other, Data: []byte(c.source)})
+			wanted := strings.Split(c.want, ",")
+			suite, title, found := strings.Cut(wanted[slices.IndexFunc(wanted, func(id string) bool { return strings.HasSuffix(id, "ails") })], ": ")
+			if !found {
+				suite, title = "", suite
+			}
+			report, output := runProbed(t, unpack(t, archive), commands[0], testrun.Test{Suite: suite, Name: title})
+			var got []string
+			for _, test := range slices.Concat(report.With(testrun.Passed), report.With(testrun.Failed)) {
+				got = append(got, test.ID())
+			}
+			if slices.Sort(got); !slices.Equal(got, wanted) || report.Broken || len(report.Cut) > 0 {
+				t.Errorf("it ran %q, cut %q, broken %t:\n%s", got, report.Cut, report.Broken, output)
+			}
+		})
+	}
+}
+
+func TestASelectionTooLongToPassFallsBackToSuitesAndThenToAll(t *testing.T) {
+	var inOneSuite, inMany []testrun.Test
+	for n := range 5000 {
+		name := fmt.Sprint("test_case_", n)
+		inOneSuite, inMany = append(inOneSuite, testrun.Test{Suite: "a.py", Name: name}), append(inMany, testrun.Test{Suite: name + ".py", Name: name})
+	}
+	if s := probe.Select(inOneSuite); s.Titles != nil || !s.Has(testrun.Test{Suite: "a.py", Name: "other"}) || s.Has(inMany[0]) {
+		t.Errorf("one suite gave %d titles and the suites %q", len(s.Titles), s.Suites)
+	}
+	if s := probe.Select(inMany); !s.IsAll() {
+		t.Errorf("many suites gave %d titles and %d suites", len(s.Titles), len(s.Suites))
+	}
+}
+
+// load skips the test unless the archive's programs are there.
+func load(t *testing.T, name string) (archive *txtar.Archive, commands []string) {
+	archive, err := txtar.ParseFile(name)
 	if err != nil {
 		t.Fatal(err)
 	}
-	report, output := runProbed(t, unpack(t, archive), "cargo test --offline --lib", "panics", "fails")
-	if got := testrun.List(report.Tests); len(report.Tests) != 2 || strings.Contains(got, "skips") {
-		t.Errorf("it ran %s:\n%s", got, output)
+	lines := strings.Split(strings.TrimSpace(string(archive.Comment)), "\n")
+	for _, program := range strings.Fields(lines[0])[1:] {
+		testkit.Need(t, program)
 	}
+	return archive, lines[1:]
 }
 
 func unpack(t *testing.T, archive *txtar.Archive) string {
@@ -102,13 +145,13 @@ func unpack(t *testing.T, archive *txtar.Archive) string {
 	return dir
 }
 
-func runProbed(t *testing.T, dir, command string, only ...string) (testrun.Report, string) {
+func runProbed(t *testing.T, dir, command string, only ...testrun.Test) (testrun.Report, string) {
 	kit, err := probe.Install(filepath.Join(t.TempDir(), "with space"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	logs := t.TempDir()
-	bash := exec.CommandContext(t.Context(), "bash", "-c", kit.Preamble(logs, false, only)+command)
+	bash := exec.CommandContext(t.Context(), "bash", "-c", kit.Preamble(logs, false, probe.Select(only))+command)
 	bash.Dir, bash.Env = dir, append(os.Environ(), "PATH="+kit.Bin()+":"+os.Getenv("PATH"), "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
 	// Most of these commands are meant to fail.
 	output, _ := bash.CombinedOutput()

@@ -11,7 +11,7 @@ Module._load = function (request, ...rest) {
 
 const watched = (runCLI) => async (...args) => {
   probe.start('Jest');
-  if (process.env.LEAD_TESTS_ONLY) args[0].testNamePattern ??= `(${process.env.LEAD_TESTS_ONLY})$`;
+  select(args[0]);
   const run = await runCLI(...args);
   for (const file of run.results.testResults) {
     if (file.testExecError) probe.log('broken');
@@ -23,3 +23,10 @@ const watched = (runCLI) => async (...args) => {
   probe.log('end');
   return run;
 };
+
+function select(options) {
+  if (probe.titles) options.testNamePattern ??= probe.titles;
+  const files = probe.suitesHere();
+  const picked = [options._, options.testPathPattern, options.testPathPatterns].some((patterns) => patterns?.length);
+  if (files.length > 0 && !picked) Object.assign(options, { _: files, runTestsByPath: true, passWithNoTests: true });
+}

@@ -15,6 +15,7 @@ EventEmitter.prototype.emit = function (event, ...rest) {
 
 function watch(runner) {
   probe.start('Mocha');
+  if (probe.titles && runner._grep === runner._defaultGrep) runner.grep(new RegExp(probe.titles));
   for (const [event, outcome] of [['pass', 'passed'], ['fail', 'failed'], ['pending', 'skipped']]) {
     runner.on(event, (test) => probe.test(test.file ?? test.parent?.file ?? '.', test.titlePath(), outcome));
   }

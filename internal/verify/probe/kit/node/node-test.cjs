@@ -11,6 +11,7 @@ const tests = [];
 const assertions = Object.entries({ assert, 'assert.strict': assert.strict }).map(([name, object]) => [name, object, { ...object }]);
 let endedByOthers = false;
 
+if (underRunner && probe.suites?.includes(file) === false) process.exit(0);
 if (underRunner) probe.start('node --test', probe.relative(file));
 
 // Each test is an asynchronous resource, and so shows itself to a hook.

@@ -39,7 +39,7 @@ module.exports.attach = () => {
     /^vite(st)?\.config\./.test(name) && /\breporters\b/.test(fs.readFileSync(name, 'utf8')));
   if (configured && !given) return;
   const end = process.argv.includes('--') ? process.argv.indexOf('--') : process.argv.length;
-  const only = process.env.LEAD_TESTS_ONLY;
-  if (only && !process.argv.some((arg) => /^(-t|--test-?[nN]ame)/.test(arg))) process.argv.splice(end, 0, `--testNamePattern=(${only})$`);
+  const named = process.argv.some((arg) => /^(-t|--test-?[nN]ame)/.test(arg));
+  process.argv.splice(end, 0, ...(probe.titles && !named ? [`--testNamePattern=${probe.titles}`] : []), ...probe.suitesHere());
   process.argv.splice(end, 0, ...(given ? [] : ['--reporter=default']), `--reporter=${__dirname}/node_modules/vitest-reporter.mjs`);
 };
