@@ -42,7 +42,7 @@ func (s *Site) environment(firstOnPath []string) []string {
 		// Where zsh keeps here-documents. It does not look at TMPDIR.
 		"TMPPREFIX="+filepath.Join(s.Temp, "zsh"),
 		"PWD="+s.Dir,
-		"PORT="+strconv.Itoa(s.lease.port),
+		"PORT="+s.Port(),
 		"GOPATH="+filepath.Join(s.Home, "go"),
 		"npm_config_update_notifier=false",
 		// A hard link would let an edit in the tree reach the shared cache.
@@ -62,6 +62,9 @@ func (s *Site) environment(firstOnPath []string) []string {
 	}
 	return env
 }
+
+// Port is the free port that commands here find in $PORT.
+func (s *Site) Port() string { return strconv.Itoa(s.lease.port) }
 
 // Withheld returns those of the named variables that a site does not pass by itself,
 // apart from the plain credentials, which only sandbox.env passes.

@@ -43,6 +43,9 @@ func (v *verification) finish(ctx context.Context, s *subject) Facts {
 			e.Steps = append(e.Steps, record.Step{Command: step.Text, Expected: step.Expected(), Exit: step.exit, Verdict: step.verdict})
 		}
 		e.Detail = r.reused + describeTests(r) + v.describeBase(ctx, s)
+		if r.withoutPort {
+			e.Detail = "It ran without $PORT, since tests fail when that is set.\n" + e.Detail
+		}
 	}
 	redact(&f.Reason, &e.Claimed, &e.JudgeDiff, &e.Detail)
 	e.JudgeDiff = text.Clip(e.JudgeDiff, maxDiff)

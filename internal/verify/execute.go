@@ -31,7 +31,7 @@ const (
 
 func (v *verification) execute(ctx context.Context, j job) (*execution, error) {
 	commands := commandsOf(j.scripts)
-	r := &execution{sought: soughtBy(j.scripts), readOnly: !slices.ContainsFunc(commands, check.Command.MayWrite)}
+	r := &execution{sought: soughtBy(j.scripts), readOnly: !slices.ContainsFunc(commands, check.Command.MayWrite), withoutPort: j.withoutPort}
 	err := v.enter(ctx, j.commit)
 	if broken, ok := errors.AsType[*site.SetupError](err); ok && ctx.Err() == nil {
 		summary, _, _ := strings.Cut(broken.Error(), "\n")
@@ -85,6 +85,7 @@ func (v *verification) execute(ctx context.Context, j job) (*execution, error) {
 	r.took = time.Since(r.started)
 	output.Flush()
 	r.output = v.sites.Redact(kept.Bytes())
+	r.showsPort = bytes.Contains(r.output, []byte(v.site.Port()))
 	r.artifacts = v.collectArtifacts(artifacts)
 	if !light && j.commit == v.Commit {
 		r.unopened = v.unopenedSince(ctx, stamp.ModTime())
@@ -106,6 +107,8 @@ func (v *verification) describeJob(j job) string {
 	switch {
 	case j.heldOut:
 		return "running the examiner's tests"
+	case j.withoutPort && !j.again:
+		return what + " without $PORT"
 	case j.again:
 		return what + " again, since it failed"
 	case v.warming, j.commit != v.Commit && (j.commit == v.base() || j.commit == v.Origin):
@@ -139,10 +142,13 @@ func (v *verification) runScript(ctx context.Context, j job, script, asRun check
 	if err != nil {
 		return err
 	}
-	watch := asRun.Watch(output)
+	watch, preamble := asRun.Watch(output), kit.Preamble(logs, j.trial, j.only)
+	if j.withoutPort {
+		preamble = "unset PORT; " + preamble
+	}
 	exit, runErr := v.site.Run(ctx, site.Command{
 		Args: watch.Args, Stdout: watch.Stdout, Stderr: watch.Stderr,
-		Stdin: io.MultiReader(strings.NewReader(kit.Preamble(logs, j.trial, j.only)), watch.Stdin),
+		Stdin: io.MultiReader(strings.NewReader(preamble), watch.Stdin),
 		Env:   []string{"LEAD_BASE=" + v.Origin, "LEAD_ARTIFACTS=" + artifacts},
 		Path:  append(built, kit.Bin()),
 		Read:  []string{kit.Dir},

@@ -50,6 +50,7 @@ func (r *run) then(next *run) *run {
 			reports: slices.Concat(r.reports, next.reports), cutShort: next.cutShort, timedOut: next.timedOut, readOnly: r.readOnly && next.readOnly,
 			started: r.started, took: r.took + next.took, output: slices.Concat(r.output, next.output), artifacts: slices.Concat(r.artifacts, next.artifacts),
 			rewritten: slices.Concat(r.rewritten, next.rewritten), substituted: slices.Concat(r.substituted, next.substituted), reused: r.reused + next.reused,
+			withoutPort: r.withoutPort || next.withoutPort,
 		},
 		steps: slices.Concat(r.steps, next.steps), verdict: r.verdict, reason: r.reason, needsReading: r.needsReading,
 	}

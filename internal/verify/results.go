@@ -66,6 +66,7 @@ type storedExecution struct {
 	Hint                   string
 	Rewritten, Substituted []string
 	Unopened               []string
+	WithoutPort            bool
 }
 
 // resultFile returns where a job's result is kept, or "" if it is not worth
@@ -124,7 +125,7 @@ func (v *verification) read(file string) *execution {
 	}
 	return &execution{
 		seen: s.Seen, sought: s.Sought, reports: s.Reports, started: s.Started, took: s.Took, output: s.Output, hint: s.Hint,
-		rewritten: s.Rewritten, substituted: s.Substituted, unopened: s.Unopened,
+		rewritten: s.Rewritten, substituted: s.Substituted, unopened: s.Unopened, withoutPort: s.WithoutPort,
 		reused: fmt.Sprintf("The result was reused: the same commands ran on the same files at %s.\n", s.Started.UTC().Format(time.RFC3339)),
 	}
 }
@@ -135,7 +136,7 @@ func (v *verification) keep(ctx context.Context, j job, key runKey, e *execution
 	if file == "" {
 		return
 	}
-	data, err := json.Marshal(storedExecution{e.seen, e.sought, e.reports, e.started, e.took, e.output, e.hint, e.rewritten, e.substituted, e.unopened})
+	data, err := json.Marshal(storedExecution{e.seen, e.sought, e.reports, e.started, e.took, e.output, e.hint, e.rewritten, e.substituted, e.unopened, e.withoutPort})
 	holdsSecret := slices.ContainsFunc(slices.Concat(e.seen...), func(o check.Observation) bool {
 		return string(v.sites.Redact([]byte(o.Stdout+o.Stderr))) != o.Stdout+o.Stderr
 	})

@@ -27,6 +27,8 @@ type job struct {
 	together, untilRed bool
 	// heldOut marks tests whose result must be written nowhere.
 	heldOut bool
+	// withoutPort leaves $PORT unset.
+	withoutPort bool
 }
 
 // execution is what a job did, whatever was expected of it. It is shared, and never changed once it is made.
@@ -41,6 +43,8 @@ type execution struct {
 	cutShort string
 	timedOut bool
 	readOnly bool
+	// showsPort is set if it printed the site's port, and withoutPort if it was not given one.
+	showsPort, withoutPort bool
 
 	started   time.Time
 	took      time.Duration
@@ -142,7 +146,7 @@ func (v *verification) run(ctx context.Context, j job) (*run, error) {
 				return e, nil
 			}
 			return v.runs.do(ctx, key, func() (*execution, error) {
-				e, err := v.execute(ctx, part)
+				e, err := v.executeWithFittingPort(ctx, part, key.commands)
 				if err == nil {
 					v.keep(ctx, part, key, e)
 				}

@@ -40,6 +40,8 @@ type Verifier struct {
 	slowSuites sync.Map
 	// testCommands holds the test command of each tree that was asked about.
 	testCommands sync.Map
+	// unsetsPort says, for the commands that were tried without $PORT, whether they do better so.
+	unsetsPort sync.Map
 }
 
 // New returns a verifier that remembers no earlier check.
