@@ -56,6 +56,11 @@ func (s Script) Flaws() []Flaw {
 	return flaws
 }
 
+// HasFlaw reports whether the script has a weakness of one of the kinds.
+func (s Script) HasFlaw(kinds ...FlawKind) bool {
+	return slices.ContainsFunc(s.Flaws(), func(f Flaw) bool { return slices.Contains(kinds, f.Kind) })
+}
+
 // looksAtProject reports whether the statement's result can depend on the code.
 func looksAtProject(sh shell.Shape) bool {
 	for r := range shell.Nodes[*syntax.Redirect](sh.Stmt) {
@@ -143,9 +148,12 @@ func hasEscapedAlternation(arg string) bool {
 
 var escapedAlternation = text.Pattern(`\w\\\|\w`)
 
+// isHomePath also takes a Windows drive. Bash drops the backslashes that follow it.
 func isHomePath(word string) bool {
-	return strings.HasPrefix(word, "/Users/") || strings.HasPrefix(word, "/home/")
+	return strings.HasPrefix(word, "/Users/") || strings.HasPrefix(word, "/home/") || windowsDrive().MatchString(word)
 }
+
+var windowsDrive = text.Pattern(`^[C-Fc-f]:(?:[\\/]\w|Users)`)
 
 // isScratch reports whether a path is outside the project, or not known until the script runs.
 func isScratch(word string) bool {

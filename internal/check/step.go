@@ -8,13 +8,13 @@ import (
 	"lead/internal/text"
 )
 
-// IsStep reports whether a script sets something up, takes it down or keeps
-// running, rather than checking. It is for commands that a plan only quotes: a
-// wrong yes leaves the criterion to the binder, while a wrong no runs the step.
+// IsStep reports whether a script sets something up, takes it down, keeps running or
+// works on another machine, rather than checking. It is for commands that a plan only
+// quotes: a wrong yes leaves the criterion to the binder, while a wrong no runs the step.
 func (s Script) IsStep() bool {
 	for i, sh := range s.Shapes() {
 		told := len(s.Statements[i].Expect) > 0
-		if sh.CallsAny(func(c shell.Call) bool { return operatesSystem(c) || !told && namesChange(c) }) {
+		if sh.CallsAny(func(c shell.Call) bool { return operatesSystem(c) || c.Is("ssh scp") || !told && namesChange(c) }) {
 			return true
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -69,13 +70,36 @@ func printSpec(w io.Writer, s *spec.Spec, shown view.Spec) {
 		}
 	}
 	printList(w, "Not used, so nothing will check them", s.Unused)
-	if len(s.Background) > 0 {
-		fmt.Fprintf(w, "\nRead only as background: %s\n", text.Hang(text.Wrap(strings.Join(s.Background, "; "), 74), 2))
-	}
+	printBackground(w, s.Background)
 	fmt.Fprintf(w, "\n%s: %d mechanical, %d judged, %d unbound\n",
 		text.Count(len(s.Criteria), "criterion"), kinds[spec.Mechanical], kinds[spec.Judged], kinds[spec.Unbound])
 	if kinds[spec.Unbound] > 0 {
 		fmt.Fprintf(w, "To have checks proposed for the unbound ones: lead bind %s\n", run.Arg(s))
+	}
+}
+
+// printBackground gives each file one paragraph, since most of a long plan may be background.
+func printBackground(w io.Writer, parts []spec.Unused) {
+	if len(parts) > 0 {
+		fmt.Fprintln(w, "\nBackground, which nothing will check (by line):")
+	}
+	for len(parts) > 0 {
+		file := parts[0].At.File
+		var names, lines []string
+		for ; len(parts) > 0 && parts[0].At.File == file; parts = parts[1:] {
+			switch part := parts[0]; {
+			case part.Kind == spec.WholeFile:
+				names = append(names, "not read")
+			case part.Kind == spec.Section:
+				names = append(names, fmt.Sprintf("%s (%d)", part.Text, part.At.Line))
+			default:
+				lines = append(lines, strconv.Itoa(part.At.Line))
+			}
+		}
+		if len(lines) > 0 {
+			names = append(names, "other text ("+strings.Join(lines, ", ")+")")
+		}
+		fmt.Fprintf(w, "  %s\n", text.Hang(text.Wrap(file+": "+strings.Join(names, "; "), 96), 4))
 	}
 }
 
@@ -106,6 +130,9 @@ func printCriterion(w io.Writer, c view.Criterion) {
 	for _, statement := range c.Checks {
 		fmt.Fprintf(w, "    $ %s\n", text.Hang(statement.Command, 6))
 		fmt.Fprintf(w, "      → %s (%s:%d)\n", text.Line(statement.Expect, showWidth), filepath.Base(statement.At.File), statement.At.Line)
+		for _, concern := range statement.Concerns {
+			fmt.Fprintf(w, "      ! %s\n", text.Line(concern, showWidth))
+		}
 	}
 	for _, omitted := range c.Omitted {
 		fmt.Fprintf(w, "    not run: %s\n      %s (%s:%d)\n", text.Line(omitted.Command, showWidth), omitted.Why, filepath.Base(omitted.At.File), omitted.At.Line)

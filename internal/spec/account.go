@@ -22,7 +22,7 @@ type Source struct {
 // PartKind is a sort of thing in a plan that is never dropped silently.
 type PartKind string
 
-// The kinds of parts. OtherText is listed only for the source of a converted SPEC.
+// The kinds of parts.
 const (
 	ShellFence        PartKind = "shell fence"
 	Checkbox          PartKind = "checkbox"
@@ -33,6 +33,7 @@ const (
 	Command           PartKind = "command"
 	Section           PartKind = "section"
 	OtherText         PartKind = "text"
+	WholeFile         PartKind = "file"
 )
 
 // Unused is a part of a plan that went into no milestone and no criterion.
@@ -47,6 +48,11 @@ func (u Unused) String() string { return fmt.Sprintf("%s: %s: %s", u.At, u.Kind,
 // LeaveUnused records a part that no milestone or criterion holds.
 func (s *Spec) LeaveUnused(kind PartKind, words string, at Pos) {
 	s.Unused = append(s.Unused, Unused{Kind: kind, Text: text.Line(words, 100), At: at})
+}
+
+// LeaveAsBackground records a part that nothing checks, and that does not look as if anything should.
+func (s *Spec) LeaveAsBackground(kind PartKind, heading string, at Pos) {
+	s.Background = append(s.Background, Unused{Kind: kind, Text: text.Line(heading, 60), At: at})
 }
 
 // Doubt is a place where the SPEC may not say what its author meant.

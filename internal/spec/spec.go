@@ -100,8 +100,8 @@ type Spec struct {
 	Warnings []Doubt
 	// Unused are the parts of the plan, or of its Source, that no milestone or criterion holds.
 	Unused []Unused
-	// Background are the other headings below which there is no milestone and no criterion.
-	Background []string
+	// Background is all the rest: with the goal, the milestones, the criteria and Unused, it covers every line.
+	Background []Unused
 	// Unclear are the reasons to distrust the whole reading. With any, no run starts.
 	Unclear []Doubt
 	// Source is nil unless a planner converted a document. LeftOut is what the

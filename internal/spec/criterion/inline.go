@@ -38,6 +38,9 @@ func (r *reader) commandsIn(c clause) []command {
 		}
 		before, after := c.text[max(0, span.Start-80):span.Start], c.text[span.End:]
 		joined := len(found) > 0 && trimJoints(c.text[found[len(found)-1].end:span.Start]) == ""
+		if len(found) > 0 && isAlternative(c.text[found[len(found)-1].end:span.Start]) {
+			continue
+		}
 		if LooksLikeCommand(source) && (joined || isAskedFor(c.role, before, after)) &&
 			(prose.Runnable(source) || c.role == verify && isTemplate(source) || isOwnProgram(c.role, source, before, after)) &&
 			(c.role != when || !changesState(source)) {
@@ -52,6 +55,14 @@ func (r *reader) commandsIn(c clause) []command {
 	}
 	slices.SortFunc(found, func(a, b command) int { return a.start - b.start })
 	return found
+}
+
+// isAlternative reports whether the words between two commands offer the second in
+// place of the first. It then stays among the words that the peer reads.
+func isAlternative(between string) bool {
+	between = md.Lower(between[max(0, len(between)-maxMarker):])
+	remark := between[strings.LastIndexAny(between, "()")+1:]
+	return endsWithAny(between, " or ", "(or ") || strings.HasPrefix(remark, "if ") || strings.HasPrefix(remark, "or ")
 }
 
 // LooksLikeCommand rules out names and settings, which most spans are, without parsing them.
@@ -110,7 +121,7 @@ func endsWithAny(s string, suffixes ...string) bool {
 // changesState tells a step of a scenario, such as an install or a push, from a check.
 func changesState(source string) bool {
 	script, _ := prose.Parse(source)
-	return slices.ContainsFunc(script.Flaws(), func(f check.Flaw) bool { return f.Kind == check.ChangesState || f.Kind == check.Publishes })
+	return script.HasFlaw(check.ChangesState, check.Publishes)
 }
 
 // isTemplate reports whether source would be a command but for a blank in it.

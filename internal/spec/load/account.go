@@ -15,15 +15,7 @@ import (
 // account goes through the SPEC's files once more for what the reader of their
 // format left: the tasks of a SPEC without milestones, what binds all
 // milestones, and the parts that nothing will use.
-func account(s *spec.Spec) error {
-	var docs []*md.Doc
-	for _, name := range s.Files {
-		content, err := source.Read(s.Root, filepath.Join(s.Root, name))
-		if err != nil {
-			return err
-		}
-		docs = append(docs, md.Parse(name, content))
-	}
+func account(s *spec.Spec, docs []*md.Doc) error {
 	used := source.UsedBy(s)
 	source.ReadIntent(s, docs, used)
 	status, _ := docs[0].Field("status")
@@ -32,6 +24,7 @@ func account(s *spec.Spec) error {
 	for _, doc := range docs {
 		left.list(doc)
 	}
+	listUnopened(s)
 	// Commands are the most numerous and the least grave, and some surfaces show only the first few parts.
 	isCommand := func(u spec.Unused) bool { return u.Kind == spec.Command }
 	s.Unused = slices.Concat(slices.DeleteFunc(slices.Clone(s.Unused), isCommand), slices.DeleteFunc(s.Unused, func(u spec.Unused) bool { return !isCommand(u) }))
@@ -40,6 +33,19 @@ func account(s *spec.Spec) error {
 		return err
 	}
 	return origin.Read(s, docs)
+}
+
+// reopen returns the files of s, in the order in which its reader opened them.
+func reopen(s *spec.Spec) ([]*md.Doc, error) {
+	var docs []*md.Doc
+	for _, name := range s.Files {
+		content, err := source.Read(s.Root, filepath.Join(s.Root, name))
+		if err != nil {
+			return nil, err
+		}
+		docs = append(docs, md.Parse(name, content))
+	}
+	return docs, nil
 }
 
 // weighUnused distrusts a reading that left more of a kind than it took.

@@ -50,10 +50,14 @@ func At(root, path string) (*spec.Spec, error) {
 	if err := s.Link(); err != nil {
 		return nil, err
 	}
-	if err := account(s); err != nil {
+	docs, err := reopen(s)
+	if err != nil {
 		return nil, err
 	}
-	omitUnrunnable(s)
+	if err := account(s, docs); err != nil {
+		return nil, err
+	}
+	omitUnrunnable(s, docs)
 	warnOfSteps(s)
 	if err := overlayChecks(s); err != nil {
 		return nil, err

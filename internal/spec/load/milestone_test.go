@@ -52,6 +52,10 @@ func TestDependencies(t *testing.T) {
 		"forward":  {"### M1 a\nDepends on: M2\n### M2 b\nDepends on: none", "M2< ; M1<M2"},
 		"prose":    {"### M1 a\n### M2 b\nDependencies: the yaml library\n### M3 c\nDepends on: the types of M1; M9 comes later", "M1< ; M2<M1 ; M3<M1"},
 		"column":   {"| M | Work | Depends on |\n|-|-|-|\n| M1 | a | — |\n| M2 | b | — |\n| M3 | c | M1 |", "M1< ; M2< ; M3<M1"},
+		"a step's": {"### M1 a\n### M2 b\n#### Task 4: c\nDepends on: none", "M1< ; M2<M1"},
+		"a task":   {"### Phase 1 a\n### Phase 2 b\n### Phase 3 c\nDepends on: Task 1", "M1< ; M2<M1 ; M3<M2"},
+		"of tasks": {"### Task 1 a\n### Task 2 b\n### Task 3 c\nDepends on: Task 1", "M1< ; M2<M1 ; M3<M1"},
+		"and more": {"### Task 1 a\n### Task 2 b\n### Task 3 c\nDepends on: Tasks 1, 2", "M1< ; M2<M1 ; M3<M1,M2"},
 		"quoted":   {"### M1 a\n### M2 b\n´´´\nDepends on: none\n´´´", "M1< ; M2<M1"},
 	} {
 		t.Run(name, func(t *testing.T) { equal(t, each(moai(c.plan, "").read(t, specID).Milestones, dependencies), c.want) })

@@ -11,6 +11,7 @@ import (
 	"lead/internal/check"
 	"lead/internal/spec"
 	"lead/internal/spec/load"
+	"lead/internal/spec/view"
 )
 
 // readPlan reads a single plan, in which ~ stands for a backtick.
@@ -56,7 +57,7 @@ func TestAPlanIsReadOrItsPartsAreAccountedFor(t *testing.T) {
 			"M1/TASK-1 M2/TASK-2 M3/TASK-3",
 		},
 		"a review that cites criteria":    {"# Review\n## Correctness\n- AC1: met\n## Quality\nFair.\n## Verdict\nApproved.\n", "M1/AC1 doubtful"},
-		"a chapter on validation":         {"### Task 1: A\nPack.\n## Input validation\n- Sizes are whole numbers\n## Done\n- AC-1: It ships\n", "M1/AC-1"},
+		"a chapter on validation":         {"### Task 1: A\nPack.\n## Input validation\n- Sizes are whole numbers\n## Done\n- AC-1: It ships\n", "M1/AC-1 section@3"},
 		"a note about a listed criterion": {"# T\n## Acceptance Criteria\n1. Packs\n2. Ships\n## Notes\n- AC2: the old van will do\n", "M1/AC-1 M1/AC-2"},
 		"stacked labels":                  {"### Task 1: A\nPack.\n**Verify:** ~test -f box~\n**Note:** not ~git status~\n", "M1/TASK-1[test -f box]"},
 		"a task's check beside AC ids":    {"### Task 1: A\nVerify: ~test -f box~\n\n## Done\n- AC-1: It ships\n", "M1/AC-1 M1/TASK-1[test -f box]"},
@@ -69,7 +70,7 @@ func TestAPlanIsReadOrItsPartsAreAccountedFor(t *testing.T) {
 		"a feature called verification": {"### Task 1: A\n## Email verification\n~~~sh\nsh mail.sh\n~~~\n", "M1/TASK-1 shell fence@4"},
 		"a step that takes things down": {"# T\n### AC-1 Clean\nWhen ~docker compose down --volumes~ runs, Then it exits 0\n", "M1/AC-1"},
 		"a setting":                     {"# T\n### AC-1 Order\nWhen ~sort = [{ by = \"size\" }]~ applies, Then the list is new\n", "M1/AC-1"},
-		"a note about validation":       {"### Task 1: A\n## How input validation works\n- ~go run ./x --all~\n", "M1/TASK-1 command@3"},
+		"a note about validation":       {"### Task 1: A\n## How input validation works\n- ~go run ./x --all~\n", "M1/TASK-1 section@2 command@3"},
 		"a stray checkbox":              {"### Task 1: A\n## Release\n- [ ] Tag it\n", "M1/TASK-1 checkbox@3"},
 		"numbered chapters":             {"# T\n## 1. Goal\nShip ~a.go~.\n## 2. Do not\nTouch ~b.go~.\n", "M1/TASK-1 M2/TASK-2 doubtful"},
 		"steps numbered twice":          {"# T\n## Box\n### Step 1: Pack\n## Post\n### Step 1: Ship\n", "M1/TASK-1 doubtful"},
@@ -78,7 +79,7 @@ func TestAPlanIsReadOrItsPartsAreAccountedFor(t *testing.T) {
 		"criteria of another family":    {"### Task 1: A\n## 边界\n- **EC-1**: It is empty\n- **Given** a van, **Then** it fits\n", "M1/TASK-1 numbered item@3 scenario@4"},
 		"a section among the tasks":     {"# T\n## Step 1: A\n## Database\nAdd a table.\n## Step 2: B\n## Risks\nFew.\n", "M1/TASK-1 M2/TASK-2 section@3"},
 		"a series that goes on":         {"# T\n## Primary goal: A\n## Secondary goal: B\n## Tenth goal: C\nShip.\n", "M1/TASK-1 M2/TASK-2 doubtful"},
-		"a chapter without tasks":       {"# T\n## Thema 1: Box\n### Step 1: A\n### Step 2: B\n## Thema 2: Post\n1. Ship\n", "M1/TASK-1 M2/TASK-2 doubtful"},
+		"a chapter without tasks":       {"# T\n## Thema 1: Box\n### Step 1: A\n### Step 2: B\n## Thema 2: Post\n1. Ship\n", "M1/TASK-1 M2/TASK-2 section@5 doubtful"},
 		"a closing word on a phase":     {"# T\n## Task 7.1: A\n## Task 7.2: B\n## Phase 7 is done when\nIt ships.\n", "M7.1/TASK-7.1 M7.2/TASK-7.2 task@4"},
 		"the criteria of a later ticket": {
 			"# T\n## Fix\n" + strings.Repeat("Pack the box. ", 9) + "\n## Later\n### Name\n### Why\n### Acceptance criteria\n- Ships\n### Cost\n", "M1/AC-1 doubtful",
@@ -110,6 +111,19 @@ func TestAPlanIsReadOrItsPartsAreAccountedFor(t *testing.T) {
 			"### Task 1: A\n## Verification\n- ~cargo fmt && cargo clippy~\n- ~pnpm lint:fix~\n- ~cargo fmt --check~\n- ~make fmt && git diff --exit-code~\n- ~go test -run format .~\n",
 			"M1/TASK-1 M1/VERIFICATION[cargo fmt --check][make fmt && git diff --exit-code][go test -run format .]",
 		},
+		"a step that is no test":      {"### Task 1: A\nRun: ~dotnet add tests/Box package Tape~\n", "M1/TASK-1 command@2"},
+		"a test of work half done":    {"### Task 1: A\nRun: ~go vet ./tests~\n\nExpected: errors in the callers\n", "M1/TASK-1 command@2"},
+		"a test that may be skipped":  {"### Task 1: A\n- Run ~go test ./box~ (if there is none, run ~go test ./van~)\n", "M1/TASK-1 command@2 command@2"},
+		"one command or another":      {"### Task 1: A\nVerify: ~go test ./box~ or ~go test ./van~\n", "M1/TASK-1[go test ./box] command@2"},
+		"a path on a Windows machine": {"### Task 1: A\nVerify: ~cd C:\\Users\\ada\\shop && pytest~\n", "M1/TASK-1"},
+		"another machine":             {"### Task 1: A\nVerify: ~ssh shop test -f box~\n", "M1/TASK-1"},
+		"a request to no server":      {"### Task 1: A\nVerify: ~curl -f localhost:80/box~\n", "M1/TASK-1"},
+		"a milestone in the title":    {"# M2 — Boxes\n## Task 1: A\nPack.\n## Task 2: B\nShip.\n", "M1/TASK-1 M2/TASK-2"},
+		"a lone heading in a report":  {"# T\n## Verdict\n" + strings.Repeat("It is sound. ", 9) + "\n## Wave 1 readiness\nIt may begin.\n", "M1/TASK-1 doubtful"},
+		"suites after the tasks":      {"### Task 1: A\n### Task 2: B\n## Validation\n- ~make test~\n", "M1/TASK-1[make test] M2/TASK-2[make test]"},
+		"the last task's test after the tasks": {
+			"### Task 1: A\n### Task 2: B\n## Validation\n- ~make test~\n- ~go test -run TestB .~\n", "M1/TASK-1 M2/TASK-2 M2/VERIFICATION[make test][go test -run TestB .]",
+		},
 		"tasks in the frontmatter": {"---\ntodos:\n  - id: a\n  - id: b\n---\n## Step 1: A\n", "M1/TASK-1 task@3 task@4 doubtful"},
 	} {
 		if got := digestOfPlan(readPlan(t, c.plan)); got != c.want {
@@ -133,11 +147,6 @@ func TestWhatIsStruckOutOrOnlyRetoldIsListed(t *testing.T) {
 	retold := moai("### M1 — Pack\n", "# Cart\n## Scenario 1: It packs\nThe box is full.\n")
 	retold[specFolder+"spec.md"] = "# Cart\n- AC-1: It ships\n"
 	equal(t, digestOfPlan(retold.read(t, specID)), "M1/AC-1 section@2")
-}
-
-func TestEveryOtherChapterIsNamedAsBackground(t *testing.T) {
-	s := readPlan(t, "# T\n## Why\nIt is late.\n### Who\nWe.\n## Work\n### Task 1: A\n#### Notes\nPack.\n## Validation\n- ~make test~\n## 后续\nShip.\n")
-	equal(t, strings.Join(s.Background, ", "), "Why, 后续")
 }
 
 func TestWhatBindsAllTasksIsKeptWhateverItsHeading(t *testing.T) {
@@ -198,4 +207,36 @@ func TestACountOfTestsIsNotTakenForARunnersOutput(t *testing.T) {
 			t.Errorf("%s is to show %v", command, expected)
 		}
 	}
+}
+
+func TestWordsThatMayNotBeAboutAProgramsOutputAreLeftToThePeer(t *testing.T) {
+	for words, want := range map[string]string{
+		"~make build~. Verify ~out/box.js~ exists":    "judged []",
+		"~./box pack~ produces ~box.zip~":             "judged []",
+		"~./run-all.sh~ → PASS (12)":                  "judged [succeeds]",
+		"~./run-all.sh~ → 12 tests":                   "judged []",
+		"~./box list~ → 3 rows":                       "judged []",
+		"~./box list~ contains ~a~, in the log file":  "judged []",
+		"~./box list~ prints 3 lines":                 "mechanical [prints 3 lines]",
+		"~./box count~ → 12":                          "mechanical [prints 12]",
+		"~grep -c box list.txt~ → 2, both at the top": "judged [prints 2]",
+	} {
+		c := readPlan(t, "### Task 1: A\nVerify: "+words+"\n").Criteria[0]
+		if got := fmt.Sprint(c.Kind(), " ", c.Scripts[0].Statements[0].Expect); got != want {
+			t.Errorf("%s: got %q, want %q", words, got, want)
+		}
+	}
+}
+
+func TestHeadingsThatAreOnlyGuessedToBeTasksAreNamed(t *testing.T) {
+	const groups = "## Box\n- [ ] Pack the box\n## Post\n- [ ] Ship the box\n"
+	equal(t, len(readPlan(t, "# T\n"+groups).Warnings), 0)
+	equal(t, each(readPlan(t, "# T\n"+groups+"## If it is lost\nAsk.\n- [ ] Call\n").Warnings, func(d spec.Doubt) string { return d.Text }),
+		"the plan calls nothing a task, so each of its 3 headings with checkboxes was read as a milestone")
+}
+
+func TestAConcernAboutACheckIsShownBesideIt(t *testing.T) {
+	shown := view.Of(moai("", "### AC-1 — It packs\n"+bash("curl -f localhost/box\ncat /home/ada/box.log\ngo test ./box")).read(t, specID))
+	equal(t, each(shown.Criteria[0].Checks, func(c view.Check) string { return strings.Join(c.Concerns, "") }),
+		"the check needs a server that it does not start ; `cat /home/ada/box.log` names a path on one person's machine ; ")
 }

@@ -19,20 +19,19 @@ const reformats = "it rewrites the files that it should check"
 // whyStep says why a command that a plan quotes is no check, or returns "". A
 // plan's verification is written for a person, so its fences count as quoted too.
 func whyStep(script check.Script, format spec.Format, forPerson, afterStep bool) string {
-	hasFlaw := func(kind check.FlawKind) bool {
-		return slices.ContainsFunc(script.Flaws(), func(f check.Flaw) bool { return f.Kind == kind })
-	}
 	runsTests := func(st check.Statement) bool { return check.Classify(st).Demand.Runner != "" }
 	switch {
 	case !script.Inline && !forPerson:
 		return ""
-	case script.IsStep() || format == spec.Plan && hasFlaw(check.ChangesState) || forPerson && hasFlaw(check.CannotRun):
+	case script.IsStep() || format != spec.MoAI && script.HasFlaw(check.ChangesState):
 		return "it changes things, or needs a person, so it is a step and not a check"
+	case format != spec.MoAI && script.HasFlaw(check.CannotRun):
+		return "it needs a person, or something that only its writer's machine has"
 	case script.Reformats():
 		return reformats
 	case forPerson && strings.Contains(script.Source, "…"):
 		return "it has a blank for a person to fill in"
-	case forPerson && script.NeedsServer():
+	case format != spec.MoAI && script.NeedsServer():
 		return "it needs a server that it does not start"
 	case forPerson && slices.ContainsFunc(script.Statements, func(st check.Statement) bool { return readsCommits().MatchString(st.Text) }):
 		return "it counts on commits that the lead makes differently"

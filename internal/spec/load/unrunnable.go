@@ -16,6 +16,7 @@ import (
 	"lead/internal/check"
 	"lead/internal/check/shell"
 	"lead/internal/spec"
+	"lead/internal/spec/md"
 	"lead/internal/spec/plan"
 	"lead/internal/spec/prose"
 	"lead/internal/spec/source"
@@ -37,26 +38,31 @@ type project struct {
 
 // omitUnrunnable takes out each command lifted from prose that the project shows
 // no work could make run. The binder or the peer then gets what it was to show.
-func omitUnrunnable(s *spec.Spec) {
+func omitUnrunnable(s *spec.Spec, docs []*md.Doc) {
 	p := project{root: s.Root, planned: slices.Concat(s.Files, s.Mentioned)}
 	for _, m := range s.Milestones {
 		p.listed, p.planned = append(p.listed, m.Listed...), append(p.planned, m.Files...)
 	}
 	p.files = sync.OnceValue(p.walk)
 	p.functions = sync.OnceValue(p.readFunctions)
+	folders := newFolders(s, p, docs)
 	for i := range s.Criteria {
 		c := &s.Criteria[i]
 		// The scripts of a criterion share a checkout, so one may make what the next reads.
 		written, stepped := false, false
 		c.Scripts = slices.DeleteFunc(slices.Clone(c.Scripts), func(script check.Script) bool {
-			step := whyStep(script, s.Format, c.ID == plan.VerificationID, stepped)
+			at, forPerson := spec.Pos{File: c.ScriptFile, Line: script.Line}, c.ID == plan.VerificationID
+			step := whyStep(script, s.Format, forPerson, stepped)
 			why := cmp.Or(step, p.obstacle(script, written))
+			if why == "" {
+				why = folders.whyElsewhere(script, at, script.Inline || forPerson)
+			}
 			stepped = stepped || step != "" && step != reformats
 			if why == "" {
 				written = written || slices.ContainsFunc(script.Statements, mayCreateFiles)
 				return false
 			}
-			c.Omitted = append(c.Omitted, spec.Omission{Command: script.Source, Why: why, Step: step != "", At: spec.Pos{File: c.ScriptFile, Line: script.Line}})
+			c.Omitted = append(c.Omitted, spec.Omission{Command: script.Source, Why: why, Step: step != "", At: at})
 			for _, st := range script.Statements {
 				c.Unread = append(c.Unread, st.Text+": "+st.Expected())
 			}

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,7 +11,6 @@ import (
 	"lead/internal/spec/criterion"
 	"lead/internal/spec/ids"
 	"lead/internal/spec/md"
-	"lead/internal/spec/outline"
 	"lead/internal/spec/prose"
 	"lead/internal/spec/source"
 	"lead/internal/text"
@@ -63,15 +63,22 @@ func (l leftovers) list(doc *md.Doc) {
 			l.spec.LeaveUnused(spec.TaskEntry, doc.FrontLine(line), spec.Pos{File: doc.Name, Line: line})
 		}
 	}
-	hasTasks := s.Format == spec.Plan || len(s.Milestones) > 0 && s.Milestones[0].At.File == doc.Name
+	hasTasks := holdsTasks(s, doc.Name)
 	hasCriteria := s.Format == spec.Plan || isAcceptance(doc.Name) || slices.ContainsFunc(s.Criteria, func(c spec.Criterion) bool { return c.At.File == doc.Name })
 	for _, section := range source.Sections(doc) {
 		l.listBlocks(doc, section, hasTasks, hasCriteria)
 	}
-	if (hasTasks || hasCriteria) && s.Body == "" {
-		l.listSections(doc, hasTasks)
-	}
+	l.listRest(doc, s.Unused[from:], hasTasks)
 	slices.SortStableFunc(s.Unused[from:], func(a, b spec.Unused) int { return a.At.Line - b.At.Line })
+}
+
+// holdsTasks reports whether a file is the one in which the SPEC's format has its tasks.
+func holdsTasks(s *spec.Spec, file string) bool {
+	name := "tasks.md"
+	if s.Format == spec.MoAI {
+		name = "plan.md"
+	}
+	return s.Format == spec.Plan || strings.EqualFold(path.Base(file), name)
 }
 
 // anyID matches an id that is set off at the start of a line, such as "SC-001:" or "NFR-API-2 —".
@@ -160,64 +167,5 @@ func mayBeCheck(st check.Statement) bool {
 		return false
 	}
 	alone, _ := prose.Parse(st.Text)
-	changes := func(f check.Flaw) bool { return f.Kind == check.Publishes || f.Kind == check.ChangesState }
-	return !alone.IsStep() && !alone.Reformats() && !slices.ContainsFunc(alone.Flaws(), changes)
-}
-
-// listSections accounts for each heading below which no milestone or criterion
-// starts. One that is named or placed as tasks are is listed, as is any that
-// may hold criteria in prose. The rest are background.
-func (l leftovers) listSections(doc *md.Doc, hasTasks bool) {
-	starts := func(b md.Block) bool { return l.starts[doc.At(b)] }
-	isLeft := func(b md.Block) bool { return b.Kind != md.Heading && !l.used.Has(doc, b) }
-	isItem := func(b md.Block) bool { return b.Kind == md.Item }
-	beside := besideMilestones(l.spec, doc)
-	// background is the end of the last section that was put down as such.
-	background := 0
-	for i := 0; i < len(doc.Blocks); i++ {
-		b := doc.Blocks[i]
-		if b.Kind != md.Heading || i == 0 {
-			continue
-		}
-		section := md.Extent(doc.Blocks, i)
-		switch {
-		case starts(b):
-			i += len(section) - 1
-		case l.isUsed(doc, b) || slices.ContainsFunc(section, starts):
-		case hasTasks && outline.NamesTask(b.Text):
-			l.spec.LeaveUnused(spec.TaskEntry, b.Text, doc.At(b))
-		case i < background || !slices.ContainsFunc(section, isLeft):
-		case beside[b.Line] || isAcceptance(doc.Name) || md.Says(b.Text, "definition of done", "done when") ||
-			namesCriteria(b.Text) && !slices.ContainsFunc(section, isItem):
-			l.spec.LeaveUnused(spec.Section, b.Text, doc.At(b))
-			background = i + len(section)
-		default:
-			l.spec.Background, background = append(l.spec.Background, text.Line(md.Plain(b.Text), 60)), i+len(section)
-		}
-	}
-}
-
-// besideMilestones returns the lines of the headings that stand in a row with those of
-// milestones: between two of them, or anywhere in the chapter that they make up.
-func besideMilestones(s *spec.Spec, doc *md.Doc) map[int]bool {
-	isMilestone := map[spec.Pos]bool{}
-	for _, m := range s.Milestones {
-		isMilestone[m.At] = true
-	}
-	beside := map[int]bool{}
-	for _, row := range doc.Siblings() {
-		var passed []int
-		begun := false
-		for _, b := range row {
-			if isMilestone[doc.At(b)] {
-				for _, line := range passed {
-					beside[line] = true
-				}
-				passed, begun = nil, true
-			} else if begun {
-				passed, beside[b.Line] = append(passed, b.Line), b.Level > 2
-			}
-		}
-	}
-	return beside
+	return !alone.IsStep() && !alone.Reformats() && !alone.HasFlaw(check.Publishes, check.ChangesState)
 }

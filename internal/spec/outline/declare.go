@@ -43,27 +43,59 @@ func Field(text string, labels ...string) (string, bool) {
 	return strings.TrimSpace(strings.Join(value, "\n")), value != nil
 }
 
-// dependencies reads what milestones[i] depends on. A plain list is taken as it
-// stands, so that a slip in it is reported. From prose, only earlier milestones count.
-func dependencies(milestones []spec.Milestone, i int, places map[string]int) []string {
-	value, _ := Field(milestones[i].Text, "depends on", "depends", "dependencies", "dependency", "blocked by", "의존", "의존성", "종속성", "선행")
-	needed := Listed(value)
-	if needed == nil {
-		needed = slices.DeleteFunc(Cited(value), func(id string) bool {
-			place, ok := places[id]
-			return !ok || place >= i
-		})
+// dependencies reads what milestones[i] depends on. A plain list is taken as it stands, so that a
+// slip in it is reported. From prose, only earlier milestones count. The plan's own order is
+// never wrong, only slow, so it stays in force unless the line is sure to be the whole answer.
+func dependencies(milestones []spec.Milestone, i int, places map[string]int, own Part) []string {
+	var previous []string
+	if i > 0 {
+		previous = []string{milestones[i-1].ID}
 	}
-	first, _, _ := strings.Cut(md.Lower(value), " ")
-	switch {
-	case i > 0 && slices.Contains([]string{"none", "nothing", "없음", "-", "—", "n/a"}, strings.Trim(first, ".,*`_")):
+	value, _ := Field(milestones[i].Text, dependencyLabels()...)
+	if value == "" || isOfAStep(own) {
+		return previous
+	}
+	if first, _, _ := strings.Cut(md.Lower(value), " "); text.OneOf(strings.Trim(first, ".,*`_"), "none nothing 없음 - — n/a") {
 		return nil
-	case len(needed) > 0:
-		return unique(needed)
-	case i > 0:
-		return []string{milestones[i-1].ID}
 	}
-	return nil
+	if !own.Numbered && own.Naming != ByTask && citesTasks(value) {
+		return previous
+	}
+	if needed := Listed(value); needed != nil {
+		return unique(needed)
+	}
+	needed := slices.DeleteFunc(Cited(value), func(id string) bool {
+		place, ok := places[id]
+		return !ok || place >= i
+	})
+	if len(needed) == 0 || namesMore().MatchString(cited().ReplaceAllString(md.Prose(value), "")) {
+		needed = append(needed, previous...)
+	}
+	return unique(needed)
+}
+
+// namesMore matches what may stand for further milestones, as in "Task 1, 2" and "all of the above".
+var namesMore = text.Pattern(`(?i)(?:^|[\s,&+/–-])\d{1,2}(?:$|[\s,.;)])|\b(?:all|previous|prior|above|earlier)\b`)
+
+func dependencyLabels() []string {
+	return []string{"depends on", "depends", "dependencies", "dependency", "blocked by", "의존", "의존성", "종속성", "선행"}
+}
+
+// isOfAStep reports whether the first line on dependencies in a part is that of a task within it.
+func isOfAStep(p Part) bool {
+	inStep := false
+	for _, b := range p.Blocks[1:] {
+		if _, found := Field(b.Text, dependencyLabels()...); found && b.Kind != md.Code && b.Kind != md.Heading {
+			return inStep || b.Depth > p.Blocks[0].Depth+1 || NamesTask(b.Text)
+		}
+		inStep = inStep || b.Kind != md.Row && NamesTask(b.Text) || b.Kind == md.Heading && strings.IndexAny(b.Text, "0123456789") >= 0
+	}
+	return false
+}
+
+// citesTasks reports whether words count tasks or steps, whose numbers are not those of phases.
+func citesTasks(words string) bool {
+	return slices.ContainsFunc(cited().FindAllString(words, -1), func(citation string) bool { return md.Says(citation, "task", "step") })
 }
 
 func unique(list []string) []string {

@@ -19,6 +19,8 @@ type Part struct {
 	Blocks []md.Block
 	// Numbered means that nothing but a bare number marks it.
 	Numbered bool
+	// Naming is how it is numbered, if it is.
+	Naming Naming
 }
 
 // candidate is a block that opens with a name.
@@ -57,12 +59,15 @@ func Find(doc *md.Doc, loosest Naming) []Part {
 	return nil
 }
 
-// sumsUp reports whether a table, a list or a lone heading only speaks of tasks that have headings of their own elsewhere.
+// sumsUp reports whether a table, a list or a lone heading only speaks of tasks that have
+// headings of their own elsewhere, or is the title above them.
 func sumsUp(doc *md.Doc, found []Part, all []candidate) bool {
 	own := found[0].Blocks
+	isTitle := len(found) == 1 && own[0].Level == 1
 	headings := slices.DeleteFunc(slices.Clone(all), func(c candidate) bool {
 		line := doc.Blocks[c.index].Line
-		return c.kind != md.Heading || c.naming > ByTask || own[0].Line <= line && line <= own[len(own)-1].End
+		within := own[0].Line <= line && line <= own[len(own)-1].End
+		return c.kind != md.Heading || c.naming > ByTask || line == own[0].Line || within && !isTitle
 	})
 	return len(parts(doc, headings)) > 1
 }
@@ -159,7 +164,7 @@ func parts(doc *md.Doc, own []candidate) []Part {
 			}
 		}
 		covered = c.index + len(blocks)
-		found = append(found, Part{ID: cmp.Or(c.id, placeID(len(found))), Title: title(c, blocks[0]), Blocks: blocks, Numbered: c.naming == ByNumber})
+		found = append(found, Part{ID: cmp.Or(c.id, placeID(len(found))), Title: title(c, blocks[0]), Blocks: blocks, Numbered: c.naming == ByNumber, Naming: c.naming})
 	}
 	return found
 }
@@ -181,6 +186,7 @@ func title(c candidate, b md.Block) string {
 // Milestones makes the parts the milestones of s. Parts with one id are one milestone.
 func Milestones(s *spec.Spec, doc *md.Doc, found []Part) {
 	places := map[string]int{}
+	var firsts []Part
 	var blocks [][]md.Block
 	var texts [][]string
 	for _, p := range found {
@@ -195,7 +201,7 @@ func Milestones(s *spec.Spec, doc *md.Doc, found []Part) {
 		if !seen {
 			place, places[p.ID] = len(blocks), len(blocks)
 			s.Milestones = append(s.Milestones, spec.Milestone{ID: p.ID, Title: p.Title, At: at})
-			blocks, texts = append(blocks, nil), append(texts, nil)
+			firsts, blocks, texts = append(firsts, p), append(blocks, nil), append(texts, nil)
 		} else if p.Blocks[0].Kind == md.Heading {
 			s.Warn(at, "%s is also declared at line %d; both are read as one milestone", p.ID, s.Milestones[place].At.Line)
 		}
@@ -205,7 +211,7 @@ func Milestones(s *spec.Spec, doc *md.Doc, found []Part) {
 		m := &s.Milestones[i]
 		m.Text = strings.TrimSpace(strings.Join(texts[i], "\n\n"))
 		m.Model = model(m.Text)
-		m.DependsOn = dependencies(s.Milestones, i, places)
+		m.DependsOn = dependencies(s.Milestones, i, places, firsts[i])
 		for _, b := range blocks[i] {
 			if b.Task {
 				m.Boxes = append(m.Boxes, spec.Box{At: doc.At(b), Ticked: b.Ticked})

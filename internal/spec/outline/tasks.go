@@ -77,7 +77,7 @@ func topLevelTasks(doc *md.Doc) []Part {
 		if b.Task && b.Depth == 1 {
 			if n, ok := cutNumber(b.Text); ok {
 				title, _, _ := strings.Cut(n.rest, "\n")
-				found, start = append(found, Part{ID: n.id, Title: md.Shorten(md.Caption(title))}), i
+				found, start = append(found, Part{ID: n.id, Title: md.Shorten(md.Caption(title)), Naming: ByTask}), i
 			}
 		}
 		if start >= 0 {

@@ -9,6 +9,7 @@ import (
 	"lead/internal/spec/criterion"
 	"lead/internal/spec/md"
 	"lead/internal/spec/outline"
+	"lead/internal/spec/prose"
 )
 
 // addTaskCriteria gives each task its criterion. The validation commands pass
@@ -45,9 +46,13 @@ func checkedBy(criteria []spec.Criterion, command string) bool {
 	})
 }
 
+func scriptsOf(blocks []md.Block) []check.Script {
+	return criterion.Draft{Pieces: []criterion.Piece{{Blocks: blocks}}}.Read(nil).Scripts
+}
+
 func commands(blocks []md.Block) []string {
 	var all []string
-	for _, script := range (criterion.Draft{Pieces: []criterion.Piece{{Blocks: blocks}}}).Read(nil).Scripts {
+	for _, script := range scriptsOf(blocks) {
 		for _, st := range script.Statements {
 			all = append(all, st.Text)
 		}
@@ -103,24 +108,38 @@ func quotedCommands(blocks []md.Block) (items []md.Block) {
 // Any other code in a task is part of its instructions.
 func runSteps(task []md.Block) []md.Block {
 	var steps []md.Block
+	// Of a command that is run twice, the later run is the one on the finished work.
+	last := map[string]int{}
 	for i, b := range task {
 		if i > 0 && b.Kind == md.Heading && isVerification(b.Text) && !isVerifyLabel(md.Lower(md.Plain(b.Text))) {
 			steps = append(steps, quotedCommands(md.Extent(task, i))...)
 		}
 		step, spans := md.Lower(md.Plain(b.Text)), md.Spans(b.Text)
-		// A test-first task runs its test once to see it fail.
-		red := strings.Contains(step, "fail") || i+1 < len(task) && md.Says(task[i+1].Text, "expected: fail")
-		if (b.Kind == md.Item || b.Kind == md.Paragraph) && len(spans) > 0 && !red &&
-			strings.HasPrefix(step, "run") && md.Says(step, "test", "lint", "vet", "build", "check") {
-			b.Text = "Verify: " + b.Text[spans[0].Start:]
-			// Of a command that is run twice, the later run is the one on the finished work.
-			steps = append(slices.DeleteFunc(steps, func(earlier md.Block) bool { return firstSpan(earlier) == spans[0].Code }), b)
+		if b.Kind != md.Item && b.Kind != md.Paragraph || len(spans) == 0 || !strings.HasPrefix(step, "run") || !md.Says(step, "test", "lint", "vet", "build", "check") {
+			continue
+		}
+		red := strings.Contains(step, "fail")
+		b.Text = "Verify: " + b.Text[spans[0].Start:]
+		if i+1 < len(task) && task[i+1].Kind != md.Code && strings.HasPrefix(md.Lower(md.Plain(task[i+1].Text)), "expected") {
+			b.Text += "\n" + task[i+1].Text
+		}
+		if scripts := scriptsOf([]md.Block{b}); !red && len(scripts) > 0 && !slices.ContainsFunc(scripts, mayNotHold) {
+			if earlier, again := last[scripts[0].Source]; again {
+				steps[earlier].Text = ""
+			}
+			last[scripts[0].Source], steps = len(steps), append(steps, b)
 		}
 	}
-	return steps
+	return slices.DeleteFunc(steps, func(b md.Block) bool { return b.Text == "" })
 }
 
-func firstSpan(b md.Block) string { return md.Spans(b.Text)[0].Code }
+// mayNotHold reports whether a step's command could rightly fail once its task is done. A step
+// may tell of the work half done, as a test-first task does, so only a test that is to pass is sure.
+func mayNotHold(script check.Script) bool {
+	return !prose.Tests(script) || slices.ContainsFunc(script.Statements, func(st check.Statement) bool {
+		return st.ExpectsFailure() || len(st.Prose) > 0 && !st.SilentOnFailure
+	})
+}
 
 // asCommand marks an item as one to run, whatever program it names. One word at the end of a sentence is more often a file.
 func asCommand(b md.Block) md.Block {

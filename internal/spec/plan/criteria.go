@@ -27,7 +27,7 @@ func isVerification(heading string) bool {
 	return strings.Trim(first, ":") == "verification" || strings.Trim(words, " :") == "verify" || strings.HasPrefix(words, "검증")
 }
 
-// verification returns the sections that say how to check the whole, apart from the validation commands.
+// verification returns the sections that say how to check the whole, apart from the validation section.
 func verification(doc *md.Doc, tasks []outline.Part, validation []md.Block) (blocks []md.Block) {
 	for _, section := range sectionsOutside(doc, tasks, isVerification) {
 		if len(validation) == 0 || !slices.ContainsFunc(section, func(b md.Block) bool { return b.Line == validation[0].Line }) {
@@ -79,21 +79,41 @@ func addValidation(s *spec.Spec, doc *md.Doc, blocks []md.Block) {
 	s.Criteria = append(s.Criteria, c)
 }
 
-// validationCommands returns the plan's own commands, each item labelled as one.
-func validationCommands(doc *md.Doc, tasks []outline.Part) []md.Block {
-	first := func(wanted func(heading string) bool) (blocks []md.Block) {
-		sections := sectionsOutside(doc, tasks, wanted)
-		for _, b := range slices.Concat(sections[:min(1, len(sections))]...) {
-			if b.Kind == md.Item || b.Kind == md.Code {
-				blocks = append(blocks, asCommand(b))
-			}
+// validationSection returns what the plan says under the heading of its own commands.
+func validationSection(doc *md.Doc, tasks []outline.Part) []md.Block {
+	if sections := sectionsOutside(doc, tasks, mayBeValidation); len(sections) > 0 && len(commands(asCommands(sections[0]))) > 0 {
+		return sections[0]
+	}
+	if sections := sectionsOutside(doc, tasks, isValidation); len(sections) > 0 {
+		return sections[0]
+	}
+	return nil
+}
+
+// asCommands returns the items and the code of a section, each item labelled as a command.
+func asCommands(section []md.Block) (blocks []md.Block) {
+	for _, b := range section {
+		if b.Kind == md.Item || b.Kind == md.Code {
+			blocks = append(blocks, asCommand(b))
 		}
-		return blocks
 	}
-	if blocks := first(mayBeValidation); len(commands(blocks)) > 0 {
-		return blocks
+	return blocks
+}
+
+// needsAllTasks reports whether a validation section follows several tasks and asks for more than
+// that whole suites pass. What it names may not exist before the last task is done.
+func needsAllTasks(section []md.Block, tasks []outline.Part) bool {
+	if len(tasks) < 2 || len(section) == 0 || section[0].Line < tasks[len(tasks)-1].Blocks[0].Line {
+		return false
 	}
-	return first(isValidation)
+	particular := func(st check.Statement) bool {
+		c := check.Classify(st)
+		return c.Demand.Picks() || !c.AsksOnlySuccess()
+	}
+	scripts := scriptsOf(asCommands(section))
+	return len(scripts) == 0 || slices.ContainsFunc(scripts, func(script check.Script) bool {
+		return !prose.Tests(script) || script.IsStep() || slices.ContainsFunc(script.Statements, particular)
+	})
 }
 
 func isValidation(heading string) bool {

@@ -53,10 +53,10 @@ func isChecklist(doc *md.Doc, task outline.Part) bool {
 	return boxed > 0 && (!task.Numbered || 3*boxed >= len(doc.Source(task.Blocks)))
 }
 
-// weighShare distrusts tasks that are so small a part of the plan that the work must
-// be described elsewhere. The bar is higher for a lone task with a later number, and
-// for unsure ones that numbered chapters outnumber. Tasks that each say how they are
-// checked are the work, however long the introduction.
+// weighShare distrusts tasks that are so small a part of the plan that the work must be
+// described elsewhere. The bar is higher for a lone task with a later number, for a lone
+// "Week 1", and for unsure ones that numbered chapters outnumber. Tasks that each say how
+// they are checked are the work, however long the introduction.
 func weighShare(s *spec.Spec, doc *md.Doc, tasks []outline.Part, unsure bool) {
 	inTasks, chapters, leastPercent := 0, 0, 7
 	for _, task := range tasks {
@@ -72,6 +72,8 @@ func weighShare(s *spec.Spec, doc *md.Doc, tasks []outline.Part, unsure bool) {
 		leastPercent = 50
 	case !slices.ContainsFunc(tasks, func(task outline.Part) bool { return len(proof(task.Blocks)) == 0 }):
 		return
+	case unsure && len(tasks) == 1 && tasks[0].Naming == outline.ByWave:
+		leastPercent = 33
 	case unsure && chapters > len(tasks):
 		leastPercent = 20
 	}

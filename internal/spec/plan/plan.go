@@ -4,10 +4,12 @@ package plan
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"lead/internal/spec"
 	"lead/internal/spec/acceptance"
+	"lead/internal/spec/md"
 	"lead/internal/spec/outline"
 	"lead/internal/spec/source"
 )
@@ -40,7 +42,12 @@ func Read(s *spec.Spec) error {
 		weighTasks(s, doc, tasks)
 		weighSeries(s, doc, tasks)
 	}
-	validation := validationCommands(doc, tasks)
+	section := validationSection(doc, tasks)
+	validation := asCommands(section)
+	final := verification(doc, tasks, validation)
+	if needsAllTasks(section, tasks) {
+		validation, final = nil, joinBlocks(section, verification(doc, tasks, nil))
+	}
 	// With tasks, and no criteria but a plain list, each task answers for itself and for the validation commands.
 	if own = withListed(own, listed); len(own) == len(listed) && len(tasks) > 0 {
 		addTaskCriteria(s, tasks, validation, false)
@@ -52,6 +59,12 @@ func Read(s *spec.Spec) error {
 		addTaskCriteria(s, tasks, nil, true)
 		addValidation(s, doc, validation)
 	}
-	addVerification(s, doc, verification(doc, tasks, validation))
+	addVerification(s, doc, final)
 	return nil
+}
+
+// joinBlocks returns the blocks of both lists once each, in the order of their lines.
+func joinBlocks(a, b []md.Block) []md.Block {
+	all := slices.SortedStableFunc(slices.Values(slices.Concat(a, b)), func(x, y md.Block) int { return x.Line - y.Line })
+	return slices.CompactFunc(all, func(x, y md.Block) bool { return x.Line == y.Line })
 }

@@ -57,6 +57,9 @@ func checklist(s *spec.Spec, doc *md.Doc) []outline.Part {
 		s.Distrust(doc.At(items[0].Blocks[0]), "these checkboxes were read as the tasks, but most of the plan lies outside them")
 	}
 	if len(groups) > 1 {
+		if !named && rest > 0 {
+			s.Warn(doc.At(groups[0].Blocks[0]), "the plan calls nothing a task, so each of its %d headings with checkboxes was read as a milestone", len(groups))
+		}
 		return outline.Widen(doc, groups)
 	}
 	return items

@@ -52,7 +52,20 @@ func read(prose string, sh shell.Shape) reading {
 	if !r.whole && usesWord(prose, hedges) || contradicts(r.expect, sh) {
 		return reading{}
 	}
+	// What a search prints is known from the command. Of any other program, the words
+	// that were not understood may be about something other than its output.
+	if !r.whole && printsFreely(sh) {
+		r.expect = slices.DeleteFunc(r.expect, func(e check.Expectation) bool {
+			return e.AboutOutput() && e.Kind != check.Matches && e.Kind != check.Lacks
+		})
+	}
 	return r
+}
+
+// printsFreely reports whether nothing in a statement tells what kind of thing it prints.
+func printsFreely(sh shell.Shape) bool {
+	role := sh.Subject().Role
+	return (role == shell.Program || role == shell.Runner) && !sh.Counts() && !sh.PrintsValues()
 }
 
 // unquotedOutput reads "output: in sync" and "v1.2" as the text to be printed.
@@ -75,6 +88,9 @@ func (r *reading) addAside(aside string, sh shell.Shape) {
 	more := readClauses(aside, sh)
 	switch {
 	case isBaseline(aside):
+	case printsFreely(sh) && len(r.expect) > 0 && slices.ContainsFunc(more.expect, check.Expectation.AboutAmount):
+		// In "PASS (3)" the number may count anything.
+		r.whole = false
 	case more.whole && len(more.expect) > 0 && !slices.ContainsFunc(more.expect, quotesText):
 		// After quoted output, "(exactly 1)" describes that text.
 		if !slices.ContainsFunc(r.expect, quotesText) || !slices.ContainsFunc(more.expect, check.Expectation.AboutAmount) {
@@ -169,6 +185,8 @@ type clause struct {
 	pattern         string // the class of each token
 	scope           check.Scope
 	prints, returns bool
+	makes           bool // its verb may as well speak of a file
+	countsThings    bool // a number counts something that is no unit, as in "3 tests"
 	before          bool // it tells how things stood before the work
 	afterArrow      bool
 }
@@ -203,13 +221,15 @@ func clausesOf(tokens []token) []clause {
 		case t.class == totalWord:
 			c.scope = check.Total
 		case t.class == printWord:
-			c.prints = true
+			c.prints, c.makes = true, strings.HasPrefix(t.text, "produce")
 		case t.class == returnWord:
 			c.returns = true
 		case t.class == beforeWord:
 			c.before = true
 		case t.class != filler:
 			c.tokens = append(c.tokens, t)
+		case len(c.tokens) > 0 && c.tokens[len(c.tokens)-1].class == numeral:
+			c.countsThings = c.countsThings || isWordByte(t.text[0])
 		}
 	}
 	end()

@@ -79,6 +79,9 @@ var lexicon = sync.OnceValue(func() map[string]token {
 const hedges = "or unless except excluding excluded exempt if when otherwise apart aside besides other allowing allowed allow allows tolerated acceptable " +
 	"ignoring but only may mutation mutant revert reverted before initially until 또는 혹은 제외 제외하고 허용 경우 외 이면 단 아니면"
 
+// conditions are the words by which prose may excuse a failed test.
+const conditions = "if or unless skipped"
+
 // demands are the words by which an aside asks for something more.
 const demands = "must shall should each per least most exactly also plus verify confirm check inspect review manual manually ensure " +
 	"shows show showing contains containing prints including includes naming 각 각각 이상 이하 확인 포함 수동 정확히"

@@ -134,7 +134,7 @@ func (c clause) amountMeaning(n token, sh shell.Shape) (check.Expectation, bool)
 	switch {
 	case n.unit == percent:
 		return e, n.written && (sh.PrintsValues() || subject.Role == shell.Filter)
-	case sh.Loops && sh.Several:
+	case sh.Loops && sh.Several, c.countsThings && subject.Role == shell.Program && !sh.Counts():
 		return e, false
 	case sh.Counts():
 		return e, n.unit != lineWord || subject.Role == shell.Searcher || subject.HasOption("l", "--lines")
@@ -149,7 +149,7 @@ func (c clause) amountMeaning(n token, sh shell.Shape) (check.Expectation, bool)
 		return c.linesMeaning(n, sh)
 	case n.unit == lineWord:
 		e.Kind, e.Scope = check.Lines, ""
-		return e, c.scope != check.Each && subject.Role != shell.Compound
+		return e, c.scope != check.Each && subject.Role != shell.Compound && (c.prints || n.written || subject.Role != shell.Program)
 	case subject.Role == shell.Filter || subject.Role == shell.Printer:
 		return e, n.unit == ""
 	}
@@ -222,8 +222,9 @@ func (c clause) textMeaning(sh shell.Shape) (check.Expectation, bool) {
 	case subject.Role == shell.Runner && text.OneOf(literal, "ok OK PASS passed"):
 		return check.Expectation{Kind: check.Success}, true
 	case c.holds(containWord):
-	case !c.prints && !c.returns && !c.afterArrow && c.pattern != "quote found" && (subject.Role == shell.Runner || shell.IsPath(literal) || Runnable(literal)):
-		// With no verb, it may only be a name that the prose mentions.
+	case !c.prints && !c.returns && !c.afterArrow && c.pattern != "quote found" && (subject.Role == shell.Runner || shell.IsPath(literal) || Runnable(literal)),
+		printsFreely(sh) && (c.pattern == "quote found" && !c.prints || c.makes && strings.ContainsAny(literal, "/.")):
+		// With no verb of printing, it may be a name that the prose mentions, or a file that is to exist.
 		return e, false
 	case c.pattern == "operator quote" && !sh.Lists() && subject.Role != shell.Runner:
 		return check.Expectation{Kind: check.Output, Text: literal}, !sh.Counts()

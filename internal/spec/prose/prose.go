@@ -100,10 +100,10 @@ func (a *attacher) finish() check.Script {
 	return a.Script()
 }
 
-// speaksOfFailure reports whether words could ask for a failed test, or for the error of a missing file.
+// speaksOfFailure reports whether words could ask for or excuse a failed test, or for the error of a missing file.
 func speaksOfFailure(words string, sh shell.Shape) bool {
 	if sh.CallsAny(func(c shell.Call) bool { return c.Role == shell.Runner }) {
-		return text.Mentions(words, "fail|non-zero|nonzero|exit 1|error|issue|finding|baseline|pre-existing|실패|신규") || usesWord(words, "red")
+		return text.Mentions(words, "fail|non-zero|nonzero|exit 1|error|issue|finding|baseline|pre-existing|실패|신규") || usesWord(words, "red "+conditions)
 	}
 	return text.Mentions(words, refusalWords) || sh.CallsAny(func(c shell.Call) bool { return c.Role == shell.Program }) && text.Mentions(words, "fail|실패")
 }

@@ -85,5 +85,5 @@ func speaksOfRun(prose string) bool {
 func DescribesTest(tail string) bool {
 	tail = strings.Trim(tail, " \n*.")
 	return (strings.HasPrefix(tail, "—") || strings.HasPrefix(tail, "(") && strings.HasSuffix(tail, ")")) && !speaksOfRun(tail) &&
-		!md.Says(" "+tail, " must ", " also ", " plus ", "manual", "non-zero", "grep", "수동")
+		!usesWord(tail, "if unless skipped") && !strings.HasPrefix(tail, "(or ") && !md.Says(" "+tail, " must ", " also ", " plus ", "manual", "non-zero", "grep", "수동")
 }

@@ -32,9 +32,9 @@ func ReadIntent(s *spec.Spec, docs []*md.Doc, used Used) {
 				s.Body = strings.TrimSpace(s.Body + "\n\n" + whole)
 			}
 			switch {
-			case section.Under("assumption", "가정"):
+			case section.HoldsAssumptions():
 				s.Assumptions = append(s.Assumptions, statements(body)...)
-			case section.Under("open question", "unresolved", "미결"):
+			case section.HoldsQuestions():
 				s.Questions = append(s.Questions, statements(body)...)
 			case s.Body != "" || section.Under("history", "changelog", "change log", "progress", "이력"):
 			case section.Under(constraintWords()...):

@@ -26,6 +26,12 @@ func (s Section) HoldsRequirements() bool {
 	return s.Under("requirement", "요구사항", "요구 사항")
 }
 
+// HoldsAssumptions reports whether a heading says that the section lists what the plan takes for granted.
+func (s Section) HoldsAssumptions() bool { return s.Under("assumption", "가정") }
+
+// HoldsQuestions reports whether a heading says that the section lists what the plan leaves open.
+func (s Section) HoldsQuestions() bool { return s.Under("open question", "unresolved", "미결") }
+
 func (s Section) body() []md.Block {
 	if s.Blocks[0].Kind == md.Heading {
 		return s.Blocks[1:]

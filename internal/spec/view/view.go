@@ -4,6 +4,7 @@ package view
 import (
 	"strings"
 
+	"lead/internal/check"
 	"lead/internal/spec"
 )
 
@@ -27,8 +28,8 @@ type Spec struct {
 	Warnings    []string    `json:"warnings"`
 	// Unused are the parts of the plan that no milestone or criterion holds.
 	Unused []spec.Unused `json:"unused"`
-	// Background are the other headings that hold neither.
-	Background []string `json:"background"`
+	// Background is all else that nothing will check.
+	Background []spec.Unused `json:"background"`
 	// Doubtful means that no run will start on this reading. Warnings say why.
 	Doubtful bool `json:"doubtful"`
 	// Source is null unless a planner converted a document.
@@ -75,6 +76,8 @@ type Check struct {
 	Command string   `json:"command"`
 	Expect  string   `json:"expect"`
 	At      spec.Pos `json:"at"`
+	// Concerns are the reasons to doubt that it is a check as it stands.
+	Concerns []string `json:"concerns,omitempty"`
 }
 
 // Of returns the view of s.
@@ -110,12 +113,28 @@ func criterion(c spec.Criterion) Criterion {
 		Unread: list(c.Unread), Omitted: list(c.Omitted), Origin: c.Origin.String(), Timing: c.Timing.String(),
 		Manual: c.Manual, Unassigned: c.Unassigned, SourceLines: c.SourceLines, At: c.At, Fingerprint: c.Fingerprint()}
 	for i, script := range c.Scripts {
+		concerns := concernsByLine(script, v.Kind)
 		for _, statement := range script.Statements {
 			v.Commands = append(v.Commands, statement.Text)
-			v.Checks = append(v.Checks, Check{statement.Text, statement.Expected(), c.Where(i, statement.Line)})
+			v.Checks = append(v.Checks, Check{statement.Text, statement.Expected(), c.Where(i, statement.Line), concerns[statement.Line]})
 		}
 	}
 	return v
+}
+
+func concernsByLine(script check.Script, kind spec.Kind) map[int][]string {
+	concerns := map[int][]string{}
+	for _, flaw := range script.Flaws() {
+		// A command that cannot fail does no harm where the peer reads its output.
+		if flaw.Kind != check.CannotFail || kind == spec.Mechanical {
+			concerns[flaw.Line] = append(concerns[flaw.Line], flaw.Text)
+		}
+	}
+	if script.NeedsServer() {
+		line := script.Statements[0].Line
+		concerns[line] = append(concerns[line], "the check needs a server that it does not start")
+	}
+	return concerns
 }
 
 // list copies items to a slice that is not nil.
