@@ -107,6 +107,8 @@ func printMilestone(w io.Writer, m spec.Milestone) {
 	fmt.Fprintf(w, "\n%s — %s\n", m.ID, m.Title)
 	if m.At.File != "" {
 		fmt.Fprintf(w, "  %s; depends on %s\n", m.At, cmp.Or(strings.Join(m.DependsOn, ", "), "nothing"))
+	} else {
+		fmt.Fprintln(w, "  no milestones were read, so the work is done as one")
 	}
 	if m.Model != "" {
 		fmt.Fprintf(w, "  model: %s\n", m.Model)

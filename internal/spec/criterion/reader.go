@@ -139,7 +139,7 @@ func (r *reader) readCode(all []clause, i int) {
 // isScript reports whether all[i] is a fence that is meant to be run.
 func isScript(all []clause, i int) bool {
 	c := all[i]
-	if c.code == nil || !c.code.IsShell() && (c.code.Language != "" || !opensWithCommand(c.code.Text)) {
+	if c.code == nil || !HoldsCommands(*c.code) {
 		return false
 	}
 	introduced := i > 0 && all[i-1].code == nil && (introduces(all[i-1].text) || c.code.Depth > 0)
@@ -154,6 +154,11 @@ func isScript(all []clause, i int) bool {
 	case claim, when, then, verify:
 	}
 	return true
+}
+
+// HoldsCommands reports whether code is shell, by its label or else by its first line.
+func HoldsCommands(code md.Block) bool {
+	return code.IsShell() || code.Language == "" && opensWithCommand(code.Text)
 }
 
 func opensWithCommand(code string) bool {

@@ -22,7 +22,7 @@ type folders struct {
 	project project
 	// said has the folder that a plan's words give to the commands of a line.
 	said map[spec.Pos]string
-	// ofTool has the same by a command's first word, since a plan may say it only once.
+	// ofTool has the same by a command's first word, since a plan may say it in one step only.
 	ofTool map[string]string
 	// nested has the folder of each manifest that is not at the root, once that was looked up.
 	nested map[string]string
@@ -63,7 +63,7 @@ func (f folders) readWords(doc *md.Doc) {
 				ofSection = own
 			}
 		}
-		if own != "" {
+		if own != "" && strings.HasPrefix(md.Lower(md.Unadorned(b.Text)), "run") {
 			f.noteTools(b, own)
 		}
 		for line := b.Line; line <= b.End && own+ofSection+ofFile != ""; line++ {

@@ -1,6 +1,7 @@
 package load_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -151,5 +152,19 @@ func TestATaskWithItsOwnCheckIsMechanical(t *testing.T) {
 	} {
 		s := files{"plan.md": "## Validation Commands\n- ´make test´\n### Task 1: a\n" + task}.read(t, "plan.md")
 		equal(t, each(s.Criteria, checks), "TASK-1 "+want)
+	}
+}
+
+func TestSpecKitWarnsWhereItsOrderMayBeMisread(t *testing.T) {
+	const phases = "## Phase 1: Setup\n## Phase 2: User Story 1\n## Phase 3: User Story 2\n## Dependencies\n"
+	const free, diagram = "- US1 and US2 depend on Setup\n", "´´´\nUS1 ──► US2\n´´´\n"
+	for section, want := range map[string]string{
+		free:                            "",
+		diagram:                         "",
+		free + diagram:                  "7: this diagram is not read",
+		free + "- US1 depends on US2\n": "2: M2 was read as depending",
+	} {
+		s := files{"specs/001-cart/spec.md": "- **FR-001**: a", "specs/001-cart/tasks.md": phases + section}.read(t, "001-cart")
+		equal(t, each(s.Warnings, func(d spec.Doubt) string { return fmt.Sprintf("%d: %.24s", d.At.Line, d.Text) }), want)
 	}
 }

@@ -124,7 +124,13 @@ func TestAPlanIsReadOrItsPartsAreAccountedFor(t *testing.T) {
 		"the last task's test after the tasks": {
 			"### Task 1: A\n### Task 2: B\n## Validation\n- ~make test~\n- ~go test -run TestB .~\n", "M1/TASK-1 M2/TASK-2 M2/VERIFICATION[make test][go test -run TestB .]",
 		},
-		"tasks in the frontmatter": {"---\ntodos:\n  - id: a\n  - id: b\n---\n## Step 1: A\n", "M1/TASK-1 task@3 task@4 doubtful"},
+		"a fence within a fence": {
+			"### Task 1: A\n~~~markdown\n## Task 9: Sample\n~~~sh\nls\n~~~\n~~~\n### Task 2: B\n~~~go\nship()\n~~~\n", "M1/TASK-1 M2/TASK-2",
+		},
+		"a fence that is left open":  {"### Task 1: A\n~~~go\npack()\n~~~go\nseal()\n~~~\n### Task 2: B\n", "M1/TASK-1 M2/TASK-2"},
+		"fences that do not pair up": {"### Task 1: A\n~~~text\n~~~\nSample\n~~~\n### Task 2: B\n~~~\n### Task 3: C\n", "M1/TASK-1 M3/TASK-3 task@6"},
+		"a command in a bare fence":  {"### Task 1: A\nTry it:\n~~~\npytest -q box\n~~~\n", "M1/TASK-1 command@4"},
+		"tasks in the frontmatter":   {"---\ntodos:\n  - id: a\n  - id: b\n---\n## Step 1: A\n", "M1/TASK-1 task@3 task@4 doubtful"},
 	} {
 		if got := digestOfPlan(readPlan(t, c.plan)); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)

@@ -11,6 +11,7 @@ import (
 	"lead/internal/spec/criterion"
 	"lead/internal/spec/ids"
 	"lead/internal/spec/md"
+	"lead/internal/spec/outline"
 	"lead/internal/spec/prose"
 	"lead/internal/spec/source"
 	"lead/internal/text"
@@ -94,6 +95,9 @@ func (l leftovers) listBlocks(doc *md.Doc, section source.Section, hasTasks, has
 	for _, b := range section.Blocks {
 		at, words := doc.At(b), md.Unadorned(b.Text)
 		id, _ := ids.Cut("AC", words)
+		if mayHoldProse(b) && (hasTasks || hasCriteria) {
+			l.listSwallowed(b, at)
+		}
 		switch {
 		case b.IsWindowsShell() && (hasTasks || hasCriteria):
 			l.spec.LeaveUnused(spec.ShellFence, b.Text, at)
@@ -117,6 +121,28 @@ func (l leftovers) listBlocks(doc *md.Doc, section source.Section, hasTasks, has
 		case hasTasks || hasCriteria:
 			l.listCommands(b, at)
 		}
+	}
+}
+
+// mayHoldProse reports whether a fence may reach further than its writer meant. Where fences do not
+// pair up, the end of one is read as the start of another without a label, or one runs into the next.
+func mayHoldProse(b md.Block) bool {
+	return b.Kind == md.Code && !b.Indented && (b.Language == "" || strings.Contains(b.Text, "```") && !text.OneOf(b.Language, "markdown md"))
+}
+
+// listSwallowed adds the headings of tasks and criteria that lie in a fence.
+func (l leftovers) listSwallowed(b md.Block, at spec.Pos) {
+	for line := range strings.Lines(b.Text) {
+		heading := strings.TrimLeft(line, "#")
+		id, _ := ids.Cut("AC", md.Unadorned(heading))
+		switch {
+		case !strings.HasPrefix(line, "##"):
+		case outline.NamesTask(heading):
+			l.spec.LeaveUnused(spec.TaskEntry, heading, at)
+		case id != "" && l.criteria.Resolve(id) == "":
+			l.spec.LeaveUnused(spec.NumberedCriterion, heading, at)
+		}
+		at.Line++
 	}
 }
 
@@ -147,7 +173,7 @@ func (l leftovers) listCommands(b md.Block, at spec.Pos) {
 				quoted = append(quoted, span.Code)
 			}
 		}
-	case b.IsShell() && !strings.HasPrefix(b.Text, "#!"): // That would be a file to write.
+	case criterion.HoldsCommands(b) && !strings.HasPrefix(b.Text, "#!"): // That would be a file to write.
 		quoted = []string{b.Text}
 	}
 	for _, code := range quoted {

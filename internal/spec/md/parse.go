@@ -23,7 +23,7 @@ func Parse(name, source string) *Doc {
 		doc.starts = append(doc.starts, min(offset, len(source)))
 	}
 	doc.Blocks = make([]Block, 0, len(doc.starts)/2)
-	doc.flatten(blockParser().Parse(text.NewReader([]byte(source))), Block{})
+	doc.flatten(blockParser().Parse(text.NewReader(hideInnerFences(source))), Block{})
 	return doc
 }
 

@@ -23,7 +23,7 @@ type graph struct {
 
 // followDependencies replaces the order of the phases with what the section declares.
 // A phase that it says nothing of waits for all those before it.
-func followDependencies(s *spec.Spec, section []md.Block) {
+func followDependencies(s *spec.Spec, tasks *md.Doc, section []md.Block) {
 	g := newGraph(s)
 	for _, b := range section {
 		switch b.Kind {
@@ -37,6 +37,20 @@ func followDependencies(s *spec.Spec, section []md.Block) {
 		}
 	}
 	g.apply()
+	isDiagram := func(b md.Block) bool { return b.Kind == md.Code && len(g.phases(md.Lower(b.Text))) > 1 }
+	if i := slices.IndexFunc(section, isDiagram); i >= 0 && !isChain(s.Milestones) {
+		s.Warn(tasks.At(section[i]), "this diagram is not read, so phases that the words beside it leave free may be done at once")
+	}
+}
+
+// isChain reports whether each phase waits for the one above it.
+func isChain(phases []spec.Milestone) bool {
+	for i := 1; i < len(phases); i++ {
+		if !slices.Contains(phases[i].DependsOn, phases[i-1].ID) {
+			return false
+		}
+	}
+	return true
 }
 
 func newGraph(s *spec.Spec) *graph {
@@ -168,6 +182,7 @@ func (g *graph) apply() {
 			if j > i && reaches(kept, j, i, map[int]bool{}) {
 				g.spec.Warn(all[i].At, "%s is said to depend on %s, which waits for it; it is done first", all[i].ID, all[j].ID)
 			} else if j > i {
+				g.spec.Warn(all[i].At, "%s was read as depending on %s, so it is done after that, against the order of the list", all[i].ID, all[j].ID)
 				kept[i] = append(kept[i], j)
 			}
 		}

@@ -33,7 +33,7 @@ func Read(s *spec.Spec) error {
 	}
 	outline.Milestones(s, tasks, phases)
 	if section := dependencySection(tasks); len(section) > 0 {
-		followDependencies(s, section)
+		followDependencies(s, tasks, section)
 	}
 	followTaskRemarks(s)
 	if stories := readCriteria(s, main); len(s.Criteria) > 0 {
