@@ -154,11 +154,13 @@ func isOwnProgram(r role, source, before, after string) bool {
 }
 
 // readCommands adds a clause's commands, each with the words that follow it.
-func (r *reader) readCommands(c clause, commands []command) {
+// Those of a When only set the scene, unless it stands alone.
+func (r *reader) readCommands(c clause, commands []command, alone bool) {
+	setsScene := c.role == when && !alone
 	switch lead := c.text[:commands[0].start]; {
 	case c.role == then && r.acted && trimJoints(lead) != "":
 		r.expect(trimJoints(lead))
-	case c.role != when && isDemand(lead):
+	case !setsScene && isDemand(lead):
 		r.leaveUnread(c.text)
 	}
 	r.acted = c.role == when
@@ -176,7 +178,7 @@ func (r *reader) readCommands(c clause, commands []command) {
 		switch {
 		case tail == "":
 		case len(waiting) == 1 && prose.Tests(r.criterion.Scripts[waiting[0]]) && prose.DescribesTest(c.text[cmd.end:end]):
-		case c.role == when:
+		case setsScene:
 			r.staged = r.staged || isDemand(tail)
 		default:
 			scripts := make([]*check.Script, len(waiting))

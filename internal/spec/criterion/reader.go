@@ -47,8 +47,10 @@ func (r *reader) read(all []clause) []string {
 		case c.code != nil:
 			r.readCode(all, i)
 		case len(commands[i]) > 0:
-			r.readCommands(c, commands[i])
+			r.readCommands(c, commands[i], standsAlone(all, i))
 		case isBlank(c.text) || c.role == aside:
+		case standsAlone(all, i) && !explicit:
+			uncovered = append(uncovered, c.text)
 		case c.role == given || c.role == when:
 			r.staged = r.staged || c.role == when || md.Says(c.text, "fixture", "temporary", "픽스처")
 		case c.role == expect, c.role == then && r.acted,
@@ -72,6 +74,16 @@ func (r *reader) read(all []clause) []string {
 	r.leaveUnread(uncovered...)
 	return r.outcomes
 }
+
+// standsAlone reports whether all[i] is a When that no Then follows. It then
+// holds its own outcome, as "WHEN it is run, the output SHALL be empty" does.
+func standsAlone(all []clause, i int) bool {
+	next := all[i+1 : min(len(all), i+lookAhead)]
+	return all[i].role == when && !slices.ContainsFunc(next, func(later clause) bool { return later.role == then || later.role == expect })
+}
+
+// lookAhead bounds the search for the rest of a scenario.
+const lookAhead = 20
 
 func (r *reader) hasScripts() bool { return len(r.criterion.Scripts) > r.first }
 
@@ -145,7 +157,7 @@ func isScript(all []clause, i int) bool {
 	introduced := i > 0 && all[i-1].code == nil && (introduces(all[i-1].text) || c.code.Depth > 0)
 	switch c.role {
 	case given:
-		next := all[i+1 : min(len(all), i+20)]
+		next := all[i+1 : min(len(all), i+lookAhead)]
 		return !slices.ContainsFunc(next, func(later clause) bool { return later.role == when || later.role == then })
 	case aside:
 		return !introduced

@@ -127,10 +127,13 @@ func TestAPlanIsReadOrItsPartsAreAccountedFor(t *testing.T) {
 		"a fence within a fence": {
 			"### Task 1: A\n~~~markdown\n## Task 9: Sample\n~~~sh\nls\n~~~\n~~~\n### Task 2: B\n~~~go\nship()\n~~~\n", "M1/TASK-1 M2/TASK-2",
 		},
-		"a fence that is left open":  {"### Task 1: A\n~~~go\npack()\n~~~go\nseal()\n~~~\n### Task 2: B\n", "M1/TASK-1 M2/TASK-2"},
-		"fences that do not pair up": {"### Task 1: A\n~~~text\n~~~\nSample\n~~~\n### Task 2: B\n~~~\n### Task 3: C\n", "M1/TASK-1 M3/TASK-3 task@6"},
-		"a command in a bare fence":  {"### Task 1: A\nTry it:\n~~~\npytest -q box\n~~~\n", "M1/TASK-1 command@4"},
-		"tasks in the frontmatter":   {"---\ntodos:\n  - id: a\n  - id: b\n---\n## Step 1: A\n", "M1/TASK-1 task@3 task@4 doubtful"},
+		"a fence that is left open":             {"### Task 1: A\n~~~go\npack()\n~~~go\nseal()\n~~~\n### Task 2: B\n", "M1/TASK-1 M2/TASK-2"},
+		"fences that do not pair up":            {"### Task 1: A\n~~~text\n~~~\nSample\n~~~\n### Task 2: B\n~~~\n### Task 3: C\n", "M1/TASK-1 M3/TASK-3 task@6"},
+		"a command in a bare fence":             {"### Task 1: A\nTry it:\n~~~\npytest -q box\n~~~\n", "M1/TASK-1 command@4"},
+		"numbered notes before a story's tasks": {"# T\n## Acceptance Criteria\n1. Packs\n## Changes\n### 1. Box\nYes.\n### 2. Van\nYes.\n## Tasks\n- [ ] Pack\n", "M1/AC-1"},
+		"a tool for a person to watch":          {"### Task 1: A\n## Verification\n- ~npx inspector box.js~ → the tools appear\n", "M1/TASK-1 M1/VERIFICATION"},
+		"a blank in a setting":                  {"### Task 1: A\nVerify: ~DB_URL=... cargo test~\n", "M1/TASK-1"},
+		"tasks in the frontmatter":              {"---\ntodos:\n  - id: a\n  - id: b\n---\n## Step 1: A\n", "M1/TASK-1 task@3 task@4 doubtful"},
 	} {
 		if got := digestOfPlan(readPlan(t, c.plan)); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
@@ -245,4 +248,31 @@ func TestAConcernAboutACheckIsShownBesideIt(t *testing.T) {
 	shown := view.Of(moai("", "### AC-1 — It packs\n"+bash("curl -f localhost/box\ncat /home/ada/box.log\ngo test ./box")).read(t, specID))
 	equal(t, each(shown.Criteria[0].Checks, func(c view.Check) string { return strings.Join(c.Concerns, "") }),
 		"the check needs a server that it does not start ; `cat /home/ada/box.log` names a path on one person's machine ; ")
+}
+
+func TestAWhenWithoutAThenHoldsItsOwnOutcome(t *testing.T) {
+	for clauses, want := range map[string]string{
+		"- **WHEN** ´grep -n old box.txt´ is run **THE** output **SHALL** be empty.":                     "mechanical [prints nothing]",
+		"- **WHEN** all is done, each service **SHALL** be up in the output of ´docker ps´":              "judged []",
+		"- **WHEN** ´go test ./box´ is run\n- **WHEN** a van is late **THE** clerk **SHALL** be warned.": "judged []",
+		"- **WHEN** ´go test ./box´ is run":                                                              "mechanical []",
+		"- **WHEN** ´grep -n old box.txt´ is run\n- **THEN** the output is empty":                        "mechanical [prints nothing]",
+	} {
+		c := moai("", "### AC-1 — Tidy\n"+clauses).read(t, specID).Criteria[0]
+		equal(t, fmt.Sprint(c.Kind(), " ", c.Scripts[0].Statements[0].Expect), want)
+	}
+}
+
+func TestATableWithinOneOfSeveralGoalsIsNotTheMilestones(t *testing.T) {
+	s := moai("## Milestones\n### Primary Goal: Box\n| Step | What |\n|-|-|\n| Phase 1 | Fold |\n| Phase 2 | Tape |\n### Secondary Goal: Van\n- Load\n", "").read(t, specID)
+	equal(t, each(s.Milestones, func(m spec.Milestone) string { return m.Title }), "Box ; Van")
+}
+
+func TestAMilestoneThatMayBeNoneIsNamed(t *testing.T) {
+	for plan, want := range map[string]string{
+		"# T\n## 1. 箱\n- [ ] Pack the box\n## 2. 郵便\n- [ ] Ship the box\n## 3. 付録\nSizes.\n": `6: only its number says that "付録" is a task`,
+		"# M3 — Post\n## Part A\nPack.\n## Part B\nSeal.\n## Part C\nShip.\n":                "1: the title was read as the only milestone, so its chapters are done as one",
+	} {
+		equal(t, each(readPlan(t, plan).Warnings, func(d spec.Doubt) string { return fmt.Sprint(d.At.Line, ": ", d.Text) }), want)
+	}
 }

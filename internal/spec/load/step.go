@@ -29,7 +29,7 @@ func whyStep(script check.Script, format spec.Format, forPerson, afterStep bool)
 		return "it needs a person, or something that only its writer's machine has"
 	case script.Reformats():
 		return reformats
-	case forPerson && strings.Contains(script.Source, "…"):
+	case forPerson && strings.Contains(script.Source, "…"), strings.Contains(script.Source, "=... "):
 		return "it has a blank for a person to fill in"
 	case format != spec.MoAI && script.NeedsServer():
 		return "it needs a server that it does not start"
@@ -45,24 +45,22 @@ func whyStep(script check.Script, format spec.Format, forPerson, afterStep bool)
 	return ""
 }
 
-// onlyActs reports whether a script tells what a user or the product does. With
-// no result that the lead can test, it may as well never end.
+// onlyActs reports whether a script may tell what a user or the product does: it is
+// no test, and has no result that the lead can hold it to. It may as well never end.
 func onlyActs(script check.Script) bool {
-	return slices.ContainsFunc(script.Statements, func(st check.Statement) bool {
-		c := check.Classify(st)
-		tests := c.AboutTests() && (c.RunsSuite() || c.Demand.Runner != "" || prose.Tests(script))
-		return c.Purpose == check.Runs && !tests && len(st.Expect) == 0
+	return !prose.Tests(script) && slices.ContainsFunc(script.Statements, func(st check.Statement) bool {
+		return len(st.Expect) == 0 && !check.Classify(st).RunsSuite()
 	})
 }
 
-// doesUnknown reports whether a statement starts a package's task, or a tool for no stated result, as a deployment does.
+// doesUnknown reports whether a statement starts a package's task, or a tool for no result that the lead can test, as a deployment does.
 func doesUnknown(st check.Statement) bool {
 	c := check.Classify(st)
 	other := func(task check.Task) bool {
 		return task.Manifest != "Makefile" && !strings.HasPrefix(task.Name, "build") && !check.IsProjectTool(task.Name)
 	}
 	return c.Purpose == check.Runs && !c.RunsSuite() && c.Demand.Runner == "" && len(c.Programs()) == 0 &&
-		(st.Bare() && !c.AboutTests() || slices.ContainsFunc(c.Tasks(), other))
+		(len(st.Expect) == 0 || slices.ContainsFunc(c.Tasks(), other))
 }
 
 // warnOfSteps names what a fence will run although it looks like a step, since a fence runs as it is written.

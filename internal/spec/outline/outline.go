@@ -52,11 +52,41 @@ func Find(doc *md.Doc, loosest Naming) []Part {
 				best = found
 			}
 		}
+		if outer := sectionsAround(doc, best, all); outer != nil {
+			return outer
+		}
 		if len(best) > 0 && (loosest < ByNumber || !sumsUp(doc, best, all)) {
 			return best
 		}
 	}
 	return nil
+}
+
+// sectionsAround returns the milestones of which a list or a table is only a detail: headings
+// by another name that hold all of its entries, while one of them holds none and would be lost.
+func sectionsAround(doc *md.Doc, found []Part, all []candidate) []Part {
+	if len(found) == 0 || found[0].Blocks[0].Kind == md.Heading || found[0].Naming == ByM {
+		return nil
+	}
+	for naming := found[0].Naming + 1; naming <= ByGoal; naming++ {
+		outer := parts(doc, slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return c.naming != naming || c.kind != md.Heading }))
+		held, empty := 0, false
+		for _, section := range outer {
+			before := held
+			for held < len(found) && section.holds(found[held].Blocks[0].Line) {
+				held++
+			}
+			empty = empty || held == before
+		}
+		if held == len(found) && empty {
+			return outer
+		}
+	}
+	return nil
+}
+
+func (p Part) holds(line int) bool {
+	return p.Blocks[0].Line <= line && line <= p.Blocks[len(p.Blocks)-1].End
 }
 
 // sumsUp reports whether a table, a list or a lone heading only speaks of tasks that have
@@ -66,8 +96,7 @@ func sumsUp(doc *md.Doc, found []Part, all []candidate) bool {
 	isTitle := len(found) == 1 && own[0].Level == 1
 	headings := slices.DeleteFunc(slices.Clone(all), func(c candidate) bool {
 		line := doc.Blocks[c.index].Line
-		within := own[0].Line <= line && line <= own[len(own)-1].End
-		return c.kind != md.Heading || c.naming > ByTask || line == own[0].Line || within && !isTitle
+		return c.kind != md.Heading || c.naming > ByTask || line == own[0].Line || found[0].holds(line) && !isTitle
 	})
 	return len(parts(doc, headings)) > 1
 }

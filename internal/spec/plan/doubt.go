@@ -15,7 +15,8 @@ import (
 // weighTasks distrusts tasks that may be something else: the chapters of a
 // document, a list of decisions, or the steps of several lists run together.
 func weighTasks(s *spec.Spec, doc *md.Doc, tasks []outline.Part) {
-	seen, checked := map[string]outline.Part{}, 0
+	seen := map[string]outline.Part{}
+	var unchecked []outline.Part
 	for _, task := range tasks {
 		at := doc.At(task.Blocks[0])
 		if first, again := seen[task.ID]; again && first.Title != task.Title {
@@ -23,20 +24,28 @@ func weighTasks(s *spec.Spec, doc *md.Doc, tasks []outline.Part) {
 			return
 		}
 		seen[task.ID] = task
-		if isChecklist(doc, task) || len(proof(task.Blocks)) > 0 {
-			checked++
+		if !isChecklist(doc, task) && len(proof(task.Blocks)) == 0 {
+			unchecked = append(unchecked, task)
 		}
 	}
 	if head := tasks[0].Blocks[0]; len(tasks) == 1 && head.Level == 1 && head.Line > doc.Blocks[0].Line {
 		s.Distrust(doc.At(head), "the only task is a title below the start of the plan, as that of a template is")
 	}
-	sure := 2*checked > len(tasks)
+	if head := tasks[0].Blocks[0]; len(tasks) == 1 && head.Line == doc.Blocks[0].Line && head.Level == 1 && len(source.Sections(doc)) > 3 {
+		s.Warn(doc.At(head), "the title was read as the only milestone, so its chapters are done as one")
+	}
+	sure := 2*len(unchecked) < len(tasks)
 	weighShare(s, doc, tasks, !sure && !tasks[0].Numbered)
-	if sure || !tasks[0].Numbered {
+	if !tasks[0].Numbered {
 		return
 	}
-	if odd := slices.IndexFunc(tasks, func(task outline.Part) bool { return !readsAsWork(s, doc, task) }); odd >= 0 {
-		s.Distrust(doc.At(tasks[odd].Blocks[0]), "only its number says that %q is a task", tasks[odd].Title)
+	// Among tasks that are mostly plain, a chapter that is none costs little.
+	doubt, suspects := s.Distrust, tasks
+	if sure {
+		doubt, suspects = s.Warn, unchecked
+	}
+	if odd := slices.IndexFunc(suspects, func(task outline.Part) bool { return !readsAsWork(s, doc, task) }); odd >= 0 {
+		doubt(doc.At(suspects[odd].Blocks[0]), "only its number says that %q is a task", suspects[odd].Title)
 	}
 }
 

@@ -20,8 +20,15 @@ func findTasks(doc *md.Doc) []outline.Part {
 
 // isBesideTaskList reports whether tasks are only numbered notes, in a plan that has its checkboxes under a heading such as "Tasks".
 func isBesideTaskList(doc *md.Doc, tasks []outline.Part) bool {
-	return len(tasks) > 0 && tasks[0].Numbered && slices.ContainsFunc(source.Sections(doc), func(section source.Section) bool {
-		return section.HoldsTasks() && slices.ContainsFunc(section.Blocks, func(b md.Block) bool { return b.Task && b.Line < tasks[0].Blocks[0].Line })
+	if len(tasks) == 0 || !tasks[0].Numbered {
+		return false
+	}
+	last := tasks[len(tasks)-1].Blocks
+	isOutside := func(b md.Block) bool {
+		return b.Task && (b.Line < tasks[0].Blocks[0].Line || b.Line > last[len(last)-1].End)
+	}
+	return slices.ContainsFunc(source.Sections(doc), func(section source.Section) bool {
+		return section.HoldsTasks() && slices.ContainsFunc(section.Blocks, isOutside)
 	})
 }
 
