@@ -21,6 +21,9 @@ func (s Script) IsStep() bool {
 	return false
 }
 
+// Alone returns the script that is only this statement.
+func (st Statement) Alone() Script { return Script{Source: st.Text, Statements: []Statement{st}} }
+
 // NeedsServer reports whether a script makes a request, and starts nothing that could answer it.
 func (s Script) NeedsServer() bool {
 	requests, starts := false, false

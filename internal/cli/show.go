@@ -64,7 +64,7 @@ func printSpec(w io.Writer, s *spec.Spec, shown view.Spec) {
 		kinds[c.Kind]++
 	}
 	for _, m := range s.Work() {
-		printMilestone(w, m)
+		printMilestone(w, s, m)
 		for _, c := range owned[m.ID] {
 			printCriterion(w, c)
 		}
@@ -103,10 +103,12 @@ func printBackground(w io.Writer, parts []spec.Unused) {
 	}
 }
 
-func printMilestone(w io.Writer, m spec.Milestone) {
+func printMilestone(w io.Writer, s *spec.Spec, m spec.Milestone) {
 	fmt.Fprintf(w, "\n%s — %s\n", m.ID, m.Title)
 	if m.At.File != "" {
 		fmt.Fprintf(w, "  %s; depends on %s\n", m.At, cmp.Or(strings.Join(m.DependsOn, ", "), "nothing"))
+	} else if s.Body != "" {
+		fmt.Fprintln(w, "  no milestones were read, so one author gets the whole plan")
 	} else {
 		fmt.Fprintln(w, "  no milestones were read, so the work is done as one")
 	}

@@ -27,6 +27,7 @@ type rest struct {
 // choose whether it is listed as unused or as background, so a wrong guess hides nothing.
 func (l leftovers) listRest(doc *md.Doc, listed []spec.Unused, hasTasks bool) {
 	r := rest{leftovers: l, doc: doc, settled: l.settledLines(doc, listed), beside: besideMilestones(l.spec, doc)}
+	title := slices.IndexFunc(doc.Blocks, func(b md.Block) bool { return b.Level == 1 })
 	// What comes before the first milestone or criterion introduces the work.
 	begun := false
 	// covered is the end of what the last entry stands for.
@@ -41,7 +42,7 @@ func (l leftovers) listRest(doc *md.Doc, listed []spec.Unused, hasTasks bool) {
 				}
 				r.addLoose(doc.Blocks[i:covered], begun && l.spec.Body == "")
 			}
-		case i == 0 && b.Level == 1 || l.isUsed(doc, b):
+		case i == title || l.isUsed(doc, b):
 		case slices.ContainsFunc(md.Extent(doc.Blocks, i), r.startsPart):
 		case hasTasks && l.spec.Body == "" && outline.NamesTask(b.Text):
 			l.spec.LeaveUnused(spec.TaskEntry, b.Text, doc.At(b))

@@ -93,8 +93,7 @@ func (f folders) namedIn(words string) (folder string, standing bool) {
 		// After a result, as in "no errors in `src/`", the folder is only where to look.
 		lead := strings.TrimRight(words[:at[0]], "* \n")
 		placed := lead == "" || strings.ContainsAny(lead[len(lead)-1:], "`(:.") || runsIn().MatchString(before)
-		isFolder := strings.HasSuffix(name, "/") || called && quoted || (called || quoted) && f.project.hasFolder(name)
-		if placed && isFolder {
+		if placed && (strings.HasSuffix(name, "/") || called && quoted || (called || quoted) && f.project.hasFolder(name)) {
 			return path.Clean(name), ofAllCommands().MatchString(before)
 		}
 	}

@@ -133,6 +133,9 @@ func TestAPlanIsReadOrItsPartsAreAccountedFor(t *testing.T) {
 		"numbered notes before a story's tasks": {"# T\n## Acceptance Criteria\n1. Packs\n## Changes\n### 1. Box\nYes.\n### 2. Van\nYes.\n## Tasks\n- [ ] Pack\n", "M1/AC-1"},
 		"a tool for a person to watch":          {"### Task 1: A\n## Verification\n- ~npx inspector box.js~ → the tools appear\n", "M1/TASK-1 M1/VERIFICATION"},
 		"a blank in a setting":                  {"### Task 1: A\nVerify: ~DB_URL=... cargo test~\n", "M1/TASK-1"},
+		"the product, started by hand":          {"### Task 1: A\n## Verification\n- ~python main.py~ opens the window\n- ~python main.py --count~\n", "M1/TASK-1 M1/VERIFICATION[python main.py --count]"},
+		"a fence for the writer's shell":        {"### Task 1: A\n## Verification\n~~~sh\nsource venv/bin/activate\npytest\n~~~\n", "M1/TASK-1 M1/VERIFICATION"},
+		"a task's look at the commits":          {"### Task 1: A\nVerify: ~git log --oneline -3~ shows three commits\n", "M1/TASK-1"},
 		"tasks in the frontmatter":              {"---\ntodos:\n  - id: a\n  - id: b\n---\n## Step 1: A\n", "M1/TASK-1 task@3 task@4 doubtful"},
 	} {
 		if got := digestOfPlan(readPlan(t, c.plan)); got != c.want {
@@ -275,4 +278,18 @@ func TestAMilestoneThatMayBeNoneIsNamed(t *testing.T) {
 	} {
 		equal(t, each(readPlan(t, plan).Warnings, func(d spec.Doubt) string { return fmt.Sprint(d.At.Line, ": ", d.Text) }), want)
 	}
+}
+
+func TestATasksCheckThatIsNoKnownTestRunsButIsNamed(t *testing.T) {
+	for script, warnings := range map[string]int{"boxtool open": 1, "boxtool count\n# expect: == 3": 0, "sh probe.sh": 0, "cd box\nmake test": 0} {
+		s := readPlan(t, "### Task 1: A\nVerify:\n~~~sh\n"+script+"\n~~~\n")
+		if len(s.Criteria[0].Scripts) != 1 || len(s.Warnings) != warnings {
+			t.Errorf("%q has %d scripts and the warnings %v", script, len(s.Criteria[0].Scripts), s.Warnings)
+		}
+	}
+}
+
+func TestATasksTestThatIsToFailHoldsOnlyThere(t *testing.T) {
+	s := readPlan(t, "### Task 1: A\nVerify: ~go test ./box~ fails\n### Task 2: B\nVerify: ~go test ./box~ passes\n")
+	equal(t, each(s.Criteria, func(c spec.Criterion) string { return c.Timing.String() }), "once ; lasting")
 }

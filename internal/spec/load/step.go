@@ -1,6 +1,7 @@
 package load
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 )
 
 // readsCommits matches what has git show history or uncommitted work, an earlier commit or a range.
-var readsCommits = text.Pattern(`\bgit (log|show|status)\b|\bgit diff( --stat)?( -- |$)|HEAD[~^]|\.\.HEAD\b`)
+var readsCommits = text.Pattern(`(?m)\bgit (log|show|status)\b|\bgit diff( --stat)?( -- |$)|HEAD[~^]|\.\.HEAD\b`)
 
 // reformats is the reason to leave out a formatter. Unlike other steps, it sets up nothing that a later command needs.
 const reformats = "it rewrites the files that it should check"
@@ -33,9 +34,9 @@ func whyStep(script check.Script, format spec.Format, forPerson, afterStep bool)
 		return "it has a blank for a person to fill in"
 	case format != spec.MoAI && script.NeedsServer():
 		return "it needs a server that it does not start"
-	case forPerson && slices.ContainsFunc(script.Statements, func(st check.Statement) bool { return readsCommits().MatchString(st.Text) }):
+	case format == spec.Plan && readsCommits().MatchString(script.Source):
 		return "it counts on commits that the lead makes differently"
-	case forPerson && script.Inline && slices.ContainsFunc(script.Statements, doesUnknown) && !prose.Tests(script):
+	case forPerson && slices.ContainsFunc(script.Statements, doesUnknown):
 		return "it is no test, and nothing says what it must show"
 	case format != spec.MoAI && format != spec.Plan && onlyActs(script):
 		return "it is the action of a scenario, and not its check"
@@ -53,28 +54,52 @@ func onlyActs(script check.Script) bool {
 	})
 }
 
-// doesUnknown reports whether a statement starts a package's task, or a tool for no result that the lead can test, as a deployment does.
+// doesUnknown reports whether a statement is no test, and starts a package's task, or a tool or
+// the product itself for no result that the lead can test, as a deployment or a server does.
 func doesUnknown(st check.Statement) bool {
 	c := check.Classify(st)
+	// What a person's shell loads, such as a virtual environment, is not in a clean checkout.
+	if slices.ContainsFunc(c.Calls, func(words []string) bool { return text.OneOf(words[0], "source .") && path.Base(words[len(words)-1]) == "activate" }) {
+		return true
+	}
+	if c.Purpose != check.Runs || c.RunsSuite() || c.Demand.Runner != "" || prose.Tests(st.Alone()) {
+		return false
+	}
 	other := func(task check.Task) bool {
 		return task.Manifest != "Makefile" && !strings.HasPrefix(task.Name, "build") && !check.IsProjectTool(task.Name)
 	}
-	return c.Purpose == check.Runs && !c.RunsSuite() && c.Demand.Runner == "" && len(c.Programs()) == 0 &&
-		(len(st.Expect) == 0 || slices.ContainsFunc(c.Tasks(), other))
+	isScript := func(p check.Program) bool {
+		name := path.Base(p.Path)
+		return p.Fed || !text.OneOf(strings.TrimSuffix(name, path.Ext(name)), "main app server index start") && name != "."
+	}
+	return !slices.ContainsFunc(c.Programs(), isScript) && (len(st.Expect) == 0 || slices.ContainsFunc(c.Tasks(), other))
 }
 
-// warnOfSteps names what a fence will run although it looks like a step, since a fence runs as it is written.
+// warnOfSteps names what will run although it may be no check, since a fence or a task's own check runs as it is written.
 func warnOfSteps(s *spec.Spec) {
 	warned := map[string]bool{}
 	for _, c := range s.Criteria {
 		for i, script := range c.Scripts {
 			for _, st := range script.Statements {
-				alone := check.Script{Source: st.Text, Statements: []check.Statement{st}}
-				if !warned[st.Text] && alone.IsStep() {
+				if warned[st.Text] {
+					continue
+				}
+				if doubt := whyNoCheck(st, script, s.Format); doubt != "" {
 					warned[st.Text] = true
-					s.Warn(c.Where(i, st.Line), "`%s` will run as a check of %s, but looks like a step that starts or changes something", text.Line(st.Text, 80), c.ID)
+					s.Warn(c.Where(i, st.Line), "`%s` will run as a check of %s, but %s", text.Line(st.Text, 80), c.ID, doubt)
 				}
 			}
 		}
 	}
+}
+
+func whyNoCheck(st check.Statement, script check.Script, format spec.Format) string {
+	switch {
+	case st.Alone().IsStep():
+		return "looks like a step that starts or changes something"
+	// Beside an expectation, a bare statement is there to prepare for it.
+	case format == spec.Plan && !strings.Contains(script.Source, "# expect:") && len(st.Expect) == 0 && doesUnknown(st):
+		return "is no test that the lead knows, so make sure that it ends by itself and changes nothing"
+	}
+	return ""
 }

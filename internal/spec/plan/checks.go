@@ -32,12 +32,23 @@ func addTaskCriteria(s *spec.Spec, tasks []outline.Part, validation []md.Block, 
 			Pieces: []criterion.Piece{{Blocks: proofs[m.ID], Text: m.Text}, {Blocks: steps[m.ID]}, {Blocks: validation}}}
 		c := draft.Read(nil)
 		c.Timing, c.Milestone, c.Manual = spec.Lasting, "", false
+		if slices.ContainsFunc(scriptsOf(proofs[m.ID]), isMeantToFail) {
+			c.Timing = spec.Once
+		}
 		c.CheckText = criterion.Piece{Blocks: validation}.BlockTexts()
 		if !slices.ContainsFunc(commands(proofs[m.ID]), func(own string) bool { return !slices.Contains(common, own) }) {
 			c.Unread = append(c.Unread, "every step of the task is done")
 		}
 		m.Criteria, s.Criteria = append(m.Criteria, c.ID), append(s.Criteria, c)
 	}
+}
+
+// isMeantToFail reports whether a script is a test that a later task is to make pass.
+func isMeantToFail(script check.Script) bool {
+	return prose.Tests(script) && slices.ContainsFunc(script.Statements, func(st check.Statement) bool {
+		words := " " + md.Lower(strings.Join(st.Prose, " ")) + " "
+		return check.Classify(st).Demand.Runner != "" && (st.ExpectsFailure() || md.Holds(words, " fail ", " fails ", " red ", "(red)"))
+	})
 }
 
 func checkedBy(criteria []spec.Criterion, command string) bool {
