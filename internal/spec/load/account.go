@@ -55,7 +55,7 @@ func weighUnused(s *spec.Spec) {
 	}
 	left := map[spec.PartKind][]spec.Unused{}
 	for _, u := range s.Unused {
-		if s.Format == spec.Plan || u.At.File == s.Milestones[0].At.File {
+		if holdsTasks(s, u.At.File) {
 			left[u.Kind] = append(left[u.Kind], u)
 		}
 	}

@@ -59,7 +59,9 @@ func onlyActs(script check.Script) bool {
 func doesUnknown(st check.Statement) bool {
 	c := check.Classify(st)
 	// What a person's shell loads, such as a virtual environment, is not in a clean checkout.
-	if slices.ContainsFunc(c.Calls, func(words []string) bool { return text.OneOf(words[0], "source .") && path.Base(words[len(words)-1]) == "activate" }) {
+	if slices.ContainsFunc(c.Calls, func(words []string) bool {
+		return text.OneOf(words[0], "source .") && path.Base(words[len(words)-1]) == "activate"
+	}) {
 		return true
 	}
 	if c.Purpose != check.Runs || c.RunsSuite() || c.Demand.Runner != "" || prose.Tests(st.Alone()) {

@@ -58,7 +58,7 @@ func dependencies(milestones []spec.Milestone, i int, places map[string]int, own
 	if first, _, _ := strings.Cut(md.Lower(value), " "); text.OneOf(strings.Trim(first, ".,*`_"), "none nothing 없음 - — n/a") {
 		return nil
 	}
-	if !own.Numbered && own.Naming != ByTask && citesTasks(value) {
+	if !own.Numbered() && own.Naming != ByTask && citesTasks(value) {
 		return previous
 	}
 	if needed := Listed(value); needed != nil {

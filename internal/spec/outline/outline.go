@@ -17,11 +17,12 @@ type Part struct {
 	ID, Title string
 	// Blocks start with the heading, item or row that names it.
 	Blocks []md.Block
-	// Numbered means that nothing but a bare number marks it.
-	Numbered bool
 	// Naming is how it is numbered, if it is.
 	Naming Naming
 }
+
+// Numbered reports whether nothing but a bare number marks the part.
+func (p Part) Numbered() bool { return p.Naming == ByNumber }
 
 // candidate is a block that opens with a name.
 type candidate struct {
@@ -193,7 +194,7 @@ func parts(doc *md.Doc, own []candidate) []Part {
 			}
 		}
 		covered = c.index + len(blocks)
-		found = append(found, Part{ID: cmp.Or(c.id, placeID(len(found))), Title: title(c, blocks[0]), Blocks: blocks, Numbered: c.naming == ByNumber, Naming: c.naming})
+		found = append(found, Part{ID: cmp.Or(c.id, placeID(len(found))), Title: title(c, blocks[0]), Blocks: blocks, Naming: c.naming})
 	}
 	return found
 }

@@ -35,8 +35,8 @@ func weighTasks(s *spec.Spec, doc *md.Doc, tasks []outline.Part) {
 		s.Warn(doc.At(head), "the title was read as the only milestone, so its chapters are done as one")
 	}
 	sure := 2*len(unchecked) < len(tasks)
-	weighShare(s, doc, tasks, !sure && !tasks[0].Numbered)
-	if !tasks[0].Numbered {
+	weighShare(s, doc, tasks, !sure && !tasks[0].Numbered())
+	if !tasks[0].Numbered() {
 		return
 	}
 	// Among tasks that are mostly plain, a chapter that is none costs little.
@@ -59,7 +59,7 @@ func isChecklist(doc *md.Doc, task outline.Part) bool {
 			boxed, i = boxed+len(doc.Source(item)), i+len(item)-1
 		}
 	}
-	return boxed > 0 && (!task.Numbered || 3*boxed >= len(doc.Source(task.Blocks)))
+	return boxed > 0 && (!task.Numbered() || 3*boxed >= len(doc.Source(task.Blocks)))
 }
 
 // weighShare distrusts tasks that are so small a part of the plan that the work must be

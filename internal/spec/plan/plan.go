@@ -9,7 +9,6 @@ import (
 
 	"lead/internal/spec"
 	"lead/internal/spec/acceptance"
-	"lead/internal/spec/md"
 	"lead/internal/spec/outline"
 	"lead/internal/spec/source"
 )
@@ -46,7 +45,7 @@ func Read(s *spec.Spec) error {
 	validation := asCommands(section)
 	final := verification(doc, tasks, validation)
 	if needsAllTasks(section, tasks) {
-		validation, final = nil, joinBlocks(section, verification(doc, tasks, nil))
+		validation, final = nil, slices.Concat(section, final)
 	}
 	// With tasks, and no criteria but a plain list, each task answers for itself and for the validation commands.
 	if own = withListed(own, listed); len(own) == len(listed) && len(tasks) > 0 {
@@ -61,10 +60,4 @@ func Read(s *spec.Spec) error {
 	}
 	addVerification(s, doc, final)
 	return nil
-}
-
-// joinBlocks returns the blocks of both lists once each, in the order of their lines.
-func joinBlocks(a, b []md.Block) []md.Block {
-	all := slices.SortedStableFunc(slices.Values(slices.Concat(a, b)), func(x, y md.Block) int { return x.Line - y.Line })
-	return slices.CompactFunc(all, func(x, y md.Block) bool { return x.Line == y.Line })
 }

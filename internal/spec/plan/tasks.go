@@ -14,13 +14,13 @@ import (
 // findTasks returns the plan's tasks. A bare number does not make one of its criteria or its verification.
 func findTasks(doc *md.Doc) []outline.Part {
 	return slices.DeleteFunc(outline.Find(doc, outline.ByNumber), func(p outline.Part) bool {
-		return p.Numbered && (isVerification(p.Title) || isCriteria(p.Title))
+		return p.Numbered() && (isVerification(p.Title) || isCriteria(p.Title))
 	})
 }
 
 // isBesideTaskList reports whether tasks are only numbered notes, in a plan that has its checkboxes under a heading such as "Tasks".
 func isBesideTaskList(doc *md.Doc, tasks []outline.Part) bool {
-	if len(tasks) == 0 || !tasks[0].Numbered {
+	if len(tasks) == 0 || !tasks[0].Numbered() {
 		return false
 	}
 	last := tasks[len(tasks)-1].Blocks
