@@ -87,10 +87,10 @@ func printBackground(w io.Writer, parts []spec.Unused) {
 		file := parts[0].At.File
 		var names, lines []string
 		for ; len(parts) > 0 && parts[0].At.File == file; parts = parts[1:] {
-			switch part := parts[0]; {
-			case part.Kind == spec.WholeFile:
+			switch part := parts[0]; part.Kind {
+			case spec.WholeFile:
 				names = append(names, "not read")
-			case part.Kind == spec.Section:
+			case spec.Section:
 				names = append(names, fmt.Sprintf("%s (%d)", part.Text, part.At.Line))
 			default:
 				lines = append(lines, strconv.Itoa(part.At.Line))

@@ -46,7 +46,7 @@ type Omission struct {
 	Why     string `json:"why"`
 	// Publishes marks a commit, push or pull request, which is for `lead land`.
 	Publishes bool `json:"publishes"`
-	// Step marks a command that changes things, or needs one that does.
+	// Step marks a command that could run, but changes things or may not be meant as a check here.
 	Step bool `json:"step,omitempty"`
 	At   Pos  `json:"at"`
 }

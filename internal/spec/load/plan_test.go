@@ -293,3 +293,9 @@ func TestATasksTestThatIsToFailHoldsOnlyThere(t *testing.T) {
 	s := readPlan(t, "### Task 1: A\nVerify: ~go test ./box~ fails\n### Task 2: B\nVerify: ~go test ./box~ passes\n")
 	equal(t, each(s.Criteria, func(c spec.Criterion) string { return c.Timing.String() }), "once ; lasting")
 }
+
+func TestATasksOwnCriteriaAreJudgedBesideItsCheck(t *testing.T) {
+	const task = "### Task 1: A\nVerify: ~go test ./box~\n"
+	equal(t, readPlan(t, task).Criteria[0].Kind(), spec.Mechanical)
+	equal(t, readPlan(t, task+"\n**Acceptance criteria:**\n- The label is in French\n").Criteria[0].Kind(), spec.Judged)
+}

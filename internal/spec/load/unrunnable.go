@@ -53,11 +53,13 @@ func omitUnrunnable(s *spec.Spec, docs []*md.Doc) {
 		c.Scripts = slices.DeleteFunc(slices.Clone(c.Scripts), func(script check.Script) bool {
 			at, forPerson := spec.Pos{File: c.ScriptFile, Line: script.Line}, c.ID == plan.VerificationID
 			step := whyStep(script, s.Format, forPerson, stepped)
+			stepped = stepped || step != "" && step != reformats
 			why := cmp.Or(step, p.obstacle(script, written))
 			if why == "" {
-				why = folders.whyElsewhere(script, at, script.Inline || forPerson)
+				// The folder is a guess, so it is no fault of the plan's, as an obstacle is.
+				step = folders.whyElsewhere(script, at, script.Inline || forPerson)
+				why = step
 			}
-			stepped = stepped || step != "" && step != reformats
 			if why == "" {
 				written = written || slices.ContainsFunc(script.Statements, mayCreateFiles)
 				return false

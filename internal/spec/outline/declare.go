@@ -88,7 +88,7 @@ func isOfAStep(p Part) bool {
 		if _, found := Field(b.Text, dependencyLabels()...); found && b.Kind != md.Code && b.Kind != md.Heading {
 			return inStep || b.Depth > p.Blocks[0].Depth+1 || NamesTask(b.Text)
 		}
-		inStep = inStep || b.Kind != md.Row && NamesTask(b.Text) || b.Kind == md.Heading && strings.IndexAny(b.Text, "0123456789") >= 0
+		inStep = inStep || b.Kind != md.Row && NamesTask(b.Text) || b.Kind == md.Heading && strings.ContainsAny(b.Text, "0123456789")
 	}
 	return false
 }

@@ -38,9 +38,21 @@ func addTaskCriteria(s *spec.Spec, tasks []outline.Part, validation []md.Block, 
 		c.CheckText = criterion.Piece{Blocks: validation}.BlockTexts()
 		if !slices.ContainsFunc(commands(proofs[m.ID]), func(own string) bool { return !slices.Contains(common, own) }) {
 			c.Unread = append(c.Unread, "every step of the task is done")
+		} else if listsCriteria(m.Text) {
+			c.Unread = append(c.Unread, "the task's own criteria hold")
 		}
 		m.Criteria, s.Criteria = append(m.Criteria, c.ID), append(s.Criteria, c)
 	}
+}
+
+// listsCriteria reports whether a task says what must hold when it is done, which its command may not cover.
+func listsCriteria(task string) bool {
+	for line := range strings.Lines(task) {
+		if start := md.Lower(strings.TrimLeft(line, "#*- ")); strings.HasPrefix(start, "acceptance") || strings.HasPrefix(start, "success criteria") || strings.HasPrefix(start, "done when") {
+			return true
+		}
+	}
+	return false
 }
 
 // isMeantToFail reports whether a script is a test that a later task is to make pass.
