@@ -27,10 +27,18 @@ type folders struct {
 	// nested has the folder of each manifest that is not at the root, once that was looked up.
 	nested map[string]string
 	warned map[spec.Pos]bool
+	// planned has the plan's paths by each name in them, so that a long plan is not searched for every command.
+	planned map[string][]string
 }
 
 func newFolders(s *spec.Spec, p project, docs []*md.Doc) folders {
-	f := folders{spec: s, project: p, said: map[spec.Pos]string{}, ofTool: map[string]string{}, nested: map[string]string{}, warned: map[spec.Pos]bool{}}
+	f := folders{spec: s, project: p, said: map[spec.Pos]string{}, ofTool: map[string]string{}, nested: map[string]string{}, warned: map[spec.Pos]bool{},
+		planned: map[string][]string{}}
+	for _, file := range p.planned {
+		for name := range strings.SplitSeq(file, "/") {
+			f.planned[name] = append(f.planned[name], file)
+		}
+	}
 	for _, doc := range docs {
 		if slices.ContainsFunc(s.Criteria, func(c spec.Criterion) bool { return c.ScriptFile == doc.Name && len(c.Scripts) > 0 }) {
 			f.readWords(doc)
@@ -93,7 +101,7 @@ func (f folders) namedIn(words string) (folder string, standing bool) {
 		// After a result, as in "no errors in `src/`", the folder is only where to look.
 		lead := strings.TrimRight(words[:at[0]], "* \n")
 		placed := lead == "" || strings.ContainsAny(lead[len(lead)-1:], "`(:.") || runsIn().MatchString(before)
-		if placed && (strings.HasSuffix(name, "/") || called && quoted || (called || quoted) && f.project.hasFolder(name)) {
+		if placed && (strings.HasSuffix(name, "/") || called && quoted || (called || quoted) && f.hasFolder(name)) {
 			return path.Clean(name), ofAllCommands().MatchString(before)
 		}
 	}
@@ -176,10 +184,8 @@ func (f folders) ofOperands(c shell.Call) string {
 	}
 	for _, operand := range c.Operands() {
 		name, _, _ := strings.Cut(path.Clean(operand), "::")
-		if !strings.Contains(name, "/") || exists(filepath.Join(f.project.root, name)) || slices.ContainsFunc(f.project.listed, covers(name)) {
-			continue
-		}
-		if full := endingIn(f.project.planned, name); full != "" {
+		full := endingIn(f.planned[path.Base(name)], name)
+		if full != "" && strings.Contains(name, "/") && !exists(filepath.Join(f.project.root, name)) && !slices.ContainsFunc(f.project.listed, covers(name)) {
 			return strings.TrimSuffix(full, "/"+name)
 		}
 	}
@@ -187,6 +193,7 @@ func (f folders) ofOperands(c shell.Call) string {
 }
 
 // hasFolder reports whether a folder of the project exists, or is planned.
-func (p project) hasFolder(name string) bool {
-	return isDir(filepath.Join(p.root, name)) || slices.ContainsFunc(p.planned, func(file string) bool { return strings.HasPrefix(file, name+"/") })
+func (f folders) hasFolder(name string) bool {
+	holds := func(file string) bool { return strings.HasPrefix(file, name+"/") }
+	return isDir(filepath.Join(f.project.root, name)) || slices.ContainsFunc(f.planned[path.Base(name)], holds)
 }
