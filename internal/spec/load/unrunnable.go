@@ -18,7 +18,6 @@ import (
 	"lead/internal/spec"
 	"lead/internal/spec/md"
 	"lead/internal/spec/plan"
-	"lead/internal/spec/prose"
 	"lead/internal/spec/source"
 	"lead/internal/text"
 )
@@ -83,7 +82,7 @@ func (p project) obstacle(script check.Script, written bool) string {
 	if !script.Inline {
 		return ""
 	}
-	for _, name := range prose.NeededPaths(script) {
+	for _, name := range neededPaths(script) {
 		if full := p.fullPath(name); full != "" && !written {
 			return fmt.Sprintf("%s does not exist, and seems to be short for %s", name, full)
 		}

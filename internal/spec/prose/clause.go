@@ -185,7 +185,6 @@ type clause struct {
 	pattern         string // the class of each token
 	scope           check.Scope
 	prints, returns bool
-	makes           bool // its verb may as well speak of a file
 	countsThings    bool // a number counts something that is no unit, as in "3 tests"
 	before          bool // it tells how things stood before the work
 	afterArrow      bool
@@ -221,7 +220,7 @@ func clausesOf(tokens []token) []clause {
 		case t.class == totalWord:
 			c.scope = check.Total
 		case t.class == printWord:
-			c.prints, c.makes = true, strings.HasPrefix(t.text, "produce")
+			c.prints = true
 		case t.class == returnWord:
 			c.returns = true
 		case t.class == beforeWord:

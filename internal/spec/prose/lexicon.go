@@ -19,7 +19,7 @@ var lexicon = sync.OnceValue(func() map[string]token {
 		}
 	}
 	for c, phrases := range map[class]string{
-		filler: "*|:|[|]|i.e.|final|the|a|an|it|its|is|are|be|been|was run|is run|is invoked|is executed|are run|are executed|runs|across|full|whole|entire|stays|stay|completes|has|have|must|shall|should|will|still|now|then|to|of|with|that|which|" +
+		filler: "*|:|[|]|i.e.|final|the|a|an|it|its|is|are|be|been|was run|is run|is invoked|is executed|are run|are executed|runs|across|full|whole|entire|stays|stay|completes|produces|produce|has|have|must|shall|should|will|still|now|then|to|of|with|that|which|" +
 			"expect|expects|expected|expecting|expectation|want|verify|confirm|ensure|result|command|value|count|number|code|status|remain|remains|remaining|again|" +
 			"target|after|post-fix|pass criterion|pass criteria|pass condition|test|tests|suite|subtests|package|packages|build|builds|string|text|message|any|integer|commands|grep|matching|listed|\\|" +
 			"은|는|이|가|을|를|로|으로|의|도|다|이다|임|함|됨|된다|한다|하다|해야|되어야|이어야|여야|어야|야|하지|되지|합니다|입니다|됩니다|것|기대|기대값|기대치|예상|결과|코드|값|수|개수|명령|테스트|빌드|목표|문자열|확인|에|에서|아무것도|실행|시|하면|했을|때|정수|스위트|유지|상태",
@@ -42,7 +42,7 @@ var lexicon = sync.OnceValue(func() map[string]token {
 		successWord: "true|pass|passes|passed|passing|ok|green|succeed|succeeds|success|successful|successfully|clean|cleanly|compiles|✓|✅|통과|성공|정상|그린",
 		failureWord: "fail|fails|is refused|is rejected|실패",
 		containWord: "contains|contain|containing|includes|include|including|lists|mentions|포함",
-		printWord:   "output|outputs|print|prints|printed|printing|stdout|stderr|on stdout|on stderr|in the output|in its output|emits|emit|show|shows|reports|report|produces|produce|yields|displays|출력|표시",
+		printWord:   "output|outputs|print|prints|printed|printing|stdout|stderr|on stdout|on stderr|in the output|in its output|emits|emit|show|shows|reports|report|yields|displays|출력|표시",
 		returnWord:  "return|returns|returned|gives|반환|리턴",
 		eachWord:    "each|every|all|both|for each|in each|per file|for both|in both|for all|각|각각|양쪽|모두|전부|모든|전체",
 		totalWord:   "total|in total|combined|overall|총|합계",

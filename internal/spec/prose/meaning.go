@@ -222,8 +222,8 @@ func (c clause) textMeaning(sh shell.Shape) (check.Expectation, bool) {
 	case subject.Role == shell.Runner && text.OneOf(literal, "ok OK PASS passed"):
 		return check.Expectation{Kind: check.Success}, true
 	case c.holds(containWord):
-	case !c.prints && !c.returns && !c.afterArrow && c.pattern != "quote found" && (subject.Role == shell.Runner || shell.IsPath(literal) || Runnable(literal)),
-		printsFreely(sh) && (c.pattern == "quote found" && !c.prints || c.makes && strings.ContainsAny(literal, "/.")):
+	case c.pattern == "quote found" && !c.prints && printsFreely(sh),
+		!c.prints && !c.returns && !c.afterArrow && c.pattern != "quote found" && (subject.Role == shell.Runner || shell.IsPath(literal) || Runnable(literal)):
 		// With no verb of printing, it may be a name that the prose mentions, or a file that is to exist.
 		return e, false
 	case c.pattern == "operator quote" && !sh.Lists() && subject.Role != shell.Runner:

@@ -1,4 +1,4 @@
-package prose
+package load
 
 import (
 	"path"
@@ -10,9 +10,9 @@ import (
 	"lead/internal/text"
 )
 
-// NeededPaths returns the files and folders that a script of one statement reads,
+// neededPaths returns the files and folders that a script of one statement reads,
 // and fails without. It returns none if the statement could itself make them.
-func NeededPaths(s check.Script) []string {
+func neededPaths(s check.Script) []string {
 	if len(s.Statements) != 1 {
 		return nil
 	}
