@@ -114,16 +114,46 @@ var runsIn = text.Pattern("(?i)\\b(?:run|runs|execute|executed|commands?|cwd|wor
 // whyElsewhere says why a quoted command is not run from the root, or returns "".
 // A fence runs as it is written, so there the reason is a warning.
 func (f folders) whyElsewhere(script check.Script, at spec.Pos, quoted bool) string {
-	folder := f.meantFor(script, at)
-	switch {
-	case folder == "":
-	case quoted:
-		return fmt.Sprintf("it seems to be meant for the folder %s; write `cd %[1]s && ` before it", folder)
-	case !f.warned[at]:
+	var why, warning string
+	if folder := f.meantFor(script, at); folder != "" {
+		why = fmt.Sprintf("it seems to be meant for the folder %s; write `cd %[1]s && ` before it", folder)
+		warning = "this check will run in the project's root, but seems to be meant for the folder " + folder
+	} else if from, to := f.strayCD(script); to != "" {
+		why = fmt.Sprintf("its `cd %s` would start from %s, where an earlier line went; put each line in parentheses", to, from)
+		warning = "this check will run as one script, so " + why
+	}
+	if quoted {
+		return why
+	}
+	if why != "" && !f.warned[at] {
 		f.warned[at] = true
-		f.spec.Warn(at, "this check will run in the project's root, but seems to be meant for the folder %s", folder)
+		f.spec.Warn(at, "%s", warning)
 	}
 	return ""
+}
+
+var (
+	// leadingCD matches a line that begins by going down into a folder.
+	leadingCD = text.Pattern(`^cd +(\w[\w./@-]*) *(?:&&|;|$)`)
+	// goesBack matches what leaves a folder again.
+	goesBack = text.Pattern(`\bcd +(?:\.\.|[-/"$~])|\bpopd\b`)
+)
+
+// strayCD finds a line that goes to a folder as if from the root, although an earlier line has left it.
+func (f folders) strayCD(script check.Script) (from, to string) {
+	for _, st := range script.Statements {
+		if match := leadingCD().FindStringSubmatch(st.Text); match != nil {
+			to := path.Clean(match[1])
+			if from != "" && (to == from || f.hasFolder(to)) && !f.hasFolder(path.Join(from, to)) {
+				return from, to
+			}
+			from = path.Join(from, to)
+		}
+		if goesBack().MatchString(st.Text) {
+			from = ""
+		}
+	}
+	return "", ""
 }
 
 // meantFor returns the folder that a script needs and does not itself go to.
@@ -162,6 +192,10 @@ func (f folders) ofManifest(c shell.Call) string {
 		manifest = "package.json"
 	case c.Is("cargo"):
 		manifest = "Cargo.toml"
+	case c.Is("uv poetry") || c.WrappedBy("uv") || c.WrappedBy("poetry"):
+		manifest = "pyproject.toml"
+	case c.Is("mvn"):
+		manifest = "pom.xml"
 	case c.Is("make"):
 		manifest = "Makefile"
 	case c.Is("go") && c.Role == shell.Runner && !exists(filepath.Join(f.project.root, "go.work")):

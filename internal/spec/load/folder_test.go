@@ -1,6 +1,7 @@
 package load_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,6 +22,7 @@ func TestACommandThatIsMeantForAnotherFolderIsNotRunFromTheRoot(t *testing.T) {
 		"a cd of its own":           {task + "Verify: ´cd web´, then ´npm test´\n", "", "web"},
 		"a manifest further down":   {task + "Verify: ´npm test´\n", "site/package.json", "site"},
 		"a planned manifest":        {task + "Files: ´core/Cargo.toml´\n\nVerify: ´cargo test´\n", "", "core"},
+		"a wrapper's manifest":      {task + "Verify: ´uv run pytest´\n", "api/pyproject.toml", "api"},
 		"a short path":              {task + "Files: ´api/tests/test_box.py´\n\nVerify: ´pytest tests/test_box.py´\n", "", "api"},
 		"a manifest at the root":    {task + "Verify: ´npm test´\n", "package.json site/package.json", ""},
 		"a root that is to get one": {task + "Files: ´go.mod´\n\nVerify: ´go test ./...´\n", "tools/go.mod", ""},
@@ -50,4 +52,25 @@ func TestAFenceThatIsMeantForAnotherFolderRunsButIsNamed(t *testing.T) {
 	s := moai("", "### AC-1 — It packs\nIn ´box/´:\n"+bash("go test ./...")).read(t, specID)
 	equal(t, len(s.Criteria[0].Scripts), 1)
 	equal(t, each(s.Warnings, func(d spec.Doubt) string { return d.Text }), "this check will run in the project's root, but seems to be meant for the folder box")
+}
+
+func TestASecondCDThatCountsOnTheRootIsNamed(t *testing.T) {
+	for fence, stray := range map[string]bool{
+		"cd api && pytest\ncd web && npm test":          true,
+		"cd web && npm run lint\ncd web && npm test":    true,
+		"cd api && pytest\ncd tests && pytest":          false,
+		"cd api && pytest && cd ..\ncd web && npm test": false,
+		"(cd api && pytest)\n(cd web && npm test)":      false,
+	} {
+		project := files{"api/tests/test_a.py": "", "tests/a.py": "", "web/package.json": "", "p.md": "### Task 1: A\nDo it.\n## Verification\n" + bash(fence)}
+		all := project.read(t, "p.md").Criteria
+		last := all[slices.IndexFunc(all, func(c spec.Criterion) bool { return c.ID == "VERIFICATION" })]
+		if omitted := len(last.Omitted) == 1 && strings.Contains(last.Omitted[0].Why, "`cd web` would start from"); omitted != stray || (len(last.Scripts) == 0) != stray {
+			t.Errorf("%q: %d scripts, and omitted %v", fence, len(last.Scripts), last.Omitted)
+		}
+	}
+	s := moai("", "### AC-1 — It builds\n"+bash("cd web && make lint\ncd web && make test")).read(t, specID)
+	equal(t, len(s.Criteria[0].Scripts), 1)
+	equal(t, each(s.Warnings, func(d spec.Doubt) string { return d.Text }),
+		"this check will run as one script, so its `cd web` would start from web, where an earlier line went; put each line in parentheses")
 }

@@ -149,6 +149,15 @@ func TestOfACommandThatIsRunTwiceTheLaterResultCounts(t *testing.T) {
 	equal(t, each(s.Criteria[0].Scripts, func(script check.Script) string { return fmt.Sprint(script.Line) }), "7")
 }
 
+func TestAFencedStepCountsIfItIsATestThatIsToPass(t *testing.T) {
+	step := func(command, expected string) string {
+		return "Run:\n\n~~~bash\n" + command + "\n~~~\n\nExpected: " + expected + "\n\n"
+	}
+	s := readPlan(t, "### Task 1: A\n"+step("pytest box", "FAIL")+step("pytest box -q", "PASS.")+step("pytest crate", "~ImportError~")+
+		step("./deploy", "PASS")+step("pytest net", "PASS where a broker runs, and skipped elsewhere"))
+	equal(t, each(s.Criteria[0].Scripts, func(script check.Script) string { return fmt.Sprint(script.Line, " ", script.Source) }), "13 pytest box -q")
+}
+
 func TestChecklistsOfOneTitleAreNamedByTheHeadingsAboveThem(t *testing.T) {
 	s := readPlan(t, "# T\n## 箱\n### 作業\n- [ ] Pack the box\n### 基準\nFull.\n## 郵便\n### 作業\n- [ ] Ship the box\n")
 	equal(t, each(s.Milestones, func(m spec.Milestone) string { return fmt.Sprint(m.Title, strings.Contains(m.Text, "Full.")) }), "箱true ; 郵便false")

@@ -133,7 +133,16 @@ func runSteps(task []md.Block) []md.Block {
 	var steps []md.Block
 	// Of a command that is run twice, the later run is the one on the finished work.
 	last := map[string]int{}
+	add := func(b md.Block, script check.Script) {
+		if earlier, again := last[script.Source]; again {
+			steps[earlier].Text = ""
+		}
+		last[script.Source], steps = len(steps), append(steps, b)
+	}
 	for i, b := range task {
+		if quoted, script, ok := passingFence(task, i); ok {
+			add(quoted, script)
+		}
 		if i > 0 && b.Kind == md.Heading && isVerification(b.Text) && !isVerifyLabel(md.Lower(md.Plain(b.Text))) {
 			steps = append(steps, quotedCommands(md.Extent(task, i))...)
 		}
@@ -143,17 +152,35 @@ func runSteps(task []md.Block) []md.Block {
 		}
 		red := strings.Contains(step, "fail")
 		b.Text = "Verify: " + b.Text[spans[0].Start:]
-		if i+1 < len(task) && task[i+1].Kind != md.Code && strings.HasPrefix(md.Lower(md.Plain(task[i+1].Text)), "expected") {
-			b.Text += "\n" + task[i+1].Text
-		}
+		b.Text += expectedAfter(task, i)
 		if scripts := scriptsOf([]md.Block{b}); !red && len(scripts) > 0 && !slices.ContainsFunc(scripts, mayNotHold) {
-			if earlier, again := last[scripts[0].Source]; again {
-				steps[earlier].Text = ""
-			}
-			last[scripts[0].Source], steps = len(steps), append(steps, b)
+			add(b, scripts[0])
 		}
 	}
 	return slices.DeleteFunc(steps, func(b md.Block) bool { return b.Text == "" })
+}
+
+// expectedAfter returns the line on which the next block says what a command is to give, or "".
+func expectedAfter(task []md.Block, i int) string {
+	if i+1 < len(task) && task[i+1].Kind != md.Code && strings.HasPrefix(md.Lower(md.Plain(task[i+1].Text)), "expected") {
+		return "\n" + task[i+1].Text
+	}
+	return ""
+}
+
+// passingFence reads a fence of one line as a quoted command, if it is a test and all that is expected of it is that it passes.
+func passingFence(task []md.Block, i int) (md.Block, check.Script, bool) {
+	b, command, expected := task[i], strings.TrimSpace(task[i].Text), expectedAfter(task, i)
+	if b.Kind != md.Code || expected == "" || strings.ContainsAny(command, "\n`") {
+		return b, check.Script{}, false
+	}
+	b.Kind, b.Text = md.Paragraph, "Verify: `"+command+"`"+expected
+	scripts := scriptsOf([]md.Block{b})
+	asksMore := func(st check.Statement) bool { return len(st.Prose) > 0 || !check.Classify(st).AsksOnlySuccess() }
+	if len(scripts) != 1 || mayNotHold(scripts[0]) || slices.ContainsFunc(scripts[0].Statements, asksMore) {
+		return b, check.Script{}, false
+	}
+	return b, scripts[0], true
 }
 
 // mayNotHold reports whether a step's command could rightly fail once its task is done. A step
