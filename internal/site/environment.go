@@ -1,6 +1,7 @@
 package site
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
@@ -42,7 +43,7 @@ func (s *Site) environment(firstOnPath []string) []string {
 		// Where zsh keeps here-documents. It does not look at TMPDIR.
 		"TMPPREFIX="+filepath.Join(s.Temp, "zsh"),
 		"PWD="+s.Dir,
-		"PORT="+s.Port(),
+		"PORT="+strconv.Itoa(s.lease.port),
 		"GOPATH="+filepath.Join(s.Home, "go"),
 		"npm_config_update_notifier=false",
 		// A hard link would let an edit in the tree reach the shared cache.
@@ -63,8 +64,11 @@ func (s *Site) environment(firstOnPath []string) []string {
 	return env
 }
 
-// Port is the free port that commands here find in $PORT.
-func (s *Site) Port() string { return strconv.Itoa(s.lease.port) }
+// ShowsPort reports whether output has the value of $PORT, other than in the paths that are named after it.
+func (s *Site) ShowsPort(output []byte) bool {
+	port := strconv.Itoa(s.lease.port)
+	return bytes.Count(output, []byte(port)) > bytes.Count(output, []byte("/"+port))
+}
 
 // Withheld returns those of the named variables that a site does not pass by itself,
 // apart from the plain credentials, which only sandbox.env passes.

@@ -85,7 +85,7 @@ func (v *verification) execute(ctx context.Context, j job) (*execution, error) {
 	r.took = time.Since(r.started)
 	output.Flush()
 	r.output = v.sites.Redact(kept.Bytes())
-	r.showsPort = bytes.Contains(r.output, []byte(v.site.Port()))
+	r.showsPort = v.site.ShowsPort(r.output)
 	r.artifacts = v.collectArtifacts(artifacts)
 	if !light && j.commit == v.Commit {
 		r.unopened = v.unopenedSince(ctx, stamp.ModTime())

@@ -84,6 +84,7 @@ func TestRunnersRunOnlyTheSelection(t *testing.T) {
 		"vitest":  {"till.test.mjs", jsOther, "cart.test.mjs: fails"},
 		"mocha":   {"test/till.js", "it('opens', () => {});\n", "test/cart.js: fails"},
 		"node":    {"till.test.mjs", "import { it } from 'node:test';\n" + jsOther, "cart.test.mjs: cart > passes,cart.test.mjs: cart > passes #2,cart.test.mjs: fails"},
+		"pytest":  {"test_till.py", "raise SystemError('imported')\n", "tests/test_cart.py: test_fails"},
 		"cargo":   {"tests/till.rs", "#[test] fn opens() {}\n", "tests::fails"},
 		"nextest": {"tests/till.rs", "#[test] fn opens() {}\n", "tests::fails"},
 		"maven":   {"src/test/java/TillTest.java", "public class TillTest { @org.junit.Test public void fails() {} }\n", "CartTest: fails,CartTest: passes"},

@@ -5,6 +5,7 @@ import sys
 LOG = "%s/%s.%d-%s.events" % (os.environ.get("LEAD_TESTS"), os.environ.get("LEAD_STATEMENT", "0"), os.getpid(), os.urandom(4).hex())
 PROJECT = os.environ.get("LEAD_PROJECT", ".")
 ONLY = os.environ.get("LEAD_TESTS_ONLY")  # the titles of the tests that a trial is about
+SUITES = os.environ.get("LEAD_TESTS_SUITES", "").splitlines()  # the files that hold them
 OWNER = os.getpid()
 real_open = open  # tests replace the built-in one
 unittest_methods = set()  # what TestCase had before the project was loaded

@@ -3,6 +3,7 @@ import os
 import re
 
 import pytest
+from _pytest.reports import CollectReport
 
 import lead_probe as probe
 
@@ -38,6 +39,17 @@ class Recorder:
 
     def pytest_sessionstart(self, session):
         self.root = getattr(session.config, "rootpath", None) or session.config.rootdir
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_make_collect_report(self, collector):
+        """Leaves a file that a trial is not about unimported, as collecting can cost more than running."""
+        file = collector.nodeid
+        if self.outermost and probe.SUITES and type(collector) is pytest.Module and self.suite_of(file) not in probe.SUITES:
+            return CollectReport(file, "passed", None, [])
+        return None
+
+    def suite_of(self, file):
+        return probe.relative("%s/%s" % (self.root, file))
 
     def pytest_collection_modifyitems(self, items):
         if self.outermost:
@@ -78,7 +90,7 @@ class Recorder:
     def finish(self):
         for test, outcome in self.outcomes.items() if self.outermost else ():
             file, _, name = test.partition("::")
-            suite = probe.relative("%s/%s" % (self.root, file))
+            suite = self.suite_of(file)
             parent = name.partition("[")[0] if "[" in name else ""
             probe.log("test", suite=suite, name=name or suite, parent=parent, outcome=outcome)
         if self.status is None and self.outermost:
