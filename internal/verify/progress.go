@@ -129,7 +129,7 @@ func (v *verification) withOnly(ctx context.Context, base string, edits []judges
 func (v *verification) tryTouchedFirst(ctx context.Context, s *subject, commit string, edits []judges.Edit) (trial *run, red bool, err error) {
 	j := s.on(commit)
 	j.untilRed = true
-	if touched, complete := testsTouched(edits, s.head.tests().Tests); len(touched) > 0 && s.head.namesItsTests() {
+	if touched, complete := v.testsTouched(ctx, edits, s.head.tests()); len(touched) > 0 && s.head.namesItsTests() {
 		narrowed, err := v.narrow(ctx, j, touched, touched)
 		if err == nil {
 			trial, err = v.run(ctx, narrowed)

@@ -12,11 +12,15 @@ import (
 	"lead/internal/verify/probe"
 )
 
-// testsTouched returns the reported tests that some edits add, alter or remove.
-// It reports false if the edits can affect others too.
-func testsTouched(edits []judges.Edit, reported []testrun.Test) (tests []testrun.Test, complete bool) {
+// testsTouched returns the reported tests that some edits add, alter or remove, and
+// the whole suite of an edit that reaches further. It reports false if they can affect others too.
+func (v *verification) testsTouched(ctx context.Context, edits []judges.Edit, reports ...testrun.Report) (tests []testrun.Test, complete bool) {
+	var reported testrun.Report
+	for _, report := range reports {
+		reported.Add(report)
+	}
 	byTitle := map[string][]testrun.Test{}
-	for _, t := range reported {
+	for _, t := range reported.Tests {
 		byTitle[t.Title()] = append(byTitle[t.Title()], t)
 	}
 	complete = true
@@ -28,13 +32,28 @@ func testsTouched(edits []judges.Edit, reported []testrun.Test) (tests []testrun
 			confined = confined && (byTitle[title] != nil || !strings.ContainsAny(title, `%$\`))
 		}
 		if !confined {
-			neighbours := only(reported, func(t testrun.Test) bool { return t.Suite == suiteOf(e) })
+			neighbours := only(reported.Tests, func(t testrun.Test) bool { return t.Suite == suiteOf(e) })
 			tests = append(tests, neighbours...)
-			// Only Go keeps a file of tests from being imported by another suite.
-			complete = complete && len(neighbours) > 0 && e.OldPath == "" && strings.HasSuffix(e.Path, "_test.go")
+			complete = complete && len(neighbours) > 0 && v.staysInSuite(ctx, e, reported.Runners)
 		}
 	}
 	return tests, complete
+}
+
+// staysInSuite reports whether a file of tests runs apart from all other suites, and none can import it.
+func (v *verification) staysInSuite(ctx context.Context, e judges.Edit, runners []testrun.Runner) bool {
+	isolates := func(r testrun.Runner) bool { return r == testrun.Node || r == testrun.Jest || r == testrun.Vitest }
+	switch {
+	case e.Kind != judges.Cases || e.OldPath != "":
+		return false
+	case path.Ext(e.Path) == ".go":
+		return true
+	case !all(runners, isolates):
+		return false
+	}
+	imported := "/" + strings.TrimSuffix(path.Base(e.Path), path.Ext(e.Path))
+	held, err := v.repo.Files.Holding(ctx, v.Commit, []string{imported})
+	return err == nil && !held[imported]
 }
 
 func suiteOf(e judges.Edit) string {
@@ -61,6 +80,26 @@ func (v *verification) narrow(ctx context.Context, j job, tests, expected []test
 		return narrowed, nil
 	}
 	return j, nil
+}
+
+// confirmedTrial is confirmed, but first runs only the tests that failed. If all fail again, the rest need no second run.
+func (v *verification) confirmedTrial(ctx context.Context, j job) (*run, error) {
+	trial, err := v.run(ctx, j)
+	if err != nil {
+		return nil, err
+	}
+	if failed := trial.tests().With(testrun.Failed); len(failed) > 0 && !trial.timedOut && trial.namesItsTests() {
+		again := j
+		again.only, again.again = probe.Select(failed), true
+		second, err := v.run(ctx, again)
+		if err != nil {
+			return nil, err
+		}
+		if ended := outcomes(second.tests()); all(failed, func(t testrun.Test) bool { return ended[t.ID()] == testrun.Failed }) {
+			return trial, nil
+		}
+	}
+	return v.confirmed(ctx, j)
 }
 
 // completedBy returns a trial of the selected tests, with all others as they ended in a full run.

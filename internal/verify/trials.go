@@ -58,14 +58,14 @@ func (c *comparison) tryInQuestion(ctx context.Context, before *run, reverted []
 	if err != nil {
 		return nil, err
 	}
-	old := before.tests().Tests
-	touched, complete := testsTouched(reverted, slices.Concat(old, c.head.tests().Tests))
-	if complete && c.head.namesItsTests() && c.ranOldTests(before) {
-		if j, err = c.narrow(ctx, j, append(touched, c.mended(before)...), old); err != nil {
-			return nil, err
+	if c.head.namesItsTests() && c.ranOldTests(before) {
+		if touched, complete := c.testsTouched(ctx, reverted, before.tests(), c.head.tests()); complete {
+			if j, err = c.narrow(ctx, j, append(touched, c.mended(before)...), before.tests().Tests); err != nil {
+				return nil, err
+			}
 		}
 	}
-	trial, err := c.confirmed(ctx, j)
+	trial, err := c.confirmedTrial(ctx, j)
 	if err != nil {
 		return nil, err
 	}
