@@ -23,6 +23,7 @@ var prompts embed.FS
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"clip":         text.Clip,
+		"excerpt":      excerpt,
 		"expectations": expectations,
 		"fence":        text.Fence,
 		"join":         strings.Join,
@@ -76,6 +77,14 @@ func withoutChecks(c spec.Criterion) string {
 		return ""
 	}
 	return body
+}
+
+// excerpt cuts a long part of the SPEC, and sends the agent to the rest, which may hold tasks.
+func excerpt(part string, limit int, at spec.Pos) string {
+	if len(part) <= limit {
+		return part
+	}
+	return text.Clip(part, limit) + "\nWhat is left out above counts like the rest. Before you begin, read it whole from " + at.String()
 }
 
 // expectations spells out what the lead requires of a script, where its own

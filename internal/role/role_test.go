@@ -109,6 +109,17 @@ func TestPromptsHoldAllThatTheyAreGiven(t *testing.T) {
 	}
 }
 
+func TestAMilestoneThatIsCutSaysWhereToReadItWhole(t *testing.T) {
+	for size, named := range map[int]bool{100: false, 30_000: true} {
+		m := spec.Milestone{ID: "M1", Text: strings.Repeat("x", size), At: spec.Pos{File: "plan.md", Line: 7}}
+		for _, brief := range []Brief{AuthorBrief{Milestone: m}, PeerBrief{Milestone: m}} {
+			if got := strings.Contains(Prompt(brief), "read it whole from plan.md:7"); got != named {
+				t.Errorf("the %s is sent to a text of %d bytes: %t", brief.Role(), size, got)
+			}
+		}
+	}
+}
+
 func TestRulesHoldTheProjectsGuideButNotMoAIsOrchestrator(t *testing.T) {
 	project := ReadProject(fstest.MapFS{
 		"CLAUDE.md":                      {Data: []byte("# MoAI Execution Directive\nAlways delegate.")},
