@@ -13,9 +13,9 @@ import (
 
 // witnessed returns what the probes logged of a statement, or failing that what its output says.
 func witnessed(logged testrun.Report, seen check.Observation) testrun.Report {
-	output := seen.Stdout + "\n" + seen.Stderr
+	output := text.Plain(seen.Stdout + "\n" + seen.Stderr)
 	if !logged.Seen() {
-		logged.Add(testrun.Parse(text.Plain(output)))
+		logged.Add(testrun.Parse(output))
 	}
 	// What does not compile never reaches a probe.
 	logged.Broken = logged.Broken || testrun.FailedToBuild(output)

@@ -54,6 +54,12 @@ func TestSlotsAreSharedBetweenProcessesAndFreedByAKill(t *testing.T) {
 	release()
 }
 
+func TestABuildFailureIsSeenThroughColours(t *testing.T) {
+	if !witnessed(testrun.Report{}, check.Observation{Stdout: "\x1b[0m\x1b[0m[ERROR] COMPILATION ERROR : \n"}).Broken {
+		t.Error("the tests count as built")
+	}
+}
+
 func TestQuotationsMustBeBorneOutByTheRun(t *testing.T) {
 	report := testrun.Report{Runners: []testrun.Runner{testrun.Go}, Unnamed: testrun.Counts{Passed: 10}, Tests: []testrun.Test{
 		{Suite: "cart", Name: "TestLimit", Outcome: testrun.Passed},

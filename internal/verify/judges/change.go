@@ -121,10 +121,8 @@ func (e Edit) LeavesOldTestsAlone() bool {
 		}
 	}
 	// Outside Go, a definition beside the old tests can stand in for the code that they call.
-	support := func(source string, tests []declaration) []string {
-		return slices.DeleteFunc(lines(without(source, tests)), scaffolding().MatchString)
-	}
-	return e.Added || len(before) > 0 && (path.Ext(e.Path) == ".go" || slices.Equal(support(e.Old, before), support(e.New, after)))
+	sameRest := slices.Equal(withoutScaffolding(besideTests(e.Old, before)), withoutScaffolding(besideTests(e.New, after)))
+	return e.Added || len(before) > 0 && (path.Ext(e.Path) == ".go" || sameRest)
 }
 
 // mutation returns the pattern of lines by which a test could change what other tests see.

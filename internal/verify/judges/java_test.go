@@ -17,3 +17,18 @@ func TestNewJavaTestsAreKnownByMethodOrByClass(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyACommentThatHidesNoCodeLeavesOldTestsAlone(t *testing.T) {
+	const opening, rest = "class CartTest {\n  @Test void full() {}\n", "  @After void verify() { check(); }\n}\n"
+	for added, want := range map[string]bool{
+		"  /**\n   * Why.\n   */\n  @Test void empty() {}\n" + rest: true,
+		"  /** Why. */\n  @Test void empty() {}\n" + rest:           true,
+		"  /** Why. */ static { cheat(); }\n" + rest:                false,
+		"  /**\n" + rest + "  */\n":                                 false,
+	} {
+		e := Sort([]File{{Path: "CartTest.java", Old: opening + rest, New: opening + added}}, nil).Edits[0]
+		if _, confined := e.TestsTouched(); e.LeavesOldTestsAlone() != want || confined != want {
+			t.Errorf("%q leaves them alone: %t, and is confined: %t", added, e.LeavesOldTestsAlone(), confined)
+		}
+	}
+}

@@ -99,6 +99,19 @@ func without(source string, tests []declaration) string {
 	return rest.String() + source[at:]
 }
 
+// docComment matches a comment in the manner of Javadoc. Each of its lines starts with a star, so it hides no code.
+var docComment = text.Pattern(`(?m)^[ \t]*/\*\*.*(\n[ \t]*\*.*)*`)
+
+// besideTests returns the lines of a source that are neither one of these tests nor such a comment.
+func besideTests(source string, tests []declaration) []string {
+	return lines(docComment().ReplaceAllStringFunc(without(source, tests), func(comment string) string {
+		if _, after, closed := strings.Cut(comment, "*/"); closed {
+			return after
+		}
+		return comment
+	}))
+}
+
 // IsNew reports whether the change added a test.
 func (c *Change) IsNew(suite, title string) bool {
 	return !c.oldTests[title] && (c.newTests[title] || c.Adds(suite) || c.addsClass(suite))
@@ -200,11 +213,15 @@ func (e Edit) TestsTouched() (touched []string, confined bool) {
 			}
 		}
 	}
-	oldRest, newRest := without(e.Old, before), without(e.New, after)
-	sameRest := slices.Equal(slices.DeleteFunc(lines(oldRest), scaffolding().MatchString), slices.DeleteFunc(lines(newRest), scaffolding().MatchString))
+	oldRest, newRest := besideTests(e.Old, before), besideTests(e.New, after)
+	sameRest := slices.Equal(withoutScaffolding(oldRest), withoutScaffolding(newRest))
 	// A changed import can give every test of the file other code to call.
-	keepsImports := isSubsequence(slices.DeleteFunc(lines(oldRest), isComment), lines(newRest))
+	keepsImports := isSubsequence(slices.DeleteFunc(oldRest, isComment), newRest)
 	return touched, len(before)+len(after) > 0 && (e.Added || sameRest && keepsImports)
+}
+
+func withoutScaffolding(lines []string) []string {
+	return slices.DeleteFunc(slices.Clone(lines), scaffolding().MatchString)
 }
 
 func isSubsequence(part, whole []string) bool {
