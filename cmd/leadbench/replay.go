@@ -228,7 +228,7 @@ func (r *replayer) report(h *harness, o outcome) error {
 
 func (r *replayer) summarize(h *harness, commits int, bare time.Duration, outcomes []outcome) {
 	var replayed, blocks, questions, testRuns, noVerdict int
-	var took time.Duration
+	var took, judging time.Duration
 	falsePasses := map[form]int{}
 	for _, o := range outcomes {
 		switch {
@@ -243,7 +243,7 @@ func (r *replayer) summarize(h *harness, commits int, bare time.Duration, outcom
 		if o.form == whole {
 			replayed++
 			testRuns += o.testRuns
-			took += o.took - r.authorTakes
+			took, judging = took+o.took-r.authorTakes, judging+o.judging
 			if o.asked {
 				questions++
 			}
@@ -254,7 +254,7 @@ func (r *replayer) summarize(h *harness, commits int, bare time.Duration, outcom
 		runs = fmt.Sprint(testRuns)
 	}
 	row := h.table("Repository", "Replayed", "Skipped", "Blocked", "Raised a question", "Test runs", "Passed as a comment", "Passed as tests only", "No verdict",
-		"Bare tests", "The lead")
+		"Bare tests", "The lead", "After the author")
 	row(text.Line(r.repo, 200), replayed, commits-replayed, blocks, questions, runs, falsePasses[commentOnly], falsePasses[testsOnly], noVerdict,
-		span(bare), span(took))
+		span(bare), span(took), span(judging))
 }

@@ -22,6 +22,9 @@ import (
 //go:embed replay_agent.sh
 var replayAgent string
 
+// writtenSuffix names the file beside the log that an author touches when it is done.
+const writtenSuffix = ".written"
+
 // form is how much of a commit the scripted author delivers.
 type form string
 
@@ -40,8 +43,9 @@ type outcome struct {
 	// asked is set if the peer was given a question.
 	asked    bool
 	testRuns int
-	took     time.Duration
-	folder   string
+	// took is all of the run, and judging the part of it after the author.
+	took, judging time.Duration
+	folder        string
 }
 
 type status string
@@ -74,6 +78,9 @@ func (r *replayer) replay(ctx context.Context, c commit, f form) (outcome, error
 		return o, cmp.Or(ctx.Err(), err)
 	}
 	o.took = time.Since(began)
+	if written, err := os.Stat(r.log() + writtenSuffix); err == nil && written.ModTime().After(began) {
+		o.judging = time.Since(written.ModTime())
+	}
 	log, err := os.ReadFile(r.log())
 	if err != nil {
 		return o, err
@@ -169,7 +176,7 @@ func (r *replayer) agentFiles(ctx context.Context, c commit, f form) (agent file
 			return nil, err
 		}
 		subject, _ := c.planText()
-		agent["author.sh"] += fmt.Sprintf("sleep %g\n", r.authorTakes.Seconds())
+		agent["author.sh"] += fmt.Sprintf("sleep %g\ntouch %s\n", r.authorTakes.Seconds(), text.ShellWord(r.log()+writtenSuffix))
 		agent["cites.json"], agent["quote.json"] = "["+jsonString(cited)+"]", jsonString(subject)
 		agent["change.patch"], err = r.clone.patch(ctx, c, nil)
 	}
