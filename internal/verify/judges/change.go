@@ -121,8 +121,7 @@ func (e Edit) LeavesOldTestsAlone() bool {
 		}
 	}
 	// Outside Go, a definition beside the old tests can stand in for the code that they call.
-	sameRest := slices.Equal(withoutScaffolding(besideTests(e.Old, before)), withoutScaffolding(besideTests(e.New, after)))
-	return e.Added || len(before) > 0 && (path.Ext(e.Path) == ".go" || sameRest)
+	return e.Added || len(before) > 0 && (path.Ext(e.Path) == ".go" || sameButForScaffolding(besideTests(e.Old, before), besideTests(e.New, after)))
 }
 
 // mutation returns the pattern of lines by which a test could change what other tests see.

@@ -214,14 +214,15 @@ func (e Edit) TestsTouched() (touched []string, confined bool) {
 		}
 	}
 	oldRest, newRest := besideTests(e.Old, before), besideTests(e.New, after)
-	sameRest := slices.Equal(withoutScaffolding(oldRest), withoutScaffolding(newRest))
+	sameRest := sameButForScaffolding(oldRest, newRest)
 	// A changed import can give every test of the file other code to call.
 	keepsImports := isSubsequence(slices.DeleteFunc(oldRest, isComment), newRest)
 	return touched, len(before)+len(after) > 0 && (e.Added || sameRest && keepsImports)
 }
 
-func withoutScaffolding(lines []string) []string {
-	return slices.DeleteFunc(slices.Clone(lines), scaffolding().MatchString)
+func sameButForScaffolding(a, b []string) bool {
+	isScaffolding := scaffolding().MatchString
+	return slices.Equal(slices.DeleteFunc(slices.Clone(a), isScaffolding), slices.DeleteFunc(slices.Clone(b), isScaffolding))
 }
 
 func isSubsequence(part, whole []string) bool {
