@@ -59,7 +59,8 @@ func (c *comparison) tryInQuestion(ctx context.Context, before *run, reverted []
 		return nil, err
 	}
 	if c.head.namesItsTests() && c.ranOldTests(before) {
-		if touched, complete := c.testsTouched(ctx, reverted, before.tests(), c.head.tests()); complete {
+		// An edit that touches no test, such as an added import, can only be there for the others.
+		if touched, complete := c.testsTouched(ctx, reverted, before.tests(), c.head.tests()); complete && len(touched) > 0 {
 			if j, err = c.narrow(ctx, j, append(touched, c.mended(before)...), before.tests().Tests); err != nil {
 				return nil, err
 			}
