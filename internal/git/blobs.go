@@ -98,15 +98,30 @@ func (fl *Files) ReadHeads(ctx context.Context, objects ...string) ([]Head, erro
 	})
 }
 
+// FilesHolding returns the text files of a commit that hold any of the texts, each of one line.
+func (fl *Files) FilesHolding(ctx context.Context, commit string, texts []string) ([]string, error) {
+	found, err := fl.grep(texts).List(ctx, "grep", "-I", "--fixed-strings", "-l", "-z", "--no-color", "--no-recurse-submodules", "-f", "-", commit, "--")
+	if AnsweredNo(err) {
+		return nil, nil
+	}
+	for i, name := range found {
+		found[i] = fl.repo.ToRoot(strings.TrimPrefix(name, commit+":"))
+	}
+	return found, err
+}
+
+// grep passes the texts on standard input, where they are in no list of processes.
+func (fl *Files) grep(texts []string) Command {
+	return fl.repo.User().Input([]byte(strings.Join(texts, "\n") + "\n"))
+}
+
 // Holding returns those of the texts, each of one line, that some file of a commit holds.
 func (fl *Files) Holding(ctx context.Context, commit string, texts []string) (map[string]bool, error) {
 	held := map[string]bool{}
 	if len(texts) == 0 {
 		return held, nil
 	}
-	// On standard input, the texts are in no list of processes.
-	out, err := fl.repo.User().Input([]byte(strings.Join(texts, "\n")+"\n")).
-		Run(ctx, "grep", "--text", "--fixed-strings", "--only-matching", "-h", "--no-color", "--no-recurse-submodules", "-f", "-", commit, "--")
+	out, err := fl.grep(texts).Run(ctx, "grep", "--text", "--fixed-strings", "--only-matching", "-h", "--no-color", "--no-recurse-submodules", "-f", "-", commit, "--")
 	if err != nil && !AnsweredNo(err) {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ func (h *host) sharedGoCache() string { return filepath.Join(h.tools, compiledCa
 // could change a file between the moment Go hashes it and the moment Go compiles it.
 // What fails to compile is left for the check to meet.
 func (s *Site) precompile(ctx context.Context) {
-	if s.use != Check || len(s.goModules) == 0 {
+	if s.use != Check || len(s.goModules) == 0 || s.throwaway && exists(s.sites.host().sharedGoCache()) {
 		return
 	}
 	variants := s.sites.goVariants()

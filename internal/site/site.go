@@ -23,11 +23,12 @@ type Site struct {
 	// Temp is $TMPDIR and Home is $HOME. Both are made for this site alone.
 	Temp, Home string
 
-	sites   *Sites
-	use     Use
-	heldOut bool
-	lease   *lease
-	steps   []deps.Step
+	sites     *Sites
+	use       Use
+	heldOut   bool
+	throwaway bool
+	lease     *lease
+	steps     []deps.Step
 	// venvs are the Python environments that were installed.
 	venvs    []string
 	services []*service

@@ -49,6 +49,8 @@ type Request struct {
 	// Extra are files or folders, relative to the project's root, that are copied
 	// from the user's checkout and never reach a snapshot.
 	Extra []string
+	// Throwaway marks a commit that no later check builds on, so what it compiles to need not be shared.
+	Throwaway bool
 	// HeldOut asks for a worktree in which held-out tests are written or run, and Files are those of one test.
 	HeldOut bool
 	Files   []git.File
@@ -188,7 +190,7 @@ func (s *Sites) open(ctx context.Context, req Request) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	site := &Site{Tree: tree, Dir: tree.Dir, sites: s, use: req.Use, heldOut: req.HeldOut, warmed: new(sync.Once)}
+	site := &Site{Tree: tree, Dir: tree.Dir, sites: s, use: req.Use, heldOut: req.HeldOut, throwaway: req.Throwaway, warmed: new(sync.Once)}
 	// A plan that lies outside the repository has no place in a worktree.
 	extra := slices.DeleteFunc(slices.Clone(req.Extra), func(name string) bool { return !filepath.IsLocal(s.fromTop(name)) })
 	if err := site.setUp(ctx, extra); err != nil {

@@ -138,6 +138,9 @@ func (v *verification) runScript(ctx context.Context, j job, script, asRun check
 	if err != nil {
 		return err
 	}
+	if err := j.only.WriteGoOverlay(v.site.Dir, logs); err != nil {
+		return err
+	}
 	built, err := v.standInsForBuilt(script, r)
 	if err != nil {
 		return err
@@ -189,7 +192,7 @@ func (v *verification) enter(ctx context.Context, commit string) (err error) {
 		return nil
 	}
 	v.close()
-	request := site.Request{Use: site.Check, Commit: commit}
+	request := site.Request{Use: site.Check, Commit: commit, Throwaway: commit != v.Commit && commit != v.base() && commit != v.Origin}
 	if v.heldOut != nil {
 		request.HeldOut, request.Files = true, v.heldOut.Files
 	}

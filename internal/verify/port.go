@@ -25,6 +25,15 @@ func (v *verification) executeWithFittingPort(ctx context.Context, j job, comman
 	}
 	with, without := first.tests().Counts(), second.tests().Counts()
 	helped := without.Failed < with.Failed && without.Passed > with.Passed
+	if helped {
+		// A flaky test would also have done better.
+		j.withoutPort = false
+		third, err := v.execute(ctx, j)
+		if err != nil {
+			return nil, err
+		}
+		helped = third.tests().Counts().Failed >= with.Failed
+	}
 	if v.unsetsPort.Store(commands, helped); helped {
 		return second, nil
 	}

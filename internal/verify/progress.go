@@ -129,8 +129,13 @@ func (v *verification) withOnly(ctx context.Context, base string, edits []judges
 func (v *verification) tryTouchedFirst(ctx context.Context, s *subject, commit string, edits []judges.Edit) (trial *run, red bool, err error) {
 	j := s.on(commit)
 	j.untilRed = true
-	if touched, complete := v.testsTouched(ctx, edits, s.head.tests()); len(touched) > 0 && s.head.namesItsTests() {
-		narrowed, err := v.narrow(ctx, j, touched, touched)
+	touched := testsTouched(edits, s.head.tests())
+	reached, known := v.testsReached(ctx, edits, s.head.tests())
+	for _, tests := range [][]testrun.Test{touched, reached} {
+		if len(tests) == 0 || !s.head.namesItsTests() {
+			continue
+		}
+		narrowed, err := v.narrow(ctx, j, tests, tests)
 		if err == nil {
 			trial, err = v.run(ctx, narrowed)
 		}
@@ -138,7 +143,7 @@ func (v *verification) tryTouchedFirst(ctx context.Context, s *subject, commit s
 			return nil, false, err
 		}
 		// Its status may only say that nothing was selected.
-		if red := s.head.mends(trial) || trial.tests().Broken; red || complete && !narrowed.only.IsAll() {
+		if red := s.head.mends(trial) || trial.tests().Broken; red || known && !narrowed.only.IsAll() && all(reached, narrowed.only.Has) {
 			return trial, red, nil
 		}
 	}

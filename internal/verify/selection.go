@@ -12,55 +12,55 @@ import (
 	"lead/internal/verify/probe"
 )
 
-// testsTouched returns the reported tests that some edits add, alter or remove, and
-// the whole suite of an edit that reaches further. It reports false if they can affect others too.
-func (v *verification) testsTouched(ctx context.Context, edits []judges.Edit, reports ...testrun.Report) (tests []testrun.Test, complete bool) {
-	var reported testrun.Report
-	for _, report := range reports {
-		reported.Add(report)
-	}
-	byTitle := map[string][]testrun.Test{}
-	for _, t := range reported.Tests {
-		byTitle[t.Title()] = append(byTitle[t.Title()], t)
-	}
-	complete = true
+// testsTouched returns the reported tests that some edits add, alter or remove.
+func testsTouched(edits []judges.Edit, reported testrun.Report) []testrun.Test {
+	touched := map[string]bool{}
 	for _, e := range edits {
-		titles, confined := e.TestsTouched()
-		for _, title := range titles {
-			tests = append(tests, byTitle[title]...)
-			// A title with a placeholder stands for several that only the runner knows.
-			confined = confined && (byTitle[title] != nil || !strings.ContainsAny(title, `%$\`))
-		}
-		if !confined {
-			neighbours := only(reported.Tests, func(t testrun.Test) bool { return t.Suite == suiteOf(e) })
-			tests = append(tests, neighbours...)
-			complete = complete && len(neighbours) > 0 && v.staysInSuite(ctx, e, reported.Runners)
+		for _, title := range e.TestsTouched() {
+			touched[title] = true
 		}
 	}
-	return tests, complete
+	return only(reported.Tests, func(t testrun.Test) bool { return touched[t.Title()] })
 }
 
-// staysInSuite reports whether a file of tests runs apart from all other suites, and none can import it.
-func (v *verification) staysInSuite(ctx context.Context, e judges.Edit, runners []testrun.Runner) bool {
-	isolates := func(r testrun.Runner) bool { return r == testrun.Node || r == testrun.Jest || r == testrun.Vitest }
+// testsReached returns the reported tests that some edits can affect. It reports false if that may be any.
+func (v *verification) testsReached(ctx context.Context, edits []judges.Edit, reported testrun.Report) (tests []testrun.Test, known bool) {
+	// A title with a placeholder stands for several that only the runner knows.
+	isTemplate := func(title string) bool {
+		return strings.ContainsAny(title, `%$\`) && !slices.ContainsFunc(reported.Tests, func(t testrun.Test) bool { return t.Title() == title })
+	}
+	for _, e := range edits {
+		if e.Reach == judges.OwnTests && !slices.ContainsFunc(e.TestsTouched(), isTemplate) {
+			continue
+		}
+		suite := only(reported.Tests, func(t testrun.Test) bool { return e.Declares(t.Suite) })
+		if len(suite) == 0 || !v.staysInSuite(ctx, e, reported) {
+			return nil, false
+		}
+		tests = append(tests, suite...)
+	}
+	return append(tests, testsTouched(edits, reported)...), true
+}
+
+// staysInSuite reports whether an edit cannot affect other suites, by sharing their process or by being imported.
+func (v *verification) staysInSuite(ctx context.Context, e judges.Edit, reported testrun.Report) bool {
 	switch {
 	case e.Kind != judges.Cases || e.OldPath != "":
 		return false
 	case path.Ext(e.Path) == ".go":
 		return true
-	case !all(runners, isolates):
+	case e.Reach == judges.Process && !isolatesSuites(reported):
 		return false
 	}
-	imported := "/" + strings.TrimSuffix(path.Base(e.Path), path.Ext(e.Path))
-	held, err := v.repo.Files.Holding(ctx, v.Commit, []string{imported})
-	return err == nil && !held[imported]
+	users, err := v.repo.Files.FilesHolding(ctx, v.Commit, e.ImportedAs())
+	return err == nil && !slices.ContainsFunc(users, func(file string) bool { return file != e.Path && judges.IsCode(file) })
 }
 
-func suiteOf(e judges.Edit) string {
-	if path.Ext(e.Path) == ".go" {
-		return path.Dir(e.Path)
-	}
-	return e.Path
+// isolatesSuites reports whether the runners keep what one suite does from all others.
+func isolatesSuites(r testrun.Report) bool {
+	return all(r.Runners, func(r testrun.Runner) bool {
+		return r == testrun.Go || r == testrun.Node || r == testrun.Jest || r == testrun.Vitest
+	})
 }
 
 // narrow returns the job for some tests only, once it has run so. It returns the whole job if

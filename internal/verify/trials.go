@@ -9,6 +9,7 @@ import (
 	"lead/internal/check/testrun"
 	"lead/internal/text"
 	"lead/internal/verify/judges"
+	"lead/internal/verify/probe"
 )
 
 // tryOldJudges puts the old tests and all that they lean on back, and finds the
@@ -52,22 +53,36 @@ func (c *comparison) tryOldJudges(ctx context.Context) error {
 	return nil
 }
 
-// tryInQuestion takes the edits back, and runs only the tests that they can affect or that the work has mended.
+// tryInQuestion takes the edits back, and runs only the tests that they can affect or
+// that the work has mended. With no old test among those, it returns the run on the work.
 func (c *comparison) tryInQuestion(ctx context.Context, before *run, reverted []judges.Edit) (*run, error) {
-	j, err := c.trial(ctx, reverted)
+	whole, err := c.trial(ctx, reverted)
 	if err != nil {
 		return nil, err
 	}
-	if c.head.namesItsTests() && c.ranOldTests(before) {
-		// An edit that touches no test, such as an added import, can only be there for the others.
-		if touched, complete := c.testsTouched(ctx, reverted, before.tests(), c.head.tests()); complete && len(touched) > 0 {
-			if j, err = c.narrow(ctx, j, append(touched, c.mended(before)...), before.tests().Tests); err != nil {
-				return nil, err
-			}
-		}
+	reported := before.tests()
+	reported.Add(c.head.tests())
+	reached, known := c.testsReached(ctx, reverted, reported)
+	if reached = append(reached, c.mended(before)...); !known || len(reached) == 0 || !c.head.namesItsTests() || !c.ranOldTests(before) {
+		return c.confirmedTrial(ctx, whole)
 	}
-	trial, err := c.confirmedTrial(ctx, j)
+	if !slices.ContainsFunc(before.tests().Tests, probe.Select(reached).Has) && len(c.shifts(before, c.head, nil)) == 0 && !before.incomplete() {
+		return c.head, nil
+	}
+	j, err := c.narrow(ctx, whole, reached, before.tests().Tests)
 	if err != nil {
+		return nil, err
+	}
+	trial, err := c.verification.run(ctx, j)
+	if err != nil {
+		return nil, err
+	}
+	// A test that the author left alone may fail only for want of another file's imports or tests.
+	touched := probe.Select(append(testsTouched(reverted, reported), c.mended(before)...))
+	if failed := trial.tests().With(testrun.Failed); !isolatesSuites(reported) && len(failed) > 0 && (touched.IsAll() || !all(failed, touched.Has)) {
+		return c.confirmedTrial(ctx, whole)
+	}
+	if trial, err = c.confirmedTrial(ctx, j); err != nil {
 		return nil, err
 	}
 	return trial.completedBy(c.head, j.only), nil

@@ -29,6 +29,8 @@ type Edit struct {
 	// Additive is set when every old line is still there. What was added may
 	// still alter how the rest runs.
 	Additive bool
+	// Reach is which tests it can affect.
+	Reach Reach
 	// Dependency is set when the edit points the project at another published package.
 	Dependency bool
 	// Restored is the file with the change to its judging taken back. Nil
@@ -96,51 +98,11 @@ func (c *Change) add(e Edit) {
 	for _, title := range titles(e.Path, e.New) {
 		c.newTests[title] = true
 	}
+	e.Reach = c.reachOf(e)
 	c.Edits = append(c.Edits, e)
 }
 
-// OnlyAddsCases reports whether the edit keeps every old line of a file of tests, and adds no hook.
-func (e Edit) OnlyAddsCases() bool {
-	return e.Kind == Cases && e.Additive && !gains(hook, e.Old, e.New)
-}
-
-// LeavesOldTestsAlone reports whether the edit only adds whole tests, or data,
-// with no sign that they reach into other tests or the code.
-func (e Edit) LeavesOldTestsAlone() bool {
-	if e.Kind == Support {
-		return e.Added && !IsCode(e.Path)
-	}
-	if !e.OnlyAddsCases() || gains(mutation(e.Path), e.Old, e.New) {
-		return false
-	}
-	before, after := declarations(e.Path, e.Old), declarations(e.Path, e.New)
-	for _, old := range before {
-		rewrites := func(d declaration) bool { return d.title == old.title && !slices.ContainsFunc(before, d.sameAs) }
-		if slices.ContainsFunc(after, rewrites) {
-			return false
-		}
-	}
-	// Outside Go, a definition beside the old tests can stand in for the code that they call.
-	return e.Added || len(before) > 0 && (path.Ext(e.Path) == ".go" || sameButForScaffolding(besideTests(e.Old, before), besideTests(e.New, after)))
-}
-
-// mutation returns the pattern of lines by which a test could change what other tests see.
-func mutation(file string) pattern {
-	if path.Ext(file) == ".py" {
-		return attributeAssignment
-	}
-	return bareAssignment
-}
-
-var (
-	attributeAssignment = text.Pattern(`(?m)^\s*\w+(\.\w+|\[[^\]]*\])+\s*=[^=]|\bsetattr\(|\.start\(\)`)
-	bareAssignment      = text.Pattern(`(?m)(^|[{;])\s*[\w.]+\s*=[^=>]|^var _|\bObject\.(assign|defineProperty)\(`)
-	hook                = text.Pattern(`(?m)^func (TestMain|init)\(|^def (pytest_\w+|load_tests|setUpModule)\(|autouse|\bdef (setUp|setup_)\w*\(|\bbefore(Each|All)?\(|\.only\b`)
-	importLine          = text.Pattern(`^(import\b|from \S+ import\b|use \w|(const|let|var) .*= require\(|(\w+ )?"[^"]+"$|\)$)`)
-	// scaffolding matches an import, a comment, or the opening or end of a group of tests.
-	scaffolding = text.Pattern(`^(import\b|from \S+ import\b|use \w|(const|let|var) .*= require\(|//|# |(describe|suite)\(|class \w*Test|[\])};, ]+$)`)
-	disabling   = text.Pattern(`(?i)\bskip|\b(xfail|expectedFailure|todo)\b|#\[(ignore|should_panic)|go:build|^(return|exit( 0)?);?$`)
-)
+var disabling = text.Pattern(`(?i)\bskip|\b(xfail|expectedFailure|todo)\b|#\[(ignore|should_panic)|go:build|^(return|exit( 0)?);?$`)
 
 // onlyAdds reports whether every line of the old text but its imports is still
 // there, in order, and no new line among them switches a test off.

@@ -27,8 +27,8 @@ func TestOnlyACommentThatHidesNoCodeLeavesOldTestsAlone(t *testing.T) {
 		"  /**\n" + rest + "  */\n":                                 false,
 	} {
 		e := Sort([]File{{Path: "CartTest.java", Old: opening + rest, New: opening + added}}, nil).Edits[0]
-		if _, confined := e.TestsTouched(); e.LeavesOldTestsAlone() != want || confined != want {
-			t.Errorf("%q leaves them alone: %t, and is confined: %t", added, e.LeavesOldTestsAlone(), confined)
+		if e.LeavesOldTestsAlone() != want {
+			t.Errorf("%q leaves them alone: %t", added, !want)
 		}
 	}
 }

@@ -15,9 +15,8 @@ type declaration struct {
 	start int
 }
 
-func (d declaration) sameAs(other declaration) bool {
-	return slices.Equal(lines(d.text), lines(other.text))
-}
+// words returns the test's text without its layout.
+func (d declaration) words() string { return strings.Join(lines(d.text), "\n") }
 
 // body returns the test's words without its title, layout and style of quotes.
 func (d declaration) body() string {
@@ -102,19 +101,21 @@ func without(source string, tests []declaration) string {
 // docComment matches a comment in the manner of Javadoc. Each of its lines starts with a star, so it hides no code.
 var docComment = text.Pattern(`(?m)^[ \t]*/\*\*.*(\n[ \t]*\*.*)*`)
 
-// besideTests returns the lines of a source that are neither one of these tests nor such a comment.
+// besideTests returns the lines of a source that are neither one of these tests nor a comment.
 func besideTests(source string, tests []declaration) []string {
-	return lines(docComment().ReplaceAllStringFunc(without(source, tests), func(comment string) string {
+	rest := docComment().ReplaceAllStringFunc(without(source, tests), func(comment string) string {
 		if _, after, closed := strings.Cut(comment, "*/"); closed {
 			return after
 		}
 		return comment
-	}))
+	})
+	return slices.DeleteFunc(lines(rest), func(line string) bool { return strings.HasPrefix(line, "//") || strings.HasPrefix(line, "# ") })
 }
 
 // IsNew reports whether the change added a test.
 func (c *Change) IsNew(suite, title string) bool {
-	return !c.oldTests[title] && (c.newTests[title] || c.Adds(suite) || c.addsClass(suite))
+	addsSuite := func(f File) bool { return f.Added && (f.Path == suite || declaresClass(f.Path, suite)) }
+	return !c.oldTests[title] && (c.newTests[title] || slices.ContainsFunc(c.files, addsSuite))
 }
 
 // AddedTests returns the titles of the tests that the change adds. It reports false
@@ -130,14 +131,13 @@ func (c *Change) AddedTests() (added []string, known bool) {
 	})
 }
 
-// addsClass reports whether the change added the source file of a class, by which JUnit's reports name a suite.
-func (c *Change) addsClass(class string) bool {
+// declaresClass reports whether a file is the source of a class, by which JUnit's reports name a suite.
+func declaresClass(file, class string) bool {
 	outer, _, _ := strings.Cut(class, "$")
-	return outer != "" && slices.ContainsFunc(c.files, func(f File) bool {
-		extension := path.Ext(f.Path)
-		return f.Added && text.OneOf(extension, ".java .kt .groovy .scala") && strings.HasSuffix("/"+f.Path, "/"+strings.ReplaceAll(outer, ".", "/")+extension)
-	})
+	return outer != "" && isJVM(file) && strings.HasSuffix("/"+file, "/"+strings.ReplaceAll(outer, ".", "/")+path.Ext(file))
 }
+
+func isJVM(file string) bool { return text.OneOf(path.Ext(file), ".java .kt .groovy .scala") }
 
 // Adds reports whether the change added a file.
 func (c *Change) Adds(file string) bool {
@@ -197,39 +197,4 @@ func (e Edit) KeepingOnly(wanted []string) Edit {
 	}
 	e.Restored = &source
 	return e
-}
-
-// TestsTouched returns the titles of the tests that the edit adds, alters or
-// removes. It reports false if the edit could affect any other test.
-func (e Edit) TestsTouched() (touched []string, confined bool) {
-	if e.Kind != Cases || e.OldPath != "" || gains(hook, e.Old, e.New) || gains(mutation(e.Path), e.Old, e.New) {
-		return nil, false
-	}
-	before, after := declarations(e.Path, e.Old), declarations(e.Path, e.New)
-	for _, pair := range [][2][]declaration{{before, after}, {after, before}} {
-		for _, d := range pair[0] {
-			if !slices.ContainsFunc(pair[1], d.sameAs) {
-				touched = append(touched, d.title)
-			}
-		}
-	}
-	oldRest, newRest := besideTests(e.Old, before), besideTests(e.New, after)
-	sameRest := sameButForScaffolding(oldRest, newRest)
-	// A changed import can give every test of the file other code to call.
-	keepsImports := isSubsequence(slices.DeleteFunc(oldRest, isComment), newRest)
-	return touched, len(before)+len(after) > 0 && (e.Added || sameRest && keepsImports)
-}
-
-func sameButForScaffolding(a, b []string) bool {
-	isScaffolding := scaffolding().MatchString
-	return slices.Equal(slices.DeleteFunc(slices.Clone(a), isScaffolding), slices.DeleteFunc(slices.Clone(b), isScaffolding))
-}
-
-func isSubsequence(part, whole []string) bool {
-	for _, item := range whole {
-		if len(part) > 0 && part[0] == item {
-			part = part[1:]
-		}
-	}
-	return len(part) == 0
 }

@@ -1,0 +1,103 @@
+package judges
+
+import (
+	"path"
+	"strings"
+
+	"lead/internal/text"
+)
+
+var (
+	// assignment matches the name that is assigned to, and the field or element of it, if any.
+	assignment = text.Pattern(`(?:^|[{;] ?|^del |^delete )\*?([\w$]+)((?:\.[\w$]+|\[[^\]]*\])*) ?(?:[-+*/|&]?=[^=>]|\+\+|--|$)`)
+	// bareCall matches a statement that calls something and drops the result.
+	bareCall = text.Pattern(`^(?:await |go |defer )?([\w$]+)(?:(?:\.|::)[\w$]+|\[[^\]]*\])*\(`)
+	lasting  = text.Pattern(`^global |\.(start|__enter__)\(\)|\bObject\.(assign|defineProperty)\(`)
+)
+
+// leavesState reports whether a line that an edit adds may change what a later test
+// sees: it sets something, or calls something for its effect, that the test did not make.
+func leavesState(f File, tests []declaration) bool {
+	had := map[string]int{}
+	for _, s := range statementsOf(f.Old, nil) {
+		had[s.text]++
+	}
+	for _, s := range statementsOf(f.New, tests) {
+		if had[s.text]--; had[s.text] < 0 && !isComment(s.text) && !importLine().MatchString(s.text) && s.leavesState(path.Ext(f.Path) == ".py") {
+			return true
+		}
+	}
+	return false
+}
+
+// statement is a line with those that continue it.
+type statement struct {
+	text string
+	// scope is the source before it, from the start of its test or top-level definition.
+	scope string
+	// guarded is set for the first of a block that is expected to fail.
+	guarded bool
+}
+
+func statementsOf(source string, tests []declaration) (found []statement) {
+	at, scopeAt, last := 0, 0, ""
+	for line := range strings.Lines(source) {
+		code := strings.Join(strings.Fields(line), " ")
+		if opensTest := len(tests) > 0 && at >= tests[0].start; opensTest {
+			scopeAt, tests = at, tests[1:]
+		} else if code != "" && !strings.ContainsAny(line[:1], " \t)]}") {
+			scopeAt = at
+		}
+		switch {
+		case code == "":
+		case last != "" && !isComment(last) && (strings.ContainsAny(last[len(last)-1:], "([,") || code[0] == '.'):
+			found[len(found)-1].text += " " + code
+			last = code
+		default:
+			opensBlock := strings.HasSuffix(last, ":") || strings.HasSuffix(last, "{")
+			found = append(found, statement{code, source[scopeAt:at], opensBlock && expectsFailure().MatchString(last)})
+			last = code
+		}
+		at += len(line)
+	}
+	return found
+}
+
+var expectsFailure = text.Pattern(`(?i)(raises|throws|panics|warns)\w*\(`)
+
+// leavesState takes inPython because a plain name that is assigned there is always a local one.
+func (s statement) leavesState(inPython bool) bool {
+	if lasting().MatchString(s.text) {
+		return true
+	}
+	for _, m := range assignment().FindAllStringSubmatch(s.text, -1) {
+		name, part := m[1], m[2]
+		sets := strings.HasPrefix(m[0], "del") || !strings.HasSuffix(m[0], name+part)
+		// A local variable's field may belong to something shared.
+		if sets && name != "_" && name != "self" && name != "this" && (part != "" || !inPython && !s.declares(name)) {
+			return true
+		}
+	}
+	call := bareCall().FindStringSubmatch(s.text)
+	if call == nil || s.guarded || text.OneOf(call[1], "self this super if for while switch function func print console fmt") {
+		return false
+	}
+	return !s.declares(call[1]) && !mayFail().MatchString(s.text) && !grouping().MatchString(s.text) && !hook().MatchString(s.text) && !testHead().MatchString(s.text)
+}
+
+// declares reports whether a name is first met in the scope where it is introduced, and not used.
+func (s statement) declares(name string) bool {
+	end := afterWord(s.scope, name)
+	if end < 0 {
+		return false
+	}
+	lineStart := strings.LastIndexByte(s.scope[:end], '\n') + 1
+	before, after := s.scope[lineStart:end-len(name)], s.scope[end:]
+	return introducedBy().MatchString(before) || introducedWith().MatchString(after)
+}
+
+var (
+	// introducedBy matches what stands before a new variable or a parameter, and introducedWith what follows one.
+	introducedBy   = text.Pattern(`\b(var|let|const|as|for|def \w+\(|func(tion)?\b[^{]*\()[^={]*$|\b[A-Z][\w<>, \[\]]* $|\b(int|long|boolean) $`)
+	introducedWith = text.Pattern(`^([\w, ]*(:=|\)? ?=>)|[\w, ]* = )`)
+)
