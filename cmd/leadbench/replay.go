@@ -124,7 +124,7 @@ func replayHistory(ctx context.Context, o replayOptions, out io.Writer) (err err
 	}()
 	var outcomes []outcome
 	var bare time.Duration
-	for _, c := range commits {
+	for _, c := range slices.Backward(commits) {
 		took, failure := r.testPlainly(ctx, c)
 		if ctx.Err() != nil {
 			return ctx.Err()

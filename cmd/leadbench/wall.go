@@ -19,6 +19,26 @@ func wall(ctx context.Context, h *harness) error {
 	spread := flat
 	spread.outputs = func(n int) []string { return []string{fmt.Sprintf("src/p%d/part%d.txt", n%5, n)} }
 
+	runs := []struct {
+		label string
+		plan  plan
+		flags []string
+		timing
+	}{
+		{label: "`lead run --parallel 5`", plan: flat, flags: []string{"--parallel=5"}},
+		{label: "`lead run` on a plan with 5 domains, so with recon", plan: spread},
+	}
+	for i, r := range runs {
+		p, err := h.newProject(ctx, r.plan.addTo(codebase(size)))
+		if err != nil {
+			return err
+		}
+		if runs[i].timing, err = p.runSpec(ctx, r.plan, append(r.flags, r.plan.agent(seconds))...); err != nil {
+			return err
+		}
+	}
+
+	// ralphy goes last. It removes its worktrees, and for a minute after that ext4 is slow to make files.
 	var peer timing
 	ralphy, found := h.find("ralphy", "ralphy-cli@4.7.2")
 	row := h.table(fmt.Sprintf("%d milestones, %d files, 5 writers", flat.milestones, size), "Wall", "CPU", "Faster than ralphy")
@@ -30,27 +50,12 @@ func wall(ctx context.Context, h *harness) error {
 		peer = t
 		row("ralphy "+version+", which checks nothing", span(t.wall), span(t.cpu), "")
 	}
-	for _, c := range []struct {
-		label string
-		plan  plan
-		flags []string
-	}{
-		{"`lead run --parallel 5`", flat, []string{"--parallel=5"}},
-		{"`lead run` on a plan with 5 domains, so with recon", spread, nil},
-	} {
-		p, err := h.newProject(ctx, c.plan.addTo(codebase(size)))
-		if err != nil {
-			return err
-		}
-		t, err := p.runSpec(ctx, c.plan, append(c.flags, c.plan.agent(seconds))...)
-		if err != nil {
-			return err
-		}
+	for _, r := range runs {
 		gain := ""
 		if found {
-			gain = fmt.Sprintf("%.1f×", peer.wall.Seconds()/t.wall.Seconds())
+			gain = fmt.Sprintf("%.1f×", peer.wall.Seconds()/r.wall.Seconds())
 		}
-		row(c.label, span(t.wall), span(t.cpu), gain)
+		row(r.label, span(r.wall), span(r.cpu), gain)
 	}
 	return nil
 }
