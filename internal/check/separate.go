@@ -74,3 +74,12 @@ func (c Command) OnlySelectsTests() bool {
 			!text.OneOf(option, "-- -B -m -run -k -t -v -q -x --test --run --test-name-pattern --testNamePattern --workspace --no-fail-fast")
 	})
 }
+
+// SameAs reports whether two statements differ at most in how much a runner prints, and whether it stops at a failure.
+func (c Command) SameAs(other Command) bool {
+	essence := func(c Command) []string {
+		return slices.DeleteFunc(strings.Fields(c.Text), func(word string) bool { return text.OneOf(word, "-q -v -B -x -count=1 --no-fail-fast") })
+	}
+	plain := func(c Command) bool { return c.Demand.Runner != "" && c.OnlySelectsTests() }
+	return c.Text == other.Text || plain(c) && plain(other) && slices.Equal(essence(c), essence(other))
+}

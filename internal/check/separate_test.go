@@ -32,3 +32,21 @@ func TestOnlyStatementsThatNeedNoNeighbourAreSeparated(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyWhatARunnerPrintsMayDifferBetweenTheSameCommands(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{"mvn -q -B test", "mvn -B test"}:                  true,
+		{"go test -v -count=1 ./...", "go test ./..."}:     true,
+		{"python3 -m pytest -q -x", "python3 -m pytest"}:   true,
+		{"go test -short ./...", "go test ./..."}:          false,
+		{"go test ./cart", "go test ./..."}:                false,
+		{"env QUICK=1 go test ./...", "go test ./..."}:     false,
+		{"python3 -m pytest -k cart", "python3 -m pytest"}: false,
+		{"./test.sh -q", "./test.sh"}:                      false,
+	} {
+		a, b := check.Classify(parse(t, pair[0]).Statements[0]), check.Classify(parse(t, pair[1]).Statements[0])
+		if a.SameAs(b) != want {
+			t.Errorf("%q are the same: %t", pair, !want)
+		}
+	}
+}

@@ -8,7 +8,6 @@ import (
 
 	"lead/internal/event"
 	"lead/internal/run/state"
-	"lead/internal/site"
 	"lead/internal/spec"
 	"lead/internal/text"
 	"lead/internal/verify"
@@ -24,7 +23,13 @@ func (s *setup) preflight(ctx context.Context, start event.RunStarted) error {
 	if err != nil {
 		return err
 	}
-	sites.Prepare(ctx, site.Request{Use: site.Write, Commit: start.Base})
+	if s.scoutsAreDue() || sites.NeedSetUp(ctx, start.Base) {
+		// All authors wait for the worktree of the scouts and the checks, so only one of theirs is made beside it.
+		sites.Prepare(ctx, start.Base, 1)
+		if err := s.verifier.SetUp(ctx, start.Base); err != nil {
+			return err
+		}
+	}
 	first, later := slices.Clone(s.gates), []spec.Criterion(nil)
 	for _, c := range s.spec.Criteria {
 		if c.Timing == spec.Always || c.Milestone == s.spec.Work()[0].ID {
@@ -36,6 +41,8 @@ func (s *setup) preflight(ctx context.Context, start event.RunStarted) error {
 	if err := s.verifier.Preflight(ctx, verify.AtStart(s.spec, start.Base, first)); err != nil {
 		return err
 	}
+	free := slices.DeleteFunc(slices.Clone(s.spec.Work()), func(m spec.Milestone) bool { return len(m.DependsOn) > 0 })
+	sites.Prepare(ctx, start.Base, min(s.writers(), len(free)))
 	missing, err := s.verifier.MissingTools(ctx, verify.AtStart(s.spec, start.Base, later))
 	for _, m := range missing {
 		err = errors.Join(err, s.notice(ctx, "", "%s needs %s, which is not installed; unless it is by then, the run stops before %s",
@@ -69,16 +76,19 @@ func (a *author) checkBase(ctx context.Context, baseline verify.Request) []strin
 	a.background.Go(func() {
 		defer close(checked)
 		if a.verifier.Warm(ctx, baseline); atOrigin {
-			a.mentionFailing(ctx, a.verifier.KnownFailures(ctx, baseline))
+			failing, _ := a.verifier.KnownFailures(ctx, baseline)
+			a.mentionFailing(ctx, failing)
 		}
 	})
-	if atOrigin {
+	failing, complete := a.verifier.KnownFailures(ctx, baseline)
+	if atOrigin && !complete {
 		select {
 		case <-checked:
 		case <-time.After(baselineWait):
 		}
+		failing, _ = a.verifier.KnownFailures(ctx, baseline)
 	}
-	return a.verifier.KnownFailures(ctx, baseline)
+	return failing
 }
 
 func (s *session) mentionFailing(ctx context.Context, tests []string) {

@@ -121,7 +121,7 @@ func (s schedule) room(running []spec.Milestone) int {
 		}
 	}
 	// Work that waits for the branch grows stale, so not much may pile up.
-	return min(free, 2*s.writers-len(running))
+	return min(free, 3*s.writers-len(running))
 }
 
 // writes reports whether a milestone's next step is an author's.

@@ -9,6 +9,7 @@ import (
 	"lead/internal/recon"
 	"lead/internal/run/state"
 	"lead/internal/spec"
+	"lead/internal/worktree"
 )
 
 // reconFile is where a run's findings are kept on its evidence ref.
@@ -19,7 +20,7 @@ func (s *setup) scout(ctx context.Context) error {
 	if found, err := s.recallFindings(ctx); found || err != nil {
 		return err
 	}
-	if !s.managerLead() || !s.cfg.Recon || slices.ContainsFunc(s.state.Milestones, func(m *state.Milestone) bool { return m.Attempt > 0 }) {
+	if !s.scoutsAreDue() {
 		return nil
 	}
 	question := fmt.Sprintf("What should the authors of %s know before they start?", s.spec.ID)
@@ -27,7 +28,7 @@ func (s *setup) scout(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	findings, err := recon.Run(ctx, s.crew, s.origin(), question, recon.DomainLenses(s.written, scouts))
+	findings, err := recon.Run(worktree.Urgently(ctx), s.crew, s.origin(), question, recon.DomainLenses(s.written, scouts))
 	if err != nil {
 		return err
 	}
@@ -44,6 +45,10 @@ func (s *setup) scout(ctx context.Context) error {
 		return err
 	}
 	return s.emit(ctx, "", findings.Notice(path))
+}
+
+func (s *setup) scoutsAreDue() bool {
+	return s.managerLead() && s.cfg.Recon && !slices.ContainsFunc(s.state.Milestones, func(m *state.Milestone) bool { return m.Attempt > 0 })
 }
 
 // recallFindings reads the run's recon, if it has had one.

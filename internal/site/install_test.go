@@ -115,10 +115,11 @@ func TestFailedSetupStopsACheckAndNotAnAuthor(t *testing.T) {
 
 func TestPreparedWorktreeIsTheOneThatOpens(t *testing.T) {
 	f := setupFixture(t)
-	f.once(site.Write, "true")
-	f.sites.Prepare(t.Context(), site.Request{Use: site.Check, Commit: f.head})
-	if slot := f.open(site.Check).Tree.Slot; slot != 2 {
-		t.Errorf("got worktree %d", slot)
+	f.once(site.Check, "true")
+	f.sites.Prepare(t.Context(), f.head, 1)
+	f.sites.Prepare(t.Context(), f.head, 2)
+	if first, second := f.open(site.Write).Tree.Slot, f.open(site.Write).Tree.Slot; first+second != 2+3 {
+		t.Errorf("got the worktrees %d and %d", first, second)
 	}
 }
 

@@ -56,6 +56,8 @@ type Request struct {
 	Files   []git.File
 }
 
+func (r Request) forAuthor() bool { return r.Use == Write && !r.HeldOut }
+
 // Sites opens the sites of one repository. It is safe for concurrent use.
 type Sites struct {
 	repo     *git.Repo
@@ -78,14 +80,15 @@ type Sites struct {
 	included  []string // nil until listed
 
 	mu sync.Mutex
-	// preparing has, for a pool, a channel that is closed when its Prepare ends.
-	preparing map[string]chan struct{}
-	listed    listing
+	// prepared gets a value as each worktree of Prepare is ready. Of those begun, some are claimed by an Open.
+	prepared       chan struct{}
+	begun, claimed int
+	listed         listing
 }
 
 // New returns the sites of a pool. It touches nothing yet.
 func New(pool *worktree.Pool, cfg config.Config, box *sandbox.Sandbox) *Sites {
-	s := &Sites{repo: pool.Repo(), pool: pool, cfg: cfg, box: box, preparing: map[string]chan struct{}{}}
+	s := &Sites{repo: pool.Repo(), pool: pool, cfg: cfg, box: box, prepared: make(chan struct{}, config.MaxParallel)}
 	s.store = deps.Store{Dir: installsDir(s.repo)}
 	s.space = NewSpace(pool)
 	s.host = sync.OnceValue(func() *host { return newHost(pool, cfg, &s.redactor) })
@@ -122,15 +125,8 @@ func (s *Sites) Redact(text []byte) []byte { return s.redactor.Redact(text) }
 // up, a Check fails with a *SetupError. An author gets the site all the same,
 // since mending that may be the very task.
 func (s *Sites) Open(ctx context.Context, req Request) (*Site, error) {
-	s.mu.Lock()
-	prepared := s.preparing[req.pool()]
-	s.mu.Unlock()
-	if prepared != nil && req.Use != Read {
-		// Waiting for that worktree is quicker than making another.
-		select {
-		case <-prepared:
-		case <-ctx.Done():
-		}
+	if req.forAuthor() {
+		s.awaitPrepared(ctx)
 	}
 	site, err := s.open(ctx, req)
 	if err != nil {
@@ -140,31 +136,6 @@ func (s *Sites) Open(ctx context.Context, req Request) (*Site, error) {
 		return nil, errors.Join(err, site.Close())
 	}
 	return site, nil
-}
-
-// Prepare readies a worktree in the background, so that a later Open is quick.
-// It reports nothing: that Open meets any fault again.
-func (s *Sites) Prepare(ctx context.Context, req Request) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	pool := req.pool()
-	if s.preparing[pool] != nil {
-		return
-	}
-	done := make(chan struct{})
-	s.preparing[pool] = done
-	s.background.Go(func() {
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		defer context.AfterFunc(s.closing, cancel)()
-		if site, err := s.open(ctx, req); err == nil {
-			_ = site.Close()
-		}
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		delete(s.preparing, pool)
-		close(done)
-	})
 }
 
 // open makes a site without its services.
@@ -183,6 +154,9 @@ func (s *Sites) open(ctx context.Context, req Request) (*Site, error) {
 	acquire := s.pool.AcquireOrWait
 	if req.Use == Write {
 		acquire = s.pool.Acquire
+	}
+	if req.forAuthor() {
+		ctx = worktree.Urgently(ctx)
 	}
 	acquired := wait.Announce(ctx, wait.Other, fmt.Sprintf("checking out %.7s in a worktree", req.Commit))
 	tree, err := acquire(ctx, req.pool(), req.Commit)

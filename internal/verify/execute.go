@@ -32,6 +32,9 @@ const (
 func (v *verification) execute(ctx context.Context, j job) (*execution, error) {
 	commands := commandsOf(j.scripts)
 	r := &execution{sought: soughtBy(j.scripts), readOnly: !slices.ContainsFunc(commands, check.Command.MayWrite), withoutPort: j.withoutPort}
+	if j.inPlace && !r.readOnly {
+		v.spoiled = false
+	}
 	err := v.enter(ctx, j.commit)
 	if broken, ok := errors.AsType[*site.SetupError](err); ok && ctx.Err() == nil {
 		summary, _, _ := strings.Cut(broken.Error(), "\n")
@@ -41,7 +44,11 @@ func (v *verification) execute(ctx context.Context, j job) (*execution, error) {
 		return nil, err
 	}
 	if !r.readOnly {
-		defer v.close()
+		defer func() {
+			if v.spoiled = j.trial && !j.again && r.tests().Counts().Failed > 0; !v.spoiled {
+				v.close()
+			}
+		}()
 	}
 	light := OnlyInspects(j.scripts)
 	if !light {
@@ -149,10 +156,16 @@ func (v *verification) runScript(ctx context.Context, j job, script, asRun check
 	if j.withoutPort {
 		preamble = "unset PORT; " + preamble
 	}
-	exit, runErr := v.site.Run(ctx, site.Command{
+	start := v.site.Run
+	if v.batch != nil && built == nil {
+		start = v.batch.Run
+	}
+	// A batch has one environment for all its commands.
+	preamble = "export LEAD_ARTIFACTS=" + text.ShellWord(artifacts) + "; " + preamble
+	exit, runErr := start(ctx, site.Command{
 		Args: watch.Args, Stdout: watch.Stdout, Stderr: watch.Stderr,
 		Stdin: io.MultiReader(strings.NewReader(preamble), watch.Stdin),
-		Env:   []string{"LEAD_BASE=" + v.Origin, "LEAD_ARTIFACTS=" + artifacts},
+		Env:   []string{"LEAD_BASE=" + v.Origin},
 		Path:  append(built, kit.Bin()),
 		Read:  []string{kit.Dir},
 		// The options -w and -writable could tell that the checkout is read-only.
@@ -188,7 +201,7 @@ func (v *verification) timeLimit(ctx context.Context, j job) time.Duration {
 
 // enter makes v.site a clean checkout of commit.
 func (v *verification) enter(ctx context.Context, commit string) (err error) {
-	if v.site != nil && v.site.Tree.Commit() == commit {
+	if v.site != nil && v.site.Tree.Commit() == commit && !v.spoiled {
 		return nil
 	}
 	v.close()
@@ -229,7 +242,7 @@ func (v *verification) close() {
 	if v.site != nil {
 		// The checkout holds nothing of value, and its next user resets it.
 		_ = v.site.Close()
-		v.site = nil
+		v.site, v.spoiled = nil, false
 	}
 }
 

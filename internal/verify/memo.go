@@ -15,8 +15,8 @@ type runKey struct {
 	// specFolder is the stamp of the files beside the SPEC, which are laid over that tree.
 	specFolder string
 	// only spells out the selection of tests.
-	only         string
-	again, trial bool
+	only                  string
+	again, inPlace, trial bool
 }
 
 // memo remembers runs. Whoever asks for one that is under way waits for it.

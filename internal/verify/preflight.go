@@ -14,17 +14,19 @@ import (
 	"lead/internal/site"
 	"lead/internal/spec"
 	"lead/internal/text"
+	"lead/internal/worktree"
 )
 
-// Preflight makes sure that the checks can run at all. A failed setup, or a
-// missing tool that the work will not provide, is an error.
-func (v *Verifier) Preflight(ctx context.Context, req Request) error {
-	first := v.begin(req)
+// SetUp makes sure that a commit can be checked out and its dependencies installed.
+func (v *Verifier) SetUp(ctx context.Context, commit string) error {
+	first := v.begin(AtStart(nil, commit, nil))
 	defer first.close()
-	if err := first.enter(ctx, req.Commit); err != nil {
-		return err
-	}
-	missing, err := first.missingTools(ctx)
+	return first.enter(worktree.Urgently(ctx), commit)
+}
+
+// Preflight makes sure that the checks have their tools, or that the work will provide them.
+func (v *Verifier) Preflight(ctx context.Context, req Request) error {
+	missing, err := v.MissingTools(worktree.Urgently(ctx), req)
 	if err == nil && len(missing) > 0 {
 		return missing[0].Err()
 	}
@@ -88,28 +90,32 @@ func (v *verification) provides(ctx context.Context, program string) (bool, erro
 	return exit == 0, err
 }
 
-// KnownFailures returns the tests that the request's suites were seen to fail on its
-// commit, apart from those that the work is to mend. It runs nothing.
-func (v *Verifier) KnownFailures(ctx context.Context, req Request) (tests []string) {
+// KnownFailures returns the tests that the request's suites were seen to fail on its commit,
+// apart from those that the work is to mend, and whether all suites have run. It runs nothing.
+func (v *Verifier) KnownFailures(ctx context.Context, req Request) (tests []string, complete bool) {
 	base := v.begin(req)
 	base.warming = true
 	criteria := req.Criteria
 	if suite, ok, _ := base.suite(ctx); ok {
 		criteria = append(slices.Clip(criteria), suite)
 	}
+	complete = true
 	for _, c := range criteria {
 		for _, part := range (job{scripts: c.Scripts, commit: req.Commit}).parts() {
 			if !slices.ContainsFunc(commandsOf(part.scripts), check.Command.RunsSuite) {
 				continue
 			}
-			if r := base.recall(ctx, part); r != nil {
-				for _, s := range only(r.steps, step.WantsGreen) {
-					tests = append(tests, ids(base.knownFailures(s))...)
-				}
+			r := base.recall(ctx, part)
+			if r == nil {
+				complete = false
+				continue
+			}
+			for _, s := range only(r.steps, step.WantsGreen) {
+				tests = append(tests, ids(base.knownFailures(s))...)
 			}
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(tests)))
+	return slices.Compact(slices.Sorted(slices.Values(tests))), complete
 }
 
 // mayProvide reports whether the plan will add a program, or a manifest that may install it.

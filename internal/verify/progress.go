@@ -20,7 +20,7 @@ func (v *verification) findProgress(ctx context.Context, subjects []*subject) er
 	own := only(subjects, func(s *subject) bool {
 		return s.holds() && !s.Evidence.Gate && (s.Criterion.Milestone == v.Work.Milestone || s.Criterion.Timing == spec.Always)
 	})
-	for _, experiment := range []func(context.Context, *subject) (bool, error){v.redOnStart, v.redOnBase, v.redOnOldSource, v.redOnOrigin} {
+	for _, experiment := range []func(context.Context, *subject) (bool, error){v.knownRedOnOrigin, v.redOnStart, v.redOnBase, v.redOnOldSource, v.redOnOrigin} {
 		for _, s := range own {
 			var err error
 			if s.TurnedGreen, err = experiment(ctx, s); s.TurnedGreen || err != nil {
@@ -29,6 +29,13 @@ func (v *verification) findProgress(ctx context.Context, subjects []*subject) er
 		}
 	}
 	return nil
+}
+
+func (v *verification) knownRedOnOrigin(ctx context.Context, s *subject) (bool, error) {
+	if !v.failedOnOrigin(ctx, s.Criterion) {
+		return false, nil
+	}
+	return v.redOn(ctx, s, v.Origin)
 }
 
 func (v *verification) redOnBase(ctx context.Context, s *subject) (bool, error) {

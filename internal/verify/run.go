@@ -19,6 +19,8 @@ type job struct {
 	commit  string
 	// again asks for a second run, and not the first one remembered.
 	again bool
+	// inPlace lets that second run use the checkout as a failed trial left it, with all that was built.
+	inPlace bool
 	// trial marks a commit from which the tests that a check names may be absent.
 	trial bool
 	// only has the tests in question. A runner may run the others too.
@@ -205,7 +207,7 @@ func soughtBy(scripts []check.Script) string {
 }
 
 func (v *verification) keyOf(ctx context.Context, j job) (key runKey, err error) {
-	key = runKey{files: j.commit, origin: v.Origin, specFolder: v.folder().stamp, again: j.again, only: fmt.Sprintf("%q", j.only)}
+	key = runKey{files: j.commit, origin: v.Origin, specFolder: v.folder().stamp, again: j.again, inPlace: j.inPlace, only: fmt.Sprintf("%q", j.only)}
 	for _, script := range j.scripts {
 		key.commands += script.Conduct()
 	}

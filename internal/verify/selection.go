@@ -83,6 +83,7 @@ func (v *verification) narrow(ctx context.Context, j job, tests, expected []test
 }
 
 // confirmedTrial is confirmed, but first runs only the tests that failed. If all fail again, the rest need no second run.
+// That run is in place, so a pass in it proves nothing.
 func (v *verification) confirmedTrial(ctx context.Context, j job) (*run, error) {
 	trial, err := v.run(ctx, j)
 	if err != nil {
@@ -90,7 +91,7 @@ func (v *verification) confirmedTrial(ctx context.Context, j job) (*run, error) 
 	}
 	if failed := trial.tests().With(testrun.Failed); len(failed) > 0 && !trial.timedOut && trial.namesItsTests() {
 		again := j
-		again.only, again.again = probe.Select(failed), true
+		again.only, again.again, again.inPlace = probe.Select(failed), true, true
 		second, err := v.run(ctx, again)
 		if err != nil {
 			return nil, err

@@ -61,7 +61,9 @@ func demandsSuccessOf(c, gate spec.Criterion) bool {
 		return false
 	}
 	return all(gate.Scripts[0].Statements, func(wanted check.Statement) bool {
-		return slices.ContainsFunc(commands, func(c check.Command) bool { return c.Text == wanted.Text && c.AsksOnlySuccess() && c.WantsGreen() })
+		return slices.ContainsFunc(commands, func(c check.Command) bool {
+			return c.SameAs(check.Classify(wanted)) && c.AsksOnlySuccess() && c.WantsGreen()
+		})
 	})
 }
 

@@ -79,5 +79,5 @@ func (v *Verifier) Ready(ctx context.Context, commit string) error {
 			return tool.Missing()
 		}
 	}
-	return v.Preflight(ctx, AtStart(nil, commit, nil))
+	return v.SetUp(ctx, commit)
 }

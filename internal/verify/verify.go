@@ -42,6 +42,8 @@ type Verifier struct {
 	testCommands sync.Map
 	// unsetsPort says, for the commands that were tried without $PORT, whether they do better so.
 	unsetsPort sync.Map
+	// readingOrigin keeps authors who start together from each taking a checkout for that.
+	readingOrigin sync.Mutex
 }
 
 // New returns a verifier that remembers no earlier check.
@@ -93,7 +95,11 @@ type verification struct {
 	*Verifier
 	Request
 	// site is the checkout of the last run, kept for as long as no check can have changed it.
-	site      *site.Site
+	site *site.Site
+	// batch is set while the checks that only read files share a sandbox in that site.
+	batch *site.Batch
+	// spoiled is set while site is kept although a check may have changed it.
+	spoiled   bool
 	baselines map[baselineKey]*baseline
 	folder    func() specFolder
 	// passed are the runs of tests on the commit so far.
@@ -124,7 +130,7 @@ func (v *Verifier) Verify(ctx context.Context, req Request) ([]Facts, error) {
 
 func (v *verification) verify(ctx context.Context) ([]Facts, error) {
 	defer v.close()
-	v.runAhead(ctx)
+	v.runAhead(ctx, v.Criteria, v.Commit)
 	subjects, err := v.runCriteria(ctx)
 	if err != nil {
 		return nil, err
@@ -161,9 +167,10 @@ func (v *Verifier) Warm(ctx context.Context, req Request) { v.begin(req).warm(ct
 func (v *verification) warm(ctx context.Context) {
 	v.warming = true
 	defer v.close()
+	v.readOrigin(ctx)
 	var subjects []*subject
 	for _, c := range v.Criteria {
-		if len(c.Scripts) == 0 || v.markedSlow(c) && v.Commit != v.Origin {
+		if len(c.Scripts) == 0 || v.markedSlow(c) && v.Commit != v.Origin || v.failedOnOrigin(ctx, c) {
 			continue
 		}
 		s := v.newSubject(c)

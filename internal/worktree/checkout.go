@@ -128,6 +128,11 @@ func (c checkout) refill(ctx context.Context, commit string) error {
 func (c checkout) writeAll(ctx context.Context, commit string) error {
 	c.pool.fills.Add(1)
 	defer c.pool.fills.Add(-1)
+	if !isUrgent(ctx) {
+		// A fill is long, and urgent work may come up meanwhile.
+		c.pool.fillingAtLeisure.Lock()
+		defer c.pool.fillingAtLeisure.Unlock()
+	}
 	c.pool.filling <- struct{}{}
 	defer func() { <-c.pool.filling }()
 	// Workers that share one tree waste time on each other, so trees that wait get a core each.

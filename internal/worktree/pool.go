@@ -33,8 +33,11 @@ type Pool struct {
 	choosing sync.Mutex
 	// filling has a place for each core, which is held while a tree is written whole.
 	filling chan struct{}
+	// fillingAtLeisure is held while one that no agent waits for is.
+	fillingAtLeisure sync.Mutex
 	// fills counts those that hold such a place or wait for one.
-	fills atomic.Int32
+	fills    atomic.Int32
+	priority priority
 
 	mu         sync.Mutex
 	pinnedRefs []byte
@@ -67,6 +70,9 @@ func (p *Pool) AcquireOrWait(ctx context.Context, class, commit string) (*Tree, 
 		p.queue.Lock()
 		defer p.queue.Unlock()
 		for ; ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
+			if p.busy() {
+				began = time.Now() // No other tree would have come sooner.
+			}
 			if t, err := p.choose(ctx, class, commit, time.Since(began)); t != nil || err != nil {
 				return t, err
 			}
@@ -105,7 +111,7 @@ func (p *Pool) choose(ctx context.Context, class, commit string, waited time.Dur
 	// Another tree does not help when there is one for each core, or when others are
 	// still being written. So wait for one that was just taken. A holder that keeps
 	// its tree for long is probably waiting for a model, and leaves its core free.
-	crowded := len(slots) >= runtime.GOMAXPROCS(0) || p.fills.Load() > 0
+	crowded := len(slots) >= runtime.GOMAXPROCS(0) || p.busy()
 	// Nor does it before the wait has cost as much as making one would.
 	worthWaiting := func(s *slot) bool { return s.justTaken() && (crowded || waited < s.state.FillTook) }
 	if waited < maxWait && slices.ContainsFunc(slots, worthWaiting) {
@@ -113,6 +119,9 @@ func (p *Pool) choose(ctx context.Context, class, commit string, waited time.Dur
 	}
 	return p.newTree(class)
 }
+
+// busy reports whether a new tree would have to wait for others to be written.
+func (p *Pool) busy() bool { return p.fills.Load() > 0 || p.priority.holdsBack() }
 
 // idleTree prefers a worktree that is at commit, and then the one used last,
 // which is the nearest to it as a branch grows.

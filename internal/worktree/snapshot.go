@@ -30,6 +30,7 @@ type Snapshot struct {
 // ignored files, what tools leave behind, the record, kept and omitted paths, and
 // links that lead out of the tree. Nothing that an agent did with git counts.
 func (t *Tree) Snapshot(ctx context.Context, s Snapshot) (string, error) {
+	defer t.pool.priority.enter(Urgently(ctx))()
 	commit, err := t.commitWork(ctx, s.Parent, s.Message)
 	if err != nil {
 		return "", problem.ExplainFullDisk(fmt.Errorf("saving the work in %s: %w", t.Top, err))

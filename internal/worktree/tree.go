@@ -129,6 +129,7 @@ func (t *Tree) Reset(ctx context.Context, commit string) error {
 		return err
 	}
 	state := &t.slot.state
+	defer t.pool.priority.enter(ctx)()
 	from, known := state.Commit, t.takeDirtyPaths()
 	t.MarkDirty()
 	state.Commit, state.Omitted, state.UsedAt = "", nil, time.Now()

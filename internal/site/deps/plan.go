@@ -23,16 +23,8 @@ type Project struct {
 // Plan returns the steps for the lock files in, below and above the project's
 // root. A setup line replaces all that would write to the tree.
 func (p Project) Plan(setup string) []Step {
-	var dirs []string
-	for _, file := range p.Files {
-		if dir := path.Dir(file); isManifest(path.Base(file)) && p.concerns(dir) {
-			dirs = append(dirs, dir)
-		}
-	}
-	slices.Sort(dirs)
-
 	var steps []Step
-	for _, dir := range slices.Compact(dirs) {
+	for _, dir := range p.ManifestDirs() {
 		for _, step := range []Step{p.goStep(dir), p.cargoStep(dir), p.javaStep(dir), p.nodeStep(dir), p.pythonStep(dir)} {
 			if step.Line == "" || setup != "" && !step.FillsCache() {
 				continue
@@ -49,6 +41,17 @@ func (p Project) Plan(setup string) []Step {
 		steps = append(steps, Step{Tool: Setup, Dir: p.Root, Line: setup})
 	}
 	return steps
+}
+
+// ManifestDirs returns the folders in which there may be something to install.
+func (p Project) ManifestDirs() (dirs []string) {
+	for _, file := range p.Files {
+		if dir := path.Dir(file); isManifest(path.Base(file)) && p.concerns(dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
 }
 
 // GoModules returns the folders of the Go modules in, below and above the project's root.

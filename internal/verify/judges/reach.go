@@ -79,7 +79,7 @@ func (e Edit) ImportedAs() []string {
 // What it does not know to be harmless reaches far, which costs only time.
 func (c *Change) reachOf(e Edit) Reach {
 	before, after := declarations(e.oldPath(), e.Old), declarations(e.Path, e.New)
-	if e.Kind != Cases || e.OldPath != "" || len(before)+len(after) == 0 || gains(processHook, e.Old, e.New) || leavesState(e.File, after) {
+	if e.Kind != Cases || e.OldPath != "" || gains(processHook, e.Old, e.New) || leavesState(e.File, after) {
 		return Process
 	}
 	oldLines, newLines := besideTests(e.Old, before), besideTests(e.New, after)
@@ -90,6 +90,8 @@ func (c *Change) reachOf(e Edit) Reach {
 	switch {
 	case slices.ContainsFunc(gained, func(line string) bool { return c.loadsForEffect(line, code) }):
 		return Process
+	case len(before)+len(after) == 0:
+		return Suite // Its tests are declared in a way that is not known.
 	case path.Ext(e.Path) == ".go":
 		if !onlyAddsGoHelpers(e.Old, e.New) || slices.ContainsFunc(gained, e.rebinds) {
 			return Suite
@@ -112,7 +114,7 @@ var (
 	// grouping matches the line that opens or ends a group of tests.
 	grouping   = text.Pattern(`^((describe|context|suite)\(.*\{|class \w*Test.*[:{]|[\])};, ]+)$`)
 	identifier = text.Pattern(`[\pL_$][\pL\d_$]*`)
-	quoted     = text.Pattern(`"[^"]*"|'[^']*'`)
+	quoted     = text.Pattern(`"[^"]*"|'[^']*'|` + "`[^`]*`")
 )
 
 // splitImports sorts lines into imports and other code, and drops what only groups tests.

@@ -46,6 +46,7 @@ func TestAnEditReachesEveryTestThatItCouldAffect(t *testing.T) {
 		{file: "cart.test.js", added: script("limit = 10;"), want: Process},
 
 		{file: "cart_test.go", added: golang("n, err := Fill()\n\terr = Empty()\n\tn++\n\tt.Log(n, err)"), want: OwnTests},
+		{file: "cart_test.go", added: golang("c := &Cart{}\n\tc.Limit = 3"), want: OwnTests},
 		{file: "cart_test.go", from: `"testing"`, to: "\"strings\"\n\t\"testing\"", added: golang("t.Log(strings.ToUpper(\"a\"))"), want: OwnTests},
 		{file: "cart_test.go", added: "\ntype fake struct{}\n\nfunc (fake) Cap() int { return 1 }\n", want: OwnTests},
 		{file: "cart_test.go", added: "\nvar primed = prime()\n", want: Suite},

@@ -2,6 +2,7 @@ package judges
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"lead/internal/text"
@@ -67,37 +68,43 @@ var expectsFailure = text.Pattern(`(?i)(raises|throws|panics|warns)\w*\(`)
 
 // leavesState takes inPython because a plain name that is assigned there is always a local one.
 func (s statement) leavesState(inPython bool) bool {
-	if lasting().MatchString(s.text) {
+	code := quoted().ReplaceAllString(s.text, `""`)
+	if lasting().MatchString(code) {
 		return true
 	}
-	for _, m := range assignment().FindAllStringSubmatch(s.text, -1) {
+	for _, m := range assignment().FindAllStringSubmatch(code, -1) {
 		name, part := m[1], m[2]
 		sets := strings.HasPrefix(m[0], "del") || !strings.HasSuffix(m[0], name+part)
-		// A local variable's field may belong to something shared.
-		if sets && name != "_" && name != "self" && name != "this" && (part != "" || !inPython && !s.declares(name)) {
+		// A local variable's field may belong to something shared, unless the test made the value.
+		if sets && !text.OneOf(name, "_ self this") && !(part == "" && (inPython || s.declares(name))) && !s.introduces(name, receiver, newValue) {
 			return true
 		}
 	}
-	call := bareCall().FindStringSubmatch(s.text)
-	if call == nil || s.guarded || text.OneOf(call[1], "self this super if for while switch function func print console fmt") {
+	call := bareCall().FindStringSubmatch(code)
+	if call == nil || s.guarded || text.OneOf(call[1], "self this super if for while switch function func print console fmt") || strings.HasPrefix(code, "System.out.") {
 		return false
 	}
-	return !s.declares(call[1]) && !mayFail().MatchString(s.text) && !grouping().MatchString(s.text) && !hook().MatchString(s.text) && !testHead().MatchString(s.text)
+	return !s.declares(call[1]) && !slices.ContainsFunc([]pattern{mayFail, grouping, hook, testHead}, func(p pattern) bool { return p().MatchString(code) })
 }
 
-// declares reports whether a name is first met in the scope where it is introduced, and not used.
-func (s statement) declares(name string) bool {
-	end := afterWord(s.scope, name)
-	if end < 0 {
-		return false
+func (s statement) declares(name string) bool { return s.introduces(name, declarer, declared) }
+
+// introduces reports whether, up to the statement's end, the name follows one pattern or precedes the other.
+func (s statement) introduces(name string, before, after pattern) bool {
+	for line := range strings.Lines(s.scope + s.text) {
+		end := afterWord(line, name)
+		if end >= 0 && (before().MatchString(line[:end-len(name)]) || after().MatchString(line[end:])) && (line != s.text || !strings.HasPrefix(line, name)) {
+			return true
+		}
 	}
-	lineStart := strings.LastIndexByte(s.scope[:end], '\n') + 1
-	before, after := s.scope[lineStart:end-len(name)], s.scope[end:]
-	return introducedBy().MatchString(before) || introducedWith().MatchString(after)
+	return false
 }
 
 var (
-	// introducedBy matches what stands before a new variable or a parameter, and introducedWith what follows one.
-	introducedBy   = text.Pattern(`\b(var|let|const|as|for|def \w+\(|func(tion)?\b[^{]*\()[^={]*$|\b[A-Z][\w<>, \[\]]* $|\b(int|long|boolean) $`)
-	introducedWith = text.Pattern(`^([\w, ]*(:=|\)? ?=>)|[\w, ]* = )`)
+	// declarer matches what stands before a new variable or a parameter, and declared what follows one.
+	declarer = text.Pattern(`(\b(var|let|const|as|for)\b[^={]*|\b(def \w+|func(tion)?\b[^{]*)\([^={]*|\b([A-Z][\w<>, \[\]]*|int|long|boolean) )$`)
+	declared = text.Pattern(`^[\w, ]*(:=|\)? ?=>| = )`)
+	receiver = text.Pattern(`^func \($`)
+	// newValue matches the assignment of a literal or of a constructor's result.
+	newValue = text.Pattern(`^ :?= (&?[\w.\[\]]*\{|\[|new\b|make\(|(\w+\.)?[A-Z]\w*\()`)
 )
