@@ -75,6 +75,9 @@ func (e Edit) ImportedAs() []string {
 	}
 }
 
+// maxImports bounds how many new imports are each looked up in the file.
+const maxImports = 200
+
 // reachOf reads an edit for all that could outlast a test or alter its neighbours.
 // What it does not know to be harmless reaches far, which costs only time.
 func (c *Change) reachOf(e Edit) Reach {
@@ -88,7 +91,7 @@ func (c *Change) reachOf(e Edit) Reach {
 	gained := difference(newImports, oldImports)
 	code := strings.Join(difference(lines(e.New), newImports), "\n")
 	switch {
-	case slices.ContainsFunc(gained, func(line string) bool { return c.loadsForEffect(line, code) }):
+	case len(gained) > maxImports, slices.ContainsFunc(gained, func(line string) bool { return c.loadsForEffect(line, code) }):
 		return Process
 	case len(before)+len(after) == 0:
 		return Suite // Its tests are declared in a way that is not known.

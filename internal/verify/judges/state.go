@@ -40,26 +40,32 @@ type statement struct {
 	guarded bool
 }
 
+// maxScope bounds the search for a name's declaration. One that is further away counts as shared.
+const maxScope = 4 << 10
+
 func statementsOf(source string, tests []declaration) (found []statement) {
+	var starts []int
 	at, scopeAt, last := 0, 0, ""
 	for line := range strings.Lines(source) {
-		code := strings.Join(strings.Fields(line), " ")
+		code := strings.TrimSpace(line)
 		if opensTest := len(tests) > 0 && at >= tests[0].start; opensTest {
 			scopeAt, tests = at, tests[1:]
 		} else if code != "" && !strings.ContainsAny(line[:1], " \t)]}") {
 			scopeAt = at
 		}
-		switch {
-		case code == "":
-		case last != "" && !isComment(last) && (strings.ContainsAny(last[len(last)-1:], "([,") || code[0] == '.'):
-			found[len(found)-1].text += " " + code
-			last = code
-		default:
-			opensBlock := strings.HasSuffix(last, ":") || strings.HasSuffix(last, "{")
-			found = append(found, statement{code, source[scopeAt:at], opensBlock && expectsFailure().MatchString(last)})
+		if code != "" {
+			if continues := last != "" && !isComment(last) && (strings.ContainsAny(last[len(last)-1:], "([,") || code[0] == '.'); !continues {
+				opensBlock := strings.HasSuffix(last, ":") || strings.HasSuffix(last, "{")
+				found = append(found, statement{scope: source[max(scopeAt, at-maxScope):at], guarded: opensBlock && expectsFailure().MatchString(last)})
+				starts = append(starts, at)
+			}
 			last = code
 		}
 		at += len(line)
+	}
+	starts = append(starts, len(source))
+	for i := range found {
+		found[i].text = strings.Join(strings.Fields(source[starts[i]:starts[i+1]]), " ")
 	}
 	return found
 }
@@ -91,9 +97,12 @@ func (s statement) declares(name string) bool { return s.introduces(name, declar
 
 // introduces reports whether, up to the statement's end, the name follows one pattern or precedes the other.
 func (s statement) introduces(name string, before, after pattern) bool {
-	for line := range strings.Lines(s.scope + s.text) {
-		end := afterWord(line, name)
-		if end >= 0 && (before().MatchString(line[:end-len(name)]) || after().MatchString(line[end:])) && (line != s.text || !strings.HasPrefix(line, name)) {
+	source := s.scope
+	if !strings.HasPrefix(s.text, name) {
+		source += s.text[:min(len(s.text), maxScope)] // A loop declares its own variable.
+	}
+	for line := range strings.Lines(source) {
+		if end := afterWord(line, name); end >= 0 && (before().MatchString(line[:end-len(name)]) || after().MatchString(line[end:])) {
 			return true
 		}
 	}
