@@ -3,7 +3,8 @@ package verify
 import (
 	"context"
 	"slices"
-	"strings"
+
+	"github.com/pelletier/go-toml/v2"
 
 	"lead/internal/check"
 	"lead/internal/check/testrun"
@@ -58,5 +59,12 @@ func (v *verification) onlyRunsTests(ctx context.Context, gate check.Command) bo
 		}
 		gate = check.Classify(script.Statements[0])
 	}
-	return gate.Demand.Runner != "" && gate.OnlySelectsTests() && (gate.Demand.Runner != testrun.Cargo || !strings.Contains(read("Cargo.toml"), "[workspace"))
+	return gate.Demand.Runner != "" && gate.OnlySelectsTests() && (gate.Demand.Runner != testrun.Cargo || !v.isCargoWorkspace(ctx))
+}
+
+// isCargoWorkspace reports whether the commit may have crates that a plain `cargo test` leaves out.
+func (v *verification) isCargoWorkspace(ctx context.Context) bool {
+	data, err := v.repo.Files.ReadFile(ctx, v.Commit, "Cargo.toml")
+	var manifest struct{ Workspace *struct{} }
+	return err != nil || toml.Unmarshal(data, &manifest) != nil || manifest.Workspace != nil || v.repo.Root != v.repo.Top
 }

@@ -40,7 +40,11 @@ func (v *verification) suite(ctx context.Context) (gate spec.Criterion, ok bool,
 	if gate, err = newGate(TestGate, command); err != nil {
 		return gate, false, err
 	}
-	return gate, !slices.ContainsFunc(v.Criteria, func(c spec.Criterion) bool { return demandsSuccessOf(c, gate) }), nil
+	plain := gate
+	if strings.HasPrefix(command, "cargo test --workspace") && !v.isCargoWorkspace(ctx) {
+		plain, err = newGate(TestGate, strings.Replace(command, " --workspace", "", 1))
+	}
+	return gate, err == nil && !slices.ContainsFunc(v.Criteria, func(c spec.Criterion) bool { return demandsSuccessOf(c, gate) || demandsSuccessOf(c, plain) }), err
 }
 
 // suiteBeyond is suite, unless the runs of these criteria have covered it.
