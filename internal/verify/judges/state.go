@@ -82,7 +82,8 @@ func (s statement) leavesState(inPython bool) bool {
 		name, part := m[1], m[2]
 		sets := strings.HasPrefix(m[0], "del") || !strings.HasSuffix(m[0], name+part)
 		// A local variable's field may belong to something shared, unless the test made the value.
-		if sets && !text.OneOf(name, "_ self this") && !(part == "" && (inPython || s.declares(name))) && !s.introduces(name, receiver, newValue) {
+		local := part == "" && (inPython || s.declares(name))
+		if sets && !local && !text.OneOf(name, "_ self this") && !s.introduces(name, receiver, newValue) {
 			return true
 		}
 	}
