@@ -43,6 +43,7 @@ func TestAnEditReachesEveryTestThatItCouldAffect(t *testing.T) {
 		{file: "cart.test.js", from: "const cart", to: "import './prime';\nconst cart", added: script("expect(1);"), want: Process},
 		{file: "cart.test.js", from: "const cart", to: "require('./prime');\nconst cart", want: Process},
 		{file: "cart.test.js", added: script("await cart.configure({ cap: 10 });"), want: Process},
+		{file: "cart.test.js", from: "'caps',", to: "'caps at ' + n,", want: Suite},
 		{file: "cart.test.js", added: script("limit = 10;"), want: Process},
 
 		{file: "cart_test.go", added: golang("n, err := Fill()\n\terr = Empty()\n\tn++\n\tt.Log(n, err)"), want: OwnTests},

@@ -88,10 +88,10 @@ func (s statement) leavesState(inPython bool) bool {
 		}
 	}
 	call := bareCall().FindStringSubmatch(code)
-	if call == nil || s.guarded || text.OneOf(call[1], "self this super if for while switch function func print console fmt") || strings.HasPrefix(code, "System.out.") {
+	if call == nil || s.guarded || text.OneOf(call[1], "it test self this super if for while switch function func print console fmt") || strings.HasPrefix(code, "System.out.") {
 		return false
 	}
-	return !s.declares(call[1]) && !slices.ContainsFunc([]pattern{mayFail, grouping, hook, testHead}, func(p pattern) bool { return p().MatchString(code) })
+	return !s.declares(call[1]) && !slices.ContainsFunc([]pattern{mayFail, grouping, hook}, func(p pattern) bool { return p().MatchString(code) })
 }
 
 func (s statement) declares(name string) bool { return s.introduces(name, declarer, declared) }

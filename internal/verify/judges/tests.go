@@ -24,8 +24,8 @@ func (d declaration) body() string {
 }
 
 var (
-	// testHead matches the line that opens a test in Python or JavaScript.
-	testHead = text.Pattern(`^\s*(?:async )?def (test\w*)|\b(?:it|test)(?:\.\w+)*\(\s*(?:'([^'\n]*)'|"([^"\n]*)"|` + "`([^`\n]*)`)")
+	// testHead matches the line that opens a test in Python, or in JavaScript if its title is one string.
+	testHead = text.Pattern(`^\s*(?:async )?def (test\w*)|\b(?:it|test)(?:\.\w+)*\(\s*(?:'([^'\n]*)'|"([^"\n]*)"|` + "`([^`\n]*)`)" + `\s*(?:[,)]|$)`)
 	// markedHead matches a function that is a test if testMark stands above it, as in Rust and Java.
 	markedHead = text.Pattern(`\b(?:fn|void|fun) (\w+)\s*\(`)
 	testMark   = text.Pattern(`#\[(\w+::)?test\b|@([\w.]+\.)?(Parameterized|Repeated)?Test(Factory|Template)?\b`)
