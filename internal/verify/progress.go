@@ -9,6 +9,7 @@ import (
 	"lead/internal/git"
 	"lead/internal/spec"
 	"lead/internal/verify/judges"
+	"lead/internal/verify/probe"
 )
 
 // findProgress looks for one of the milestone's own checks that fails without
@@ -150,8 +151,12 @@ func (v *verification) tryTouchedFirst(ctx context.Context, s *subject, commit s
 			return nil, false, err
 		}
 		// Its status may only say that nothing was selected.
-		if red := s.head.mends(trial) || trial.tests().Broken; red || known && !narrowed.only.IsAll() && all(reached, narrowed.only.Has) {
-			return trial, red, nil
+		if s.head.mends(trial) || trial.tests().Broken {
+			if red, err := v.redForWantOfWork(ctx, s, narrowed.only, trial); red || err != nil {
+				return trial, red, err
+			}
+		} else if known && !narrowed.only.IsAll() && all(reached, narrowed.only.Has) {
+			return trial, false, nil
 		}
 	}
 	if trial, err = v.run(ctx, j); err == nil && len(edits) == 0 {
@@ -161,6 +166,19 @@ func (v *verification) tryTouchedFirst(ctx context.Context, s *subject, commit s
 		return nil, false, err
 	}
 	return trial, s.head.mends(trial) || trial.verdict == check.Fail && (s.head.verdict == check.Pass || trial.incomplete()), nil
+}
+
+// redForWantOfWork reports whether a red trial of some tests lacked the work, and
+// not merely what the tests that it left out would have set up.
+func (v *verification) redForWantOfWork(ctx context.Context, s *subject, selected probe.Selection, trial *run) (bool, error) {
+	tried, whole := trial.tests(), s.head.tests()
+	if selected.IsAll() || len(tried.Tests) >= len(whole.Tests) || tried.Broken && !loadsSuitesTogether(whole) {
+		return true, nil
+	}
+	j := s.on(v.Commit)
+	j.only = selected
+	control, err := v.run(ctx, j)
+	return err == nil && (control.mends(trial) || tried.Broken && !control.tests().Broken), err
 }
 
 // mends reports whether a test passes in r that failed in another run.

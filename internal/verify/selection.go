@@ -63,6 +63,13 @@ func isolatesSuites(r testrun.Report) bool {
 	})
 }
 
+// loadsSuitesTogether reports whether one suite can decide, as it is loaded, whether another loads.
+func loadsSuitesTogether(r testrun.Report) bool {
+	return slices.ContainsFunc(r.Runners, func(r testrun.Runner) bool {
+		return r == testrun.Pytest || r == testrun.Unittest || r == testrun.Mocha || r == testrun.Bun
+	})
+}
+
 // narrow returns the job for some tests only, once it has run so. It returns the whole job if
 // that has run already, or if a runner misread the selection: an expected test is absent, and none failed.
 func (v *verification) narrow(ctx context.Context, j job, tests, expected []testrun.Test) (job, error) {
