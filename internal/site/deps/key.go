@@ -3,27 +3,31 @@ package deps
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"io/fs"
+	"iter"
 	"path"
 	"slices"
 	"strings"
-
-	"lead/internal/text"
 )
 
 // Key changes whenever running the step could install something else: with its
 // lock files, manifests, patches and local packages, and with the files that
 // its line or a package's install scripts name.
 func (p Project) Key(s Step) string {
+	var manifests []string
 	inputs := p.named(s.Dir, s.Line)
 	for _, file := range p.Files {
 		base := path.Base(file)
 		if (s.Tool != Setup && !within(file, s.Dir)) || !s.reads(file) {
 			continue
 		}
-		inputs = append(inputs, file)
+		// The user's own line may run any script or tool that a manifest sets up.
+		if s.Tool != Setup && RunnerSettings(base) != nil {
+			manifests = append(manifests, file)
+		} else {
+			inputs = append(inputs, file)
+		}
 		switch {
 		case base == "package.json":
 			inputs = append(inputs, p.named(path.Dir(file), parsePackageJSON(p.read(".", file)).installText())...)
@@ -41,6 +45,9 @@ func (p Project) Key(s Step) string {
 	for _, file := range slices.Compact(inputs) {
 		data, _ := fs.ReadFile(p.FS, file)
 		fmt.Fprintf(sum, "%q %x\n", file, sha256.Sum256(data))
+	}
+	for _, file := range manifests {
+		fmt.Fprintf(sum, "%q %q\n", file, installPart(path.Base(file), p.read(".", file)))
 	}
 	return hex.EncodeToString(sum.Sum(nil))
 }
@@ -86,7 +93,7 @@ func (s Step) reads(file string) bool {
 // that starts with "file:" may name a folder, which a tool would copy.
 func (p Project) named(dir, line string) []string {
 	var files []string
-	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()<>=,'\"", r) }) {
+	for word := range wordsOf(line) {
 		local, isPackage := strings.CutPrefix(word, "file:")
 		name := path.Join(dir, local)
 		switch {
@@ -101,6 +108,10 @@ func (p Project) named(dir, line string) []string {
 	return files
 }
 
+func wordsOf(line string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()<>=,'\"", r) })
+}
+
 // copiedRequirements rewrites the local entries of a pip list as named takes them.
 // An editable one is linked, not copied, and so cannot go stale.
 func copiedRequirements(list string) string {
@@ -112,39 +123,4 @@ func copiedRequirements(list string) string {
 		words = append(words, line)
 	}
 	return strings.Join(words, " ")
-}
-
-type packageJSON struct {
-	PackageManager  string            `json:"packageManager"`
-	Scripts         map[string]string `json:"scripts"`
-	Dependencies    map[string]string `json:"dependencies"`
-	DevDependencies map[string]string `json:"devDependencies"`
-}
-
-// parsePackageJSON leaves the report of a malformed file to the package manager.
-func parsePackageJSON(source string) (manifest packageJSON) {
-	_ = json.Unmarshal([]byte(text.Decode([]byte(source))), &manifest)
-	return manifest
-}
-
-// installText joins the scripts that run on install, those that they call by
-// name, and the dependencies that are local folders.
-func (m packageJSON) installText() string {
-	var parts []string
-	pending := []string{"preinstall", "install", "postinstall", "prepare"}
-	for seen := map[string]bool{}; len(pending) > 0; pending = pending[1:] {
-		if script := m.Scripts[pending[0]]; !seen[pending[0]] {
-			seen[pending[0]] = true
-			parts = append(parts, script)
-			pending = append(pending, strings.Fields(script)...)
-		}
-	}
-	for _, versions := range []map[string]string{m.Dependencies, m.DevDependencies} {
-		for _, version := range versions {
-			if strings.HasPrefix(version, "file:") {
-				parts = append(parts, version)
-			}
-		}
-	}
-	return strings.Join(parts, " ")
 }

@@ -92,3 +92,28 @@ func TestKeyFollowsAllThatShapesAnInstall(t *testing.T) {
 		}
 	}
 }
+
+func TestKeyIgnoresWhatAManifestSaysOfTests(t *testing.T) {
+	const hooked = `package.json={"scripts": {"prepare": "run-s build:*", "build:a": "a", "test": "t"}}`
+	for _, test := range []struct {
+		tool          Tool
+		before, after string
+		same          bool
+	}{
+		{NPM, `package.json={"a": 1, "b": 2}`, "package.json={\r\n\"b\": 2, \"a\": 1}", true},
+		{NPM, `package.json={}`, `package.json={"scripts": {"test": "jest"}, "jest": {"bail": true}}`, true},
+		{NPM, hooked, strings.Replace(hooked, `"t"`, `"u"`, 1), true},
+		{NPM, hooked, strings.Replace(hooked, `"a"`, `"b"`, 1), false},
+		{NPM, hooked, strings.Replace(hooked, `"test"`, `"prebuild:a"`, 1), false},
+		{NPM, `package.json={}`, `package.json={"scripts": {"postinstall": "x"}}`, false},
+		{NPM, `package.json={}`, `package.json={"overrides": {"ms": "1"}}`, false},
+		{Setup, `package.json={}`, `package.json={"scripts": {"gen": "x"}}`, false},
+		{UV, "pyproject.toml=[project]\n", "pyproject.toml=[project]\n[tool.pytest.ini_options]\naddopts = '-q'\n", true},
+		{UV, "pyproject.toml=[project]\n", "pyproject.toml=[project]\n[tool.uv]\npackage = false\n", false},
+	} {
+		step := Step{Tool: test.tool, Dir: "."}
+		if same := project(".", test.before).Key(step) == project(".", test.after).Key(step); same != test.same {
+			t.Errorf("%s: %s and %s have the same key: %v", test.tool, test.before, test.after, same)
+		}
+	}
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"lead/internal/site/deps"
 	"lead/internal/text"
 )
 
@@ -100,7 +101,7 @@ func restorePackage(before, after string) restoration {
 	if json.Unmarshal([]byte(before), &old) != nil || json.Unmarshal([]byte(after), &now) != nil || now == nil {
 		return restoration{text: before, changed: true}
 	}
-	judging := restoreKeys(old, now, "jest", "mocha", "ava", "tap", "c8", "nyc", "xo", "eslintConfig", "eslintIgnore", "config")
+	judging := restoreKeys(old, now, append(deps.RunnerSettings("package.json"), "config")...)
 	judging = restoreScripts(old, now) || judging
 	swapped := restoreKeys(old, now, "overrides", "resolutions", "pnpm.overrides", "pnpm.patchedDependencies")
 	for _, group := range []string{"dependencies", "devDependencies"} {
@@ -114,8 +115,24 @@ func restorePackage(before, after string) restoration {
 			}
 		}
 	}
-	data, _ := json.MarshalIndent(now, "", "  ") // What was decoded from JSON can be encoded again.
-	return restoration{string(data), judging || swapped, !judging}
+	return restoration{encodePackage(now, after, before), judging || swapped, !judging}
+}
+
+// encodePackage takes the text of each setting from the first version that has its value.
+// A table has lost the order of its keys, which counts in exports and in Jest's moduleNameMapper.
+func encodePackage(manifest table, versions ...string) string {
+	for _, version := range versions {
+		var texts map[string]json.RawMessage
+		_ = json.Unmarshal([]byte(version), &texts) // The caller has decoded each version.
+		for key, raw := range texts {
+			var value any
+			if has, ok := manifest[key]; ok && json.Unmarshal(raw, &value) == nil && reflect.DeepEqual(has, value) {
+				manifest[key] = raw
+			}
+		}
+	}
+	data, _ := json.MarshalIndent(manifest, "", "  ") // What was decoded from JSON can be encoded again.
+	return string(data)
 }
 
 // restoreScripts puts back the scripts that do not build. A new one stays,
@@ -149,9 +166,8 @@ func restoreTOML(before, after string) restoration {
 	if toml.Unmarshal([]byte(before), &old) != nil || toml.Unmarshal([]byte(after), &now) != nil || now == nil {
 		return restoration{text: before, changed: true}
 	}
-	changed := restoreKeys(old, now,
-		"tool.pytest", "tool.coverage", "tool.ruff", "tool.mypy", "tool.pylint", "tool.pyright", "tool.tox", "project.entry-points.pytest11",
-		"lints", "workspace.lints", "workspace.default-members", "profile.test", "patch", "package.autotests", "lib.test", "lib.doctest", "lib.harness")
+	changed := restoreKeys(old, now, append(deps.RunnerSettings("pyproject.toml"), "project.entry-points.pytest11",
+		"lints", "workspace.lints", "workspace.default-members", "profile.test", "patch", "package.autotests", "lib.test", "lib.doctest", "lib.harness")...)
 	for _, kind := range []string{"test", "bin"} {
 		had, _ := old[kind].([]any)
 		has, _ := now[kind].([]any)

@@ -133,3 +133,15 @@ func TestOnlyAPackageManagersOwnFilesAreNoData(t *testing.T) {
 		t.Errorf("the data is %q", got)
 	}
 }
+
+func TestRestoredPackageKeepsTheOrderOfKeys(t *testing.T) {
+	restored := restorePackage(
+		`{"jest": {"moduleNameMapper": {"z/one": "1", "a/.*": "2"}}, "scripts": {"test": "old"}}`,
+		`{"exports": {"import": "./m.js", "default": "./c.js"}, "scripts": {"test": "new"}}`,
+	).text
+	for _, ordered := range [][2]string{{"z/one", "a/.*"}, {"import", "default"}, {"test", "old"}} {
+		if _, rest, _ := strings.Cut(restored, ordered[0]); !strings.Contains(rest, ordered[1]) {
+			t.Errorf("%s does not follow %s in %s", ordered[1], ordered[0], restored)
+		}
+	}
+}
