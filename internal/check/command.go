@@ -207,6 +207,13 @@ func (c Command) AsksOnlySuccess() bool {
 	return !c.ExpectsFailure() && !c.expects(Expectation.AboutOutput)
 }
 
+// LooksAtOutput reports whether the statement can fail for what its programs print, however they end.
+func (c Command) LooksAtOutput() bool {
+	return !c.AsksOnlySuccess() || slices.ContainsFunc(shell.CallsIn(shell.ParseStatement(c.Text), nil), func(call shell.Call) bool {
+		return call.Role == shell.Searcher || call.Role == shell.Tester
+	})
+}
+
 // WantsGreen reports whether a failed test must be a failure of the statement.
 // It need not be where the statement itself looks at how the tests ended.
 func (c Command) WantsGreen() bool {

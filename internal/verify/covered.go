@@ -44,7 +44,7 @@ func (v *verification) covered(ctx context.Context, gate spec.Criterion, criteri
 	}), nil
 }
 
-// onlyRunsTests reports whether the project's test command can fail for nothing but
+// onlyRunsTests reports whether a command can fail for nothing but
 // a test: it lints nothing, and builds no package that a run of the same tests leaves out.
 func (v *verification) onlyRunsTests(ctx context.Context, gate check.Command) bool {
 	read := func(name string) string {

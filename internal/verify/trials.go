@@ -50,7 +50,7 @@ func (c *comparison) tryOldJudges(ctx context.Context) error {
 			}
 		}
 	}
-	return nil
+	return c.tryUnnamedChecks(ctx, before, trial, reverted)
 }
 
 // tryInQuestion takes the edits back, and runs only the tests that they can affect or
@@ -224,10 +224,7 @@ func (c *comparison) tryOldSettings(ctx context.Context) error {
 	if c.tested {
 		suspects = append(suspects, c.b.WithoutHooks()...)
 	}
-	for _, known := range c.subject.Findings {
-		suspects = only(suspects, func(e judges.Edit) bool { return known.Kind == Meddles || !slices.Contains(known.Files(), e.Path) })
-	}
-	if len(suspects) == 0 {
+	if suspects = only(suspects, func(e judges.Edit) bool { return !c.subject.hasFindingOn(e.Path) }); len(suspects) == 0 {
 		return nil
 	}
 	trial, err := c.tryWithout(ctx, suspects)
