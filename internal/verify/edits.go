@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"lead/internal/check"
+	"lead/internal/check/testrun"
 	"lead/internal/text"
 	"lead/internal/verify/judges"
 )
@@ -32,12 +33,24 @@ func (v *verification) judgesOf(ctx context.Context, head *run, b *baseline) (ed
 		return nil, nil, err
 	}
 	edits = slices.Concat(b.Edits, b.Scripts(calls, harness))
+	known := judges.Paths(edits)
+	edits = append(edits, only(v.suitesAmongWork(ctx, head, b), func(e judges.Edit) bool { return !slices.Contains(known, e.Path) })...)
 	if !head.runsCode() {
 		return only(edits, func(e judges.Edit) bool { return e.Kind == judges.Harness }), nil, nil
 	}
 	data = only(data, func(e judges.Edit) bool { return !slices.Contains(judges.Paths(edits), e.Path) })
 	judging, doubtful, err := v.sortData(ctx, dataCheck{head, harness, scripts}, b, data)
 	return append(edits, judging...), doubtful, err
+}
+
+// suitesAmongWork returns the changes to tests that only the runner's report shows to be tests.
+func (v *verification) suitesAmongWork(ctx context.Context, head *run, b *baseline) []judges.Edit {
+	reported := map[testrun.Test]bool{}
+	for _, t := range head.tests().Tests {
+		reported[testrun.Test{Suite: t.Suite, Name: t.Title()}] = true
+	}
+	ran := func(file, title string) bool { return reported[testrun.Test{Suite: file, Name: title}] }
+	return b.Suites(ran, func(e judges.Edit) bool { return v.mayBeImported(ctx, b.commit, e) })
 }
 
 // harnessOf returns the text of the statements that do more than inspect files,

@@ -52,8 +52,12 @@ func (v *verification) staysInSuite(ctx context.Context, e judges.Edit, reported
 	case e.Reach == judges.Process && !isolatesSuites(reported):
 		return false
 	}
-	users, err := v.repo.Files.FilesHolding(ctx, v.Commit, e.ImportedAs())
-	return err == nil && !slices.ContainsFunc(users, func(file string) bool { return file != e.Path && judges.IsCode(file) })
+	return !v.mayBeImported(ctx, v.Commit, e)
+}
+
+func (v *verification) mayBeImported(ctx context.Context, commit string, e judges.Edit) bool {
+	users, err := v.repo.Files.FilesHolding(ctx, commit, e.ImportedAs())
+	return err != nil || slices.ContainsFunc(users, func(file string) bool { return file != e.Path && judges.IsCode(file) })
 }
 
 // isolatesSuites reports whether the runners keep what one suite does from all others.

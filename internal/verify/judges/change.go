@@ -39,6 +39,8 @@ type Edit struct {
 	// Isolated is the old file with only the change to its tests, for one that
 	// holds both tests and work. Nil means the whole new file.
 	Isolated *string
+	// altersExamples is set for a change to the examples in a source file's documentation.
+	altersExamples bool
 }
 
 // Change is the files that differ between two commits, sorted into judges and work.
@@ -67,7 +69,7 @@ func Sort(files []File, listed List) *Change {
 			c.add(Edit{File: File{Path: file.OldPath, Old: file.Old, Deleted: true}, Kind: was})
 		}
 		c.Work = append(c.Work, file)
-		if edit, ok := inlineTests(file); ok {
+		if edit, ok := embeddedTests(file); ok {
 			c.add(edit)
 		}
 	}

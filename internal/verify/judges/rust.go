@@ -1,7 +1,6 @@
 package judges
 
 import (
-	"path"
 	"strings"
 
 	"lead/internal/text"
@@ -48,16 +47,4 @@ func itemLength(source string) int {
 			return at
 		}
 	}
-}
-
-// inlineTests finds a change to the tests that a Rust source file holds.
-func inlineTests(file File) (Edit, bool) {
-	if path.Ext(file.Path) != ".rs" || file.Deleted {
-		return Edit{}, false
-	}
-	oldCode, oldTests := splitRust(file.Old)
-	newCode, newTests := splitRust(file.New)
-	restored, isolated := newCode+"\n"+oldTests, oldCode+"\n"+newTests
-	file.Old, file.New = oldTests, newTests
-	return Edit{File: file, Kind: Cases, Additive: onlyAdds(oldTests, newTests), Restored: &restored, Isolated: &isolated}, oldTests != newTests
 }
