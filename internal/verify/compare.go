@@ -25,6 +25,8 @@ type comparison struct {
 	edits, doubtful []judges.Edit
 	// tested is set when a runner was seen anywhere in the check.
 	tested bool
+	// aloneOnBase says how the tests that the base never reached end there when run alone.
+	aloneOnBase map[string]testrun.Outcome
 }
 
 func (v *verification) compare(ctx context.Context, s *subject) error {

@@ -82,7 +82,7 @@ func (c *comparison) testShifts(index int, was, then step, judgesChanged bool) [
 func (c *comparison) oldTests(was, then, now step) []testrun.Test {
 	old := only(was.tests.Tests, func(t testrun.Test) bool { return t.Outcome != testrun.Skipped })
 	if !was.incomplete() {
-		return old
+		return append(old, c.unreached(was, then, now)...)
 	}
 	known, titled, reached := outcomes(was.tests), map[string]bool{}, map[string]bool{}
 	add := func(t testrun.Test) {

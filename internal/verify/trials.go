@@ -36,6 +36,11 @@ func (c *comparison) tryOldJudges(ctx context.Context) error {
 		}
 	}
 	shifts := c.shifts(before, trial, reverted)
+	if tried, err := c.tryUnreached(ctx, before, shifts); err != nil {
+		return err
+	} else if tried {
+		shifts = c.shifts(before, trial, reverted)
+	}
 	if slices.ContainsFunc(shifts, func(s shift) bool { return s.wasRed }) {
 		if shifts, err = c.confirmRed(ctx, trial, reverted); err != nil {
 			return err
@@ -66,7 +71,7 @@ func (c *comparison) tryInQuestion(ctx context.Context, before *run, reverted []
 	if reached = append(reached, c.mended(before)...); !known || len(reached) == 0 || !c.head.namesItsTests() || !c.ranOldTests(before) {
 		return c.confirmedTrial(ctx, whole)
 	}
-	if !slices.ContainsFunc(before.tests().Tests, probe.Select(reached).Has) && len(c.shifts(before, c.head, nil)) == 0 && !before.incomplete() {
+	if !slices.ContainsFunc(before.tests().Tests, probe.Select(reached).Has) && len(c.shifts(before, c.head, nil)) == 0 && before.verdict == check.Pass {
 		return c.head, nil
 	}
 	j, err := c.narrow(ctx, whole, reached, before.tests().Tests)
@@ -97,7 +102,7 @@ func (c *comparison) ranOldTests(before *run) bool {
 			return false
 		}
 	}
-	return true
+	return !c.removesUnreached(before)
 }
 
 // needsTrial reports whether a trial could show what the runs on the base and on the work do not.
