@@ -17,7 +17,13 @@ function watch(runner) {
   probe.start('Mocha');
   if (probe.titles && runner._grep === runner._defaultGrep) runner.grep(new RegExp(probe.titles));
   for (const [event, outcome] of [['pass', 'passed'], ['fail', 'failed'], ['pending', 'skipped']]) {
-    runner.on(event, (test) => probe.test(test.file ?? test.parent?.file ?? '.', test.titlePath(), outcome));
+    runner.on(event, (test) => probe.test(test.file ?? test.parent?.file ?? '.', titlePath(test), outcome));
   }
-  runner.on('end', () => probe.log('end'));
+  // Mocha's own listener may end the process.
+  runner.prependListener('end', () => probe.log('end'));
+}
+
+// Mocha has a method for this only from version 4.
+function titlePath(test) {
+  return !test || test.root ? [] : [...titlePath(test.parent), test.title];
 }
