@@ -11,7 +11,8 @@ Module._load = function (request, ...rest) {
 
 const watched = (runCLI) => async (...args) => {
   probe.start('Jest');
-  select(args[0]);
+  // A check that waited for changes would never end.
+  select(Object.assign(args[0], { watch: false, watchAll: false }));
   const run = await runCLI(...args);
   for (const file of run.results.testResults) {
     if (file.testExecError) probe.log('broken');

@@ -31,14 +31,16 @@ function logTask(file, task, groups) {
   probe.test(file.filepath, titles, outcomes[task.result?.state] ?? 'skipped');
 }
 
-// A reporter on the command line replaces those in the configuration, so a
-// project that configures its own is left alone, and its output is read instead.
 module.exports.attach = () => {
+  const end = process.argv.includes('--') ? process.argv.indexOf('--') : process.argv.length;
+  // Before version 3, Vitest waits for changes even without a terminal.
+  if (!process.argv.some((arg) => arg === 'run' || arg === '--run')) process.argv.splice(end, 0, '--run');
+  // A reporter on the command line replaces those in the configuration, so a
+  // project that configures its own is left alone, and its output is read instead.
   const given = process.argv.some((arg) => arg.startsWith('--reporter'));
   const configured = fs.readdirSync('.').some((name) =>
     /^vite(st)?\.config\./.test(name) && /\breporters\b/.test(fs.readFileSync(name, 'utf8')));
   if (configured && !given) return;
-  const end = process.argv.includes('--') ? process.argv.indexOf('--') : process.argv.length;
   const named = process.argv.some((arg) => /^(-t|--test-?[nN]ame)/.test(arg));
   process.argv.splice(end, 0, ...(probe.titles && !named ? [`--testNamePattern=${probe.titles}`] : []), ...probe.suitesHere());
   process.argv.splice(end, 0, ...(given ? [] : ['--reporter=default']), `--reporter=${__dirname}/node_modules/vitest-reporter.mjs`);
