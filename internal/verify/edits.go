@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"lead/internal/check"
-	"lead/internal/check/testrun"
 	"lead/internal/text"
 	"lead/internal/verify/judges"
 )
@@ -34,23 +33,24 @@ func (v *verification) judgesOf(ctx context.Context, head *run, b *baseline) (ed
 	}
 	edits = slices.Concat(b.Edits, b.Scripts(calls, harness))
 	known := judges.Paths(edits)
-	edits = append(edits, only(v.suitesAmongWork(ctx, head, b), func(e judges.Edit) bool { return !slices.Contains(known, e.Path) })...)
+	isOther := func(e judges.Edit) bool { return !slices.Contains(known, e.Path) }
+	edits = append(edits, only(v.suitesAmongWork(ctx, head, b), isOther)...)
 	if !head.runsCode() {
 		return only(edits, func(e judges.Edit) bool { return e.Kind == judges.Harness }), nil, nil
 	}
 	data = only(data, func(e judges.Edit) bool { return !slices.Contains(judges.Paths(edits), e.Path) })
 	judging, doubtful, err := v.sortData(ctx, dataCheck{head, harness, scripts}, b, data)
-	return append(edits, judging...), doubtful, err
+	known = judges.Paths(slices.Concat(edits, judging, doubtful))
+	return append(edits, judging...), append(doubtful, only(b.Helpers(), isOther)...), err
 }
 
 // suitesAmongWork returns the changes to tests that only the runner's report shows to be tests.
 func (v *verification) suitesAmongWork(ctx context.Context, head *run, b *baseline) []judges.Edit {
-	reported := map[testrun.Test]bool{}
+	suitesOf := map[string][]string{}
 	for _, t := range head.tests().Tests {
-		reported[testrun.Test{Suite: t.Suite, Name: t.Title()}] = true
+		suitesOf[t.Title()] = append(suitesOf[t.Title()], t.Suite)
 	}
-	ran := func(file, title string) bool { return reported[testrun.Test{Suite: file, Name: title}] }
-	return b.Suites(ran, func(e judges.Edit) bool { return v.mayBeImported(ctx, b.commit, e) })
+	return b.Suites(suitesOf, func(e judges.Edit) bool { return v.mayBeImported(ctx, b.commit, e) })
 }
 
 // harnessOf returns the text of the statements that do more than inspect files,

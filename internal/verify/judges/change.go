@@ -39,8 +39,8 @@ type Edit struct {
 	// Isolated is the old file with only the change to its tests, for one that
 	// holds both tests and work. Nil means the whole new file.
 	Isolated *string
-	// altersExamples is set for a change to the examples in a source file's documentation.
-	altersExamples bool
+	// amidCode is set for a change to tests that Old and New leave out, since they stand amid a file's code.
+	amidCode bool
 }
 
 // Change is the files that differ between two commits, sorted into judges and work.

@@ -20,6 +20,17 @@ func (c *Change) Data() []Edit {
 	return edits
 }
 
+// Helpers returns the changes, beyond a plan's files, to work that uses a test framework.
+// Such a file may serve the tests, or be the product.
+func (c *Change) Helpers() (edits []Edit) {
+	for _, file := range c.Work {
+		if len(c.listed) > 0 && !c.listed.Covers(file.Path) && framework().MatchString(file.Old) && !onlyAdds(file.Old, file.New) {
+			edits = append(edits, Edit{File: file, Kind: Support})
+		}
+	}
+	return edits
+}
+
 // holdsProgram is false also for a module that only lists values, unless the plan
 // lists no files: then that module may be the very work.
 func (c *Change) holdsProgram(f File) bool {

@@ -88,8 +88,11 @@ func swapIn(source string, parts, others []declaration, essence func(declaration
 	return swapped.String() + source[at:]
 }
 
-// withExamplesOf returns a source with its examples as another version has them.
-func withExamplesOf(file, source, version string) string {
+// withTestsOf returns a source with its examples, and in Rust the tests of its inner modules, as another version has them.
+func withTestsOf(file, source, version string) string {
+	if path.Ext(file) == ".rs" {
+		source = swapIn(source, declarations(file, source), declarations(file, version), declaration.words)
+	}
 	return swapIn(source, documented(file, source), documented(file, version), declaration.examples)
 }
 
@@ -103,25 +106,30 @@ func embeddedTests(file File) (Edit, bool) {
 		oldCode, oldTests = splitRust(file.Old)
 		newCode, newTests = splitRust(file.New)
 	}
-	restored := withExamplesOf(file.Path, newCode, oldCode)
-	e := Edit{File: file, Kind: Cases, altersExamples: restored != newCode}
-	if !e.altersExamples && oldTests == newTests {
+	restored := withTestsOf(file.Path, newCode, oldCode)
+	e := Edit{File: file, Kind: Cases, amidCode: restored != newCode}
+	if !e.amidCode && oldTests == newTests {
 		return Edit{}, false
 	}
-	e.Old, e.New, e.Additive = oldTests, newTests, !e.altersExamples && onlyAdds(oldTests, newTests)
-	e.Restored, e.Isolated = new(restored+"\n"+oldTests), new(withExamplesOf(file.Path, oldCode, newCode)+"\n"+newTests)
+	e.Old, e.New, e.Additive = oldTests, newTests, !e.amidCode && onlyAdds(oldTests, newTests)
+	e.Restored, e.Isolated = new(restored+"\n"+oldTests), new(withTestsOf(file.Path, oldCode, newCode)+"\n"+newTests)
 	return e, true
 }
 
 // Suites returns the changes to old files that are work by their paths, and in which a runner found tests.
-// One that the plan leaves out and no other file uses is taken back whole, and of any other only the tests.
-func (c *Change) Suites(ran func(file, title string) bool, isUsed func(Edit) bool) (edits []Edit) {
+// suitesOf has the suites that it reported for each title. A file that the plan leaves out and no other
+// uses is taken back whole, and of any other only the tests.
+func (c *Change) Suites(suitesOf map[string][]string, isUsed func(Edit) bool) (edits []Edit) {
 	for _, file := range c.Work {
+		e := Edit{File: file, Kind: Cases, Listed: c.listed.hasFile(file)}
 		before := declarations(file.oldPath(), file.Old)
-		if file.Deleted || path.Ext(file.Path) == ".rs" || !slices.ContainsFunc(before, func(d declaration) bool { return ran(file.Path, d.title) }) {
+		ran := func(d declaration) bool {
+			// An inherited test is reported under the class that inherits it.
+			return slices.ContainsFunc(suitesOf[d.title], e.Declares) || len(suitesOf[d.title]) > 0 && strings.Contains(d.text, "assert")
+		}
+		if file.Deleted || path.Ext(file.Path) == ".rs" || !slices.ContainsFunc(before, ran) {
 			continue
 		}
-		e := Edit{File: file, Kind: Cases, Listed: c.listed.hasFile(file)}
 		if len(c.listed) == 0 || c.listed.Covers(file.Path) || isUsed(e) {
 			if e.Restored = new(swapIn(file.New, declarations(file.Path, file.New), before, declaration.words)); *e.Restored == file.New {
 				continue

@@ -72,7 +72,12 @@ func KindOf(name string) Kind {
 	return Work
 }
 
-var testMachinery = text.Pattern(`(?m)\*testing\.T\b|\btesting\.TB\b|^(import|from) (pytest|unittest)\b[^.]|^def assert_|\bfunction (assert|expect)[A-Z]|['"]node:test['"]`)
+const frameworks = `(?m)\*testing\.T\b|\btesting\.TB\b|^(import|from) (pytest|unittest)\b[^.]|['"]node:test['"]`
+
+var (
+	framework     = text.Pattern(frameworks)
+	testMachinery = text.Pattern(frameworks + `|^def assert_|\bfunction (assert|expect)[A-Z]`)
+)
 
 // kind classifies a file by its path, or as a helper of tests by what it held before.
 func (f File) kind() Kind {

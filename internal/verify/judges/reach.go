@@ -82,7 +82,7 @@ const maxImports = 200
 // What it does not know to be harmless reaches far, which costs only time.
 func (c *Change) reachOf(e Edit) Reach {
 	before, after := declarations(e.oldPath(), e.Old), declarations(e.Path, e.New)
-	if e.Kind != Cases || e.OldPath != "" || e.altersExamples || gains(processHook, e.Old, e.New) || leavesState(e.File, after) {
+	if e.Kind != Cases || e.OldPath != "" || e.amidCode || gains(processHook, e.Old, e.New) || leavesState(e.File, after) {
 		return Process
 	}
 	oldLines, newLines := besideTests(e.Old, before), besideTests(e.New, after)
