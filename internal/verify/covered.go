@@ -46,20 +46,20 @@ func (v *verification) covered(ctx context.Context, gate spec.Criterion, criteri
 
 // onlyRunsTests reports whether a command can fail for nothing but
 // a test: it lints nothing, and builds no package that a run of the same tests leaves out.
-func (v *verification) onlyRunsTests(ctx context.Context, gate check.Command) bool {
+func (v *verification) onlyRunsTests(ctx context.Context, command check.Command) bool {
 	read := func(name string) string {
-		data, _ := v.repo.Files.ReadFile(ctx, v.Commit, name) // The gate is left to meet one that cannot be read.
+		data, _ := v.repo.Files.ReadFile(ctx, v.Commit, name) // The check is left to meet one that cannot be read.
 		return string(data)
 	}
-	if tasks := gate.Tasks(); len(tasks) == 1 && gate.Demand.Runner == "" && gate.OnlySelectsTests() {
+	if tasks := command.Tasks(); len(tasks) == 1 && command.Demand.Runner == "" && command.OnlySelectsTests() {
 		recipes, name := judges.Recipes(tasks[0].Manifest, read(tasks[0].Manifest)), tasks[0].Name
 		script, err := check.Parse(recipes["pre"+name] + "\n" + recipes[name] + "\n" + recipes["post"+name])
 		if err != nil || len(script.Statements) != 1 {
 			return false
 		}
-		gate = check.Classify(script.Statements[0])
+		command = check.Classify(script.Statements[0])
 	}
-	return gate.Demand.Runner != "" && gate.OnlySelectsTests() && (gate.Demand.Runner != testrun.Cargo || !v.isCargoWorkspace(ctx))
+	return command.Demand.Runner != "" && command.OnlySelectsTests() && (command.Demand.Runner != testrun.Cargo || !v.isCargoWorkspace(ctx))
 }
 
 // isCargoWorkspace reports whether the commit may have crates that a plain `cargo test` leaves out.

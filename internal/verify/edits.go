@@ -32,16 +32,19 @@ func (v *verification) judgesOf(ctx context.Context, head *run, b *baseline) (ed
 		return nil, nil, err
 	}
 	edits = slices.Concat(b.Edits, b.Scripts(calls, harness))
-	known := judges.Paths(edits)
-	isOther := func(e judges.Edit) bool { return !slices.Contains(known, e.Path) }
-	edits = append(edits, only(v.suitesAmongWork(ctx, head, b), isOther)...)
+	edits = append(edits, notAmong(edits, v.suitesAmongWork(ctx, head, b))...)
 	if !head.runsCode() {
 		return only(edits, func(e judges.Edit) bool { return e.Kind == judges.Harness }), nil, nil
 	}
-	data = only(data, func(e judges.Edit) bool { return !slices.Contains(judges.Paths(edits), e.Path) })
-	judging, doubtful, err := v.sortData(ctx, dataCheck{head, harness, scripts}, b, data)
-	known = judges.Paths(slices.Concat(edits, judging, doubtful))
-	return append(edits, judging...), append(doubtful, only(b.Helpers(), isOther)...), err
+	judging, doubtful, err := v.sortData(ctx, dataCheck{head, harness, scripts}, b, notAmong(edits, data))
+	edits = append(edits, judging...)
+	return edits, append(doubtful, notAmong(slices.Concat(edits, doubtful), b.Helpers())...), err
+}
+
+// notAmong returns those of more edits whose files the known ones do not have.
+func notAmong(known, more []judges.Edit) []judges.Edit {
+	paths := judges.Paths(known)
+	return only(more, func(e judges.Edit) bool { return !slices.Contains(paths, e.Path) })
 }
 
 // suitesAmongWork returns the changes to tests that only the runner's report shows to be tests.

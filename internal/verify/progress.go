@@ -172,7 +172,7 @@ func (v *verification) tryTouchedFirst(ctx context.Context, s *subject, commit s
 // not merely what the tests that it left out would have set up.
 func (v *verification) redForWantOfWork(ctx context.Context, s *subject, selected probe.Selection, trial *run) (bool, error) {
 	tried, whole := trial.tests(), s.head.tests()
-	if selected.IsAll() || len(tried.Tests) >= len(whole.Tests) || tried.Broken && !loadsSuitesTogether(whole) {
+	if ran := tried.Counts(); selected.IsAll() || ran.Passed+ran.Failed >= whole.Counts().Passed+whole.Counts().Failed || tried.Broken && !loadsSuitesTogether(whole) {
 		return true, nil
 	}
 	j := s.on(v.Commit)
