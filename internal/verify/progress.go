@@ -171,14 +171,17 @@ func (v *verification) tryTouchedFirst(ctx context.Context, s *subject, commit s
 // redForWantOfWork reports whether a red trial of some tests lacked the work, and
 // not merely what the tests that it left out would have set up.
 func (v *verification) redForWantOfWork(ctx context.Context, s *subject, selected probe.Selection, trial *run) (bool, error) {
-	tried, whole := trial.tests(), s.head.tests()
-	if ran := tried.Counts(); selected.IsAll() || ran.Passed+ran.Failed >= whole.Counts().Passed+whole.Counts().Failed || tried.Broken && !loadsSuitesTogether(whole) {
-		return true, nil
+	for i, then := range trial.steps {
+		whole, ran := s.head.step(i).tests, then.tests.Counts()
+		leftNoneOut := all(whole.Tests, selected.Has) || ran.Passed+ran.Failed >= len(whole.With(testrun.Passed))+len(whole.With(testrun.Failed))
+		if then.red() && leftNoneOut || then.tests.Broken && !loadsSuitesTogether(whole) {
+			return true, nil
+		}
 	}
 	j := s.on(v.Commit)
 	j.only = selected
 	control, err := v.run(ctx, j)
-	return err == nil && (control.mends(trial) || tried.Broken && !control.tests().Broken), err
+	return err == nil && (control.mends(trial) || trial.tests().Broken && !control.tests().Broken), err
 }
 
 // mends reports whether a test passes in r that failed in another run.
