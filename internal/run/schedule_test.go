@@ -34,7 +34,7 @@ func TestScheduleRespectsThePlanAndLeavesNoWriterIdle(t *testing.T) {
 		s := newSchedule(plan, plan, writers, st.Milestone, writes)
 		full := func(running []spec.Milestone) bool {
 			judged := slices.DeleteFunc(slices.Clone(running), writes)
-			return len(running)-len(judged) == writers || len(running) == 2*writers || writers == 1 && len(running) == 1
+			return len(running)-len(judged) == writers || len(running) == 3*writers || writers == 1 && len(running) == 1
 		}
 		free := func(m spec.Milestone, running []spec.Milestone) bool {
 			return !slices.ContainsFunc(m.DependsOn, func(id string) bool { return st.Milestone(id).Fold == nil }) &&
