@@ -103,7 +103,12 @@ func (f folding) Rename(from, to string, c *fuse.Context) fuse.Status {
 }
 
 func (f folding) GetAttr(name string, c *fuse.Context) (*fuse.Attr, fuse.Status) {
-	return f.FileSystem.GetAttr(f.stored(name), c)
+	attr, status := f.FileSystem.GetAttr(f.stored(name), c)
+	if status.Ok() && attr.IsDir() {
+		// pathfs takes two spellings of one inode for hard links, and loses track of a folder that has two.
+		attr.Ino = 0
+	}
+	return attr, status
 }
 
 func (f folding) Chmod(name string, mode uint32, c *fuse.Context) fuse.Status {
