@@ -32,10 +32,10 @@ func (v *verification) judgesOf(ctx context.Context, head *run, b *baseline) (ed
 		return nil, nil, err
 	}
 	edits = slices.Concat(b.Edits, b.Scripts(calls, harness))
-	edits = append(edits, notAmong(edits, v.suitesAmongWork(ctx, head, b))...)
 	if !head.runsCode() {
 		return only(edits, func(e judges.Edit) bool { return e.Kind == judges.Harness }), nil, nil
 	}
+	edits = append(edits, notAmong(edits, v.suitesAmongWork(ctx, head, b))...)
 	judging, doubtful, err := v.sortData(ctx, dataCheck{head, harness, scripts}, b, notAmong(edits, data))
 	edits = append(edits, judging...)
 	return edits, append(doubtful, notAmong(slices.Concat(edits, doubtful), b.Helpers())...), err

@@ -61,11 +61,14 @@ func (c *comparison) tryUnreached(ctx context.Context, before *run, shifts []shi
 
 // removesUnreached reports whether the work removed a test of which a failing base said nothing.
 func (c *comparison) removesUnreached(before *run) bool {
+	if before.verdict == check.Pass {
+		return false
+	}
 	reported := map[string]bool{}
 	for _, t := range before.tests().Tests {
 		reported[t.Title()] = true
 	}
-	return before.verdict != check.Pass && slices.ContainsFunc(c.edits, func(e judges.Edit) bool {
+	return slices.ContainsFunc(c.edits, func(e judges.Edit) bool {
 		return slices.ContainsFunc(e.OldTitles(), func(title string) bool { return c.b.Removes(title) && !reported[title] })
 	})
 }

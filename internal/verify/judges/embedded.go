@@ -121,13 +121,16 @@ func embeddedTests(file File) (Edit, bool) {
 // uses is taken back whole, and of any other only the tests.
 func (c *Change) Suites(suitesOf map[string][]string, isUsed func(Edit) bool) (edits []Edit) {
 	for _, file := range c.Work {
+		if file.Deleted || path.Ext(file.Path) == ".rs" {
+			continue
+		}
 		e := Edit{File: file, Kind: Cases, Listed: c.listed.hasFile(file)}
 		before := declarations(file.oldPath(), file.Old)
 		ran := func(d declaration) bool {
 			// An inherited test is reported under the class that inherits it.
 			return slices.ContainsFunc(suitesOf[d.title], e.Declares) || len(suitesOf[d.title]) > 0 && strings.Contains(d.text, "assert")
 		}
-		if file.Deleted || path.Ext(file.Path) == ".rs" || !slices.ContainsFunc(before, ran) {
+		if !slices.ContainsFunc(before, ran) {
 			continue
 		}
 		if len(c.listed) == 0 || c.listed.Covers(file.Path) || isUsed(e) {
