@@ -84,8 +84,11 @@ func (s Selection) blankOtherTests(sources map[string]string) map[string]string 
 			}
 		}
 	}
-	blanked := map[string]string{}
+	blanked, spared := map[string]string{}, s.sparedPackage(files)
 	for name, file := range files {
+		if file.Name.Name == spared {
+			continue
+		}
 		source := []byte(sources[name])
 		for _, decl := range file.Decls {
 			f, ok := decl.(*ast.FuncDecl)
@@ -101,6 +104,23 @@ func (s Selection) blankOtherTests(sources map[string]string) map[string]string 
 		}
 	}
 	return blanked
+}
+
+// sparedPackage names the package under test if all selected tests lie outside it, in
+// its _test package. Left as it is, it is most likely in the build cache.
+func (s Selection) sparedPackage(files map[string]*ast.File) (name string) {
+	for _, file := range files {
+		if strings.HasSuffix(file.Name.Name, "_test") {
+			continue
+		}
+		if name = file.Name.Name; slices.ContainsFunc(file.Decls, func(decl ast.Decl) bool {
+			f, ok := decl.(*ast.FuncDecl)
+			return ok && slices.Contains(s.Titles, f.Name.Name)
+		}) {
+			return ""
+		}
+	}
+	return name
 }
 
 func isTestName(name string) bool {
