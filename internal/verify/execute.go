@@ -145,8 +145,11 @@ func (v *verification) runScript(ctx context.Context, j job, script, asRun check
 	if err != nil {
 		return err
 	}
-	if err := j.only.WriteGoOverlay(v.site.Dir, logs); err != nil {
-		return err
+	// The other commits are compiled already, with all their tests.
+	if v.isThrowaway(j.commit) {
+		if err := j.only.WriteGoOverlay(v.site.Dir, logs); err != nil {
+			return err
+		}
 	}
 	built, err := v.standInsForBuilt(script, r)
 	if err != nil {
@@ -155,6 +158,9 @@ func (v *verification) runScript(ctx context.Context, j job, script, asRun check
 	watch, preamble := asRun.Watch(output), kit.Preamble(logs, j.trial, j.only)
 	if j.withoutPort {
 		preamble = "unset PORT; " + preamble
+	}
+	if v.isThrowaway(j.commit) || !j.only.IsAll() {
+		preamble = probe.QuickStart + preamble
 	}
 	start := v.site.Run
 	if v.batch != nil && built == nil {
@@ -205,7 +211,7 @@ func (v *verification) enter(ctx context.Context, commit string) (err error) {
 		return nil
 	}
 	v.close()
-	request := site.Request{Use: site.Check, Commit: commit, Throwaway: commit != v.Commit && commit != v.base() && commit != v.Origin}
+	request := site.Request{Use: site.Check, Commit: commit, Throwaway: v.isThrowaway(commit)}
 	if v.heldOut != nil {
 		request.HeldOut, request.Files = true, v.heldOut.Files
 	}
@@ -214,6 +220,11 @@ func (v *verification) enter(ctx context.Context, commit string) (err error) {
 	}
 	v.site, err = v.sites.Open(ctx, request)
 	return err
+}
+
+// isThrowaway reports whether a commit was made only for an experiment.
+func (v *verification) isThrowaway(commit string) bool {
+	return commit != v.Commit && commit != v.base() && commit != v.Origin
 }
 
 // inWorktree points the scripts' mentions of the user's checkout at the checkout of the commit.

@@ -139,11 +139,11 @@ func (v *verification) tryTouchedFirst(ctx context.Context, s *subject, commit s
 	j.untilRed = true
 	touched := testsTouched(edits, s.head.tests())
 	reached, known := v.testsReached(ctx, edits, s.head.tests())
-	for _, tests := range [][]testrun.Test{touched, reached} {
-		if len(tests) == 0 || !s.head.namesItsTests() {
-			continue
-		}
-		narrowed, err := v.narrow(ctx, j, tests, tests)
+	if !s.head.namesItsTests() {
+		touched, reached = nil, nil
+	}
+	for _, tests := range only([][]testrun.Test{touched, reached}, func(tests []testrun.Test) bool { return len(tests) > 0 }) {
+		narrowed, err := v.narrow(ctx, j, s.head.cheapestWith(tests), tests)
 		if err == nil {
 			trial, err = v.run(ctx, narrowed)
 		}
@@ -151,7 +151,7 @@ func (v *verification) tryTouchedFirst(ctx context.Context, s *subject, commit s
 			return nil, false, err
 		}
 		// Its status may only say that nothing was selected.
-		if s.head.mends(trial) || trial.tests().Broken {
+		if s.head.mendsAmong(probe.Select(tests), trial) || trial.tests().Broken {
 			if red, err := v.redForWantOfWork(ctx, s, narrowed.only, trial); red || err != nil {
 				return trial, red, err
 			}
@@ -159,10 +159,11 @@ func (v *verification) tryTouchedFirst(ctx context.Context, s *subject, commit s
 			return trial, false, nil
 		}
 	}
-	if trial, err = v.run(ctx, j); err == nil && len(edits) == 0 {
-		trial, err = v.confirmed(ctx, j)
+	run := v.run
+	if len(edits) == 0 || len(reached) > 0 {
+		run = v.confirmed // No edit reaches the test that fails now, so it may be a flake.
 	}
-	if err != nil {
+	if trial, err = run(ctx, j); err != nil {
 		return nil, false, err
 	}
 	return trial, s.head.mends(trial) || trial.verdict == check.Fail && (s.head.verdict == check.Pass || trial.incomplete()), nil
@@ -185,7 +186,9 @@ func (v *verification) redForWantOfWork(ctx context.Context, s *subject, selecte
 }
 
 // mends reports whether a test passes in r that failed in another run.
-func (r *run) mends(other *run) bool {
+func (r *run) mends(other *run) bool { return r.mendsAmong(probe.Selection{}, other) }
+
+func (r *run) mendsAmong(selected probe.Selection, other *run) bool {
 	now := outcomes(r.tests())
-	return slices.ContainsFunc(other.tests().With(testrun.Failed), func(t testrun.Test) bool { return now[t.ID()] == testrun.Passed })
+	return slices.ContainsFunc(other.tests().With(testrun.Failed), func(t testrun.Test) bool { return selected.Has(t) && now[t.ID()] == testrun.Passed })
 }

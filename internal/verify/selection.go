@@ -74,14 +74,29 @@ func loadsSuitesTogether(r testrun.Report) bool {
 	})
 }
 
+// cheapestWith selects some tests of a run, or all, for an experiment whose failure must not be due
+// to the selection. A selection needs a second run as a control, so it has to save most of a whole one:
+// in the tests themselves, or in suites that are each built and started alone.
+func (r *run) cheapestWith(tests []testrun.Test) probe.Selection {
+	report, selected := r.tests(), probe.Select(tests)
+	suites := map[string]bool{}
+	for _, t := range report.Tests {
+		suites[t.Suite] = true
+	}
+	if report.Seconds > r.took.Seconds()*2/3 || isolatesSuites(report) && len(suites) > 2*len(selected.Suites) {
+		return selected
+	}
+	return probe.Selection{}
+}
+
 // narrow returns the job for some tests only, once it has run so. It returns the whole job if
 // that has run already, or if a runner misread the selection: an expected test is absent, and none failed.
-func (v *verification) narrow(ctx context.Context, j job, tests, expected []testrun.Test) (job, error) {
+func (v *verification) narrow(ctx context.Context, j job, selected probe.Selection, expected []testrun.Test) (job, error) {
 	if v.recall(ctx, j) != nil {
 		return j, nil
 	}
 	narrowed := j
-	narrowed.only = probe.Select(tests)
+	narrowed.only = selected
 	trial, err := v.run(ctx, narrowed)
 	if err != nil || trial.timedOut || slices.ContainsFunc(trial.steps, step.red) {
 		return narrowed, err

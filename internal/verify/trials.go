@@ -74,7 +74,7 @@ func (c *comparison) tryInQuestion(ctx context.Context, before *run, reverted []
 	if !slices.ContainsFunc(before.tests().Tests, probe.Select(reached).Has) && len(c.shifts(before, c.head, nil)) == 0 && before.verdict == check.Pass {
 		return c.head, nil
 	}
-	j, err := c.narrow(ctx, whole, reached, before.tests().Tests)
+	j, err := c.narrow(ctx, whole, probe.Select(reached), before.tests().Tests)
 	if err != nil {
 		return nil, err
 	}

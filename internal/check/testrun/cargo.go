@@ -10,6 +10,8 @@ var cargoLine = text.Pattern(`^(?:running (\d+) tests?$` +
 	`|test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored;` +
 	`|test (.+?)(?: \(line \d+\))?(?: - should panic| - compile(?: fail)?)? \.\.\. (ok|FAILED|ignored)\b)`)
 
+var cargoTime = text.Pattern(`(?m)^test result: .*; finished in ([\d.]+)s$`)
+
 // ParseCargo reads what cargo test prints on its standard output. Each test
 // program announces how many tests it has and sums them up at its end; one
 // that does not, or whose lines disagree with its sum, was cut short or had
@@ -49,6 +51,9 @@ func ParseCargo(output string) Report {
 	}
 	if running {
 		report.Cut = []string{"a test program"}
+	}
+	for _, match := range cargoTime().FindAllStringSubmatch(output, -1) {
+		report.Seconds += seconds(match[1])
 	}
 	return report
 }

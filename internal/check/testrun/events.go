@@ -13,6 +13,8 @@ type probeEvent struct {
 	// Event is start, test, broken, disarmed or end.
 	Event  string `json:"event"`
 	Runner Runner `json:"runner"`
+	// Seconds is how long a test took, or at the end all those that gave no time of their own.
+	Seconds json.Number `json:"seconds"`
 }
 
 // ParseEvents reads a probe's log of one process. A run that starts and never
@@ -28,6 +30,7 @@ func ParseEvents(log string) Report {
 		if json.Unmarshal([]byte(line), &e) != nil {
 			continue // the last line of a process that was killed
 		}
+		report.Seconds += seconds(string(e.Seconds))
 		switch e.Event {
 		case "start":
 			open = cmp.Or(e.Suite, string(e.Runner))

@@ -49,6 +49,8 @@ func ParseGoLog(log string) Report {
 			report.Patterns = []string{value}
 		case "@func":
 			declared[value] = true
+		case "@took":
+			report.Seconds = seconds(strings.Replace(value, ",", ".", 1)) // Bash writes it as the locale has it.
 		case "@finished":
 			finished = true
 		case "@failed":

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"encoding/xml"
 	"fmt"
+	"strings"
 )
 
 type junitSuite struct {
 	XMLName xml.Name
 	Name    string       `xml:"name,attr"`
+	Time    string       `xml:"time,attr"`
 	Suites  []junitSuite `xml:"testsuite"`
 	Cases   []junitCase  `xml:"testcase"`
 }
@@ -31,7 +33,7 @@ func ParseJUnit(data []byte) (Report, error) {
 	if name := root.XMLName.Local; name != "testsuite" && name != "testsuites" {
 		return Report{}, fmt.Errorf("read JUnit XML: the root element is <%s>", name)
 	}
-	return Report{Runners: []Runner{JUnit}, Tests: root.tests(nil)}, nil
+	return Report{Runners: []Runner{JUnit}, Tests: root.tests(nil), Seconds: seconds(strings.ReplaceAll(root.Time, ",", ""))}, nil
 }
 
 func (s junitSuite) tests(tests []Test) []Test {

@@ -8,7 +8,7 @@ import (
 
 var (
 	nextestLine    = text.Pattern(`(?m)^ *(?:TRY \d+ )?([A-Z][A-Z+ -]*[A-Z]) \[[ \d.s]+\] (?:\([ \d/─-]+\) )?(\S+) (\S+)$`)
-	nextestSummary = text.Pattern(`(?m)^ *Summary \[[ \d.s]+\] \d+(/\d+)? tests? run: .*`)
+	nextestSummary = text.Pattern(`(?m)^ *Summary \[ *([\d.]+)s\] \d+(/\d+)? tests? run: .*`)
 	bunLine        = text.Pattern(`^\((pass|fail|skip|todo)\) (.+?)(?: \[[\d.]+m?s\])?$`)
 	bunFile        = text.Pattern(`^(?:::group::)?(\S.*\.[cm]?[jt]sx?):$`)
 	bunSummary     = text.Pattern(`(?m)^ +\d+ pass\n(?: +\d+ .*\n|snapshots: .*\n)*Ran \d+ tests? across`)
@@ -19,7 +19,7 @@ var (
 // the names that cargo test gives them.
 func ParseNextest(output string) Report {
 	output = text.Plain(output)
-	at := nextestSummary().FindStringIndex(output)
+	at := nextestSummary().FindStringSubmatchIndex(output)
 	if at == nil {
 		if strings.Contains(output, "Nextest run ID ") {
 			return Report{Runners: []Runner{Nextest}, Cut: []string{string(Nextest)}}
@@ -45,7 +45,9 @@ func ParseNextest(output string) Report {
 	}
 	sum := countWords(strings.NewReplacer("timed out", "failed", "exec failed", "failed").Replace(output[at[0]:at[1]]))
 	sum.Skipped = 0 // It counts the tests that a filter left out.
-	return withSum(Nextest, tests, sum)
+	report := withSum(Nextest, tests, sum)
+	report.Seconds = seconds(output[at[2]:at[3]])
+	return report
 }
 
 // parseBun reads what bun test prints, which may name only the tests that did not pass.

@@ -5,7 +5,9 @@ package testrun
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 
 	"lead/internal/text"
 )
@@ -95,6 +97,8 @@ type Report struct {
 	Cached bool
 	// Patterns are the -run patterns that Go's test programs were given.
 	Patterns []string
+	// Seconds is roughly how long the tests themselves took, without the build and the runner's start.
+	Seconds float64
 }
 
 // Seen reports whether any runner took part.
@@ -126,6 +130,16 @@ func (r *Report) Add(other Report) {
 	r.Broken = r.Broken || other.Broken
 	r.Cached = r.Cached || other.Cached
 	r.Patterns = union(r.Patterns, other.Patterns)
+	r.Seconds += other.Seconds
+}
+
+// seconds reads a runner's figure of time. What is not one counts as none.
+func seconds(figure string) float64 {
+	s, _ := strconv.ParseFloat(figure, 64)
+	if s > 0 && s < math.MaxInt32 {
+		return s
+	}
+	return 0
 }
 
 func union[T comparable](set, more []T) []T {

@@ -92,6 +92,10 @@ func kitFiles() (map[string]string, error) {
 // Bin is the folder to put first on PATH.
 func (k Kit) Bin() string { return filepath.Join(k.Dir, "bin") }
 
+// QuickStart is shell text for a trial, which is over before the JVM's second compiler
+// pays. It affects only Maven itself, since tests run in a JVM of their own.
+const QuickStart = `export MAVEN_OPTS="-XX:TieredStopAtLevel=1 ${MAVEN_OPTS-}"; `
+
 // Preamble returns the shell text after which the probes log into the folder
 // logs, and name suites from the current folder. With lenient, pytest passes
 // over the tests that its command names and that are not there, as other runners do.

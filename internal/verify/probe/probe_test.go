@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
@@ -18,7 +19,7 @@ import (
 )
 
 // An archive's comment names the programs that it needs, then commands that
-// must each be seen to run the tests listed in its file "want".
+// must each be seen to run the tests listed in its file "want". Those sleep for 50 ms.
 func TestRealRunnersAreUnderstood(t *testing.T) {
 	archives, err := filepath.Glob("testdata/*.txtar")
 	if err != nil || len(archives) == 0 {
@@ -30,7 +31,11 @@ func TestRealRunnersAreUnderstood(t *testing.T) {
 			archive, commands := load(t, name)
 			dir := unpack(t, archive)
 			for i, command := range commands {
+				began := time.Now()
 				report, output := runProbed(t, dir, command)
+				if whole := time.Since(began).Seconds(); report.Seen() && (report.Seconds < 0.03 || report.Seconds > whole) {
+					t.Errorf("%s: its tests are said to have taken %g of its %g seconds", command, report.Seconds, whole)
+				}
 				if !report.Seen() && i == 0 && strings.HasPrefix(command, "bun") {
 					report = testrun.Parse(output) // Bun has no probe.
 				}

@@ -16,9 +16,9 @@ const watched = (runCLI) => async (...args) => {
   const run = await runCLI(...args);
   for (const file of run.results.testResults) {
     if (file.testExecError) probe.log('broken');
-    for (const { ancestorTitles, title, status, failing } of file.testResults) {
+    for (const { ancestorTitles, title, status, failing, duration } of file.testResults) {
       const ran = status === 'failed' || (status === 'passed' && !failing);
-      probe.test(file.testFilePath, [...ancestorTitles, title], ran ? status : 'skipped');
+      probe.test(file.testFilePath, [...ancestorTitles, title], ran ? status : 'skipped', duration);
     }
   }
   probe.log('end');

@@ -25,10 +25,11 @@ exports.start = (runner, suite) => {
 };
 
 // Tests may share a title, and each must count.
-exports.test = (source, titles, outcome) => {
+exports.test = (source, titles, outcome, milliseconds) => {
   const suite = exports.relative(source);
   const name = titles.join(' > ') || suite;
   const count = (seen.get(suite + name) ?? 0) + 1;
   seen.set(suite + name, count);
-  exports.log('test', count === 1 ? { suite, name, outcome } : { suite, name: `${name} #${count}`, parent: name, outcome });
+  const names = count === 1 ? { name } : { name: `${name} #${count}`, parent: name };
+  exports.log('test', { suite, ...names, outcome, seconds: (milliseconds || 0) / 1000 });
 };

@@ -19,8 +19,10 @@ function watch(runner) {
   for (const [event, outcome] of [['pass', 'passed'], ['fail', 'failed'], ['pending', 'skipped']]) {
     runner.on(event, (test) => probe.test(test.file ?? test.parent?.file ?? '.', titlePath(test), outcome));
   }
-  // Mocha's own listener may end the process.
-  runner.prependListener('end', () => probe.log('end'));
+  // Mocha's own listener may end the process. The tests may replace the clock, but not this copy.
+  const { uptime } = process;
+  const began = uptime();
+  runner.prependListener('end', () => probe.log('end', { seconds: uptime() - began }));
 }
 
 // Mocha has a method for this only from version 4.

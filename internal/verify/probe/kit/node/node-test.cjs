@@ -38,7 +38,7 @@ process.on('exit', (status) => {
     if (cases.length > 0) probe.start('node --test', probe.relative(file));
     else if (endedByOthers && !status && (!file || isBareAssertions())) probe.log('start', { suite: 'a module of the project exited' });
   }
-  for (const test of cases.filter((test) => !test.filtered)) probe.test(file, titles(test), outcome(test));
+  for (const test of cases.filter((test) => !test.filtered)) probe.test(file, titles(test), outcome(test), Number(test.endTime) / 1e6 - Number(test.startTime) / 1e6);
   if (underRunner && cases.length === 0) {
     // A file of bare assertions is one test. One that declares tests and has none is not.
     if (status) probe.log('broken');

@@ -28,7 +28,7 @@ function logTask(file, task, groups) {
   const titles = [...groups, task.name];
   if (task.tasks) return task.tasks.forEach((inner) => logTask(file, inner, titles));
   const outcomes = { pass: task.fails ? 'skipped' : 'passed', fail: 'failed' };
-  probe.test(file.filepath, titles, outcomes[task.result?.state] ?? 'skipped');
+  probe.test(file.filepath, titles, outcomes[task.result?.state] ?? 'skipped', task.result?.duration);
 }
 
 module.exports.attach = () => {

@@ -7,7 +7,7 @@ PROJECT = os.environ.get("LEAD_PROJECT", ".")
 ONLY = os.environ.get("LEAD_TESTS_ONLY")  # the titles of the tests that a trial is about
 SUITES = os.environ.get("LEAD_TESTS_SUITES", "").splitlines()  # the files that hold them
 OWNER = os.getpid()
-real_open = open  # tests replace the built-in one
+real_open, real_times = open, os.times  # tests replace these
 unittest_methods = set()  # what TestCase had before the project was loaded
 depth = 0  # runs in progress; only the outermost is the check's own
 
@@ -39,7 +39,7 @@ def enter(runner):
     return depth == 1
 
 
-def leave(finished):
+def leave(finished, seconds):
     global depth
     depth -= 1
     if depth == 0 and finished:
@@ -47,7 +47,7 @@ def leave(finished):
         for name, method in vars(case.TestCase).items() if case else ():
             if name in unittest_methods and is_projects(method):
                 log("disarmed", name="TestCase." + name)
-        log("end")
+        log("end", seconds=seconds)
 
 
 def is_projects(function):
@@ -79,13 +79,14 @@ def watch_unittest(runner):
             return made
 
         self._makeResult = watched_result
+        began = real_times().elapsed
         try:
             result = run(self, suite)
             if outermost:
                 log_unittest(started, result)
             return result
         finally:
-            leave(result is not None)
+            leave(result is not None, real_times().elapsed - began)
 
     runner.TextTestRunner.run = watched_run
 
