@@ -125,7 +125,11 @@ func replayHistory(ctx context.Context, o replayOptions, out io.Writer) (err err
 	var outcomes []outcome
 	var bare time.Duration
 	for _, c := range slices.Backward(commits) {
-		took, failure := r.testPlainly(ctx, c)
+		if o.authorTakes > 0 {
+			// The lead's time leaves out what the base compiles and downloads, so the bare run must too.
+			_, _ = r.testPlainly(ctx, c.parent)
+		}
+		took, failure := r.testPlainly(ctx, c.id)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		} else if failure != nil {
@@ -191,10 +195,10 @@ func newReplayer(ctx context.Context, h *harness, o replayOptions) (*replayer, [
 }
 
 // testPlainly runs the setup and the tests on a clean checkout of a commit, and returns how long the tests took.
-func (r *replayer) testPlainly(ctx context.Context, c commit) (time.Duration, error) {
+func (r *replayer) testPlainly(ctx context.Context, commit string) (time.Duration, error) {
 	ctx, cancel := context.WithTimeout(ctx, r.timeout)
 	defer cancel()
-	if _, err := r.plain.git(ctx, "checkout", "-qf", "--detach", c.id); err != nil {
+	if _, err := r.plain.git(ctx, "checkout", "-qf", "--detach", commit); err != nil {
 		return 0, err
 	}
 	if _, err := r.plain.git(ctx, "clean", "-qffdx"); err != nil {
