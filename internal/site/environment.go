@@ -36,7 +36,11 @@ func (s *Site) environment(firstOnPath []string) []string {
 	for _, venv := range s.venvs {
 		path = append(path, filepath.Join(venv, "bin"))
 	}
-	env := append(slices.Clone(host.env),
+	var defaults []string
+	if s.use == Check {
+		defaults = s.checkDefaults
+	}
+	env := append(slices.Concat(defaults, host.env),
 		"PATH="+strings.Join(append(path, s.checkout.path...), ":"),
 		"HOME="+s.Home,
 		"TMPDIR="+s.Temp,

@@ -39,6 +39,8 @@ type Site struct {
 	goModules  []string
 	warmed     *sync.Once
 	smallGoKey string
+	// checkDefaults are variables for checks and installs, unless the user has set them.
+	checkDefaults []string
 }
 
 // Command is a program to run in a site.
@@ -133,6 +135,7 @@ func (s *Site) setUp(ctx context.Context, extra []string) (err error) {
 	if s.goModules = project.GoModules(); len(s.goModules) > 0 && s.use == Check {
 		s.smallGoKey = smallGoKey(project)
 	}
+	s.checkDefaults = project.CargoDefaults()
 	if s.checkout, err = s.viewCheckout(ctx, project); err != nil {
 		return err
 	}

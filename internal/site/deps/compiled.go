@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pelletier/go-toml/v2"
+
 	"lead/internal/text"
 )
 
@@ -21,7 +23,7 @@ func (p Project) goStep(dir string) Step {
 const buildCrates = ` &&
 { cargo test --workspace --no-run || true
 own=$(cargo tree --workspace --prefix none) && own=$(awk '/ \(\// { print "-p", $1 }' <<<"$own" | sort -u) && cargo clean $own &&
-! grep -qs "rustc-env=.*$PWD" target/debug/build/*/output && rm -rf target/.rustc_info.json target/debug/incremental || rm -rf target; }`
+! grep -qs "rustc-env=.*$PWD" target/debug/build/*/output && rm -rf target/.rustc_info.json || rm -rf target; }`
 
 var crateTable = text.Pattern(`(?m)^\[.*dependencies\b.*\]\s*\n\s*[\w"]|^\[workspace\]`)
 
@@ -41,6 +43,28 @@ func (p Project) cargoStep(dir string) Step {
 		step.Line += buildCrates
 	}
 	return step
+}
+
+// CargoDefaults returns the variables that spare a build work which only a developer
+// would use: a cache for the next build, and a debugger's view of variables.
+func (p Project) CargoDefaults() []string {
+	dirs := slices.DeleteFunc(p.ManifestDirs(), func(dir string) bool { return !p.has(dir, "Cargo.toml") })
+	if len(dirs) == 0 {
+		return nil
+	}
+	defaults := []string{"CARGO_INCREMENTAL=0"}
+	for _, dir := range dirs {
+		for _, name := range []string{"Cargo.toml", ".cargo/config.toml"} {
+			var settings struct {
+				Profile struct{ Dev struct{ Debug any } }
+			}
+			// A variable would overrule the project's own choice.
+			if toml.Unmarshal([]byte(p.read(dir, name)), &settings) != nil || settings.Profile.Dev.Debug != nil {
+				return defaults
+			}
+		}
+	}
+	return append(defaults, "CARGO_PROFILE_DEV_DEBUG=1")
 }
 
 // Maven and Gradle fetch a test framework only when they are about to use it, so

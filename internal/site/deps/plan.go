@@ -46,8 +46,8 @@ func (p Project) Plan(setup string) []Step {
 // ManifestDirs returns the folders in which there may be something to install.
 func (p Project) ManifestDirs() (dirs []string) {
 	for _, file := range p.Files {
-		if dir := path.Dir(file); isManifest(path.Base(file)) && p.concerns(dir) {
-			dirs = append(dirs, dir)
+		if isManifest(path.Base(file)) && p.concerns(path.Dir(file)) {
+			dirs = append(dirs, path.Dir(file))
 		}
 	}
 	slices.Sort(dirs)

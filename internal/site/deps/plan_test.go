@@ -117,3 +117,20 @@ func TestKeyIgnoresWhatAManifestSaysOfTests(t *testing.T) {
 		}
 	}
 }
+
+func TestCargoDefaultsLeaveAProjectsOwnChoiceAlone(t *testing.T) {
+	const both, one = "CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=1", "CARGO_INCREMENTAL=0"
+	for _, c := range []struct {
+		files []string
+		want  string
+	}{
+		{[]string{"go.mod"}, ""},
+		{[]string{"Cargo.toml=[profile.release]\ndebug = 2"}, both},
+		{[]string{"core/Cargo.toml=[profile.dev]\r\ndebug = false"}, one},
+		{[]string{"Cargo.toml", ".cargo/config.toml=profile.dev.debug = 2"}, one},
+	} {
+		if got := strings.Join(project(".", c.files...).CargoDefaults(), " "); got != c.want {
+			t.Errorf("%q: got %q, want %q", c.files, got, c.want)
+		}
+	}
+}
