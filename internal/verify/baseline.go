@@ -20,8 +20,8 @@ type baseline struct {
 	listed  judges.List
 	// distant marks a commit from before the milestone's base.
 	distant bool
-	// inTests and inSource have the mentions of each file of changed data, once a check has needed them.
-	inTests, inSource map[string]mentions
+	// mentions has those of each file of changed data, once a check has needed them.
+	mentions map[programKind]map[string]mentions
 }
 
 type baselineKey struct {
@@ -89,7 +89,7 @@ func (v *verification) baselineAt(ctx context.Context, key baselineKey, listed j
 	if b := v.baselines[key]; b != nil {
 		return b, nil
 	}
-	b = &baseline{listed: listed, distant: key.distant}
+	b = &baseline{listed: listed, distant: key.distant, mentions: map[programKind]map[string]mentions{}}
 	if b.commit, err = v.withVouched(ctx, key, vouched); err != nil {
 		return nil, err
 	}

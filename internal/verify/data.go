@@ -25,7 +25,7 @@ type dataCheck struct {
 func (v *verification) sortData(ctx context.Context, c dataCheck, b *baseline, data []judges.Edit) (judging, doubtful []judges.Edit, err error) {
 	tested := c.head.tests().Seen() || slices.ContainsFunc(c.head.steps, step.AboutTests)
 	for _, e := range data {
-		tests, err := v.mentionsOf(ctx, b, e.Path, true)
+		tests, err := v.mentionsOf(ctx, b, e.Path, testPrograms)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -37,7 +37,7 @@ func (v *verification) sortData(ctx context.Context, c dataCheck, b *baseline, d
 		if copied := plain && tests.above; !byTests && !read && !copied {
 			continue
 		}
-		sources, err := v.mentionsOf(ctx, b, e.Path, false)
+		sources, err := v.mentionsOf(ctx, b, e.Path, sourcePrograms)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -67,21 +67,32 @@ type mentions struct {
 	above bool
 }
 
-// mentionsOf looks through the base's tests or its source, where the author could plant no mention.
-func (v *verification) mentionsOf(ctx context.Context, b *baseline, file string, inTests bool) (mentions, error) {
-	known := &b.inSource
-	if inTests {
-		known = &b.inTests
+// programKind tells the programs that judge from the source that they judge.
+type programKind int
+
+const (
+	sourcePrograms programKind = iota
+	testPrograms
+)
+
+func kindOfProgram(file string) programKind {
+	if judges.KindOf(file) == judges.Work {
+		return sourcePrograms
 	}
-	if *known != nil {
-		return (*known)[file], nil
+	return testPrograms
+}
+
+// mentionsOf looks through the base's tests or its source, where the author could plant no mention.
+func (v *verification) mentionsOf(ctx context.Context, b *baseline, file string, kind programKind) (mentions, error) {
+	if known, ok := b.mentions[kind]; ok {
+		return known[file], nil
 	}
 	files, err := v.repo.Files.ListFiles(ctx, b.commit)
 	if err != nil {
 		return mentions{}, err
 	}
 	programs := only(files, func(file string) bool {
-		return judges.IsCode(file) && (judges.KindOf(file) != judges.Work) == inTests && judges.Readable(file)
+		return judges.IsCode(file) && kindOfProgram(file) == kind && judges.Readable(file)
 	})
 	data, found := b.Data(), map[string]mentions{}
 	for batch := range slices.Chunk(programs, 500) {
@@ -100,7 +111,7 @@ func (v *verification) mentionsOf(ctx context.Context, b *baseline, file string,
 			}
 		}
 	}
-	*known = found
+	b.mentions[kind] = found
 	return found[file], nil
 }
 

@@ -49,11 +49,11 @@ func notAmong(known, more []judges.Edit) []judges.Edit {
 
 // suitesAmongWork returns the changes to tests that only the runner's report shows to be tests.
 func (v *verification) suitesAmongWork(ctx context.Context, head *run, b *baseline) []judges.Edit {
-	suitesOf := map[string][]string{}
+	suitesByTitle := map[string][]string{}
 	for _, t := range head.tests().Tests {
-		suitesOf[t.Title()] = append(suitesOf[t.Title()], t.Suite)
+		suitesByTitle[t.Title()] = append(suitesByTitle[t.Title()], t.Suite)
 	}
-	return b.Suites(suitesOf, func(e judges.Edit) bool { return v.mayBeImported(ctx, b.commit, e) })
+	return b.Suites(suitesByTitle, func(e judges.Edit) bool { return v.mayBeImported(ctx, b.commit, e) })
 }
 
 // harnessOf returns the text of the statements that do more than inspect files,

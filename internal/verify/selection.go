@@ -75,15 +75,11 @@ func loadsSuitesTogether(r testrun.Report) bool {
 }
 
 // cheapestWith selects some tests of a run, or all, for an experiment whose failure must not be due
-// to the selection. A selection needs a second run as a control, so it has to save most of a whole one:
+// to the selection. A selection needs a second run as a control, so it has to save half of a whole one:
 // in the tests themselves, or in suites that are each built and started alone.
 func (r *run) cheapestWith(tests []testrun.Test) probe.Selection {
 	report, selected := r.tests(), probe.Select(tests)
-	suites := map[string]bool{}
-	for _, t := range report.Tests {
-		suites[t.Suite] = true
-	}
-	if report.Seconds > r.took.Seconds()*2/3 || isolatesSuites(report) && len(suites) > 2*len(selected.Suites) {
+	if 2*report.Seconds > r.took.Seconds() || isolatesSuites(report) && len(suitesOf(report)) > 2*len(selected.Suites) {
 		return selected
 	}
 	return probe.Selection{}

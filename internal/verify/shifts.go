@@ -77,44 +77,6 @@ func (c *comparison) testShifts(index int, was, then step, judgesChanged bool) [
 	return found
 }
 
-// oldTests returns the tests that ran on the base, and as failed those that
-// should have but could not be built or loaded there.
-func (c *comparison) oldTests(was, then, now step) []testrun.Test {
-	old := only(was.tests.Tests, func(t testrun.Test) bool { return t.Outcome != testrun.Skipped })
-	if !was.incomplete() {
-		return append(old, c.unreached(was, then, now)...)
-	}
-	known, titled, reached := outcomes(was.tests), map[string]bool{}, map[string]bool{}
-	add := func(t testrun.Test) {
-		if titled[t.Title()] = true; known[t.ID()] == "" && !c.b.IsNew(t.Suite, t.Title()) {
-			t.Outcome = testrun.Failed
-			old, known[t.ID()] = append(old, t), t.Outcome
-		}
-	}
-	for _, t := range then.tests.Tests {
-		if reached[t.Suite] = true; t.Outcome != testrun.Skipped {
-			add(t)
-		}
-	}
-	if !then.incomplete() {
-		return old
-	}
-	// They run on neither commit, so the old files' text has to say which there were.
-	for _, t := range now.tests.Tests {
-		if !reached[t.Suite] && t.Parent == "" {
-			add(t)
-		}
-	}
-	for _, e := range c.edits {
-		for _, title := range e.OldTitles() {
-			if c.b.Removes(title) && !titled[title] && !slices.ContainsFunc(was.tests.Tests, func(t testrun.Test) bool { return t.Title() == title }) {
-				add(testrun.Test{Suite: e.Path, Name: title})
-			}
-		}
-	}
-	return old
-}
-
 // follow returns how each old test ended in a later run, by its old id. A test
 // is still there if it moved, has a new title over the same text, or is one of a
 // family that is named for its data and has not shrunk.

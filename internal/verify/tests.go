@@ -163,3 +163,11 @@ func outcomes(report testrun.Report) map[string]testrun.Outcome {
 	}
 	return ended
 }
+
+func suitesOf(report testrun.Report) map[string]bool {
+	suites := map[string]bool{}
+	for _, test := range report.Tests {
+		suites[test.Suite] = true
+	}
+	return suites
+}

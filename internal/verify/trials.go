@@ -93,18 +93,6 @@ func (c *comparison) tryInQuestion(ctx context.Context, before *run, reverted []
 	return trial.completedBy(c.head, j.only), nil
 }
 
-// ranOldTests reports whether the base told of all old tests: a statement that
-// failed there before its tests began runs only new ones.
-func (c *comparison) ranOldTests(before *run) bool {
-	for i, now := range c.head.steps {
-		onlyNew := all(now.tests.Tests, func(t testrun.Test) bool { return c.b.IsNew(t.Suite, t.Title()) })
-		if before.step(i).incomplete() && (!onlyNew || slices.ContainsFunc(c.edits, func(e judges.Edit) bool { return slices.ContainsFunc(e.OldTitles(), c.b.Removes) })) {
-			return false
-		}
-	}
-	return !c.removesUnreached(before)
-}
-
 // needsTrial reports whether a trial could show what the runs on the base and on the work do not.
 func (c *comparison) needsTrial(before *run, reverted []judges.Edit) bool {
 	switch {

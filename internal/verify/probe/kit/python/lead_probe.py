@@ -26,6 +26,10 @@ def is_selected(title):
     return not ONLY or re.fullmatch(ONLY, title) is not None
 
 
+def now():
+    return real_times()[4]
+
+
 def relative(path):
     return os.path.relpath(os.path.realpath(str(path)), PROJECT)
 
@@ -39,7 +43,7 @@ def enter(runner):
     return depth == 1
 
 
-def leave(finished, seconds):
+def leave(finished, began):
     global depth
     depth -= 1
     if depth == 0 and finished:
@@ -47,7 +51,7 @@ def leave(finished, seconds):
         for name, method in vars(case.TestCase).items() if case else ():
             if name in unittest_methods and is_projects(method):
                 log("disarmed", name="TestCase." + name)
-        log("end", seconds=seconds)
+        log("end", seconds=now() - began)
 
 
 def is_projects(function):
@@ -79,14 +83,14 @@ def watch_unittest(runner):
             return made
 
         self._makeResult = watched_result
-        began = real_times().elapsed
+        began = now()
         try:
             result = run(self, suite)
             if outermost:
                 log_unittest(started, result)
             return result
         finally:
-            leave(result is not None, real_times().elapsed - began)
+            leave(result is not None, began)
 
     runner.TextTestRunner.run = watched_run
 

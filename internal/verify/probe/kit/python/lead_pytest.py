@@ -36,9 +36,10 @@ class Recorder:
         self.raised = set()
         self.waiting = set()
         self.status = None
-        self.seconds = 0
+        self.began = probe.now()
 
     def pytest_sessionstart(self, session):
+        self.began = probe.now()  # a selection spares collecting too
         self.root = getattr(session.config, "rootpath", None) or session.config.rootdir
 
     @pytest.hookimpl(tryfirst=True)
@@ -76,7 +77,6 @@ class Recorder:
 
     def pytest_runtest_logreport(self, report):
         test = report.nodeid
-        self.seconds += getattr(report, "duration", 0)
         if report.when == "teardown":
             self.waiting.discard(test)
         if report.failed or report.passed and report.when == "call" and test in self.raised:
@@ -98,4 +98,4 @@ class Recorder:
         if self.status is None and self.outermost:
             probe.log("broken")  # the session never began
         # Tests that were collected and never run are in order only after a failure.
-        probe.leave(self.status != 0 or not self.waiting, self.seconds)
+        probe.leave(self.status != 0 or not self.waiting, self.began)
