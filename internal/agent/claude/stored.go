@@ -47,6 +47,15 @@ func (s storedLogin) fetch(ctx context.Context) (agent.Credential, error) {
 	if !credential.Expiring() {
 		return credential, nil
 	}
+	// Of several that are asked at once, one can end before the new token is stored.
+	unlock, err := agent.LockRenewal(ctx, s.dir)
+	if err != nil {
+		return credential, err
+	}
+	defer unlock()
+	if credential, ok = s.subscription(ctx); ok && !credential.Expiring() {
+		return credential, nil
+	}
 	// Asked for its status, Claude Code renews the token, under the lock that
 	// the user's other sessions take too. The new expiry tells how that went.
 	_ = s.status(ctx)

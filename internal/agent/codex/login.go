@@ -8,13 +8,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/pelletier/go-toml/v2"
 
 	"lead/internal/agent"
@@ -87,12 +85,12 @@ func (l login) fetch(ctx context.Context) (agent.Credential, error) {
 	if err != nil || !credential.Expiring() {
 		return credential, err
 	}
-	// Codex takes no lock for a renewal, so the leads on this machine take one.
-	lock := flock.New(l.home, flock.SetFlag(os.O_RDONLY))
-	defer lock.Close()
-	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
-		return credential, fmt.Errorf("lock %s: %w", l.home, err)
+	// Codex takes no lock for a renewal.
+	unlock, err := agent.LockRenewal(ctx, l.home)
+	if err != nil {
+		return credential, err
 	}
+	defer unlock()
 	if credential, err = l.read(); err != nil || !credential.Expiring() {
 		return credential, err
 	}
