@@ -139,10 +139,11 @@ func (v *verification) tryTouchedFirst(ctx context.Context, s *subject, commit s
 	j.untilRed = true
 	touched := testsTouched(edits, s.head.tests())
 	reached, known := v.testsReached(ctx, edits, s.head.tests())
-	if !s.head.namesItsTests() {
-		touched, reached = nil, nil
-	}
-	for _, tests := range only([][]testrun.Test{touched, reached}, func(tests []testrun.Test) bool { return len(tests) > 0 }) {
+	named := s.head.namesItsTests()
+	for _, tests := range [][]testrun.Test{touched, reached} {
+		if len(tests) == 0 || !named {
+			continue
+		}
 		narrowed, err := v.narrow(ctx, j, s.head.cheapestWith(tests), tests)
 		if err == nil {
 			trial, err = v.run(ctx, narrowed)
@@ -159,11 +160,11 @@ func (v *verification) tryTouchedFirst(ctx context.Context, s *subject, commit s
 			return trial, false, nil
 		}
 	}
-	run := v.run
-	if len(edits) == 0 || len(reached) > 0 {
-		run = v.confirmed // No edit reaches the test that fails now, so it may be a flake.
+	try := v.run
+	if len(edits) == 0 || named && len(reached) > 0 {
+		try = v.confirmed // No edit reaches the test that fails now, so it may be a flake.
 	}
-	if trial, err = run(ctx, j); err != nil {
+	if trial, err = try(ctx, j); err != nil {
 		return nil, false, err
 	}
 	return trial, s.head.mends(trial) || trial.verdict == check.Fail && (s.head.verdict == check.Pass || trial.incomplete()), nil

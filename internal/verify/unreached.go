@@ -14,16 +14,18 @@ import (
 
 // oldTests returns the tests that ran on the base, and those that should have.
 func (c *comparison) oldTests(was, then, now step) []testrun.Test {
-	old := only(was.tests.Tests, func(t testrun.Test) bool { return t.Outcome != testrun.Skipped })
+	old := only(was.tests.Tests, notSkipped)
 	if was.incomplete() {
 		return append(old, c.unbuilt(was, then, now)...)
 	}
 	return append(old, c.unreached(was, then, now)...)
 }
 
+func notSkipped(t testrun.Test) bool { return t.Outcome != testrun.Skipped }
+
 // unbuilt returns, as failed, the old tests that could not be built or loaded on the base.
 func (c *comparison) unbuilt(was, then, now step) []testrun.Test {
-	later := only(then.tests.Tests, func(t testrun.Test) bool { return t.Outcome != testrun.Skipped })
+	later := only(then.tests.Tests, notSkipped)
 	if then.incomplete() {
 		// They run on neither commit, so the work and the old files' text have to say which there were.
 		reached := suitesOf(then.tests)
@@ -48,7 +50,7 @@ func (c *comparison) unreached(was, then, now step) []testrun.Test {
 		// The trial may have stopped early too.
 		later = slices.Concat(later, only(now.tests.Tests, func(t testrun.Test) bool { return t.Parent == "" }))
 	}
-	found := c.unreported(was, only(later, func(t testrun.Test) bool { return t.Outcome != testrun.Skipped }))
+	found := c.unreported(was, only(later, notSkipped))
 	for i, t := range found {
 		if found[i].Outcome = testrun.Passed; c.aloneOnBase[t.ID()] == testrun.Failed {
 			found[i].Outcome = testrun.Failed
