@@ -4,6 +4,8 @@ package wait
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -32,7 +34,18 @@ func LockAs(ctx context.Context, path string, on Kind, what string) (unlock func
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
-	file := flock.New(path)
+	return take(ctx, flock.New(path), on, what)
+}
+
+// LockFolder is LockAs for a folder, in which it writes nothing. One that does not exist needs no lock.
+func LockFolder(ctx context.Context, dir string, on Kind, what string) (unlock func(), err error) {
+	if unlock, err = take(ctx, flock.New(dir, flock.SetFlag(os.O_RDONLY)), on, what); errors.Is(err, fs.ErrNotExist) {
+		return func() {}, nil
+	}
+	return unlock, err
+}
+
+func take(ctx context.Context, file *flock.Flock, on Kind, what string) (unlock func(), err error) {
 	if locked, _ := file.TryLock(); !locked {
 		defer Announce(ctx, on, what)()
 	}

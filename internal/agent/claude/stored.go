@@ -14,6 +14,7 @@ import (
 	"lead/internal/agent"
 	"lead/internal/problem"
 	"lead/internal/sandbox"
+	"lead/internal/wait"
 )
 
 const credentialsFile = ".credentials.json"
@@ -48,7 +49,7 @@ func (s storedLogin) fetch(ctx context.Context) (agent.Credential, error) {
 		return credential, nil
 	}
 	// Of several that are asked at once, one can end before the new token is stored.
-	unlock, err := agent.LockRenewal(ctx, s.dir)
+	unlock, err := wait.LockFolder(ctx, s.dir, wait.Other, "waiting while another agent renews the login")
 	if err != nil {
 		return credential, err
 	}

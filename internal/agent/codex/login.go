@@ -18,6 +18,7 @@ import (
 	"lead/internal/agent"
 	"lead/internal/problem"
 	"lead/internal/sandbox"
+	"lead/internal/wait"
 )
 
 const authFile = "auth.json"
@@ -86,7 +87,7 @@ func (l login) fetch(ctx context.Context) (agent.Credential, error) {
 		return credential, err
 	}
 	// Codex takes no lock for a renewal.
-	unlock, err := agent.LockRenewal(ctx, l.home)
+	unlock, err := wait.LockFolder(ctx, l.home, wait.Other, "waiting while another agent renews the login")
 	if err != nil {
 		return credential, err
 	}
