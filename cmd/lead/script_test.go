@@ -58,6 +58,7 @@ func freshUser(env *testscript.Env) error {
 	// Scripted agents keep their files beside the repository.
 	env.Setenv("LEAD_SANDBOX_READ", env.WorkDir)
 	env.Setenv("LEAD_TOOL_CACHE", testkit.ToolCache())
+	env.Setenv("RUSTUP_HOME", testkit.RustupHome())
 	env.Values[scriptTest{}] = env.T()
 	env.Vars = append(env.Vars, testkit.GitEnv()...)
 	return os.Mkdir(home, 0o700)

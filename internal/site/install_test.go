@@ -3,11 +3,9 @@ package site_test
 import (
 	"archive/zip"
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"testing"
 
 	"lead/internal/site"
@@ -208,7 +206,7 @@ find-links = ["wheels"]
 // The crate comes from a git repository, which Cargo fetches and caches as it does a registry.
 func TestCargo(t *testing.T) {
 	testkit.Need(t, "cargo")
-	rustup := cmp.Or(os.Getenv("RUSTUP_HOME"), os.ExpandEnv("$HOME/.rustup"))
+	rustup := testkit.RustupHome()
 	f := setup(t, strictest(), nil)
 	t.Setenv("RUSTUP_HOME", rustup)
 	t.Setenv(site.ToolCacheVariable, f.home+"/tools")

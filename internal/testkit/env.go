@@ -1,6 +1,7 @@
 package testkit
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -29,8 +30,12 @@ func GitEnv() []string {
 // UserEnv is the whole environment of a user who has only the programs on PATH and this home folder.
 // Agents can read the folder around it, where tests keep their scripts.
 func UserEnv(home string) []string {
-	return append(GitEnv(), "PATH="+os.Getenv("PATH"), "HOME="+home, "XDG_CACHE_HOME="+home+"-cache", "LEAD_TOOL_CACHE="+ToolCache(), "LEAD_SANDBOX_READ="+filepath.Dir(home))
+	return append(GitEnv(), "PATH="+os.Getenv("PATH"), "HOME="+home, "RUSTUP_HOME="+RustupHome(),
+		"XDG_CACHE_HOME="+home+"-cache", "LEAD_TOOL_CACHE="+ToolCache(), "LEAD_SANDBOX_READ="+filepath.Dir(home))
 }
+
+// RustupHome is where the real user's Rust toolchains are. Call it before changing HOME.
+func RustupHome() string { return cmp.Or(os.Getenv("RUSTUP_HOME"), os.ExpandEnv("$HOME/.rustup")) }
 
 // Export gives this process GitEnv and more variables of the form NAME=value, for good.
 func Export(more ...string) {

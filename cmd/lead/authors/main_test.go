@@ -1,7 +1,6 @@
 package authors
 
 import (
-	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -30,9 +29,6 @@ func newProject(t *testing.T, files []txtar.File, folder, prepare string) func(a
 		t.Fatal(err)
 	}
 	env := append(testkit.UserEnv(filepath.Join(work, "home")), "TMPDIR="+os.TempDir())
-	if home, err := os.UserHomeDir(); err == nil {
-		env = append(env, "RUSTUP_HOME="+cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup")))
-	}
 	command := func(program string, args ...string) *exec.Cmd {
 		cmd := exec.CommandContext(t.Context(), program, args...)
 		cmd.Dir, cmd.Env = filepath.Join(work, folder), env
