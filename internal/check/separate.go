@@ -71,7 +71,7 @@ func (c Command) OnlySelectsTests() bool {
 	return !slices.ContainsFunc(c.Calls[0], func(word string) bool {
 		option, _, _ := strings.Cut(word, "=")
 		return strings.HasPrefix(word, "-") && word != "-count=1" &&
-			!text.OneOf(option, "-- -B -m -run -k -t -v -q -x --test --run --test-name-pattern --testNamePattern --workspace --no-fail-fast")
+			!text.OneOf(option, "-- -B -Dtest -m -run -k -t -v -q -x --test --run --test-name-pattern --testNamePattern --workspace --no-fail-fast")
 	})
 }
 

@@ -10,12 +10,14 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"lead/internal/site"
+	"lead/internal/site/deps"
 	"lead/internal/testkit"
 )
 
 // Each archive is a small project. Its comment has lines of the form "key: value":
 // the programs that it needs, what the user runs before committing, and a line that
-// must succeed for a check and for an author. Packages come from the real registries.
+// must succeed for a check, for another on its build and for an author. Packages come
+// from the real registries.
 func TestOrdinaryProjects(t *testing.T) {
 	archives, err := os.ReadDir("testdata")
 	must(t, err)
@@ -59,6 +61,12 @@ func eachMechanism(t *testing.T, content files, says map[string]string) {
 		f.useSandbox(use)
 		check := f.open(site.Check)
 		f.run(check, says["check"])
+		if i == 0 && says["again"] != "" {
+			if !check.Renew(deps.Cargo, deps.Maven) {
+				t.Fatal("the check left no build that another could use")
+			}
+			f.run(check, says["again"])
+		}
 		if i == 0 && says["edit"] != "" {
 			// A later commit in another worktree has the copy, and its own source.
 			name, source, _ := strings.Cut(says["edit"], " ")

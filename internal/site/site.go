@@ -41,6 +41,9 @@ type Site struct {
 	smallGoKey string
 	// checkDefaults are variables for checks and installs, unless the user has set them.
 	checkDefaults []string
+	buildFolders  map[string]deps.Tool
+	// build is nil until a check may have compiled into those folders.
+	build *deps.Build
 }
 
 // Command is a program to run in a site.
@@ -75,6 +78,7 @@ func (s *Site) Run(ctx context.Context, c Command) (exit int, err error) {
 // warm readies a check's build caches, before the first command that may build.
 func (s *Site) warm(ctx context.Context) {
 	s.warmed.Do(func() {
+		s.beginBuild()
 		s.precompile(ctx)
 		s.linkJavaDownloads(ctx)
 	})
@@ -135,7 +139,8 @@ func (s *Site) setUp(ctx context.Context, extra []string) (err error) {
 	if s.goModules = project.GoModules(); len(s.goModules) > 0 && s.use == Check {
 		s.smallGoKey = smallGoKey(project)
 	}
-	s.checkDefaults = project.CargoDefaults()
+	s.buildFolders = project.BuildFolders()
+	s.checkDefaults = project.CargoDefaults(s.buildFolders)
 	if s.checkout, err = s.viewCheckout(ctx, project); err != nil {
 		return err
 	}

@@ -29,7 +29,18 @@ const (
 	timeFactor     = 4
 )
 
+// execute does a job, on the build of the last one if it can. What does not compile there gets a clean checkout.
 func (v *verification) execute(ctx context.Context, j job) (*execution, error) {
+	shared := v.takeBuild(j)
+	e, err := v.executeInSite(ctx, j)
+	if err == nil && shared && !e.timedOut && e.tests().Broken {
+		v.close()
+		return v.executeInSite(ctx, j)
+	}
+	return e, err
+}
+
+func (v *verification) executeInSite(ctx context.Context, j job) (*execution, error) {
 	commands := commandsOf(j.scripts)
 	r := &execution{sought: soughtBy(j.scripts), readOnly: !slices.ContainsFunc(commands, check.Command.MayWrite), withoutPort: j.withoutPort}
 	if j.inPlace && !r.readOnly {
@@ -44,11 +55,7 @@ func (v *verification) execute(ctx context.Context, j job) (*execution, error) {
 		return nil, err
 	}
 	if !r.readOnly {
-		defer func() {
-			if v.spoiled = j.trial && !j.again && r.tests().Counts().Failed > 0; !v.spoiled {
-				v.close()
-			}
-		}()
+		defer v.leave(j, r)
 	}
 	light := OnlyInspects(j.scripts)
 	if !light {
@@ -205,28 +212,6 @@ func (v *verification) timeLimit(ctx context.Context, j job) time.Duration {
 	return limit
 }
 
-// enter makes v.site a clean checkout of commit.
-func (v *verification) enter(ctx context.Context, commit string) (err error) {
-	if v.site != nil && v.site.Tree.Commit() == commit && !v.spoiled {
-		return nil
-	}
-	v.close()
-	request := site.Request{Use: site.Check, Commit: commit, Throwaway: v.isThrowaway(commit)}
-	if v.heldOut != nil {
-		request.HeldOut, request.Files = true, v.heldOut.Files
-	}
-	if request.Extra, err = v.specFiles(ctx, commit); err != nil {
-		return err
-	}
-	v.site, err = v.sites.Open(ctx, request)
-	return err
-}
-
-// isThrowaway reports whether a commit was made only for an experiment.
-func (v *verification) isThrowaway(commit string) bool {
-	return commit != v.Commit && commit != v.base() && commit != v.Origin
-}
-
 // inWorktree points the scripts' mentions of the user's checkout at the checkout of the commit.
 func (v *verification) inWorktree(scripts []check.Script) []check.Script {
 	top, _ := filepath.Rel(v.repo.Root, v.repo.Top) // Both are absolute.
@@ -247,14 +232,6 @@ func (v *verification) inWorktree(scripts []check.Script) []check.Script {
 		}
 	}
 	return moved
-}
-
-func (v *verification) close() {
-	if v.site != nil {
-		// The checkout holds nothing of value, and its next user resets it.
-		_ = v.site.Close()
-		v.site, v.spoiled = nil, false
-	}
 }
 
 // fromTop turns a path from the project's root into one from the top of the repository.

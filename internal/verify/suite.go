@@ -116,7 +116,7 @@ func meantToFail(criteria []*subject) []string {
 	return tests
 }
 
-// runSuiteFirst runs the project's tests ahead of their turn, so that they can vouch for earlier criteria.
+// runSuiteFirst runs the project's tests ahead of their turn. They can then vouch for earlier criteria.
 func (v *verification) runSuiteFirst(ctx context.Context, criteria []*subject) error {
 	gate, ok, err := v.suiteBeyond(ctx, criteria)
 	if !ok {

@@ -66,6 +66,9 @@ type Request struct {
 	Known    []string
 	// Final makes the checks run that are otherwise put off.
 	Final bool
+	// Provisional leaves out the trials that seldom find anything, and takes it that they would not.
+	// A peer may start on such facts, but no fold may rest on them.
+	Provisional bool
 }
 
 // Work says how a commit came about, so that its changes to judges can be tried.
@@ -100,6 +103,7 @@ type verification struct {
 	batch *site.Batch
 	// spoiled is set while site is kept although a check may have changed it.
 	spoiled   bool
+	built     built
 	baselines map[baselineKey]*baseline
 	folder    func() specFolder
 	// passed are the runs of tests on the commit so far.
@@ -133,6 +137,10 @@ func (v *verification) verify(ctx context.Context) ([]Facts, error) {
 	v.runAhead(ctx, v.Criteria, v.Commit)
 	subjects, err := v.runCriteria(ctx)
 	if err != nil {
+		return nil, err
+	}
+	// Before any trial, so that it finds the commit built.
+	if err := v.runSuiteFirst(ctx, subjects); err != nil {
 		return nil, err
 	}
 	for _, s := range subjects {

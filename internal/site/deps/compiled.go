@@ -47,8 +47,13 @@ func (p Project) cargoStep(dir string) Step {
 
 // CargoDefaults returns the variables that spare a build work which only a developer
 // would use: a cache for the next build, and a debugger's view of variables.
-func (p Project) CargoDefaults() []string {
-	dirs := slices.DeleteFunc(p.ManifestDirs(), func(dir string) bool { return !p.has(dir, "Cargo.toml") })
+func (p Project) CargoDefaults(buildFolders map[string]Tool) []string {
+	var dirs []string
+	for folder, tool := range buildFolders {
+		if dir := path.Dir(folder); tool == Cargo && p.concerns(dir) {
+			dirs = append(dirs, dir)
+		}
+	}
 	if len(dirs) == 0 {
 		return nil
 	}

@@ -129,7 +129,8 @@ func TestCargoDefaultsLeaveAProjectsOwnChoiceAlone(t *testing.T) {
 		{[]string{"core/Cargo.toml=[profile.dev]\r\ndebug = false"}, one},
 		{[]string{"Cargo.toml", ".cargo/config.toml=profile.dev.debug = 2"}, one},
 	} {
-		if got := strings.Join(project(".", c.files...).CargoDefaults(), " "); got != c.want {
+		p := project(".", c.files...)
+		if got := strings.Join(p.CargoDefaults(p.BuildFolders()), " "); got != c.want {
 			t.Errorf("%q: got %q, want %q", c.files, got, c.want)
 		}
 	}

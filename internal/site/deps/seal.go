@@ -59,8 +59,8 @@ func (s Seal) Restore(top string) bool {
 type entry struct {
 	name string
 	mode uint32
-	// changed is 0 for a folder, whose time moves with every file that comes and goes.
-	changed int64
+	// Both are 0 for a folder, whose times move with every file that comes and goes.
+	changed, modified int64
 	// empty is set for a folder in which nothing is left.
 	empty bool
 }
@@ -99,7 +99,7 @@ func walkAt(parent int, base, name string, visit visitor) (stays bool, err error
 	}
 	e := entry{name: name, mode: uint32(stat.Mode)} //nolint:unconvert // It is 16 bits on macOS.
 	if stat.Mode&unix.S_IFMT != unix.S_IFDIR {
-		e.changed = stat.Ctim.Nano()
+		e.changed, e.modified = stat.Ctim.Nano(), stat.Mtim.Nano()
 		return visit(e)
 	}
 	fd, err := unix.Openat(parent, base, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)

@@ -1,0 +1,35 @@
+package site
+
+import (
+	"errors"
+	"sync"
+
+	"lead/internal/disk"
+	"lead/internal/site/deps"
+)
+
+// Cargo and Maven compile into the worktree, and judge what is up to date by files' times.
+// So checks of one commit can share a build, as long as no other file of the tree has changed.
+
+// beginBuild records a check's worktree before the first command that may write it.
+func (s *Site) beginBuild() {
+	// A service holds state that only a new site would be rid of.
+	if s.use == Check && s.build == nil && len(s.buildFolders) > 0 && len(s.services) == 0 {
+		if build, err := deps.BeginBuild(s.Tree.Top, s.buildFolders); err == nil {
+			s.build = build
+		}
+	}
+}
+
+// MayHoldBuild reports whether it is worth keeping the site for Renew.
+func (s *Site) MayHoldBuild() bool { return s.build != nil }
+
+// Renew makes the site as it was when it was opened, apart from what these tools have
+// compiled in it. If it reports false, the site is good for nothing but Close.
+func (s *Site) Renew(tools ...deps.Tool) bool {
+	if s.build == nil || !s.build.KeepOnlyCompiled(tools...) {
+		return false
+	}
+	s.warmed = new(sync.Once)
+	return errors.Join(s.rememberGoVariants(), disk.RemoveAll(s.Temp), disk.RemoveAll(s.Home), s.makeFolders(s.lease.dir)) == nil
+}
