@@ -54,8 +54,6 @@ type Answers struct {
 	Opinions map[string]verdict.Opinion
 	Rulings  map[string]verdict.Ruling
 	Defects  []event.Finding
-	// Diff is the change as the peer was shown it.
-	Diff string
 }
 
 // Ask calls the peer. A reply that does not count gets one repair.
@@ -87,7 +85,12 @@ func (p Peer) Ask(ctx context.Context, req Request) (_ Answers, err error) {
 		return Answers{}, err
 	}
 	answers, _ := r.read(ctx, answer.Reply)
-	if answers.Diff = brief.Diff; answer.Fault != "" && answer.Reply.Verdicts == nil {
+	for _, id := range req.Feedback {
+		o := answers.Opinions[id]
+		o.Diff = brief.Diff
+		answers.Opinions[id] = o
+	}
+	if answer.Fault != "" && answer.Reply.Verdicts == nil {
 		for id := range answers.Opinions {
 			answers.Opinions[id] = verdict.Opinion{Fault: "the peer " + answer.Fault}
 		}

@@ -52,41 +52,36 @@ func (j *judge) logChecked(ctx context.Context, c verdict.Case, facts []verify.F
 	return j.emit(ctx, c.Milestone, checked)
 }
 
-// checkWork runs what is due at a milestone, and the earlier criteria that its work may have broken.
-func (j *judge) checkWork(ctx context.Context, s *candidate) (verdict.Case, error) {
-	m, began := s.milestone, time.Now()
-	request := j.request(m.ID, s.work.Base, s.work.Commit)
+// requestsFor asks for what is due at a milestone, and the earlier criteria that its work may have broken.
+// What holds only at its milestone is judged on the commit of the first fold, once there is one.
+func (j *judge) requestsFor(ctx context.Context, s *candidate) (atFirstFold, request verify.Request, err error) {
+	m := s.milestone
+	request = j.request(m.ID, s.work.Base, s.work.Commit)
 	request.Work.Folds, request.Work.Start = s.folds, s.state.Work.Base
 	request.Work.Claims, request.Work.Built = s.work.Claims, j.builtByAuthor(s)
-	// What holds only at its milestone is judged on the commit of that time.
-	then := verify.Request{Spec: j.spec, Commit: s.state.FirstFold, Origin: request.Origin}
+	atFirstFold = verify.Request{Spec: j.spec, Commit: s.state.FirstFold, Origin: request.Origin}
 	for _, c := range j.dueAt(m) {
 		if c.Timing == spec.Once && s.state.Fold != nil && (len(c.Scripts) > 0 || j.isFeedback(c)) {
-			then.Criteria = append(then.Criteria, c)
+			atFirstFold.Criteria = append(atFirstFold.Criteria, c)
 		} else {
 			request.Criteria = append(request.Criteria, c)
 		}
 	}
 	earlier, err := j.atRisk(ctx, s)
-	if err != nil {
-		return verdict.Case{}, err
-	}
 	request.Criteria = append(request.Criteria, earlier...)
-	if s.guards = nil; slices.ContainsFunc(j.ownCriteria(m), j.needsPeer) {
-		s.guards, request = new(request), s.withoutGuards(request)
-	}
+	return atFirstFold, request, err
+}
+
+// checkWork returns the case that some requests make for a candidate.
+func (j *judge) checkWork(ctx context.Context, s *candidate, requests ...verify.Request) (verdict.Case, error) {
+	m, began := s.milestone, time.Now()
 	var facts []verify.Facts
-	for _, r := range []verify.Request{then, request} {
+	for _, r := range requests {
 		found, err := j.verifier.Verify(ctx, r)
 		if err != nil {
 			return verdict.Case{}, err
 		}
-		facts = append(facts, found...)
-	}
-	for i := range facts {
-		if e := &facts[i].Evidence; e.Claimed == "" && !e.Gate && s.state.Attempt > 0 && !s.isEarlier(facts[i].Criterion) {
-			e.Claimed = generalClaim(s.work)
-		}
+		facts = append(facts, s.withGeneralClaim(found)...)
 	}
 	for _, c := range j.ownCriteria(m) {
 		if c.Manual {
@@ -94,7 +89,7 @@ func (j *judge) checkWork(ctx context.Context, s *candidate) (verdict.Case, erro
 		}
 	}
 	c := j.newCase(m.ID, facts)
-	c.Built, c.Unchanged = request.Work.Built, s.work.Commit == s.work.Base
+	c.Built, c.Unchanged = j.builtByAuthor(s), s.work.Commit == s.work.Base
 	return c, j.logChecked(ctx, c, facts, began)
 }
 
@@ -105,7 +100,17 @@ func (j *judge) builtByAuthor(s *candidate) bool {
 	return s.state.Fold == nil && s.state.Attempt > 0 && !s.work.ByUser && (!s.state.CheckFirst || !j.spec.Sweeping) && !added
 }
 
-// generalClaim is what an author said of the criteria that it did not name.
+// withGeneralClaim fills in what the author said of the milestone's criteria that it did not name.
+func (s *candidate) withGeneralClaim(facts []verify.Facts) []verify.Facts {
+	for i := range facts {
+		if e := &facts[i].Evidence; e.Claimed == "" && !e.Gate && s.state.Attempt > 0 && !s.isEarlier(facts[i].Criterion) {
+			e.Claimed = generalClaim(s.work)
+		}
+	}
+	return facts
+}
+
+// generalClaim is what an author said of its work as a whole.
 func generalClaim(work event.Submitted) string {
 	switch {
 	case work.GaveUp != "":

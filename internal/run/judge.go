@@ -17,7 +17,6 @@ import (
 	"lead/internal/spec"
 	"lead/internal/text"
 	"lead/internal/verdict"
-	"lead/internal/verify"
 )
 
 // judge decides whether work holds, and folds it if so.
@@ -37,8 +36,6 @@ type candidate struct {
 	// folds are those that the work's base holds. Others may follow while it is checked.
 	folds    []event.Folded
 	verdicts verdict.Case
-	// guards asks for the checks that are left to run while the peer reads, if any.
-	guards *verify.Request
 	// defects are what the peer found when it last read the work.
 	defects []event.Finding
 	// fault is a reason to reject the work that no criterion gives.
@@ -156,12 +153,25 @@ func (j *judge) examine(ctx context.Context, s *candidate, earlier passes) (err 
 	if s.fault, err = j.faultIn(ctx, s); err != nil {
 		return err
 	}
-	rulings := s.verdicts.Rulings
-	if s.verdicts, err = j.checkWork(ctx, s); err != nil {
+	atFirstFold, whole, err := j.requestsFor(ctx, s)
+	if err != nil {
+		return err
+	}
+	first, rulings := whole, s.verdicts.Rulings
+	if slices.ContainsFunc(j.ownCriteria(s.milestone), j.needsPeer) {
+		first = s.firstPart(whole)
+	}
+	if s.verdicts, err = j.checkWork(ctx, s, atFirstFold, first); err != nil {
 		return err
 	}
 	maps.Copy(s.verdicts.Rulings, rulings) // They hold for as long as their tests and files are the same.
-	return j.reviewBesideGuards(ctx, s, earlier)
+	if first.Provisional {
+		err = j.complete(ctx, s, whole, earlier)
+	}
+	if err != nil || !s.holds() {
+		return err
+	}
+	return j.review(ctx, s, earlier)
 }
 
 // faultIn finds what is wrong with work whatever its checks may say.

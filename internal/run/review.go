@@ -111,11 +111,6 @@ func (j *judge) askPeer(ctx context.Context, s *candidate, earlier passes) error
 	maps.Copy(s.verdicts.Opinions, answers.Opinions)
 	maps.Copy(s.verdicts.Rulings, answers.Rulings)
 	s.defects = append(s.defects, answers.Defects...)
-	for i, f := range s.verdicts.Facts {
-		if slices.Contains(request.Feedback, f.Criterion.ID) {
-			s.verdicts.Facts[i].Evidence.Detail += "\nThe change that the peer read:\n" + answers.Diff
-		}
-	}
 	return err
 }
 

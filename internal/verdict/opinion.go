@@ -17,11 +17,15 @@ type Opinion struct {
 	Reason  string
 	// Cites are the lines that it cited and the lead found.
 	Cites []Citation
+	// Diff is the change as the peer was shown it, where that is all the evidence.
+	Diff string
 	// Fault says why there is no opinion that counts.
 	Fault string
 	// Earlier is set for a PASS on an earlier commit that still stands.
 	Earlier *EarlierPass
 }
+
+func (o Opinion) objects() bool { return o.Fault == "" && o.Verdict != check.Pass }
 
 // EarlierPass is a result that the peer passed, and the commit that it read.
 type EarlierPass struct {
@@ -122,6 +126,9 @@ func (c Case) requireChange(e *record.Evidence) {
 }
 
 func applyGiven(e *record.Evidence, o Opinion) {
+	if o.Diff != "" {
+		e.Detail += "\nThe change that the peer read:\n" + o.Diff
+	}
 	switch e.Peer = o.Verdict; {
 	case o.Verdict != check.Pass:
 		if !lower(e, o.Verdict, "the peer says: "+cmp.Or(o.Reason, "(no reason given)")) {
@@ -140,7 +147,7 @@ func applyGiven(e *record.Evidence, o Opinion) {
 
 func (c Case) anyObjection() bool {
 	for _, o := range c.Opinions {
-		if o.Fault == "" && o.Verdict != check.Pass {
+		if o.objects() {
 			return true
 		}
 	}
@@ -150,14 +157,12 @@ func (c Case) anyObjection() bool {
 // Undecided reports whether the work is held up only because the peer gave no
 // answer that counts, so that another author could not help.
 func (c Case) Undecided() bool {
-	answered := c
-	answered.Opinions, answered.Rulings = nil, nil
 	refused := false
 	for _, r := range c.Rulings {
 		refused = refused || !r.Allowed && r.Fault == ""
 	}
 	idle := c.Unchanged && c.nothingShown() // Another author may well do the work.
-	return Blocks(c.Evidence()) && !Blocks(answered.Evidence()) && !refused && !idle && !c.anyObjection()
+	return Blocks(c.Evidence()) && !Blocks(c.Unanswered().Evidence()) && !refused && !idle && !c.anyObjection()
 }
 
 // Blocks reports whether any of the verdicts keeps work from folding.

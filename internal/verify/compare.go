@@ -42,6 +42,9 @@ func (v *verification) compare(ctx context.Context, s *subject) error {
 		return err
 	}
 	if len(near.changes) > 0 {
+		if s.InQuestion = c.inQuestion(ctx); v.Provisional && !s.InQuestion {
+			return c.run(ctx, c.findIdleChecks, c.findMeddling, c.findSupplied, c.noteChanges)
+		}
 		if err := c.run(ctx, c.findIdleChecks, c.findMeddling, c.tryOldJudges, c.tryOldSettings, c.findSupplied, c.noteChanges); err != nil {
 			return err
 		}
@@ -70,6 +73,16 @@ func (c *comparison) run(ctx context.Context, experiments ...func(context.Contex
 		}
 	}
 	return nil
+}
+
+// inQuestion reports, without a new run, whether an old test is gone, a red one may have
+// been made to pass, or something that judges was altered although the plan does not list it.
+func (c *comparison) inQuestion(ctx context.Context) bool {
+	if len(c.doubtful)+len(c.removedBeyond(nil)) > 0 || slices.ContainsFunc(c.edits, func(e judges.Edit) bool { return !e.Additive && !e.Listed }) {
+		return true
+	}
+	before := c.recall(ctx, c.subject.on(c.b.commit))
+	return before != nil && len(c.edits) > 0 && len(c.mended(before))+len(c.shifts(before, c.head, nil)) > 0
 }
 
 // addsTo reports whether earlier milestones changed a judge in a way that could

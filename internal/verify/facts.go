@@ -39,7 +39,9 @@ type Facts struct {
 	TurnedGreen bool
 	// ChangedJudges are the old tests, settings and scripts whose lines were altered.
 	ChangedJudges []string
-	Findings      []Finding
+	// InQuestion is set when the changes to judges are of a sort that often needs a ruling.
+	InQuestion bool
+	Findings   []Finding
 }
 
 // FindingKind is a way in which a pass rests on more than the work.

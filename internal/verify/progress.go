@@ -107,6 +107,9 @@ func (v *verification) redOnOldSource(ctx context.Context, s *subject) (bool, er
 	if err != nil {
 		return false, err
 	}
+	if v.Provisional && len(edits) > 0 && v.recall(ctx, s.on(commit)) == nil {
+		return true, nil
+	}
 	trial, red, err := v.tryTouchedFirst(ctx, s, commit, edits)
 	if err != nil {
 		return false, err
@@ -166,6 +169,13 @@ func (v *verification) tryTouchedFirst(ctx context.Context, s *subject, commit s
 	}
 	if trial, err = try(ctx, j); err != nil {
 		return nil, false, err
+	}
+	if !s.head.mends(trial) && slices.ContainsFunc(trial.steps, step.failsUnnamed) {
+		// No test bears that failure out, so it has to happen twice.
+		j.again = true
+		if trial, err = v.run(ctx, j); err != nil {
+			return nil, false, err
+		}
 	}
 	return trial, s.head.mends(trial) || trial.verdict == check.Fail && (s.head.verdict == check.Pass || trial.incomplete()), nil
 }
