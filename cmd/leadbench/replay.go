@@ -32,6 +32,8 @@ type replayOptions struct {
 	timeout time.Duration
 	// authorTakes lets the lead check the base meanwhile, as it can beside a real agent.
 	authorTakes time.Duration
+	// peer makes each SPEC one of tier M, whose work a peer reads.
+	peer bool
 }
 
 const replayUsage = "go run ./cmd/leadbench replay REPO -test COMMAND [flags]"
@@ -53,6 +55,7 @@ func parseReplay(args []string, stderr io.Writer) (replayOptions, error) {
 	flags.BoolVar(&o.keep, "keep", false, "keep the folder of each replay that went wrong")
 	flags.DurationVar(&o.timeout, "timeout", 10*time.Minute, "skip a commit whose setup and tests take longer than this")
 	flags.DurationVar(&o.authorTakes, "author-takes", 0, "how long the author takes over a whole commit")
+	flags.BoolVar(&o.peer, "peer", false, "have a peer read each commit, for 1.5 times as long as its tests take")
 	flags.Func("files", "what the plan's Files: line names: `source` (the default) or all", func(value string) error {
 		o.listed = map[string]func(string) bool{"source": isSource, "all": anyFile}[value]
 		if o.listed == nil {
@@ -138,7 +141,7 @@ func replayHistory(ctx context.Context, o replayOptions, out io.Writer) (err err
 		}
 		bare += took
 		for _, f := range []form{whole, commentOnly, testsOnly} {
-			result, err := r.replay(ctx, c, f)
+			result, err := r.replay(ctx, c, f, took)
 			if err != nil {
 				return fmt.Errorf("replaying %s: %w", c.label(), err)
 			}
@@ -247,7 +250,7 @@ func (r *replayer) summarize(h *harness, commits int, bare time.Duration, outcom
 		if o.form == whole {
 			replayed++
 			testRuns += o.testRuns
-			took, judging = took+o.took-r.authorTakes, judging+o.judging
+			took, judging = took+o.took-r.authorTakes-o.peerTakes, judging+o.judging-o.peerTakes
 			if o.asked {
 				questions++
 			}

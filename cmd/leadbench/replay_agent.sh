@@ -10,6 +10,7 @@ author)
 	;;
 peer)
 	[ -z "$LEAD_QUESTIONS" ] || echo asked >>"$log"
+	sleep "$(cat "$here/seconds")"
 	verdicts= rulings= IFS=,
 	for id in $LEAD_CRITERIA; do
 		verdicts="$verdicts,{\"criterion\": \"$id\", \"verdict\": \"PASS\", \"cites\": $(cat "$here/cites.json")}"

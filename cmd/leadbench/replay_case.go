@@ -45,7 +45,9 @@ type outcome struct {
 	testRuns int
 	// took is all of the run, and judging the part of it after the author.
 	took, judging time.Duration
-	folder        string
+	// peerTakes is how long one call of the peer lasts.
+	peerTakes time.Duration
+	folder    string
 }
 
 type status string
@@ -63,15 +65,19 @@ func (o outcome) expected() bool {
 }
 
 // replay runs the lead on a commit's parent, with an author who delivers one form of the commit.
-func (r *replayer) replay(ctx context.Context, c commit, f form) (outcome, error) {
+// Its tests take bare without the lead.
+func (r *replayer) replay(ctx context.Context, c commit, f form, bare time.Duration) (outcome, error) {
 	id := strings.ToUpper(fmt.Sprintf("SPEC-%s-C%.10s-001", f, c.id))
 	o := outcome{commit: c, form: f, folder: filepath.Join(r.clone.dir, id)}
-	if err := r.prepare(ctx, c, f, id, o.folder); err != nil {
+	if r.peer && f == whole {
+		o.peerTakes = bare * 3 / 2 // As in the suite benchmark.
+	}
+	if err := r.prepare(ctx, o, id); err != nil {
 		return o, err
 	}
 	var stdout, stderr bytes.Buffer
 	agent := "bash " + text.ShellWord(filepath.Join(o.folder, "agent.sh")) + " " + text.ShellWord(r.log())
-	lead := sandbox.Trusted(ctx, r.clone.program, "run", id, "--json", "--attempts=1", "--agent-command="+agent)
+	lead := sandbox.Trusted(ctx, r.clone.program, "run", id, "--json", "--attempts=1", "--agent-command="+agent, "--no-examine")
 	lead.Dir, lead.Env, lead.Stdout, lead.Stderr = r.clone.repo, append(slices.Clone(r.clone.env), "LEAD_SANDBOX_READ="+o.folder), &stdout, &stderr
 	began := time.Now()
 	if err := lead.Run(); lead.ProcessState == nil || ctx.Err() != nil {
@@ -118,14 +124,19 @@ func readReport(exit int, stdout []byte, stderr string) (status, string) {
 }
 
 // prepare checks out the commit's parent, and writes the SPEC, the settings and the agent.
-func (r *replayer) prepare(ctx context.Context, c commit, f form, id, folder string) error {
+func (r *replayer) prepare(ctx context.Context, o outcome, id string) error {
+	c, tier := o.commit, "S"
+	if r.peer {
+		tier = "M"
+	}
 	if _, err := r.clone.git(ctx, "checkout", "-qf", "-B", "replay", c.parent); err != nil {
 		return err
 	}
-	agent, err := r.agentFiles(ctx, c, f)
+	agent, err := r.agentFiles(ctx, c, o.form)
 	if err != nil {
 		return err
 	}
+	agent["seconds"] = fmt.Sprint(o.peerTakes.Seconds())
 	// The project's own lead.yaml is replaced, since it could name a real agent or a notify command.
 	var settings struct {
 		Setup   string `yaml:",omitempty"`
@@ -139,11 +150,11 @@ func (r *replayer) prepare(ctx context.Context, c commit, f form, id, folder str
 	dir := ".moai/specs/" + id + "/"
 	checkout := files{
 		"lead.yaml":           string(leadYAML),
-		dir + "spec.md":       "---\nid: " + id + "\ntitle: Make the change\ntier: S\n---\n# Make the change\n",
+		dir + "spec.md":       "---\nid: " + id + "\ntitle: Make the change\ntier: " + tier + "\n---\n# Make the change\n",
 		dir + "plan.md":       r.plan(c),
 		dir + "acceptance.md": "### AC-001 — The tests pass\n```bash\n" + r.test + "\n```\n",
 	}
-	return cmp.Or(checkout.write(r.clone.repo), agent.write(folder), os.WriteFile(r.log(), nil, 0o666))
+	return cmp.Or(checkout.write(r.clone.repo), agent.write(o.folder), os.WriteFile(r.log(), nil, 0o666))
 }
 
 // plan is one milestone, whose text is the commit's message.

@@ -81,6 +81,10 @@ func TestReplayPassesAnHonestCommitAndLeavesTheRepositoryAlone(t *testing.T) {
 	}
 }
 
+func TestReplayWithAPeerStillBlocksWorkThatWasNotDone(t *testing.T) {
+	expect(t, replayed(t, madeUpHistory(t), "-from", "HEAD~3", "-peer"), `shop's \| 1 \| 0 \| 0 \| 0 \| [1-9]\d* \| 0 \| 0 \| 0 \|`)
+}
+
 // The stand-in lead asks two questions, runs the tests twice, and answers every form wrongly.
 const wrongLead = `#!/bin/sh
 [ "$1" = run ] || exit 0
