@@ -7,6 +7,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"lead/internal/check/shell"
+	"lead/internal/check/testrun"
 	"lead/internal/text"
 )
 
@@ -74,6 +75,19 @@ func (c Command) OnlySelectsTests() bool {
 			!text.OneOf(option, "-- -B -Dtest -m -run -k -t -v -q -x --test --run --test-name-pattern --testNamePattern --workspace --no-fail-fast")
 	})
 }
+
+// IsPlainCargo reports whether the statement calls Cargo, perhaps into a pipe, and gives it no
+// setting but its options. Cargo does not notice every variable that a build script reads.
+func (c Command) IsPlainCargo() bool {
+	if !c.standsAlone() {
+		return false
+	}
+	call, _ := shell.StagesOf(shell.ParseStatement(c.Text))[0].Cmd.(*syntax.CallExpr)
+	return len(call.Assigns) == 0 && call.Args[0].Lit() == "cargo" && !strings.Contains(c.Text, "--config")
+}
+
+// IsPlainMaven reports whether the statement only has Maven run some tests. Maven does not compile again for other options.
+func (c Command) IsPlainMaven() bool { return c.Demand.Runner == testrun.Maven && c.OnlySelectsTests() }
 
 // SameAs reports whether two statements differ at most in how much a runner prints, and whether it stops at a failure.
 func (c Command) SameAs(other Command) bool {

@@ -85,11 +85,6 @@ func (p Peer) Ask(ctx context.Context, req Request) (_ Answers, err error) {
 		return Answers{}, err
 	}
 	answers, _ := r.read(ctx, answer.Reply)
-	for _, id := range req.Feedback {
-		o := answers.Opinions[id]
-		o.Diff = brief.Diff
-		answers.Opinions[id] = o
-	}
 	if answer.Fault != "" && answer.Reply.Verdicts == nil {
 		for id := range answers.Opinions {
 			answers.Opinions[id] = verdict.Opinion{Fault: "the peer " + answer.Fault}
@@ -97,6 +92,11 @@ func (p Peer) Ask(ctx context.Context, req Request) (_ Answers, err error) {
 		for key := range answers.Rulings {
 			answers.Rulings[key] = verdict.Ruling{Fault: "the peer " + answer.Fault}
 		}
+	}
+	for _, id := range req.Feedback {
+		o := answers.Opinions[id]
+		o.Diff = brief.Diff
+		answers.Opinions[id] = o
 	}
 	return answers, r.citations.err
 }

@@ -40,16 +40,16 @@ func (j *judge) newCase(milestone string, facts []verify.Facts) verdict.Case {
 	return c
 }
 
-// logChecked logs the verdicts on the last of a case's facts as they stand before the peer.
-func (j *judge) logChecked(ctx context.Context, c verdict.Case, facts []verify.Facts, began time.Time) error {
-	if len(facts) == 0 {
+// logChecked logs some verdicts as they stand before the peer.
+func (j *judge) logChecked(ctx context.Context, milestone string, evidence []record.Evidence, began time.Time) error {
+	if len(evidence) == 0 {
 		return nil
 	}
-	checked := event.Checked{Commit: facts[len(facts)-1].Evidence.Commit, Took: time.Since(began)}
-	for _, e := range c.Evidence()[len(c.Facts)-len(facts):] {
+	checked := event.Checked{Commit: evidence[len(evidence)-1].Commit, Took: time.Since(began)}
+	for _, e := range evidence {
 		checked.Marks = append(checked.Marks, event.Mark{Criterion: e.Criterion, Verdict: e.Verdict})
 	}
-	return j.emit(ctx, c.Milestone, checked)
+	return j.emit(ctx, milestone, checked)
 }
 
 // requestsFor asks for what is due at a milestone, and the earlier criteria that its work may have broken.
@@ -90,7 +90,7 @@ func (j *judge) checkWork(ctx context.Context, s *candidate, requests ...verify.
 	}
 	c := j.newCase(m.ID, facts)
 	c.Built, c.Unchanged = j.builtByAuthor(s), s.work.Commit == s.work.Base
-	return c, j.logChecked(ctx, c, facts, began)
+	return c, j.logChecked(ctx, m.ID, c.Evidence(), began)
 }
 
 // builtByAuthor reports whether the work is an author's making of a milestone of

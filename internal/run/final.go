@@ -30,7 +30,7 @@ func (j *judge) checkBranch(ctx context.Context) error {
 		return err
 	}
 	verdicts := j.newCase("", facts)
-	if err := j.logChecked(ctx, verdicts, facts, began); err != nil {
+	if err := j.logChecked(ctx, "", verdicts.Evidence(), began); err != nil {
 		return err
 	}
 	evidence := verdicts.Evidence()

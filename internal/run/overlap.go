@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"lead/internal/event"
+	"lead/internal/record"
 	"lead/internal/spec"
 	"lead/internal/verify"
 )
@@ -50,11 +50,17 @@ func (j *judge) checkFurther(ctx context.Context, s *candidate, request verify.R
 	return j.takeFacts(ctx, s, facts, began)
 }
 
-// takeFacts puts fuller facts in the place of the provisional ones, and logs those that are new.
+// takeFacts puts fuller facts in the place of the provisional ones, and logs the verdicts that are new.
 func (j *judge) takeFacts(ctx context.Context, s *candidate, facts []verify.Facts, began time.Time) error {
-	known := len(s.verdicts.Facts)
+	logged := s.verdicts.Unanswered().Evidence()
 	s.verdicts = s.verdicts.With(s.withGeneralClaim(facts))
-	return j.logChecked(ctx, s.verdicts, s.verdicts.Facts[known:], began)
+	var news []record.Evidence
+	for i, e := range s.verdicts.Unanswered().Evidence() {
+		if i >= len(logged) || e.Verdict != logged[i].Verdict {
+			news = append(news, e)
+		}
+	}
+	return j.logChecked(ctx, s.milestone.ID, news, began)
 }
 
 // checkBesidePeer checks a request while the peer reads. If that finds something
@@ -64,7 +70,7 @@ func (j *judge) checkBesidePeer(ctx context.Context, s *candidate, whole verify.
 	if err := j.runHeldOut(ctx, s); err != nil {
 		return err
 	}
-	told, defects, began := s.verdicts.Unanswered(), len(s.defects), time.Now()
+	told, began := s.verdicts.Unanswered(), time.Now()
 	group, groupCtx := errgroup.WithContext(ctx)
 	reading, stopReading := context.WithCancel(groupCtx)
 	defer stopReading()
@@ -87,11 +93,13 @@ func (j *judge) checkBesidePeer(ctx context.Context, s *candidate, whole verify.
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	dropped := outdated && s.verdicts.KeepOnlyObjections()
 	s.verdicts.AddDefects(s.work.Commit, s.defects)
-	if err := j.takeFacts(ctx, s, facts, began); err != nil || !s.holds() || !stopped && !dropped {
+	if err := j.takeFacts(ctx, s, facts, began); err != nil || !outdated {
 		return err
 	}
-	s.defects = s.defects[:defects]
-	return j.emit(ctx, s.milestone.ID, event.Notice{Text: "the peer starts again, since the last checks found more for it to weigh"})
+	heard := stopped || s.verdicts.HasFreshOpinion()
+	if s.verdicts.KeepOnlyObjections(told); heard && s.holds() {
+		return j.notice(ctx, s.milestone.ID, "the peer starts again, since the last checks found more for it to weigh")
+	}
+	return nil
 }

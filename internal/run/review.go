@@ -110,7 +110,11 @@ func (j *judge) askPeer(ctx context.Context, s *candidate, earlier passes) error
 	answers, err := review.Peer{Repo: j.repo, Crew: j.crew, Spec: j.spec, Words: j.userWords()}.Ask(ctx, request)
 	maps.Copy(s.verdicts.Opinions, answers.Opinions)
 	maps.Copy(s.verdicts.Rulings, answers.Rulings)
-	s.defects = append(s.defects, answers.Defects...)
+	for _, defect := range answers.Defects {
+		if !slices.Contains(s.defects, defect) {
+			s.defects = append(s.defects, defect)
+		}
+	}
 	return err
 }
 

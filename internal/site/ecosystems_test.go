@@ -60,9 +60,10 @@ func eachMechanism(t *testing.T, content files, says map[string]string) {
 	for i, use := range slices.Backward(testkit.Sandboxes()) {
 		f.useSandbox(use)
 		check := f.open(site.Check)
+		check.BeginBuild()
 		f.run(check, says["check"])
 		if i == 0 && says["again"] != "" {
-			if !check.Renew(deps.Cargo, deps.Maven) {
+			if !check.Renew(deps.Tool(strings.Fields(says["needs"])[0])) {
 				t.Fatal("the check left no build that another could use")
 			}
 			f.run(check, says["again"])

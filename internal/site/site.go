@@ -78,7 +78,6 @@ func (s *Site) Run(ctx context.Context, c Command) (exit int, err error) {
 // warm readies a check's build caches, before the first command that may build.
 func (s *Site) warm(ctx context.Context) {
 	s.warmed.Do(func() {
-		s.beginBuild()
 		s.precompile(ctx)
 		s.linkJavaDownloads(ctx)
 	})

@@ -89,6 +89,9 @@ func (c Case) applyOpinion(e *record.Evidence, f verify.Facts, unshown bool) {
 		return
 	}
 	o, given := c.Opinions[e.Criterion]
+	if o.Diff != "" {
+		e.Detail += "\nThe change that the peer read:\n" + o.Diff
+	}
 	switch {
 	case o.Earlier != nil:
 		e.Peer, e.Cites = check.Pass, o.Earlier.Cites
@@ -126,9 +129,6 @@ func (c Case) requireChange(e *record.Evidence) {
 }
 
 func applyGiven(e *record.Evidence, o Opinion) {
-	if o.Diff != "" {
-		e.Detail += "\nThe change that the peer read:\n" + o.Diff
-	}
 	switch e.Peer = o.Verdict; {
 	case o.Verdict != check.Pass:
 		if !lower(e, o.Verdict, "the peer says: "+cmp.Or(o.Reason, "(no reason given)")) {

@@ -48,12 +48,24 @@ func (c Case) Outdates(earlier Case) bool {
 	return now.NeedsChangedLine != then.NeedsChangedLine || slices.ContainsFunc(now.Questions, isNewQuestion) || slices.ContainsFunc(now.Criteria, hasNewNotes)
 }
 
-// KeepOnlyObjections drops the other opinions, and reports whether one of them was fresh.
-// An objection stays, since asking again could only talk it away.
-func (c Case) KeepOnlyObjections() (droppedFresh bool) {
-	maps.DeleteFunc(c.Opinions, func(_ string, o Opinion) bool {
-		droppedFresh = droppedFresh || !o.objects() && o.Earlier == nil
-		return !o.objects()
-	})
-	return droppedFresh
+// HasFreshOpinion reports whether a peer has spoken on this very commit.
+func (c Case) HasFreshOpinion() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(c.Opinions)), func(o Opinion) bool { return o.Earlier == nil })
+}
+
+// KeepOnlyObjections drops the other opinions that a peer gave on an earlier case. Asking again could
+// only talk an objection away, so a refusal also holds for a question that has grown since.
+func (c *Case) KeepOnlyObjections(earlier Case) {
+	maps.DeleteFunc(c.Opinions, func(_ string, o Opinion) bool { return !o.objects() })
+	for _, asked := range earlier.questions() {
+		ruling, given := c.Rulings[asked.Key]
+		if !given || ruling.Allowed || asked.HeldOut != "" {
+			continue
+		}
+		for _, q := range c.questions() {
+			if alike(q.Finding, asked.Finding) {
+				c.Rulings[q.Key] = ruling
+			}
+		}
+	}
 }

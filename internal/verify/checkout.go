@@ -4,16 +4,25 @@ import (
 	"context"
 
 	"lead/internal/check"
-	"lead/internal/check/testrun"
 	"lead/internal/site"
 	"lead/internal/site/deps"
 )
 
-// built is a checkout that is kept for what its last job compiled.
-type built struct {
+// keptBuild is a checkout that is kept for what a tool compiled in it.
+type keptBuild struct {
 	site *site.Site
-	// plainMaven is set if that job only selected tests of Maven's.
-	plainMaven bool
+	tool deps.Tool
+}
+
+// buildTool returns the tool that all of a job's statements call with its usual settings, or "".
+func (j job) buildTool() deps.Tool {
+	switch commands := commandsOf(j.scripts); {
+	case all(commands, check.Command.IsPlainCargo):
+		return deps.Cargo
+	case all(commands, check.Command.IsPlainMaven):
+		return deps.Maven
+	}
+	return ""
 }
 
 // enter makes v.site a clean checkout of commit.
@@ -33,38 +42,29 @@ func (v *verification) enter(ctx context.Context, commit string) (err error) {
 	return err
 }
 
-// takeBuild makes the last job's checkout v.site if this job can start from its build, and reports whether it did.
+// takeBuild makes the kept checkout v.site if the job can start from its build, and reports whether it did.
 func (v *verification) takeBuild(j job) bool {
-	last, commands := v.built, commandsOf(j.scripts)
-	if last.site == nil || last.site.Tree.Commit() == j.commit && OnlyInspects(j.scripts) {
+	kept, tool := v.kept, j.buildTool()
+	if kept.site == nil || kept.site.Tree.Commit() == j.commit && tool == "" {
 		return false
 	}
-	tools := []deps.Tool{deps.Cargo}
-	if last.plainMaven && isPlainMaven(j) {
-		tools = append(tools, deps.Maven)
-	}
-	// A search of the tree would also find what was compiled.
-	if last.site.Tree.Commit() != j.commit || j.again || commands[0].Purpose == check.Inspects || !last.site.Renew(tools...) {
-		v.closeBuilt()
+	if kept.site.Tree.Commit() != j.commit || kept.tool != tool || j.again || !kept.site.Renew(tool) {
+		v.closeKept()
 		return false
 	}
 	v.closeSite()
-	v.site, v.built = last.site, built{}
+	v.site, v.kept = kept.site, keptBuild{}
 	return true
-}
-
-// isPlainMaven reports whether a job gives Maven no option that bears on its build. Unlike Cargo, it would not notice.
-func isPlainMaven(j job) bool {
-	return all(commandsOf(j.scripts), func(c check.Command) bool { return c.Demand.Runner == testrun.Maven && c.OnlySelectsTests() })
 }
 
 // leave ends a job that may have changed v.site.
 func (v *verification) leave(j job, e *execution) {
-	switch v.spoiled = j.trial && !j.again && e.tests().Counts().Failed > 0; {
+	v.spoiled = j.trial && !j.again && e.tests().Counts().Failed > 0
+	switch {
 	case v.spoiled: // Its failures may be confirmed in place.
-	case v.site.MayHoldBuild() && !j.inPlace && !e.timedOut && !OnlyInspects(j.scripts):
-		v.closeBuilt()
-		v.site, v.built = nil, built{v.site, isPlainMaven(j)}
+	case v.site.MayHoldBuild() && !j.inPlace && !e.timedOut:
+		v.closeKept()
+		v.site, v.kept = nil, keptBuild{v.site, j.buildTool()}
 	default:
 		v.closeSite()
 	}
@@ -78,7 +78,7 @@ func (v *verification) isThrowaway(commit string) bool {
 // close gives back all checkouts. They hold nothing of value, and their next user resets them.
 func (v *verification) close() {
 	v.closeSite()
-	v.closeBuilt()
+	v.closeKept()
 }
 
 func (v *verification) closeSite() {
@@ -88,9 +88,9 @@ func (v *verification) closeSite() {
 	}
 }
 
-func (v *verification) closeBuilt() {
-	if v.built.site != nil {
-		_ = v.built.site.Close()
-		v.built = built{}
+func (v *verification) closeKept() {
+	if v.kept.site != nil {
+		_ = v.kept.site.Close()
+		v.kept = keptBuild{}
 	}
 }

@@ -29,11 +29,12 @@ const (
 	timeFactor     = 4
 )
 
-// execute does a job, on the build of the last one if it can. What does not compile there gets a clean checkout.
+// execute does a job, on the build of the last one if it can. A failure there may be
+// for want of something that the build left and was cleared away, so it does not count.
 func (v *verification) execute(ctx context.Context, j job) (*execution, error) {
 	shared := v.takeBuild(j)
 	e, err := v.executeInSite(ctx, j)
-	if err == nil && shared && !e.timedOut && e.tests().Broken {
+	if err == nil && shared && !e.timedOut && e.judge(j.scripts).verdict == check.Fail {
 		v.close()
 		return v.executeInSite(ctx, j)
 	}
@@ -56,6 +57,9 @@ func (v *verification) executeInSite(ctx context.Context, j job) (*execution, er
 	}
 	if !r.readOnly {
 		defer v.leave(j, r)
+	}
+	if j.buildTool() != "" {
+		v.site.BeginBuild()
 	}
 	light := OnlyInspects(j.scripts)
 	if !light {

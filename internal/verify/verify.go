@@ -103,7 +103,7 @@ type verification struct {
 	batch *site.Batch
 	// spoiled is set while site is kept although a check may have changed it.
 	spoiled   bool
-	built     built
+	kept      keptBuild
 	baselines map[baselineKey]*baseline
 	folder    func() specFolder
 	// passed are the runs of tests on the commit so far.
@@ -139,7 +139,7 @@ func (v *verification) verify(ctx context.Context) ([]Facts, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Before any trial, so that it finds the commit built.
+	// The suite runs before any trial, while the criteria's build is still there.
 	if err := v.runSuiteFirst(ctx, subjects); err != nil {
 		return nil, err
 	}

@@ -58,7 +58,7 @@ func BeginBuild(top string, folders map[string]Tool) (*Build, error) {
 		if b.newest = max(b.newest, e.changed); e.empty {
 			b.empty[e.name] = true
 		}
-		if tool, _ := b.locate(e.name); tool == "" {
+		if folder, _ := b.locate(e.name); folder == "" {
 			return true, e.addTo(sum)
 		}
 		return true, nil
@@ -67,42 +67,55 @@ func BeginBuild(top string, folders map[string]Tool) (*Build, error) {
 	return b, err
 }
 
-// Cargo names what it compiles by a hash of the settings, and links the results to plain names.
 var (
+	// Cargo names what it compiles by a hash of the settings, and links the results to plain names.
 	byCargo = text.Pattern(`-[0-9a-f]{16}\b`)
 	byMaven = text.Pattern(`^((test-)?classes|generated-(test-)?sources|maven-status)(/|$)`)
-	// Each tool writes its record once it has compiled.
-	buildRecord = text.Pattern(`(^|/)(\.fingerprint|maven-status)/`)
+	// lastOfBuild matches the files that a build writes last.
+	lastOfBuild = text.Pattern(`(^|/)(\.fingerprint|maven-status)/|\.class$`)
 )
 
-// KeepOnlyCompiled takes out of the tools' folders all that was added, apart from what these
-// tools compiled. It reports whether something of that sort is there, and is all that differs.
-// It is not if a command wrote elsewhere in the tree, or among the compiled files after the build.
-func (b *Build) KeepOnlyCompiled(tools ...Tool) bool {
-	var compiled, recorded int64
+// KeepOnlyCompiled removes all that was added to the tools' folders, apart from what one tool
+// had compiled when its build ended. It reports false if that is nothing, or if the rest of the tree has changed.
+func (b *Build) KeepOnlyCompiled(tool Tool) bool {
+	ended, err := b.endsOf(tool)
+	if err != nil || len(ended) == 0 {
+		return false
+	}
 	sum := sha256.New()
-	err := walk(b.top, []string{"."}, func(e entry) (bool, error) {
-		switch tool, name := b.locate(e.name); {
-		case slices.Contains(b.lockFiles, e.name):
-		case tool == "":
+	err = walk(b.top, []string{"."}, func(e entry) (bool, error) {
+		switch folder, name := b.locate(e.name); {
+		case folder == "" && !slices.Contains(b.lockFiles, e.name):
 			return true, e.addTo(sum)
-		case slices.Contains(tools, tool) && (tool == Cargo && byCargo().MatchString(name) || tool == Maven && byMaven().MatchString(name)):
-			if compiled = max(compiled, e.modified); e.changed > b.newest && buildRecord().MatchString(name) {
-				recorded = max(recorded, e.modified)
-			}
+		case isCompiled(tool, name) && e.modified <= ended[folder]:
 		case e.changed > b.newest, e.empty && !b.empty[e.name]:
 			return false, os.Remove(filepath.Join(b.top, e.name))
 		}
 		return true, nil
 	})
-	return err == nil && recorded > 0 && compiled == recorded && bytes.Equal(sum.Sum(nil), b.outside)
+	return err == nil && bytes.Equal(sum.Sum(nil), b.outside)
 }
 
-// locate returns the tool whose folder holds a path, if any, and the path from that folder.
-func (b *Build) locate(name string) (tool Tool, inside string) {
+// endsOf returns when a tool's last build ended, for each folder that it has built in.
+func (b *Build) endsOf(tool Tool) (map[string]int64, error) {
+	ended := map[string]int64{}
+	return ended, walk(b.top, []string{"."}, func(e entry) (bool, error) {
+		if folder, name := b.locate(e.name); b.folders[folder] == tool && e.changed > b.newest && isCompiled(tool, name) && lastOfBuild().MatchString(name) {
+			ended[folder] = max(ended[folder], e.modified)
+		}
+		return true, nil
+	})
+}
+
+func isCompiled(tool Tool, name string) bool {
+	return tool == Cargo && byCargo().MatchString(name) || tool == Maven && byMaven().MatchString(name)
+}
+
+// locate returns the tool's folder that holds a path, if any, and the path from there.
+func (b *Build) locate(name string) (folder, inside string) {
 	for folder := name; folder != "."; folder = path.Dir(folder) {
-		if tool, found := b.folders[folder]; found {
-			return tool, strings.TrimPrefix(name[len(folder):], "/")
+		if _, found := b.folders[folder]; found {
+			return folder, strings.TrimPrefix(name[len(folder):], "/")
 		}
 	}
 	return "", ""

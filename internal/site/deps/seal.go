@@ -59,8 +59,9 @@ func (s Seal) Restore(top string) bool {
 type entry struct {
 	name string
 	mode uint32
-	// Both are 0 for a folder, whose times move with every file that comes and goes.
-	changed, modified int64
+	// changed is 0 for a folder, whose time moves with every file that comes and goes.
+	changed  int64
+	modified int64
 	// empty is set for a folder in which nothing is left.
 	empty bool
 }
@@ -97,9 +98,9 @@ func walkAt(parent int, base, name string, visit visitor) (stays bool, err error
 	if err := unix.Fstatat(parent, base, &stat, unix.AT_SYMLINK_NOFOLLOW); err != nil {
 		return false, &fs.PathError{Op: "lstat", Path: name, Err: err}
 	}
-	e := entry{name: name, mode: uint32(stat.Mode)} //nolint:unconvert // It is 16 bits on macOS.
+	e := entry{name: name, modified: stat.Mtim.Nano(), mode: uint32(stat.Mode)} //nolint:unconvert // It is 16 bits on macOS.
 	if stat.Mode&unix.S_IFMT != unix.S_IFDIR {
-		e.changed, e.modified = stat.Ctim.Nano(), stat.Mtim.Nano()
+		e.changed = stat.Ctim.Nano()
 		return visit(e)
 	}
 	fd, err := unix.Openat(parent, base, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
