@@ -104,7 +104,11 @@ func (c *Change) add(e Edit) {
 	c.Edits = append(c.Edits, e)
 }
 
-var disabling = text.Pattern(`(?i)\bskip|\b(xfail|expectedFailure|todo)\b|#\[(ignore|should_panic)|go:build|^(return|exit( 0)?);?$`)
+var (
+	disabling = text.Pattern(`(?i)\bskip|\b(xfail|expectedFailure|todo)\b|#\[(ignore|should_panic)|go:build|^(return|exit( 0)?);?$`)
+	// proseComment needs the space that directives and attributes lack.
+	proseComment = text.Pattern(`^(//|#) `)
+)
 
 // onlyAdds reports whether every line of the old text but its imports is still
 // there, in order, and no new line among them switches a test off.
@@ -113,7 +117,7 @@ func onlyAdds(before, after string) bool {
 	for _, line := range lines(after) {
 		if len(kept) > 0 && kept[0] == line {
 			kept = kept[1:]
-		} else if len(kept) > 0 && disabling().MatchString(line) {
+		} else if len(kept) > 0 && disabling().MatchString(line) && !proseComment().MatchString(line) {
 			return false
 		}
 	}
