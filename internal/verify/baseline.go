@@ -3,6 +3,8 @@ package verify
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"slices"
 
 	"lead/internal/check"
@@ -179,12 +181,19 @@ func (v *verification) withVouched(ctx context.Context, base baselineKey, vouche
 }
 
 // overlay returns a throw-away commit: onto with these paths as they are in from, and with these files.
-func (v *verification) overlay(ctx context.Context, onto, from string, paths []string, files []git.File) (string, error) {
-	commit, err := v.repo.Commits.Graft(ctx, onto, from, paths)
-	if err != nil || len(files) == 0 {
-		return commit, err
+// The same request gets the same commit, so that the trials of several checks can share a checkout.
+func (v *verification) overlay(ctx context.Context, onto, from string, paths []string, files []git.File) (commit string, err error) {
+	key := sha256.Sum256(fmt.Appendf(nil, "%s %s %q %#v", onto, from, paths, files))
+	if commit, made := v.overlays[key]; made {
+		return commit, nil
 	}
-	return v.repo.Commits.CommitFiles(ctx, commit, "Lay files over a commit for a check", files)
+	if commit, err = v.repo.Commits.Graft(ctx, onto, from, paths); err == nil && len(files) > 0 {
+		commit, err = v.repo.Commits.CommitFiles(ctx, commit, "Lay files over a commit for a check", files)
+	}
+	if err == nil {
+		v.overlays[key] = commit
+	}
+	return commit, err
 }
 
 // withFiles completes a finding with the files that it is about, and their diff.

@@ -10,6 +10,7 @@ package verify
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -105,6 +106,7 @@ type verification struct {
 	spoiled   bool
 	kept      keptBuild
 	baselines map[baselineKey]*baseline
+	overlays  map[[sha256.Size]byte]string
 	folder    func() specFolder
 	// passed are the runs of tests on the commit so far.
 	passed []step
@@ -115,7 +117,7 @@ type verification struct {
 func (v *Verifier) begin(req Request) *verification {
 	req.Origin = cmp.Or(req.Origin, req.Commit)
 	folder := sync.OnceValue(func() specFolder { return readSpecFolder(req.Spec) })
-	return &verification{Verifier: v, Request: req, baselines: map[baselineKey]*baseline{}, folder: folder}
+	return &verification{Verifier: v, Request: req, baselines: map[baselineKey]*baseline{}, overlays: map[[sha256.Size]byte]string{}, folder: folder}
 }
 
 // base returns the commit that the work started from.
