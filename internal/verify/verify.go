@@ -151,11 +151,11 @@ func (v *verification) verify(ctx context.Context) ([]Facts, error) {
 		}
 		v.compareClaim(s)
 	}
-	if err := v.findProgress(ctx, subjects); err != nil {
-		return nil, err
-	}
 	suite, err := v.checkSuite(ctx, subjects)
 	if err != nil {
+		return nil, err
+	}
+	if err := v.findProgress(ctx, subjects); err != nil {
 		return nil, err
 	}
 	files, err := v.checkFiles(ctx)
