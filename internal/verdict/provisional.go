@@ -42,10 +42,10 @@ func (c Case) Outdates(earlier Case) bool {
 	}
 	hasNewNotes := func(e record.Evidence) bool {
 		return !slices.ContainsFunc(then.Criteria, func(told record.Evidence) bool {
-			return told.Criterion == e.Criterion && slices.Equal(told.Notes, e.Notes)
+			return told.Criterion == e.Criterion && !slices.ContainsFunc(e.Notes, func(note string) bool { return !slices.Contains(told.Notes, note) })
 		})
 	}
-	return now.NeedsChangedLine != then.NeedsChangedLine || slices.ContainsFunc(now.Questions, isNewQuestion) || slices.ContainsFunc(now.Criteria, hasNewNotes)
+	return now.NeedsChangedLine && !then.NeedsChangedLine || slices.ContainsFunc(now.Questions, isNewQuestion) || slices.ContainsFunc(now.Criteria, hasNewNotes)
 }
 
 // HasFreshOpinion reports whether a peer has spoken on this very commit.

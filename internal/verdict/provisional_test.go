@@ -28,6 +28,9 @@ func TestWhatOutdatesThePeersBrief(t *testing.T) {
 		if got := told.With([]verify.Facts{fuller}).Outdates(told); got != c.outdates {
 			t.Errorf("%s: outdates is %v", name, got)
 		}
+		if told.Outdates(provisional(fuller)) {
+			t.Errorf("%s: a peer that was told too much has to start again", name)
+		}
 	}
 }
 

@@ -108,7 +108,8 @@ func (v *verification) redOnOldSource(ctx context.Context, s *subject) (bool, er
 		return false, err
 	}
 	if v.Provisional && len(edits) > 0 && v.recall(ctx, s.on(commit)) == nil {
-		return true, nil
+		// Work that writes tests nearly always has one that needs it, and other work seldom does.
+		return slices.ContainsFunc(edits, func(e judges.Edit) bool { return !e.Deleted && e.Kind != judges.Harness }), nil
 	}
 	trial, red, err := v.tryTouchedFirst(ctx, s, commit, edits)
 	if err != nil {

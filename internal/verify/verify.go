@@ -67,7 +67,7 @@ type Request struct {
 	Known    []string
 	// Final makes the checks run that are otherwise put off.
 	Final bool
-	// Provisional leaves out the trials that seldom find anything, and takes it that they would not.
+	// Provisional leaves out the trials whose result is easy to foresee, and assumes it.
 	// A peer may start on such facts, but no fold may rest on them.
 	Provisional bool
 }
