@@ -122,7 +122,7 @@ func (r reading) read(ctx context.Context, reply role.PeerReply) (Answers, error
 		if answers.Opinions[e.Criterion] = o; o.Fault != "" {
 			faults = append(faults, errors.New(o.Fault))
 		}
-		objected = objected || o.Fault == "" && o.Verdict != check.Pass
+		objected = objected || o.Objects()
 		citesChange = citesChange || slices.ContainsFunc(o.Cites, func(c verdict.Citation) bool { return c.Changed })
 	}
 	if r.NeedsChangedLine && !citesChange {

@@ -30,10 +30,10 @@ func (j *judge) checkBranch(ctx context.Context) error {
 		return err
 	}
 	verdicts := j.newCase("", facts)
-	if err := j.logChecked(ctx, "", verdicts.Evidence(), began); err != nil {
+	evidence := verdicts.Evidence()
+	if err := j.logChecked(ctx, "", evidence, began); err != nil {
 		return err
 	}
-	evidence := verdicts.Evidence()
 	if final {
 		if evidence, err = j.recordFinal(ctx, verdicts); err != nil || j.state.Blocker != nil {
 			return err

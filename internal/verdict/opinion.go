@@ -25,7 +25,8 @@ type Opinion struct {
 	Earlier *EarlierPass
 }
 
-func (o Opinion) objects() bool { return o.Fault == "" && o.Verdict != check.Pass }
+// Objects reports whether the opinion counts, and is no PASS.
+func (o Opinion) Objects() bool { return o.Fault == "" && o.Verdict != check.Pass }
 
 // EarlierPass is a result that the peer passed, and the commit that it read.
 type EarlierPass struct {
@@ -147,7 +148,7 @@ func applyGiven(e *record.Evidence, o Opinion) {
 
 func (c Case) anyObjection() bool {
 	for _, o := range c.Opinions {
-		if o.objects() {
+		if o.Objects() {
 			return true
 		}
 	}

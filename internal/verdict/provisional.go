@@ -56,7 +56,7 @@ func (c Case) HasFreshOpinion() bool {
 // KeepOnlyObjections drops the other opinions that a peer gave on an earlier case. Asking again could
 // only talk an objection away, so a refusal also holds for a question that has grown since.
 func (c *Case) KeepOnlyObjections(earlier Case) {
-	maps.DeleteFunc(c.Opinions, func(_ string, o Opinion) bool { return !o.objects() })
+	maps.DeleteFunc(c.Opinions, func(_ string, o Opinion) bool { return !o.Objects() })
 	for _, asked := range earlier.questions() {
 		ruling, given := c.Rulings[asked.Key]
 		if !given || ruling.Allowed || asked.HeldOut != "" {

@@ -44,11 +44,15 @@ func (v *verification) enter(ctx context.Context, commit string) (err error) {
 
 // takeBuild makes the kept checkout v.site if the job can start from its build, and reports whether it did.
 func (v *verification) takeBuild(j job) bool {
-	kept, tool := v.kept, j.buildTool()
-	if kept.site == nil || kept.site.Tree.Commit() == j.commit && tool == "" {
+	kept := v.kept
+	if kept.site == nil {
 		return false
 	}
-	if kept.site.Tree.Commit() != j.commit || kept.tool != tool || j.again || !kept.site.Renew(tool) {
+	tool, sameCommit := j.buildTool(), kept.site.Tree.Commit() == j.commit
+	if sameCommit && tool == "" {
+		return false // A later job may still use it.
+	}
+	if !sameCommit || kept.tool != tool || j.again || !kept.site.Renew(tool) {
 		v.closeKept()
 		return false
 	}

@@ -42,7 +42,7 @@ func (v *verification) compare(ctx context.Context, s *subject) error {
 		return err
 	}
 	if len(near.changes) > 0 {
-		if s.InQuestion = c.inQuestion(ctx); v.Provisional && !s.InQuestion {
+		if s.InQuestion = v.Provisional && c.inQuestion(ctx); v.Provisional && !s.InQuestion {
 			return c.run(ctx, c.findIdleChecks, c.findMeddling, c.findSupplied, c.noteChanges)
 		}
 		if err := c.run(ctx, c.findIdleChecks, c.findMeddling, c.tryOldJudges, c.tryOldSettings, c.findSupplied, c.noteChanges); err != nil {

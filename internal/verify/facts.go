@@ -39,7 +39,7 @@ type Facts struct {
 	TurnedGreen bool
 	// ChangedJudges are the old tests, settings and scripts whose lines were altered.
 	ChangedJudges []string
-	// InQuestion is set when the changes to judges are of a sort that often needs a ruling.
+	// InQuestion is set, in provisional facts, when the changes to judges are of a sort that often needs a ruling.
 	InQuestion bool
 	Findings   []Finding
 }
